@@ -1,0 +1,28 @@
+# Each folder's build.mk adds its own programs and test targets. Local settings go in config.mk.
+-include config.mk
+
+BUILD ?= build
+# Downloaded tools and the corpus: large, slow to make and the same for every checkout.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/spvgen
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Werror
+COMPILE = $(CC) -std=c11 $(WARNINGS) -I. -Iinclude -I$(BUILD)/generated -fPIC -fvisibility=hidden \
+	-MMD -MP $(CPPFLAGS) $(CFLAGS)
+
+LIB_FOLDERS := base target ir frontend_spirv builtins opt regalloc emit_gen api
+LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(LIB_FOLDERS:=/*.c)))
+
+.PHONY: all check clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all:
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard */build.mk)) $(sort $(wildcard tests/*/build.mk))
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,50 @@
+/* What the caller asked for, after parsing. All zeros is the default compile. */
+#ifndef BASE_OPTIONS_H
+#define BASE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum function_control { CALLS_DEFAULT, CALLS_INLINE, CALLS_SUBROUTINE, CALLS_STACK };
+
+enum grf_mode { GRF_DEFAULT, GRF_REGULAR, GRF_LARGE, GRF_AUTOMATIC };
+
+struct spec_constant {
+    uint32_t id;
+    uint64_t bits;
+};
+
+struct options {
+    uint32_t simd_width;     /* 0: the compiler chooses */
+    uint32_t register_limit; /* 0: all of them. Fewer force spills, for tests */
+    uint32_t stack_bytes;    /* per work-item, for recursion and indirect calls; 0: the default */
+    enum function_control function_control;
+    enum grf_mode grf_mode;
+
+    bool no_optimise;
+    bool verify; /* run the IR verifier after each pass, and the allocation checker */
+    bool want_assembly;
+    bool debug_lines;
+    bool keep_going; /* leave out a kernel that cannot be compiled */
+    bool library;
+    bool keep_stack_call_linkage;
+    bool export_globals; /* the host looks program-scope variables up by name */
+    bool kernel_arg_info;
+
+    bool buffers_over_4gib;
+    bool bindless;
+    bool uniform_work_groups;
+
+    bool mad_enable;
+    bool no_signed_zeros;
+    bool finite_math;
+    bool unsafe_math;
+    bool relaxed_math;
+    bool flush_denormals;
+    bool correctly_rounded_divide_sqrt;
+
+    const struct spec_constant *spec_constants;
+    uint32_t spec_constant_count;
+};
+
+#endif

@@ -1,0 +1,19 @@
+#include "base/vector.h"
+
+#include "base/context.h"
+
+void *vector_grow(struct arena *arena, void *items, uint32_t *capacity, size_t needed,
+                  size_t item_bytes)
+{
+    size_t grown = *capacity ? (size_t)*capacity * 2 : 4;
+
+    if (grown < needed)
+        grown = needed;
+    if (grown > UINT32_MAX)
+        fail(arena->ctx, FAILURE_MEMORY, "out of memory");
+    void *moved = arena_allocate(arena, grown * item_bytes);
+    if (*capacity)
+        memcpy(moved, items, *capacity * item_bytes);
+    *capacity = (uint32_t)grown;
+    return moved;
+}
