@@ -9,6 +9,11 @@ enum function_control { CALLS_DEFAULT, CALLS_INLINE, CALLS_SUBROUTINE, CALLS_STA
 
 enum grf_mode { GRF_DEFAULT, GRF_REGULAR, GRF_LARGE, GRF_AUTOMATIC };
 
+struct kernel_grf_mode {
+    const char *name_part; /* applies to each kernel whose name contains it; the last match wins */
+    enum grf_mode mode;
+};
+
 struct spec_constant {
     uint32_t id;
     uint64_t bits;
@@ -24,8 +29,10 @@ struct options {
     bool no_optimise;
     bool verify; /* run the IR verifier after each pass, and the allocation checker */
     bool want_assembly;
+    bool want_pressure; /* fill in spvgen_kernel.pressure */
     bool debug_lines;
-    bool keep_going; /* leave out a kernel that cannot be compiled */
+    bool keep_going;   /* leave out a kernel that cannot be compiled */
+    bool embed_module; /* store the SPIR-V in the binary, so that a runtime can rebuild it */
     bool library;
     bool keep_stack_call_linkage;
     bool export_globals; /* the host looks program-scope variables up by name */
@@ -42,6 +49,12 @@ struct options {
     bool relaxed_math;
     bool flush_denormals;
     bool correctly_rounded_divide_sqrt;
+
+    const char *recorded_options; /* for the binary's .misc.buildOptions; null: none */
+
+    /* Kernels that override grf_mode. */
+    const struct kernel_grf_mode *kernel_grf_modes;
+    uint32_t kernel_grf_mode_count;
 
     const struct spec_constant *spec_constants;
     uint32_t spec_constant_count;

@@ -1,0 +1,36 @@
+/* The seam between the API entries and the pass runner in passes.c. */
+#ifndef API_PIPELINE_H
+#define API_PIPELINE_H
+
+#include "base/context.h"
+#include "spvgen.h"
+
+/* Bit i stands for the pass that pipeline_pass_name(i) names. */
+typedef uint64_t pass_set;
+
+/* The device and the parsed build options are in the context. */
+struct request {
+    const spvgen_module *modules; /* at least one */
+    uint32_t module_count;
+    pass_set dumped;
+    pass_set disabled;                  /* holds no required pass */
+    uint64_t (*read_clock)(void *user); /* takes ctx->user; null: passes are not timed */
+    uint32_t thread_count;              /* at least 1 */
+};
+
+/* Starts zeroed. All that it points to is constant or in the module arena. */
+struct outcome {
+    struct text binary;
+    struct text assembly;
+    VECTOR(spvgen_kernel) kernels;
+    VECTOR(spvgen_dump) dumps; /* the caller gets those made before a failure, too */
+    VECTOR(spvgen_pass_time) pass_times;
+};
+
+void pipeline_run(struct context *ctx, const struct request *request, struct outcome *outcome);
+
+/* Names each pass once, in the order that they first run; null past the last. At most 64. */
+const char *pipeline_pass_name(uint32_t index);
+bool pipeline_pass_is_required(uint32_t index);
+
+#endif
