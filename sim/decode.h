@@ -1,0 +1,320 @@
+/* Machine instructions of every family, decoded into one form. */
+#ifndef SIM_DECODE_H
+#define SIM_DECODE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sim/platform.h"
+
+enum sim_format {
+    SIM_FORMAT_NONE,
+    SIM_FORMAT_SYNC,
+    SIM_FORMAT_ALU,
+    SIM_FORMAT_LOGIC, /* negating a source inverts its bits */
+    SIM_FORMAT_BRANCH,
+    SIM_FORMAT_SEND,
+};
+
+/* X(NAME, mnemonic, format, sources). Gen9's sends and sendsc decode as SEND and SENDC. */
+#define SIM_OPCODES(X)                                                                             \
+    X(ILLEGAL, "illegal", NONE, 0)                                                                 \
+    X(NOP, "nop", NONE, 0) X(SYNC, "sync", SYNC, 1) X(WAIT, "wait", SYNC, 1) X(MOV, "mov", ALU, 1) \
+        X(MOVI, "movi", ALU, 2) X(SEL, "sel", ALU, 2) X(CSEL, "csel", ALU, 3)                      \
+            X(NOT, "not", LOGIC, 1) X(AND, "and", LOGIC, 2) X(OR, "or", LOGIC, 2)                  \
+                X(XOR, "xor", LOGIC, 2) X(BFN, "bfn", LOGIC, 3) X(SHR, "shr", ALU, 2)              \
+                    X(SHL, "shl", ALU, 2) X(ASR, "asr", ALU, 2) X(ROR, "ror", ALU, 2)              \
+                        X(ROL, "rol", ALU, 2) X(CMP, "cmp", ALU, 2) X(CMPN, "cmpn", ALU, 2) X(     \
+                            BFREV, "bfrev", ALU, 1) X(BFE, "bfe", ALU, 3) X(BFI1, "bfi1", ALU, 2)  \
+                            X(BFI2, "bfi2", ALU, 3) X(ADD, "add", ALU, 2) X(ADD3, "add3", ALU, 3)  \
+                                X(ADDC, "addc", ALU, 2) X(SUBB, "subb", ALU, 2)                    \
+                                    X(MUL, "mul", ALU, 2) X(MAC, "mac", ALU, 2)                    \
+                                        X(MACH, "mach", ALU, 2) X(MACL, "macl", ALU, 2) X(         \
+                                            MAD, "mad", ALU, 3) X(MADM, "madm", ALU, 3)            \
+                                            X(LRP, "lrp", ALU, 3) X(AVG, "avg", ALU, 2) X(         \
+                                                FRC, "frc", ALU, 1) X(RNDU, "rndu", ALU, 1)        \
+                                                X(RNDD, "rndd", ALU,                               \
+                                                  1) X(RNDE, "rnde", ALU,                          \
+                                                       1) X(RNDZ, "rndz", ALU,                     \
+                                                            1) X(LZD, "lzd", ALU, 1)               \
+                                                    X(FBH, "fbh", ALU, 1) X(FBL, "fbl", ALU, 1) X( \
+                                                        CBIT,                                      \
+                                                        "cbit", ALU,                               \
+                                                        1) X(DP4A, "dp4a", ALU,                    \
+                                                             3) X(MATH, "math", ALU, 2)            \
+                                                        X(SEND, "send", SEND,                      \
+                                                          2) X(SENDC, "sendc", SEND,               \
+                                                               2) X(JMPI, "jmpi", BRANCH, 0)       \
+                                                            X(IF, "if", BRANCH,                    \
+                                                              0) X(ELSE, "else", BRANCH,           \
+                                                                   0) X(ENDIF, "endif", BRANCH, 0) \
+                                                                X(WHILE, "while", BRANCH,          \
+                                                                  0) X(BREAK, "break", BRANCH, 0)  \
+                                                                    X(CONT, "cont", BRANCH,        \
+                                                                      0) X(HALT, "halt", BRANCH,   \
+                                                                           0) X(GOTO, "goto",      \
+                                                                                BRANCH, 0)         \
+                                                                        X(JOIN, "join", BRANCH, 0) \
+                                                                            X(CALL, "call",        \
+                                                                              BRANCH, 0)           \
+                                                                                X(CALLA, "calla",  \
+                                                                                  BRANCH, 0)       \
+                                                                                    X(RET, "ret",  \
+                                                                                      BRANCH, 1)
+
+enum sim_opcode {
+#define X(name, mnemonic, format, sources) SIM_OP_##name,
+    SIM_OPCODES(X)
+#undef X
+        SIM_OP_COUNT
+};
+
+enum sim_type {
+    SIM_TYPE_NONE,
+    SIM_UB,
+    SIM_B,
+    SIM_UW,
+    SIM_W,
+    SIM_UD,
+    SIM_D,
+    SIM_UQ,
+    SIM_Q,
+    SIM_HF,
+    SIM_F,
+    SIM_DF,
+    SIM_UV, /* immediates only: eight unsigned nibbles, */
+    SIM_V,  /* eight signed nibbles, */
+    SIM_VF, /* four 8-bit floats */
+};
+
+enum sim_file {
+    SIM_FILE_NULL,
+    SIM_FILE_GRF,
+    SIM_FILE_IMM,
+    SIM_FILE_ADDRESS, /* a0 */
+    SIM_FILE_ACC,     /* acc0 and up; `reg` is the encoded number, so mme0 is 2 or 8 */
+    SIM_FILE_FLAG,
+    SIM_FILE_CE,
+    SIM_FILE_MSG,
+    SIM_FILE_SP,
+    SIM_FILE_SR,
+    SIM_FILE_CR,
+    SIM_FILE_NOTIFY,
+    SIM_FILE_IP,
+    SIM_FILE_TDR,
+    SIM_FILE_TM,
+    SIM_FILE_FC,
+    SIM_FILE_DBG,
+    SIM_FILE_SCALAR, /* s0, from Xe3 on */
+};
+
+enum sim_condition {
+    SIM_COND_NONE,
+    SIM_COND_EQ,
+    SIM_COND_NE,
+    SIM_COND_GT,
+    SIM_COND_GE,
+    SIM_COND_LT,
+    SIM_COND_LE,
+    SIM_COND_OVERFLOW = 8,
+    SIM_COND_UNORDERED,
+    SIM_COND_EARLY_OUT, /* of math.invm and math.rsqtm */
+};
+
+enum sim_predicate {
+    SIM_PRED_NONE,
+    SIM_PRED_LANE, /* each lane has its own flag bit */
+    SIM_PRED_ANY,  /* over aligned groups of `predicate_group` bits */
+    SIM_PRED_ALL,
+    SIM_PRED_ANYV, /* the lane's bit in either flag register */
+    SIM_PRED_ALLV,
+};
+
+/* The values of these three are the hardware's. */
+enum sim_math {
+    SIM_MATH_INV = 1,
+    SIM_MATH_LOG,
+    SIM_MATH_EXP,
+    SIM_MATH_SQRT,
+    SIM_MATH_RSQRT,
+    SIM_MATH_SIN,
+    SIM_MATH_COS,
+    SIM_MATH_FDIV = 9,
+    SIM_MATH_POW,
+    SIM_MATH_IDIV, /* quotient and remainder */
+    SIM_MATH_IQUOT,
+    SIM_MATH_IREM,
+    SIM_MATH_INVM,
+    SIM_MATH_RSQTM,
+};
+
+enum sim_sync {
+    SIM_SYNC_NOP,
+    SIM_SYNC_ALLRD = 2,
+    SIM_SYNC_ALLWR,
+    SIM_SYNC_FLUSH = 12,
+    SIM_SYNC_FENCE,
+    SIM_SYNC_BAR,
+    SIM_SYNC_HOST,
+};
+
+enum sim_sfid {
+    SIM_SFID_NULL,
+    SIM_SFID_UGML,
+    SIM_SFID_SAMPLER,
+    SIM_SFID_GATEWAY,
+    SIM_SFID_DC2,
+    SIM_SFID_RENDER,
+    SIM_SFID_URB,
+    SIM_SFID_SPAWNER,
+    SIM_SFID_VME,
+    SIM_SFID_DCRO,
+    SIM_SFID_DC0,
+    SIM_SFID_PIXEL,
+    SIM_SFID_DC1,
+    SIM_SFID_TGM,
+    SIM_SFID_SLM,
+    SIM_SFID_UGM,
+};
+
+enum sim_pipe {
+    SIM_PIPE_INT, /* also the only in-order pipe of Gen12LP */
+    SIM_PIPE_FLOAT,
+    SIM_PIPE_LONG,
+    SIM_PIPE_MATH,
+    SIM_PIPE_SCALAR,
+    SIM_PIPE_COUNT,
+    SIM_PIPE_UNORDERED = SIM_PIPE_COUNT, /* finishes at any time, under a token */
+    SIM_PIPE_NONE,                       /* sync and nop; everything on Gen9 */
+    SIM_PIPE_ALL,                        /* in a wait: A@n */
+};
+
+enum { SIM_NO_TOKEN = 0xFF, SIM_NO_MME = 8 };
+
+/* Lane i of a source is element (i / width) * vstride + (i % width) * hstride. Every operand has a
+ * full region: a destination, and a source of a three-source instruction, get the equivalent. */
+struct sim_operand {
+    uint64_t imm; /* the type's bits, zero-extended */
+    enum sim_file file;
+    enum sim_type type;
+    uint16_t reg;
+    uint8_t offset_bytes; /* within the register */
+    uint8_t vstride, width, hstride;
+    bool negate, absolute;
+    /* The GRF byte address is a0.(address_subreg) + address_offset. With `per_row` (VxH), row i
+     * takes its own address from a0.(address_subreg + i), and vstride is 0. */
+    bool indirect, per_row;
+    uint8_t address_subreg; /* in words */
+    int16_t address_offset;
+    uint8_t mme; /* madm, invm, rsqtm: the extended accumulator 0..7, or SIM_NO_MME */
+};
+
+/* The software scoreboard's annotation, with its meaning for this instruction resolved. */
+struct sim_swsb {
+    uint32_t wait_src;  /* mask of tokens; includes those of sync.allrd */
+    uint32_t wait_dst;  /* mask of tokens; includes those of sync.allwr */
+    enum sim_pipe pipe; /* of the distance */
+    uint8_t distance;   /* 0 for none */
+    bool pipe_inferred; /* written as a bare @n */
+    uint8_t set_token;  /* or SIM_NO_TOKEN */
+};
+
+struct sim_send {
+    enum sim_sfid sfid;
+    uint32_t desc; /* 0 if it is in a0.0 */
+    uint32_t
+        ex_desc; /* the bits that the instruction holds; on Xe2 there may be some beside a0's */
+    bool desc_in_a0, ex_desc_in_a0;
+    uint8_t ex_desc_subreg; /* in dwords */
+    bool ex_bso;            /* a0 holds only a surface offset, and the instruction src1_grfs */
+    bool src1_grfs_in_a0;   /* bits 10:6 of the extended descriptor give the length instead */
+    uint8_t dst_grfs, src0_grfs, src1_grfs; /* the first two are 0 with desc_in_a0 */
+    bool end_of_thread;
+};
+
+struct sim_inst {
+    enum sim_opcode opcode;
+    enum sim_pipe pipe;
+    uint8_t size_bytes; /* 8 or 16 */
+    uint8_t exec_size;
+    uint8_t first_lane; /* the channel offset */
+    uint8_t src_count;
+    uint8_t function; /* enum sim_math, enum sim_sync, or the truth table of bfn */
+    bool no_mask, saturate, acc_write, atomic, thread_switch, breakpoint;
+    bool align16; /* Gen9; regions are given in their Align1 form */
+    enum sim_predicate predicate;
+    bool predicate_inverted;
+    uint8_t predicate_group;
+    uint8_t flag; /* in 16-bit halves: f1.0 is 2 */
+    enum sim_condition condition;
+    struct sim_operand dst, src[3];
+    struct sim_swsb swsb;
+    /* Bytes from this instruction's own address on every family; for calla, `jip` is the address.
+     * A branch to a register has it in src[0], with src_count 1. */
+    int32_t jip, uip;
+    bool has_uip, branch_control;
+    struct sim_send send;
+};
+
+/* Decodes the instruction at `code`, of which `size` bytes may be read. Returns null, or why the
+ * bytes are no instruction. */
+const char *sim_decode(const struct sim_platform *platform, const uint8_t *code, size_t size,
+                       struct sim_inst *inst);
+
+enum { SIM_TEXT_BYTES = 224 };
+
+/* Writes one line in iga64's syntax, with branch targets as labels L<address>. */
+void sim_disassemble(const struct sim_platform *platform, const struct sim_inst *inst,
+                     uint32_t address, char text[SIM_TEXT_BYTES]);
+
+enum sim_format sim_opcode_format(enum sim_opcode opcode);
+const char *sim_opcode_mnemonic(enum sim_opcode opcode);
+
+/* Packed vector immediates count as their elements: words, or floats. */
+static inline uint32_t sim_type_bytes(enum sim_type type)
+{
+    static const uint8_t bytes[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 2, 2, 4};
+
+    return bytes[type];
+}
+
+static inline bool sim_type_is_float(enum sim_type type)
+{
+    return type == SIM_HF || type == SIM_F || type == SIM_DF || type == SIM_VF;
+}
+
+static inline bool sim_type_is_signed(enum sim_type type)
+{
+    return type == SIM_B || type == SIM_W || type == SIM_D || type == SIM_Q || type == SIM_V;
+}
+
+/* Bytes from the start of register `reg` to the lane's element, for a direct operand. */
+static inline uint32_t sim_lane_offset(const struct sim_operand *operand, uint32_t lane)
+{
+    const uint32_t element =
+        lane / operand->width * operand->vstride + lane % operand->width * operand->hstride;
+
+    return operand->offset_bytes + element * sim_type_bytes(operand->type);
+}
+
+/* Up to four registers, byte by byte, or the longer run of whole registers of a send. */
+struct sim_footprint {
+    uint16_t first, count;
+    uint64_t bytes[4]; /* see sim_footprint_bytes */
+};
+
+enum sim_slot { SIM_SRC0, SIM_SRC1, SIM_SRC2, SIM_DST };
+
+/* The registers that a direct GRF or accumulator operand touches with all lanes on; `count` is 0
+ * for any other operand. */
+struct sim_footprint sim_footprint(const struct sim_platform *platform, const struct sim_inst *inst,
+                                   enum sim_slot slot);
+
+/* A bit for each byte touched in register `first + index`. */
+static inline uint64_t sim_footprint_bytes(const struct sim_footprint *footprint, uint32_t index)
+{
+    return footprint->bytes[index < 4 ? index : 3];
+}
+
+#endif
