@@ -113,5 +113,5 @@ uint32_t sim_threads_per_eu(const struct sim_platform *platform, uint32_t grf_co
         return GEN_THREADS;
     if (platform->family == SIM_XE3)
         return min_u32(XE3_MOST_THREADS, GRFS_PER_EU / max_u32(grf_count, 1));
-    return GRFS_PER_EU / (grf_count > NORMAL_GRFS ? SIM_MAX_GRFS : NORMAL_GRFS);
+    return grf_count > NORMAL_GRFS ? GRFS_PER_EU / SIM_MAX_GRFS : GRFS_PER_EU / NORMAL_GRFS;
 }
