@@ -1,0 +1,150 @@
+/* What each device can do. Passes ask for a feature here, never for a generation. */
+#ifndef TARGET_TARGET_H
+#define TARGET_TARGET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_GRF_COUNT = 256, MAX_GRF_BYTES = 64, MAX_GRF_MODES = 7 };
+
+/* Bit layouts of instructions. Only the encoder and the listing look at this. */
+enum target_encoding {
+    ENCODING_GEN9,
+    ENCODING_XE_LP,
+    ENCODING_XE_HPG,
+    ENCODING_XE_HPC,
+    ENCODING_XE2,
+};
+
+enum target_messages { MESSAGES_HDC, MESSAGES_LSC };
+
+/* How two dwords are multiplied (R15). */
+enum target_multiply {
+    MULTIPLY_DIRECT,    /* mul gives the low half; mul and mach with AccWrEn the high half */
+    MULTIPLY_MACH,      /* mul and mach: the high half with AccWrEn, the low half without */
+    MULTIPLY_MACH_MACL, /* mul, then mach for the high half or macl for the low one */
+};
+
+/* Which waits the compiler has to write, and how they combine (S1, S8). */
+enum target_scoreboard {
+    SCOREBOARD_HARDWARE,
+    SCOREBOARD_ONE_PIPE,
+    SCOREBOARD_THREE_PIPES,
+    SCOREBOARD_FOUR_PIPES, /* math is in order too */
+};
+
+/* Named after their rules in docs/hardware-rules.md. */
+enum target_workaround {
+    WA_A64_SHARED_HIGH_BITS = 1 << 0,     /* W1 */
+    WA_GUARD_NOMASK_WRITES = 1 << 1,      /* W2 */
+    WA_GUARD_NOMASK_SENDS = 1 << 2,       /* W2 */
+    WA_FENCE_WRITES_AT_END = 1 << 3,      /* W3 */
+    WA_CLEAR_ACCUMULATOR_AT_END = 1 << 4, /* W4 */
+    WA_DRAIN_AT_END = 1 << 5,             /* W5 */
+    WA_NOP_AFTER_END = 1 << 6,            /* W6 */
+    WA_FLUSH_OPERAND_CACHE = 1 << 7,      /* W7 */
+    WA_SERIALISE_INDIRECT = 1 << 8,       /* W7 */
+    WA_TILE_FENCE_AT_END = 1 << 9,        /* W8 */
+    WA_FLUSH_LARGE_GRF_AT_END = 1 << 10,  /* W10 */
+    WA_NARROW_SCRATCH = 1 << 11,          /* W11 */
+    WA_SEND_WRITES_ALL_LANES = 1 << 12,   /* W12 */
+    WA_DISTRUST_SOURCE_WAITS = 1 << 13,   /* W13 */
+    WA_SEPARATE_MULTIPLIES = 1 << 14,     /* W14 */
+    WA_READ_FLAGS_AT_END = 1 << 15,       /* W21 */
+    WA_RESET_NOTIFICATION = 1 << 16,      /* W22 */
+    WA_NOP_AFTER_DIVIDE = 1 << 17,        /* W23 */
+    WA_DRAIN_BEFORE_SLM_FENCE = 1 << 18,  /* M8 */
+    WA_DRAIN_FLOAT_FOR_ADDRESS = 1 << 19, /* S10 */
+    WA_MASKED_WAITS_MAY_DROP = 1 << 20,   /* S14 */
+    WA_BYTE_WRITES_WORD = 1 << 21,        /* S15 */
+};
+
+/* Cycles, as IGC's scheduler assumes them. */
+struct target_latencies {
+    uint16_t alu, flag, math, branch;
+    uint16_t global, slm, sampler, barrier;
+};
+
+struct target_grf_mode {
+    uint16_t grf_count;
+    uint8_t threads_per_eu, token_count;
+};
+
+struct target_family {
+    const char *name;
+    const char *iga_platform; /* for iga64 -p= */
+    bool is_supported;        /* by the back end */
+    uint32_t core_number;     /* the driver's GFXCORE_FAMILY */
+    enum target_encoding encoding;
+    enum target_messages messages;
+    enum target_multiply multiply;
+    enum target_scoreboard scoreboard;
+
+    uint32_t grf_bytes;
+    uint32_t grf_count;                              /* the default */
+    struct target_grf_mode grf_modes[MAX_GRF_MODES]; /* ascending; unused ones are zero */
+    uint32_t min_simd, max_simd;                     /* the least is the native width */
+    uint32_t flag_count;                             /* of 32 bits each */
+
+    bool has_int64; /* never multiply, but for MULTIPLY_DIRECT */
+    bool has_fp64;
+    bool has_unordered_fp64; /* doubles run slowly, in a pipe with tokens */
+    bool has_integer_divide;
+    bool has_float_divide; /* math.fdiv and math.pow */
+    bool has_rotate, has_dp4a, has_add3, has_bfn;
+    bool has_ternary_immediates; /* R12 */
+    bool has_acc_write_control;  /* AccWrEn */
+    bool has_group_predicates;   /* any8h and the like (R21) */
+    bool has_free_float_regions; /* R10 does not apply */
+    bool has_free_byte_regions;  /* R11 does not apply */
+    bool has_fused_eus;
+    bool has_images;
+    bool has_message_offsets;  /* M4 */
+    bool has_float_atomic_add; /* 32 bits, global; min and max exist everywhere */
+    bool has_double_atomic_add;
+    bool has_slm_int64_atomics;
+    bool goto_jumps_on_false; /* C3 */
+    bool loads_own_payload;   /* P3 */
+    bool prefers_bindless;    /* its driver's images and samplers */
+
+    uint32_t inline_data_bytes; /* P4 */
+    uint32_t slm_bytes;         /* per work-group */
+    uint32_t scratch_bytes;     /* per thread */
+    uint32_t max_group_threads; /* with the default register count */
+    uint32_t device_fence;      /* the LSC descriptor bits of a fence at device scope (M5) */
+    uint32_t workarounds;       /* enum target_workaround */
+    struct target_latencies latency;
+};
+
+struct target {
+    const char *name;
+    const char *aliases;     /* separated by spaces */
+    const char *product;     /* for people */
+    uint32_t ip_version;     /* architecture << 22 | release << 14 | revision */
+    uint32_t product_number; /* the driver's PRODUCT_FAMILY */
+    const char *pci_ids;     /* four hexadecimal digits each, separated by spaces */
+    const struct target_family *family;
+};
+
+static inline bool target_needs(const struct target *target, enum target_workaround workaround)
+{
+    return (target->family->workarounds & (uint32_t)workaround) != 0;
+}
+
+/* Returns the smallest mode with at least that many registers, or null. */
+const struct target_grf_mode *target_grf_mode(const struct target *target, uint32_t grf_count);
+
+uint32_t target_count(void);
+const struct target *target_at(uint32_t index);
+
+/* These return null for an unknown device. A name is one of ocloc's ("tgllp", "acm-g10"), an IP
+ * version ("12.0.0", or as one number) or a PCI id ("0x9a49"). */
+const struct target *target_find(const char *name);
+const struct target *target_find_ip_version(uint32_t ip_version);
+const struct target *target_find_pci_id(uint32_t pci_id);
+const struct target *target_find_product(uint32_t product_number);
+
+/* Fills in the devices whose names are most like `name`, best first, and returns how many. */
+uint32_t target_suggest(const char *name, const struct target **nearest, uint32_t capacity);
+
+#endif
