@@ -5,12 +5,24 @@ BUILD ?= build
 # Downloaded tools and the corpus: large, slow to make and the same for every checkout.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/spvgen
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Werror
-COMPILE = $(CC) -std=c11 $(WARNINGS) -I. -Iinclude -I$(BUILD)/generated -fPIC -fvisibility=hidden \
-	-MMD -MP $(CPPFLAGS) $(CFLAGS)
+OBJCOPY ?= objcopy
+WARNINGS ?= -Wall -Wextra -Wconversion -Wshadow -Werror
+INCLUDES = -I. -Iinclude -I$(BUILD)/generated
+COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden -MMD -MP \
+	$(CPPFLAGS) $(CFLAGS)
 
 LIB_FOLDERS := base target ir frontend_spirv builtins opt regalloc emit_gen api
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(LIB_FOLDERS:=/*.c)))
+
+# What tests and benchmarks name as prerequisites, to have them made in $(CACHE).
+CORPUS := $(CACHE)/corpus
+CORPUS_READY := $(CORPUS)/ready
+INTEL_TOOLS := $(CACHE)/intel-current
+INTEL_TOOLS_READY := $(INTEL_TOOLS)/bin/ocloc
+
+# Scripts find the build and the cache through these.
+export SPVGEN_BUILD := $(abspath $(BUILD))
+export SPVGEN_CACHE := $(CACHE)
 
 .PHONY: all check clean
 .DELETE_ON_ERROR:
@@ -24,5 +36,6 @@ $(BUILD)/%.o: %.c
 clean:
 	rm -rf $(BUILD)
 
+include tools/packages.mk
 include $(sort $(wildcard */build.mk)) $(sort $(wildcard tests/*/build.mk))
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

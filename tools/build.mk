@@ -1,0 +1,12 @@
+# What is fetched into $(CACHE), and the checks on the sources themselves.
+
+$(INTEL_TOOLS_READY):
+	tools/current-intel-tools $(INTEL_TOOLS)
+
+.PHONY: lint format
+# `make lint FILES='a.c b.py'` checks only those. clang-tidy needs the generated headers.
+lint: $(if $(FILES),,all)
+	@tools/lint '$(INCLUDES)' $(FILES)
+
+format:
+	clang-format -i $$(git ls-files '*.[ch]')
