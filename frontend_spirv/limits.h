@@ -1,0 +1,24 @@
+/* What the reader refuses as too large. docs/limits.md states the same figures. */
+#ifndef FRONTEND_SPIRV_LIMITS_H
+#define FRONTEND_SPIRV_LIMITS_H
+
+#include <stdint.h>
+
+enum {
+    SPIRV_MAX_MODULE_BYTES = 256 << 20,
+    SPIRV_MAX_ID_BOUND = 1 << 22,
+    SPIRV_MAX_TYPE_DEPTH = 255,
+    SPIRV_MAX_ALIGNMENT = 1 << 16,
+    SPIRV_MAX_PARAMETERS = 1024,
+    SPIRV_MAX_VALUE_SCALARS = 1 << 14, /* in one SSA value; memory has no such limit */
+    SPIRV_MAX_VARIABLE_BYTES = 256 << 20,
+    SPIRV_MAX_INITIALISER_BYTES = 256 << 20, /* of all variables together */
+    /* Splitting aggregates multiplies work. All functions together may handle this many scalars,
+     * plus SPIRV_SCALARS_PER_WORD for each word of input. */
+    SPIRV_BASE_SCALARS = 1 << 20,
+    SPIRV_SCALARS_PER_WORD = 16,
+};
+
+#define SPIRV_MAX_TYPE_BYTES (UINT64_C(1) << 48)
+
+#endif

@@ -1,0 +1,25 @@
+/* A map from strings to pointers. It cannot be iterated, so no output depends on its order. */
+#ifndef FRONTEND_SPIRV_NAMES_H
+#define FRONTEND_SPIRV_NAMES_H
+
+#include "base/arena.h"
+
+struct spirv_name_entry {
+    const char *name;
+    void *value;
+    uint64_t hash;
+};
+
+/* Empty when only `arena` is set. */
+struct spirv_names {
+    struct arena *arena;
+    struct spirv_name_entry *entries;
+    uint32_t count, capacity;
+};
+
+/* Returns where the name's value is kept, null at first, until the next call. The name is not
+ * copied. */
+void **spirv_name_slot(struct spirv_names *names, const char *name);
+void *spirv_find_name(const struct spirv_names *names, const char *name);
+
+#endif

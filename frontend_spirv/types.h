@@ -1,0 +1,122 @@
+/* SPIR-V types, with their OpenCL layout in memory and their split into scalars. */
+#ifndef FRONTEND_SPIRV_TYPES_H
+#define FRONTEND_SPIRV_TYPES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct spirv_inst;
+struct spirv_module;
+
+enum spirv_type_kind {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INT,
+    TYPE_FLOAT,
+    TYPE_POINTER,
+    TYPE_VECTOR,
+    TYPE_ARRAY,
+    TYPE_STRUCT,
+    TYPE_IMAGE,
+    TYPE_SAMPLER,
+    TYPE_SAMPLED_IMAGE,
+    TYPE_EVENT,
+    TYPE_FUNCTION,
+    TYPE_OPAQUE,
+};
+
+/* Storage classes that behave alike are one space. */
+enum spirv_space {
+    SPACE_PRIVATE,
+    SPACE_LOCAL,
+    SPACE_GLOBAL,
+    SPACE_CONSTANT,
+    SPACE_GENERIC,
+    SPACE_INPUT,
+    SPACE_CODE,
+};
+
+enum { SPIRV_MAX_COMPONENTS = 16, SPIRV_POINTER_BYTES = 8 };
+
+struct spirv_member {
+    const struct spirv_type *type;
+    uint64_t offset_bytes;
+    uint32_t first_scalar;
+};
+
+/* One of the scalars that a value splits into. */
+struct spirv_leaf {
+    const struct spirv_type *type;
+    uint64_t offset_bytes;
+};
+
+struct spirv_image_type {
+    uint8_t dimension; /* a SpvDim */
+    uint8_t access;    /* a SpvAccessQualifier */
+    bool is_array;
+    bool is_depth;
+};
+
+struct spirv_type {
+    enum spirv_type_kind kind;
+    uint32_t id;
+    uint32_t bits;  /* of a boolean, integer or float */
+    uint32_t count; /* components, elements, members or parameters; 1 for a scalar */
+    /* The component of a vector, element of an array, result of a function or image of a sampled
+     * image. A scalar's is itself. */
+    const struct spirv_type *element;
+    const struct spirv_member *members; /* or parameters */
+    enum spirv_space space;
+    uint32_t pointee_id; /* 0 for an untyped pointer */
+    struct spirv_image_type image;
+
+    uint64_t size_bytes;
+    uint32_t alignment;
+    uint32_t scalar_count; /* saturates */
+    uint32_t depth;
+    bool is_sized;
+    /* A hash of the structure. Signedness and what pointers point to are left out: producers with
+     * opaque pointers do not keep those consistent, and no instruction's meaning rests on them. */
+    uint64_t shape;
+    const char *refused; /* what it is or contains that we lack, or null */
+    const struct spirv_leaf *leaves;
+};
+
+static inline bool spirv_same_type(const struct spirv_type *a, const struct spirv_type *b)
+{
+    return a == b || (a->shape == b->shape && a->scalar_count == b->scalar_count &&
+                      a->kind == b->kind && a->count == b->count);
+}
+
+static inline bool spirv_is_composite(const struct spirv_type *type)
+{
+    return type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
+}
+
+/* Whether it is a scalar of this kind, or a vector of them. */
+static inline bool spirv_is_made_of(const struct spirv_type *type, enum spirv_type_kind kind)
+{
+    return type->kind == kind || (type->kind == TYPE_VECTOR && type->element->kind == kind);
+}
+
+/* Member, element or component `index` of a composite; the index is below its count. */
+static inline struct spirv_member spirv_part(const struct spirv_type *type, uint32_t index)
+{
+    if (type->kind == TYPE_STRUCT)
+        return type->members[index];
+    return (struct spirv_member){type->element, type->element->size_bytes * index,
+                                 type->element->scalar_count * index};
+}
+
+/* Returns false if the instruction declares no type. */
+bool spirv_declare_type(struct spirv_module *module, struct spirv_inst inst);
+/* Any type, refused ones too. */
+const struct spirv_type *spirv_any_type(const struct spirv_module *module, uint32_t id);
+/* A type that we support. */
+const struct spirv_type *spirv_type(const struct spirv_module *module, uint32_t id);
+/* Fails unless values of the type can exist and be split into scalars. */
+void spirv_check_value_type(const struct spirv_module *module, const struct spirv_type *type);
+/* Returns the `scalar_count` scalars of a value type, in order. */
+const struct spirv_leaf *spirv_leaves(struct spirv_module *module, const struct spirv_type *type);
+
+#endif
