@@ -1,0 +1,173 @@
+/* The families: devices that take the same machine code. docs/hardware-rules.md has the sources. */
+#ifndef TARGET_FAMILIES_H
+#define TARGET_FAMILIES_H
+
+#include "target/target.h"
+
+enum { KIB = 1024 };
+
+#define XE_OPERATIONS .has_rotate = true, .has_dp4a = true, .has_ternary_immediates = true
+
+#define LSC_FAMILY                                                                              \
+    XE_OPERATIONS, .has_add3 = true, .has_bfn = true, .messages = MESSAGES_LSC, .max_simd = 32, \
+                   .grf_count = 128, .loads_own_payload = true, .scratch_bytes = 256 * KIB,     \
+                   .latency = {.alu = 11,                                                       \
+                               .flag = 16,                                                      \
+                               .math = 21,                                                      \
+                               .branch = 23,                                                    \
+                               .global = 200,                                                   \
+                               .slm = 28,                                                       \
+                               .sampler = 214,                                                  \
+                               .barrier = 30}
+
+#define XE_HPG_FAMILY                                                                             \
+    LSC_FAMILY, .iga_platform = "12p71", .core_number = 0xc07, .encoding = ENCODING_XE_HPG,       \
+                .multiply = MULTIPLY_MACH, .scoreboard = SCOREBOARD_THREE_PIPES, .grf_bytes = 32, \
+                .grf_modes = {{128, 8, 16}, {256, 4, 16}}, .min_simd = 8, .flag_count = 2,        \
+                .has_acc_write_control = true, .has_group_predicates = true,                      \
+                .has_free_byte_regions = true, .has_fused_eus = true, .has_images = true,         \
+                .has_float_atomic_add = true, .inline_data_bytes = 32, .slm_bytes = 64 * KIB,     \
+                .max_group_threads = 128
+
+#define XE_HPG_WORKAROUNDS                                                           \
+    (WA_GUARD_NOMASK_SENDS | WA_FLUSH_LARGE_GRF_AT_END | WA_DRAIN_BEFORE_SLM_FENCE | \
+     WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_TILE_FENCE_AT_END |  \
+     WA_NARROW_SCRATCH)
+
+#define WIDE_FAMILY                                                                            \
+    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,           \
+                .grf_bytes = 64, .min_simd = 16, .flag_count = 4, .has_int64 = true,           \
+                .has_fp64 = true, .has_float_atomic_add = true, .has_double_atomic_add = true, \
+                .slm_bytes = 128 * KIB, .max_group_threads = 64, .device_fence = 0x2600
+
+#define XE2_FAMILY                                                                          \
+    WIDE_FAMILY, .encoding = ENCODING_XE2, .has_images = true, .has_message_offsets = true, \
+                 .prefers_bindless = true, .inline_data_bytes = 32
+
+static const struct target_family gen9 = {
+    .name = "Gen9",
+    .iga_platform = "9",
+    .core_number = 12,
+    .encoding = ENCODING_GEN9,
+    .messages = MESSAGES_HDC,
+    .multiply = MULTIPLY_DIRECT,
+    .scoreboard = SCOREBOARD_HARDWARE,
+    .grf_bytes = 32,
+    .grf_count = 128,
+    .grf_modes = {{128, 7, 0}},
+    .min_simd = 8,
+    .max_simd = 32,
+    .flag_count = 2,
+    .has_int64 = true,
+    .has_fp64 = true,
+    .has_integer_divide = true,
+    .has_float_divide = true,
+    .has_acc_write_control = true,
+    .has_group_predicates = true,
+    .has_free_float_regions = true,
+    .has_free_byte_regions = true,
+    .has_images = true,
+    .goto_jumps_on_false = true,
+    .slm_bytes = 64 * KIB,
+    .scratch_bytes = 2048 * KIB,
+    .max_group_threads = 56,
+    .workarounds = WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION | WA_NOP_AFTER_DIVIDE,
+    .latency = {.alu = 14,
+                .flag = 14,
+                .math = 22,
+                .branch = 14,
+                .global = 400,
+                .slm = 400,
+                .sampler = 300,
+                .barrier = 200},
+};
+
+static const struct target_family xe_lp = {
+    XE_OPERATIONS,
+    .name = "Gen12LP",
+    .iga_platform = "12p1",
+    .is_supported = true,
+    .core_number = 18,
+    .encoding = ENCODING_XE_LP,
+    .messages = MESSAGES_HDC,
+    .multiply = MULTIPLY_MACH,
+    .scoreboard = SCOREBOARD_ONE_PIPE,
+    .grf_bytes = 32,
+    .grf_count = 128,
+    .grf_modes = {{128, 7, 16}},
+    .min_simd = 8,
+    .max_simd = 32,
+    .flag_count = 2,
+    .has_integer_divide = true,
+    .has_acc_write_control = true,
+    .has_group_predicates = true,
+    .has_free_float_regions = true,
+    .has_free_byte_regions = true,
+    .has_fused_eus = true,
+    .has_images = true,
+    .slm_bytes = 64 * KIB,
+    .scratch_bytes = 2048 * KIB,
+    .max_group_threads = 64,
+    .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_WRITES | WA_GUARD_NOMASK_SENDS |
+                   WA_FENCE_WRITES_AT_END | WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END |
+                   WA_NOP_AFTER_END | WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT |
+                   WA_MASKED_WAITS_MAY_DROP,
+    .latency = {.alu = 11,
+                .flag = 16,
+                .math = 21,
+                .branch = 23,
+                .global = 146,
+                .slm = 28,
+                .sampler = 214,
+                .barrier = 30},
+};
+
+static const struct target_family xe_hpg = {
+    XE_HPG_FAMILY,
+    .name = "Xe-HPG",
+    .device_fence = 0x1400,
+    .workarounds = XE_HPG_WORKAROUNDS | WA_DRAIN_AT_END | WA_NOP_AFTER_END | WA_SERIALISE_INDIRECT,
+};
+
+static const struct target_family xe_lpg = {
+    XE_HPG_FAMILY,          .name = "Xe-LPG",
+    .has_fp64 = true,       .has_unordered_fp64 = true,
+    .device_fence = 0x2400, .workarounds = XE_HPG_WORKAROUNDS | WA_SEND_WRITES_ALL_LANES,
+};
+
+static const struct target_family xe_hpc = {
+    WIDE_FAMILY,
+    .name = "Xe-HPC",
+    .iga_platform = "12p72",
+    .core_number = 0xc08,
+    .encoding = ENCODING_XE_HPC,
+    .grf_modes = {{128, 8, 16}, {256, 4, 32}},
+    .workarounds = WA_NOP_AFTER_END | WA_DISTRUST_SOURCE_WAITS | WA_DRAIN_BEFORE_SLM_FENCE |
+                   WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_BYTE_WRITES_WORD,
+};
+
+static const struct target_family xe2 = {
+    XE2_FAMILY,
+    .name = "Xe2",
+    .iga_platform = "2",
+    .core_number = 0xc09,
+    .grf_modes = {{128, 8, 16}, {256, 4, 32}},
+    .workarounds = WA_SEPARATE_MULTIPLIES | WA_BYTE_WRITES_WORD,
+};
+
+static const struct target_family xe3 = {
+    XE2_FAMILY,
+    .name = "Xe3",
+    .iga_platform = "3",
+    .core_number = 0x1e00,
+    .grf_modes = {{32, 10, 32},
+                  {64, 10, 32},
+                  {96, 10, 32},
+                  {128, 8, 32},
+                  {160, 6, 32},
+                  {192, 5, 32},
+                  {256, 4, 32}},
+    .workarounds = WA_SEPARATE_MULTIPLIES | WA_BYTE_WRITES_WORD,
+};
+
+#endif
