@@ -1,0 +1,398 @@
+/* The SSA form: functions as flat arrays of scalar instructions.
+ *
+ * Pointers are integers: i64 for global, constant and generic memory, i32 for local and private
+ * memory (widened to 64 bits when stored). Null is 0 everywhere. Indices survive growth and
+ * pointers do not, so never hold a pointer into a function across a builder call. */
+#ifndef IR_IR_H
+#define IR_IR_H
+
+#include "base/bits.h"
+#include "base/context.h"
+#include "ir/ops.h"
+
+typedef uint32_t ir_value;    /* an instruction's index; 0 is none */
+typedef uint32_t ir_block_id; /* 0 is the entry block, which has no predecessor */
+typedef uint32_t ir_func_id;
+typedef uint32_t ir_global_id;
+
+enum { IR_NONE = 0, IR_ENTRY_BLOCK = 0 };
+#define IR_NO_INDEX UINT32_MAX
+
+enum ir_type { IR_VOID, IR_BOOL, IR_I8, IR_I16, IR_I32, IR_I64, IR_F16, IR_F32, IR_F64, IR_TUPLE };
+
+enum ir_inst_flag {
+    IR_CONTRACT = 1 << 0, /* FMUL and FADD: may fuse when both have it */
+    IR_FAST = 1 << 1,     /* floats: no NaNs, infinities or signed zeros; may reassociate */
+    IR_EXACT = 1 << 2,    /* FDIV and FSQRT: correctly rounded */
+    IR_NO_SIGNED_WRAP = 1 << 3,
+    IR_NO_UNSIGNED_WRAP = 1 << 4,
+    IR_VOLATILE = 1 << 5,  /* LOAD and STORE; atomic loads and stores are volatile ones */
+    IR_INVARIANT = 1 << 6, /* LOAD: nothing writes the memory while the kernel runs */
+};
+
+enum ir_space {
+    IR_SPACE_PRIVATE,
+    IR_SPACE_GLOBAL,
+    IR_SPACE_CONSTANT,
+    IR_SPACE_LOCAL,
+    IR_SPACE_GENERIC,
+    IR_SPACE_SURFACE, /* an i32 offset into the buffer that is kernel argument access.surface */
+};
+
+enum ir_atomic {
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_SUB,
+    IR_ATOMIC_SMIN,
+    IR_ATOMIC_SMAX,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_EXCHANGE,
+    IR_ATOMIC_COMPARE_EXCHANGE, /* the only one with a comparand */
+    IR_ATOMIC_FADD,
+    IR_ATOMIC_FMIN,
+    IR_ATOMIC_FMAX,
+};
+
+enum { IR_MAX_COMPONENTS = 32 };
+
+/* Atomics are relaxed: the reader puts fences around those with an order. */
+struct ir_access {
+    uint8_t space;          /* enum ir_space */
+    uint8_t element;        /* enum ir_type of each component; never bool */
+    uint8_t count;          /* of adjacent components */
+    uint8_t alignment_log2; /* of the address */
+    uint8_t atomic;         /* enum ir_atomic */
+    uint8_t unused;
+    uint16_t surface;
+};
+
+struct ir_copy {
+    uint8_t to_space, from_space; /* enum ir_space */
+    uint8_t to_alignment_log2, from_alignment_log2;
+};
+
+enum ir_scope { IR_SCOPE_SUB_GROUP, IR_SCOPE_WORK_GROUP, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM };
+enum ir_memory { IR_MEMORY_LOCAL = 1 << 0, IR_MEMORY_GLOBAL = 1 << 1, IR_MEMORY_IMAGE = 1 << 2 };
+
+struct ir_sync {
+    uint8_t memories; /* enum ir_memory bits; may be 0 */
+    uint8_t scope;    /* enum ir_scope */
+};
+
+enum ir_scan { IR_SCAN_REDUCE, IR_SCAN_INCLUSIVE, IR_SCAN_EXCLUSIVE };
+
+struct ir_reduction {
+    uint8_t op;      /* ADD, MUL, a minimum or maximum, AND, OR, XOR, FADD or FMUL */
+    uint8_t scan;    /* enum ir_scan */
+    uint8_t cluster; /* lanes per cluster of a plain reduction, a power of two; 0: all */
+};
+
+enum ir_image_shape {
+    IR_IMAGE_1D,
+    IR_IMAGE_1D_ARRAY,
+    IR_IMAGE_BUFFER,
+    IR_IMAGE_2D,
+    IR_IMAGE_2D_ARRAY,
+    IR_IMAGE_3D,
+    IR_IMAGE_2D_DEPTH,
+    IR_IMAGE_2D_ARRAY_DEPTH,
+};
+
+struct ir_image {
+    uint8_t shape;       /* enum ir_image_shape */
+    uint8_t coordinates; /* how many, the layer included */
+};
+
+enum ir_image_query {
+    IR_IMAGE_WIDTH,
+    IR_IMAGE_HEIGHT,
+    IR_IMAGE_DEPTH,
+    IR_IMAGE_ARRAY_SIZE,
+    IR_IMAGE_CHANNEL_TYPE, /* the CL_ values, as the driver passes them */
+    IR_IMAGE_CHANNEL_ORDER,
+    IR_SAMPLER_ADDRESSING, /* these three ask a sampler argument */
+    IR_SAMPLER_IS_NORMALISED,
+    IR_SAMPLER_NEEDS_SNAP,
+};
+
+/* A constant sampler: SPIR-V's addressing mode, and two flags. */
+enum {
+    IR_SAMPLER_ADDRESSING_MASK = 7,
+    IR_SAMPLER_NORMALISED = 1 << 3,
+    IR_SAMPLER_LINEAR = 1 << 4,
+};
+
+/* The reader may ask any query as i32 or i64. */
+enum ir_query {
+    /* With a dimension. */
+    IR_QUERY_LOCAL_ID,
+    IR_QUERY_GROUP_ID,
+    IR_QUERY_LOCAL_SIZE,
+    IR_QUERY_ENQUEUED_LOCAL_SIZE,
+    IR_QUERY_GLOBAL_SIZE,
+    IR_QUERY_GLOBAL_OFFSET,
+    IR_QUERY_GROUP_COUNT,
+    IR_QUERY_GLOBAL_ID, /* derived */
+    /* Without. */
+    IR_QUERY_WORK_DIM,
+    IR_QUERY_SUB_GROUP_LOCAL_ID,
+    IR_QUERY_SUB_GROUP_MAX_SIZE, /* the SIMD width */
+    IR_QUERY_PRINTF_BUFFER,      /* i64 global pointer */
+    IR_QUERY_BUFFER_OFFSET,      /* of the kernel argument given in place of a dimension */
+    IR_QUERY_GLOBAL_LINEAR_ID,   /* derived, like all that follow */
+    IR_QUERY_LOCAL_LINEAR_ID,
+    IR_QUERY_SUB_GROUP_ID,
+    IR_QUERY_SUB_GROUP_SIZE,
+    IR_QUERY_SUB_GROUP_COUNT,
+    IR_QUERY_ENQUEUED_SUB_GROUP_COUNT,
+    IR_QUERY_COUNT
+};
+
+struct ir_reference {
+    uint32_t index, offset_bytes;
+};
+
+struct ir_extent {
+    uint32_t size_bytes, alignment;
+};
+
+/* Value numbering compares `bits`, so start from zero when filling in another member. */
+union ir_immediate {
+    uint64_t bits;
+    struct ir_reference ref;
+    struct ir_access access;
+    struct ir_copy copy;
+    struct ir_sync sync;
+    struct ir_reduction reduction;
+    struct ir_image image;
+    struct ir_extent pool;
+};
+
+enum { IR_INLINE_ARGS = 4 };
+
+struct ir_inst {
+    uint8_t op;     /* enum ir_op */
+    uint8_t type;   /* enum ir_type */
+    uint16_t flags; /* enum ir_inst_flag bits */
+    ir_block_id block;
+    union {
+        ir_value args[IR_INLINE_ARGS]; /* those not in use are IR_NONE */
+        struct {
+            uint32_t first, count; /* in func->pool */
+        } pooled;
+    };
+    union ir_immediate imm;
+};
+_Static_assert(sizeof(struct ir_inst) == 32, "two instructions share a cache line");
+
+enum ir_unroll { IR_UNROLL_DEFAULT, IR_UNROLL_NEVER, IR_UNROLL_WANTED };
+
+struct ir_block {
+    index_vector insts; /* phis first, one terminator last */
+    index_vector preds;
+    ir_block_id succs[2];
+    uint8_t succ_count;
+    uint8_t unroll; /* enum ir_unroll, on a loop header */
+};
+
+struct ir_source_line {
+    const char *file;
+    uint32_t line, column;
+};
+
+enum ir_arg_kind {
+    IR_ARG_VALUE, /* scalars, vectors and structures: PARAM reads aligned pieces of at most 8 bytes
+                   */
+    IR_ARG_POINTER,
+    IR_ARG_IMAGE,
+    IR_ARG_SAMPLER,
+};
+
+enum ir_arg_access { IR_ACCESS_READ_WRITE, IR_ACCESS_READ_ONLY, IR_ACCESS_WRITE_ONLY };
+
+struct ir_kernel_arg {
+    enum ir_arg_kind kind;
+    enum ir_space space; /* of a pointer */
+    enum ir_arg_access access;
+    enum ir_image_shape shape;
+    uint32_t size_bytes;
+    uint32_t alignment; /* of a value, or of what a pointer points at */
+    bool is_restrict;
+    const char *name, *type_name, *type_qualifiers; /* for clGetKernelArgInfo; may be null */
+};
+
+struct ir_kernel {
+    struct ir_kernel_arg *args;
+    uint32_t arg_count;
+    uint32_t required_group_size[3], group_size_hint[3]; /* 0: not given */
+    uint32_t required_simd_width;
+    const char *vector_type_hint;
+    uint32_t slm_bytes; /* set when SLM is laid out */
+};
+
+enum ir_func_flag {
+    IR_FUNC_EXPORTED = 1 << 0, /* external linkage */
+    IR_FUNC_DECLARATION = 1 << 1,
+    IR_FUNC_ADDRESS_TAKEN = 1 << 2,
+    IR_FUNC_ALWAYS_INLINE = 1 << 3,
+    IR_FUNC_NEVER_INLINE = 1 << 4,
+    IR_FUNC_NO_OPTIMISE = 1 << 5,
+    IR_FUNC_STACK_CALL = 1 << 6,
+    IR_FUNC_KEEP = 1 << 7,
+    IR_FUNC_BUILTIN = 1 << 8, /* a library body or emulation helper */
+    IR_FUNC_PRINTF_HELPER = 1 << 9,
+    IR_FUNC_NO_MEMORY = 1 << 10, /* calls to it neither read nor write what the caller can see */
+};
+
+struct ir_func {
+    const char *name;
+    uint32_t flags; /* enum ir_func_flag bits */
+    uint32_t word_offset;
+    /* Null unless it is an entry point. Nothing calls one: the reader makes a second, plain
+     * function of a kernel that is also called. */
+    struct ir_kernel *kernel;
+    /* Aggregates are split into scalars, or go through a pointer to a slot of the caller. */
+    uint8_t *param_types, *result_types; /* enum ir_type; a kernel has neither */
+    uint32_t param_count, result_count;
+
+    struct arena *arena;          /* that the vectors below grow in */
+    VECTOR(struct ir_inst) insts; /* only leaves and those listed in a block exist */
+    VECTOR(struct ir_block) blocks;
+    index_vector pool;
+    VECTOR(struct ir_extent) slots; /* private variables */
+    index_vector lines; /* with options.debug_lines, per value: index in module->lines, or 0 */
+};
+
+struct ir_relocation {
+    uint32_t offset_bytes; /* of a 64-bit address in the initialiser */
+    bool is_function;
+    uint32_t target; /* ir_func_id or ir_global_id */
+    int64_t addend;
+};
+
+struct ir_global {
+    const char *name;    /* may be null */
+    enum ir_space space; /* global, constant or local */
+    uint32_t size_bytes, alignment;
+    const uint8_t *initialiser; /* null: zeros */
+    VECTOR(struct ir_relocation) relocations;
+    bool is_exported, is_imported;
+    bool is_printf_string; /* only the host reads it */
+};
+
+/* A kernel that cannot be compiled, under options.keep_going. */
+struct ir_refusal {
+    enum failure failure;
+    const char *message;
+    struct location where;
+};
+
+/* Lives in ctx->module. Ids are stable: a deleted function leaves a null entry. */
+struct ir_module {
+    VECTOR(struct ir_func *) funcs;
+    VECTOR(struct ir_global) globals;
+    VECTOR(struct ir_source_line) lines; /* entry 0 means unknown */
+    VECTOR(struct ir_refusal) refusals;
+    uint32_t *builtin_ids; /* what builtins/ has imported so far */
+};
+
+struct ir_op_info {
+    char name[15];
+    uint8_t arg_count; /* or IR_POOLED */
+    uint8_t properties;
+};
+
+extern const struct ir_op_info ir_op_infos[IR_OP_COUNT];
+
+static inline bool ir_op_has(enum ir_op op, enum ir_op_property properties)
+{
+    return (ir_op_infos[op].properties & properties) != 0;
+}
+
+static inline struct ir_inst *ir_inst(const struct ir_func *func, ir_value value)
+{
+    return &func->insts.items[value];
+}
+
+static inline struct ir_block *ir_block(const struct ir_func *func, ir_block_id id)
+{
+    return &func->blocks.items[id];
+}
+
+static inline enum ir_type ir_type_of(const struct ir_func *func, ir_value value)
+{
+    return (enum ir_type)ir_inst(func, value)->type;
+}
+
+static inline bool ir_is_const(const struct ir_func *func, ir_value value)
+{
+    return ir_inst(func, value)->op == IR_CONST;
+}
+
+struct ir_args {
+    ir_value *items; /* the optional ones of WORKITEM and ATOMIC may be IR_NONE */
+    uint32_t count;
+};
+
+static inline struct ir_args ir_args(const struct ir_func *func, ir_value value)
+{
+    struct ir_inst *inst = ir_inst(func, value);
+    const uint32_t count = ir_op_infos[inst->op].arg_count;
+
+    if (count != IR_POOLED)
+        return (struct ir_args){inst->args, count};
+    if (inst->pooled.count == 0)
+        return (struct ir_args){inst->args, 0};
+    return (struct ir_args){func->pool.items + inst->pooled.first, inst->pooled.count};
+}
+
+static inline bool ir_type_is_float(enum ir_type type)
+{
+    return type >= IR_F16 && type <= IR_F64;
+}
+
+static inline bool ir_type_is_integer(enum ir_type type)
+{
+    return type >= IR_I8 && type <= IR_I64;
+}
+
+static inline uint32_t ir_type_bits(enum ir_type type)
+{
+    static const uint8_t bits[IR_TUPLE + 1] = {
+        [IR_BOOL] = 1, [IR_I8] = 8,   [IR_I16] = 16, [IR_I32] = 32,
+        [IR_I64] = 64, [IR_F16] = 16, [IR_F32] = 32, [IR_F64] = 64,
+    };
+
+    return bits[type];
+}
+
+static inline uint32_t ir_type_bytes(enum ir_type type)
+{
+    return (ir_type_bits(type) + 7) / 8;
+}
+
+static inline enum ir_type ir_integer_type(uint32_t size_bytes)
+{
+    return (enum ir_type)(IR_I8 + lowest_bit(size_bytes));
+}
+
+static inline enum ir_type ir_pointer_type(enum ir_space space)
+{
+    return space == IR_SPACE_GLOBAL || space == IR_SPACE_CONSTANT || space == IR_SPACE_GENERIC
+               ? IR_I64
+               : IR_I32;
+}
+
+/* Returns a function with an empty entry block, not yet in any module. */
+struct ir_func *ir_func_new(struct arena *arena, const char *name);
+ir_func_id ir_module_add_func(struct context *ctx, struct ir_module *module, struct ir_func *func);
+ir_block_id ir_add_block(struct ir_func *func);
+/* Returns the slot's index. */
+uint32_t ir_add_slot(struct ir_func *func, uint32_t size_bytes, uint32_t alignment);
+/* Where `pred` stands among the predecessors, and so among each phi's operands. */
+uint32_t ir_pred_index(const struct ir_func *func, ir_block_id block, ir_block_id pred);
+
+#endif

@@ -1,0 +1,46 @@
+/* What the middle end hands to the back end: one kernel, or the module's external functions,
+ * with everything that they call directly.
+ *
+ * Every function in a unit is in machine-ready form.
+ *
+ * Control flow: it is reducible; no block is unreachable; ids are a reverse post-order in which
+ * each loop is contiguous, from its header to its only latch; a header's predecessors are the one
+ * block that enters the loop, then the latch; no edge is critical; a block with one predecessor has
+ * no phi; the last block, and no other, returns (a branch on a constant gives an endless loop its
+ * exit); there is no UNREACHABLE and no dead instruction.
+ *
+ * Arithmetic: OFFSET, FDIV, FSQRT, the generic pointer operations, COPY_MEMORY, SLM_POOL and local
+ * GLOBALs are gone. Division, ROTL and high multiplication are on i32, and only where the device
+ * has them; so are CLZ, CTZ, POPCOUNT and BIT_REVERSE. FLOOR, CEIL, FTRUNC and RINT are on f32.
+ * Conversions between integers and floats have i32 on one side and f32 or f64 on the other, and
+ * FCONVERT has f32 on one side. FTOS and FTOU give i32. f64 is there only if the device has it.
+ *
+ * i64: it comes only from PACK, CONST, UNDEF, GLOBAL, FUNCTION, a kernel's PARAM, ATOMIC and the
+ * printf query; it goes only to LOW, HIGH, addresses, ATOMIC operands, images and samplers. Other
+ * functions' parameters and results are at most 32 bits wide, f64 being split too. The low ADD or
+ * SUB, if it is needed, comes right before its ADD_HIGH or SUB_HIGH.
+ *
+ * Memory: an access is one naturally aligned element of 1 or 2 bytes, or 1 to 4 elements of 4 bytes
+ * aligned to 4. A private access has one element. Atomics are those that the device has, and none
+ * is private. Only a kernel itself has SURFACE accesses, images and BUFFER_OFFSET queries.
+ *
+ * Queries: none is derived, each is i32 but for the printf buffer, and dimensions are 0, 1 or 2. */
+#ifndef IR_UNIT_H
+#define IR_UNIT_H
+
+#include "ir/ir.h"
+
+struct ir_unit {
+    struct ir_module *module;
+    /* Private copies in ctx->kernel. Callees come before their callers, cycles aside, so a kernel
+     * is last. A CALL's index is still the module's id: find the callee through `ids`. A callee
+     * that is a declaration is not listed. */
+    struct ir_func **funcs;
+    ir_func_id *ids;
+    uint32_t func_count;
+    /* Null for the external functions: those that are exported entries or have their address
+     * taken. They are stack calls, and so is all that they call. */
+    struct ir_kernel *kernel;
+};
+
+#endif
