@@ -1,0 +1,47 @@
+#include "ir/shape.h"
+
+static ir_block_id common_dominator(const struct ir_block_shape *blocks, ir_block_id a,
+                                    ir_block_id b)
+{
+    while (a != b) {
+        if (a > b)
+            a = blocks[a].dominator;
+        else
+            b = blocks[b].dominator;
+    }
+    return a;
+}
+
+struct ir_shape *ir_find_shape(struct arena *arena, const struct ir_func *func)
+{
+    struct ir_shape *shape = arena_new(arena, struct ir_shape);
+    struct ir_block_shape *blocks = arena_array(arena, struct ir_block_shape, func->blocks.count);
+    ir_block_id loop = IR_NO_INDEX, furthest_target = 0;
+
+    shape->blocks = blocks;
+    for (ir_block_id id = 0; id < func->blocks.count; id++) {
+        const struct ir_block *block = ir_block(func, id);
+        ir_block_id dominator = IR_NO_INDEX;
+
+        while (loop != IR_NO_INDEX && blocks[loop].latch < id)
+            loop = blocks[loop].outer_loop;
+        for (uint32_t i = block->preds.count; i-- > 0;) {
+            const ir_block_id pred = block->preds.items[i];
+
+            if (pred >= id) {
+                blocks[id].outer_loop = loop;
+                blocks[id].latch = pred;
+                loop = id;
+            } else {
+                dominator =
+                    dominator == IR_NO_INDEX ? pred : common_dominator(blocks, dominator, pred);
+            }
+        }
+        blocks[id].loop = loop;
+        blocks[id].dominator = id == IR_ENTRY_BLOCK ? id : dominator;
+        blocks[id].is_conditional = loop != IR_NO_INDEX || furthest_target > id;
+        for (uint32_t i = 0; i < block->succ_count; i++)
+            furthest_target = max_u32(furthest_target, block->succs[i]);
+    }
+    return shape;
+}

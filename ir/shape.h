@@ -1,0 +1,43 @@
+/* The loops and divergence of a function in machine-ready form (ir/unit.h), where block ids are
+ * the layout and a loop is a range of them. */
+#ifndef IR_SHAPE_H
+#define IR_SHAPE_H
+
+#include "ir/ir.h"
+
+struct ir_block_shape {
+    ir_block_id loop;       /* the header of the innermost one, or IR_NO_INDEX */
+    ir_block_id outer_loop; /* this and the next two are a header's */
+    ir_block_id latch;
+    bool scatters_lanes; /* lanes may leave the loop in different rounds */
+    bool is_conditional; /* some lanes of the function's may skip it, or run it more often */
+    ir_block_id dominator;
+};
+
+struct ir_shape {
+    struct ir_block_shape *blocks;
+    bool *is_varying; /* per value: its lanes may differ */
+};
+
+/* Fills in all but the divergence. */
+struct ir_shape *ir_find_shape(struct arena *arena, const struct ir_func *func);
+
+static inline bool ir_is_loop_header(const struct ir_shape *shape, ir_block_id block)
+{
+    return shape->blocks[block].loop == block;
+}
+
+/* Whether lanes reach `user` holding what `definer` computed in different rounds of a loop. */
+static inline bool ir_leaves_scattering_loop(const struct ir_shape *shape, ir_block_id definer,
+                                             ir_block_id user)
+{
+    for (ir_block_id loop = shape->blocks[definer].loop;
+         loop != IR_NO_INDEX && user > shape->blocks[loop].latch;
+         loop = shape->blocks[loop].outer_loop) {
+        if (shape->blocks[loop].scatters_lanes)
+            return true;
+    }
+    return false;
+}
+
+#endif

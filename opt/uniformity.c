@@ -1,0 +1,152 @@
+/* Finds the values that are the same in all active lanes of a thread.
+ *
+ * Everything starts uniform and sweeps in layout order spread variation. A phi where divergent
+ * paths may meet varies, and so does the use of a value outside a loop that lanes leave in
+ * different rounds. A fused EU may run any block with no lanes, and so clobber what a uniform phi
+ * or a finished loop had left in a scalar register: there every branch counts as divergent. */
+#include "opt/uniformity.h"
+
+#include "target/target.h"
+
+/* Each sweep carries variation round one more back edge; a chain of phis could need thousands. */
+enum { OPTIMISTIC_SWEEPS = 8 };
+
+struct analysis {
+    const struct ir_func *func;
+    struct ir_shape *shape;
+    uint32_t *divergent_before; /* per block: the divergent branches earlier in the layout */
+    bool is_fused, computes_per_lane, distrusts_loops;
+};
+
+static bool varies_at(const struct analysis *analysis, ir_value value, ir_block_id user)
+{
+    const struct ir_inst *inst = ir_inst(analysis->func, value);
+
+    if (analysis->shape->is_varying[value])
+        return true;
+    return inst->block != user && value != IR_NONE && !ir_op_has(inst->op, IR_LEAF) &&
+           ir_leaves_scattering_loop(analysis->shape, inst->block, user);
+}
+
+static bool any_operand_varies(const struct analysis *analysis, ir_value value, ir_block_id block)
+{
+    const struct ir_args args = ir_args(analysis->func, value);
+
+    for (uint32_t i = 0; i < args.count; i++) {
+        if (varies_at(analysis, args.items[i], block))
+            return true;
+    }
+    return false;
+}
+
+static bool phi_varies(const struct analysis *analysis, ir_value phi, ir_block_id block)
+{
+    const struct ir_shape *shape = analysis->shape;
+    const index_vector *preds = &ir_block(analysis->func, block)->preds;
+    const struct ir_args args = ir_args(analysis->func, phi);
+
+    if (ir_is_loop_header(shape, block)
+            ? analysis->distrusts_loops
+            : analysis->divergent_before[block] !=
+                  analysis->divergent_before[shape->blocks[block].dominator])
+        return true;
+    for (uint32_t i = 0; i < args.count; i++) {
+        if (varies_at(analysis, args.items[i], preds->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool inst_varies(const struct analysis *analysis, ir_value value, ir_block_id block)
+{
+    const struct ir_inst *inst = ir_inst(analysis->func, value);
+
+    switch (inst->op) {
+    case IR_WORKITEM:
+        return inst->imm.bits == IR_QUERY_LOCAL_ID || inst->imm.bits == IR_QUERY_SUB_GROUP_LOCAL_ID;
+    case IR_IMAGE_QUERY: return false;
+    case IR_ATOMIC:
+    case IR_CALL:
+    case IR_CALL_INDIRECT:
+    case IR_IMAGE_READ:
+    case IR_IMAGE_SAMPLE: return true;
+    default: break;
+    }
+    if (analysis->computes_per_lane)
+        return true;
+    switch (inst->op) {
+    case IR_PHI: return phi_varies(analysis, value, block);
+    case IR_BALLOT: return false;
+    case IR_SHUFFLE: return varies_at(analysis, inst->args[1], block);
+    case IR_REDUCE:
+        return inst->imm.reduction.scan != IR_SCAN_REDUCE || inst->imm.reduction.cluster != 0;
+    case IR_LOAD:
+        return inst->imm.access.space == IR_SPACE_PRIVATE || inst->flags & IR_VOLATILE ||
+               varies_at(analysis, inst->args[0], block);
+    default: return any_operand_varies(analysis, value, block);
+    }
+}
+
+/* Returns whether the back edge brings news for the loop. */
+static bool close_loop(struct analysis *analysis, ir_block_id header)
+{
+    struct ir_block_shape *loop = &analysis->shape->blocks[header];
+    const index_vector *insts = &ir_block(analysis->func, header)->insts;
+    bool is_stale = false;
+
+    /* Only blocks after the loop ask this, and the sweep has yet to reach them. */
+    loop->scatters_lanes =
+        analysis->divergent_before[loop->latch + 1] != analysis->divergent_before[header];
+    for (uint32_t i = 0; ir_inst(analysis->func, insts->items[i])->op == IR_PHI; i++) {
+        const ir_value phi = insts->items[i];
+
+        is_stale |= !analysis->shape->is_varying[phi] && phi_varies(analysis, phi, header);
+    }
+    return is_stale;
+}
+
+/* Returns whether another sweep is needed. */
+static bool sweep(struct analysis *analysis)
+{
+    const struct ir_func *func = analysis->func;
+    bool *is_varying = analysis->shape->is_varying;
+    bool is_stale = false;
+
+    for (ir_block_id id = 0; id < func->blocks.count; id++) {
+        const struct ir_block *block = ir_block(func, id);
+
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            const ir_value value = block->insts.items[i];
+
+            if (!is_varying[value])
+                is_varying[value] = inst_varies(analysis, value, id);
+        }
+        const bool diverges = block->succ_count == 2 &&
+                              (analysis->is_fused || is_varying[vector_last(&block->insts)]);
+        analysis->divergent_before[id + 1] = analysis->divergent_before[id] + diverges;
+        for (uint32_t i = 0; i < block->succ_count; i++) {
+            if (block->succs[i] <= id)
+                is_stale |= close_loop(analysis, block->succs[i]);
+        }
+    }
+    return is_stale;
+}
+
+struct ir_shape *opt_analyse_uniformity(struct context *ctx, const struct ir_func *func,
+                                        bool computes_per_lane)
+{
+    struct analysis analysis = {
+        .func = func,
+        .shape = ir_find_shape(&ctx->kernel, func),
+        .divergent_before = arena_array(&ctx->scratch, uint32_t, func->blocks.count + 1),
+        .is_fused = ctx->target->family->has_fused_eus,
+        .computes_per_lane = computes_per_lane,
+    };
+
+    analysis.shape->is_varying = arena_array(&ctx->kernel, bool, func->insts.count);
+    for (ir_value value = 1; !func->kernel && value < func->insts.count; value++)
+        analysis.shape->is_varying[value] = ir_inst(func, value)->op == IR_PARAM;
+    for (uint32_t sweeps = 1; sweep(&analysis); sweeps++)
+        analysis.distrusts_loops = sweeps >= OPTIMISTIC_SWEEPS;
+    return analysis.shape;
+}
