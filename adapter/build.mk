@@ -1,0 +1,8 @@
+# One library under both of the names by which Intel's drivers load their compiler.
+ADAPTER := $(BUILD)/runtime/adapter/libigc.so.1 $(BUILD)/runtime/adapter/libigc.so.2
+ADAPTER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard adapter/*.c))
+
+runtime: $(ADAPTER)
+
+$(ADAPTER): $(ADAPTER_OBJECTS) $(BUILD)/libspvgen.a
+	$(call LINK_SHARED,-pthread -Xlinker --exclude-libs=ALL -Xlinker -soname=$(@F))

@@ -1,0 +1,200 @@
+/* One build: the driver's buffers become a request to spvgen, and its result the driver's. */
+#include "adapter/adapter.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Build options to add to every program's. */
+#define OPTIONS_VARIABLE "SPVGEN_OPTIONS"
+
+enum { DEVICE_NAME_BYTES = 16 };
+
+struct translation {
+    struct cif_object object;
+    char device[DEVICE_NAME_BYTES];
+    uint64_t code_type;
+};
+
+/* Later versions of each method add arguments for tracing and profiling, which are not read. */
+typedef struct output *plain_method(struct cif_object *self, uint64_t version,
+                                    struct cif_object *source, struct cif_object *options,
+                                    struct cif_object *internal_options);
+typedef struct output *specialized_method(struct cif_object *self, uint64_t version,
+                                          struct cif_object *source, struct cif_object *ids,
+                                          struct cif_object *values, struct cif_object *options,
+                                          struct cif_object *internal_options);
+
+struct translation_methods {
+    struct cif_methods common;
+    struct cif_private_methods unused;
+    plain_method *translate[2];
+    bool (*list_constants)(struct cif_object *self, struct cif_object *source,
+                           struct cif_object *ids, struct cif_object *sizes);
+    specialized_method *translate_specialized[2];
+};
+
+/* The buffer's text may or may not end with a null character. Returns null without memory. */
+static char *join_options(struct cif_object *buffer, const char *more)
+{
+    struct bytes given = buffer_bytes(buffer);
+    size_t size = given.size + strlen(more) + sizeof " ";
+    char *text = malloc(size);
+
+    if (text != NULL)
+        snprintf(text, size, "%.*s%s%s", (int)given.size,
+                 given.size > 0 ? (const char *)given.data : "", more[0] != '\0' ? " " : "", more);
+    return text;
+}
+
+static spvgen_request make_request(const struct inputs *inputs)
+{
+    spvgen_request request = SPVGEN_REQUEST_INIT;
+
+    request.modules = inputs->modules;
+    request.module_count = inputs->module_count;
+    request.constants = inputs->constants;
+    request.constant_count = inputs->constant_count;
+    return request;
+}
+
+static void log_error(struct output *output, const char *message)
+{
+    buffer_append_text(output->log, "error: ");
+    buffer_append_text(output->log, message);
+    buffer_append_text(output->log, "\n");
+}
+
+static void compile(spvgen_request request, struct cif_object *options,
+                    struct cif_object *internal_options, struct output *output)
+{
+    const char *added = getenv(OPTIONS_VARIABLE);
+    char *public_text = join_options(options, "");
+    char *internal_text = join_options(internal_options, added != NULL ? added : "");
+    spvgen_result *result = NULL;
+    spvgen_status status = SPVGEN_OUT_OF_MEMORY;
+    size_t size = 0;
+
+    request.options = public_text;
+    request.internal_options = internal_text;
+    if (public_text != NULL && internal_text != NULL)
+        status = spvgen_compile(&request, &result);
+    const void *binary = spvgen_result_binary(result, &size);
+
+    output->is_successful = status == SPVGEN_OK && buffer_append(output->code, binary, size);
+    if (spvgen_result_diagnostic(result, 0) != NULL)
+        buffer_append_text(output->log, spvgen_result_log(result));
+    else if (status != SPVGEN_OK)
+        log_error(output, spvgen_status_name(status));
+    spvgen_result_free(result);
+    free(public_text);
+    free(internal_text);
+}
+
+static struct output *translate_specialized(struct cif_object *self, uint64_t version,
+                                            struct cif_object *source, struct cif_object *ids,
+                                            struct cif_object *values, struct cif_object *options,
+                                            struct cif_object *internal_options)
+{
+    const struct translation *translation = (struct translation *)self;
+    struct bytes code = buffer_bytes(source);
+    struct inputs inputs = {0};
+    struct output *output = knows_version(CIF_TRANSLATION_OUTPUT, version)
+                                ? output_create(translation->code_type)
+                                : NULL;
+
+    if (output == NULL)
+        return NULL;
+    const char *error = inputs_add_code(&inputs, code);
+
+    if (error == NULL)
+        error = inputs_add_constants(&inputs, buffer_bytes(ids), buffer_bytes(values));
+    spvgen_request request = make_request(&inputs);
+
+    request.device = translation->device;
+    if (error != NULL)
+        log_error(output, error);
+    else if (translation->code_type == CIF_CODE_BINARY)
+        compile(request, options, internal_options, output);
+    else /* A library: its modules stay as they are until the final link. */
+        output->is_successful = buffer_append(output->code, code.data, code.size);
+    inputs_free(&inputs);
+    return output;
+}
+
+static struct output *translate(struct cif_object *self, uint64_t version,
+                                struct cif_object *source, struct cif_object *options,
+                                struct cif_object *internal_options)
+{
+    return translate_specialized(self, version, source, NULL, NULL, options, internal_options);
+}
+
+static bool list_constants(struct cif_object *self, struct cif_object *source,
+                           struct cif_object *ids, struct cif_object *sizes)
+{
+    struct inputs inputs = {0};
+    bool is_listed = inputs_add_code(&inputs, buffer_bytes(source)) == NULL;
+    spvgen_request request = make_request(&inputs);
+    spvgen_result *result = NULL;
+    const spvgen_constant_info *constant;
+
+    (void)self;
+    is_listed = is_listed && spvgen_query_constants(&request, &result) == SPVGEN_OK;
+    for (size_t i = 0; is_listed && (constant = spvgen_result_constant(result, i)) != NULL; i++) {
+        is_listed = buffer_append(ids, &constant->id, sizeof constant->id) &&
+                    buffer_append(sizes, &constant->size_bytes, sizeof constant->size_bytes);
+    }
+    spvgen_result_free(result);
+    inputs_free(&inputs);
+    return is_listed;
+}
+
+/* Older drivers give no IP version, and a PCI id may be newer than spvgen's list. */
+static const char *family_name(uint64_t product_family)
+{
+    static const struct {
+        uint16_t product_family;
+        char name[sizeof "tgllp"];
+    } families[] = {{18, "skl"},   {19, "kbl"},   {20, "cfl"},  {29, "tgllp"},
+                    {30, "rkl"},   {31, "adl"},   {32, "adl"},  {33, "adl"},
+                    {1210, "dg1"}, {1270, "dg2"}, {1271, "pvc"}};
+
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
+        if (families[i].product_family == product_family)
+            return families[i].name;
+    }
+    return NULL;
+}
+
+/* An unknown device keeps its PCI id, for the error message. */
+static void name_device(const struct platform *platform, char name[DEVICE_NAME_BYTES])
+{
+    const char *family = family_name(platform->product_family);
+    spvgen_device device;
+
+    snprintf(name, DEVICE_NAME_BYTES, "%" PRIu32, platform->ip_version);
+    if (platform->ip_version != 0 && spvgen_device_find(name, &device, sizeof device))
+        return;
+    snprintf(name, DEVICE_NAME_BYTES, "0x%04x", platform->pci_id);
+    if (family != NULL && !spvgen_device_find(name, &device, sizeof device))
+        snprintf(name, DEVICE_NAME_BYTES, "%s", family);
+}
+
+struct cif_object *translation_create(uint64_t version, const struct platform *platform,
+                                      uint64_t code_type)
+{
+    static const struct translation_methods methods = {
+        .common = {CIF_METHODS},
+        .translate = {translate, translate},
+        .list_constants = list_constants,
+        .translate_specialized = {translate_specialized, translate_specialized},
+    };
+    struct translation *translation = cif_create(sizeof *translation, &methods, version, NULL);
+
+    if (translation == NULL)
+        return NULL;
+    translation->code_type = code_type;
+    name_device(platform, translation->device);
+    return &translation->object;
+}
