@@ -58,6 +58,7 @@ struct sim_options {
     uint64_t seed;               /* 0 runs threads in order; other values interleave them */
     uint64_t instruction_budget; /* per thread; 0 means SIM_DEFAULT_BUDGET */
     enum sim_math_error math_error;
+    bool no_fast_paths; /* for testing them against the general executor */
 };
 
 enum { SIM_DEFAULT_BUDGET = 200000000, SIM_MAX_INLINE_BYTES = 64 };

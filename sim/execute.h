@@ -1,0 +1,55 @@
+/* The parts of the executor, in the order that an instruction meets them. */
+#ifndef SIM_EXECUTE_H
+#define SIM_EXECUTE_H
+
+#include "sim/machine.h"
+
+/* thread.c */
+bool sim_start_thread(struct thread *thread);
+void sim_run_thread(struct thread *thread, uint32_t instruction_count);
+
+/* op_cache.c. An op is not decoded until it is about to run. Returns null without memory. */
+struct op *sim_op_at(struct sim *sim, uint64_t address);
+bool sim_refresh_op(struct thread *thread, struct op *op);
+void sim_free_ops(struct sim *sim);
+void sim_check_dynamic_message(struct thread *thread, uint32_t desc, uint32_t ex_desc);
+
+/* prepare.c. Returns null, or what the simulator cannot run. */
+const char *sim_prepare_op(struct sim *sim, struct op *op);
+
+/* flags.c. Masks have the instruction's first lane as bit 0. */
+uint32_t sim_predicate(const struct thread *thread, const struct op *op);
+uint32_t sim_undefined_predicate(const struct thread *thread, const struct op *op);
+void sim_write_flag(uint8_t *registers, const struct op *op, uint32_t lanes, uint32_t bits);
+
+/* The lanes that the execution mask alone enables. */
+static inline uint32_t sim_unmasked_lanes(const struct thread *thread, const struct op *op)
+{
+    return op->inst.no_mask ? op->all_lanes : thread->active >> op->inst.first_lane & op->all_lanes;
+}
+
+/* scoreboard.c */
+void sim_describe_access(const struct sim_platform *platform, const struct sim_inst *inst,
+                         struct access *access);
+void sim_reset_scoreboard(struct scoreboard *scoreboard);
+void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t lanes);
+void sim_drain_pipes(struct scoreboard *scoreboard);
+
+/* timing.c */
+void sim_price_op(const struct sim_platform *platform, struct op *op);
+void sim_time_op(struct thread *thread, const struct op *op);
+void sim_time_message(struct thread *thread, const struct sim_inst *inst,
+                      const struct sim_message *message);
+void sim_time_jump(struct thread *thread);
+uint64_t sim_estimate_cycles(const struct sim *sim);
+
+/* alu.c, alu_fast.c, branch.c, send.c */
+op_handler sim_run_alu, sim_run_branch, sim_run_send, sim_run_barrier_wait;
+op_handler *sim_choose_fast_alu(const struct sim *sim, struct op *op);
+void sim_pass_barrier(struct thread *thread);
+/* The top byte of r0.2: the group's barrier id, or from Xe-HPG on its number of threads. */
+uint32_t sim_barrier_byte(const struct thread *thread);
+/* The instruction, with the payload lengths that its descriptors in a0 give. */
+struct sim_inst sim_resolve_send(const struct thread *thread, const struct sim_inst *inst);
+
+#endif

@@ -1,0 +1,274 @@
+/* The simulator's state, shared by the files that execute instructions. */
+#ifndef SIM_MACHINE_H
+#define SIM_MACHINE_H
+
+#include <stddef.h>
+
+#include "base/bits.h"
+#include "sim/message.h"
+#include "sim/sim.h"
+
+/* Runs the statement once for each set bit, lowest first. */
+#define for_each_bit(bit, mask)                                                                  \
+    for (uint32_t bit##_left = (mask), bit = 0; bit##_left && (bit = lowest_bit(bit##_left), 1); \
+         bit##_left &= bit##_left - 1)
+
+/* All of a thread's registers are one array of bytes. These are the places of its files. */
+enum {
+    AT_ACC = SIM_MAX_GRFS * SIM_MAX_GRF_BYTES,
+    ACC_BYTES = 16 * SIM_MAX_GRF_BYTES,
+    AT_FLAG = AT_ACC + ACC_BYTES,
+    AT_ADDRESS = AT_FLAG + 32,
+    AT_SCALAR = AT_ADDRESS + 64,
+    AT_CR = AT_SCALAR + 64, /* from here on, registers start out defined */
+    AT_SR = AT_CR + 32,
+    AT_CE = AT_SR + 32,
+    AT_IP = AT_CE + 32,
+    AT_TM = AT_IP + 32,
+    AT_NOTIFY = AT_TM + 32,
+    AT_MSG = AT_NOTIFY + 32,
+    AT_NULL = AT_MSG + 32,
+    REGISTER_BYTES = AT_NULL + 64, /* leaves room to read eight dwords from anywhere */
+};
+
+enum {
+    CR_ROUNDING_SHIFT = 4,
+    CR_ROUNDING = 3 << CR_ROUNDING_SHIFT,
+    CR_KEEP_DF_DENORMALS = 1 << 6,
+    CR_KEEP_F_DENORMALS = 1 << 7,
+    CR_KEEP_HF_DENORMALS = 1 << 10,
+    CR_ROUND_TO_INTEGER = 1 << 12,
+};
+
+#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
+enum shape {
+    SHAPE_NULL,
+    SHAPE_IMMEDIATE,
+    SHAPE_LINEAR, /* lane i is at base + i * stride; a scalar has stride 0 */
+    SHAPE_ROWS,
+    SHAPE_INDIRECT,
+};
+
+/* Where an operand's lanes are in the register array. */
+struct place {
+    enum shape shape;
+    uint16_t base;
+    uint16_t span; /* bytes from base to the end of the last element */
+    uint8_t stride;
+    uint8_t bytes;
+};
+
+/* The GRFs that an instruction touches. The sets have a bit for each register number modulo 64. */
+struct access {
+    uint64_t read_set, write_set;
+    struct sim_footprint slots[SIM_DST + 1];
+};
+
+struct thread;
+struct op;
+
+/* `lanes` are those that the mask and predicate enable, with the instruction's first as bit 0. */
+typedef void op_handler(struct thread *thread, const struct op *op, uint32_t lanes);
+
+enum { MAX_REPORTED_RULES = 4 };
+
+/* An instruction made ready to run. There is one for each address, for the simulator's life. */
+struct op {
+    uint64_t epoch; /* the last dispatch that compared `bits` with memory */
+    op_handler *run;
+    struct op *next, *jip, *uip;
+    uint32_t all_lanes;
+    uint8_t fast_kernel;
+    uint8_t src_count;       /* includes the accumulator where it is read implicitly, as source 2 */
+    bool has_dynamic_access; /* indirect operands, or message lengths in a0 */
+    bool names_state;        /* reads a register that is computed on demand */
+    bool writes_acc;         /* implicitly, at `acc` */
+    struct place places[SIM_DST + 1], acc;
+    struct sim_inst inst;
+    struct access access;
+    struct sim_message message; /* if the descriptors are immediate */
+    uint16_t issue_cycles, latency_cycles;
+
+    uint64_t address;
+    struct op *same_bucket;
+    uint8_t bits[16];
+    uint32_t grf_count, simd; /* of the dispatch that it was prepared for */
+    bool is_decoded;
+    const char *reported[MAX_REPORTED_RULES];
+};
+
+enum { PIPE_WINDOW = 32 };
+
+/* The last instructions that an in-order pipe took, indexed by their number modulo the window. */
+struct pipe_state {
+    uint32_t issued;
+    uint32_t finished; /* how many are known to be done */
+    const struct op *ops[PIPE_WINDOW];
+    const struct access *accesses[PIPE_WINDOW];
+};
+
+struct scoreboard {
+    struct pipe_state pipes[SIM_PIPE_COUNT];
+    uint32_t reading, writing; /* masks of tokens */
+    const struct op *token_ops[SIM_MAX_TOKENS];
+    const struct access *token_accesses[SIM_MAX_TOKENS];
+    /* Room for accesses that depend on a0. */
+    struct access dynamic_tokens[SIM_MAX_TOKENS], dynamic_pipes[SIM_PIPE_COUNT][PIPE_WINDOW];
+};
+
+/* Times in cycles since the thread's start, as if it had the EU to itself. */
+struct timeline {
+    uint64_t now;
+    uint64_t pipe_free[SIM_PIPE_COUNT];
+    uint32_t issued[SIM_PIPE_COUNT];
+    uint64_t done[SIM_PIPE_COUNT][8];
+    uint64_t token_read[SIM_MAX_TOKENS], token_done[SIM_MAX_TOKENS];
+    uint64_t flag_ready[4], acc_ready[8], address_ready, port_free;
+    uint64_t grf_ready[SIM_MAX_GRFS]; /* only where the hardware keeps the scoreboard */
+};
+
+struct group {
+    uint32_t id[3];
+    uint32_t unfinished; /* threads; 0 means that this slot is free */
+    uint32_t started;
+    uint32_t arrived; /* at the barrier */
+    uint64_t barriers_passed;
+    uint64_t arrival_time, release_time;
+    uint8_t *slm;
+};
+
+enum thread_state { THREAD_FREE, THREAD_RUNNING, THREAD_WAITING, THREAD_FAULTED };
+
+/* Lanes that wait for execution to reach an address. */
+struct parked {
+    uint64_t address;
+    uint32_t lanes;
+};
+
+struct thread {
+    struct sim *sim;
+    struct group *group;
+    struct op *op, *next;
+    enum thread_state state;
+    uint32_t index; /* within the group */
+    uint32_t slot;  /* the hardware thread */
+    uint32_t active;
+    uint32_t call_mask; /* lanes that have not yet returned from the current function */
+    uint32_t parked_count;
+    struct parked parked[SIM_MAX_LANES];
+    uint64_t executed;
+    uint64_t barriers_signalled, barriers_awaited;
+
+    /* `scratch_written` has a set bit for each bit that holds a defined value. */
+    uint8_t *scratch, *scratch_written;
+    uint32_t scratch_capacity, scratch_used;
+
+    /* Integer accumulators have 64 bits a lane; these are the upper halves. */
+    bool has_acc_high;
+    uint32_t acc_high[SIM_MAX_LANES];
+    long double extended[SIM_NO_MME][SIM_MAX_LANES]; /* mme0 to mme7 */
+
+    _Alignas(32) uint8_t registers[REGISTER_BYTES];
+    _Alignas(32) uint8_t unwritten[REGISTER_BYTES]; /* a set bit for each undefined bit */
+    struct timeline timeline;
+    struct scoreboard scoreboard;
+};
+
+/* Undefined bits of registers that were saved on a stack in global memory. */
+struct saved_line;
+struct saved_shadow {
+    struct saved_line *lines;
+    uint32_t capacity, count;
+};
+
+enum { CACHED_ALLOCATIONS = 8, MAX_RESIDENT_GROUPS = 3, MAX_GROUP_THREADS = 128 };
+enum { MAX_THREADS = MAX_RESIDENT_GROUPS * MAX_GROUP_THREADS };
+enum { UNIT_SEND = SIM_PIPE_COUNT, UNIT_ISSUE, UNIT_COUNT };
+
+struct sim {
+    const struct sim_platform *platform;
+    struct sim_host host;
+    struct sim_options options;
+    uint64_t random_state;
+
+    uint64_t epoch;
+    struct op **buckets;
+    uint32_t bucket_count, op_count;
+
+    struct sim_dispatch dispatch;
+    struct sim_counts counts;
+    uint32_t grf_limit;            /* in bytes */
+    uint32_t second_scratch_bytes; /* per thread, of the surface after the first */
+    bool stopped;
+    struct sim_allocation allocations[CACHED_ALLOCATIONS];
+    uint32_t last_allocation, next_allocation;
+    struct saved_shadow saved;
+    uint64_t thread_cycles, unit_cycles[UNIT_COUNT];
+
+    struct group groups[MAX_RESIDENT_GROUPS];
+    struct thread *threads[MAX_THREADS];
+};
+
+/* Reports the thread's current instruction, once per dispatch and rule. */
+__attribute__((format(printf, 3, 4))) void sim_report(struct thread *thread, const char *rule,
+                                                      const char *format, ...);
+/* The same, and ends the dispatch. */
+__attribute__((format(printf, 3, 4))) void sim_fault(struct thread *thread, const char *rule,
+                                                     const char *format, ...);
+/* Ends a dispatch for a reason that no instruction is to blame for. */
+void sim_refuse(struct sim *sim, const char *message);
+
+static inline uint32_t load_u32(const uint8_t *bytes)
+{
+    uint32_t value;
+
+    __builtin_memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static inline void store_u32(uint8_t *bytes, uint32_t value)
+{
+    __builtin_memcpy(bytes, &value, sizeof value);
+}
+
+/* Takes 1, 2, 4 or 8 bytes. */
+static inline uint64_t load_element(const uint8_t *bytes, uint32_t size)
+{
+    uint64_t wide;
+    uint16_t word;
+
+    switch (size) {
+    case 1: return *bytes;
+    case 2: __builtin_memcpy(&word, bytes, sizeof word); return word;
+    case 4: return load_u32(bytes);
+    default: __builtin_memcpy(&wide, bytes, sizeof wide); return wide;
+    }
+}
+
+static inline void store_element(uint8_t *bytes, uint32_t size, uint64_t value)
+{
+    const uint16_t word = (uint16_t)value;
+
+    switch (size) {
+    case 1: *bytes = (uint8_t)value; break;
+    case 2: __builtin_memcpy(bytes, &word, sizeof word); break;
+    case 4: store_u32(bytes, (uint32_t)value); break;
+    default: __builtin_memcpy(bytes, &value, sizeof value); break;
+    }
+}
+
+static inline uint32_t bit_field(uint32_t value, uint32_t high, uint32_t low)
+{
+    return value >> low & (uint32_t)low_mask(high - low + 1);
+}
+
+/* SplitMix64's output function. */
+static inline uint64_t mix_bits(uint64_t value)
+{
+    value = (value ^ value >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    value = (value ^ value >> 27) * UINT64_C(0x94D049BB133111EB);
+    return value ^ value >> 31;
+}
+
+#endif

@@ -1,0 +1,195 @@
+/* Finds global memory and surface states, and remembers unwritten bits that were saved there. */
+#include "sim/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { LINE_BYTES = 32, FIRST_LINE_CAPACITY = 1024 };
+
+struct saved_line {
+    uint64_t key; /* the line's number plus one; 0 is a free entry */
+    uint8_t unwritten[LINE_BYTES];
+};
+
+static bool holds(const struct sim_allocation *allocation, uint64_t address, uint64_t size)
+{
+    const uint64_t offset = address - allocation->address;
+
+    return offset < allocation->size && size <= allocation->size - offset;
+}
+
+uint8_t *sim_search_global_memory(struct sim *sim, uint64_t address, uint64_t size)
+{
+    uint32_t index = 0;
+
+    while (index < CACHED_ALLOCATIONS && !holds(&sim->allocations[index], address, size))
+        index++;
+    if (index == CACHED_ALLOCATIONS) {
+        struct sim_allocation found;
+
+        if (!sim->host.find_allocation(sim->host.user, address, &found) ||
+            !holds(&found, address, size))
+            return NULL;
+        index = sim->next_allocation++ % CACHED_ALLOCATIONS;
+        sim->allocations[index] = found;
+    }
+    sim->last_allocation = index;
+    return sim->allocations[index].host + (address - sim->allocations[index].address);
+}
+
+uint8_t *sim_require_memory(struct thread *thread, uint64_t address, uint64_t size,
+                            const char *what)
+{
+    uint8_t *memory = sim_global_memory(thread->sim, address, size);
+
+    if (!memory) {
+        sim_fault(thread, "bounds",
+                  "%s (%" PRIu64 " bytes at 0x%" PRIx64 ") is outside every allocation", what, size,
+                  address);
+    }
+    return memory;
+}
+
+/* The layout of RENDER_SURFACE_STATE. */
+static struct surface parse_surface(const uint8_t *state)
+{
+    uint32_t dwords[SURFACE_STATE_BYTES / 4];
+
+    __builtin_memcpy(dwords, state, sizeof dwords);
+    const uint32_t width = bit_field(dwords[2], 13, 0);
+    const uint32_t height = bit_field(dwords[2], 29, 16);
+    const uint32_t depth = bit_field(dwords[3], 31, 21);
+    struct surface surface = {
+        .type = bit_field(dwords[0], 31, 29),
+        .is_array = bit_field(dwords[0], 28, 28),
+        .format = bit_field(dwords[0], 26, 18),
+        .is_tiled = bit_field(dwords[0], 13, 12),
+        .layer_rows = bit_field(dwords[1], 14, 0) * 4,
+        .size = {width + 1, height + 1, depth + 1},
+        .pitch = bit_field(dwords[3], 17, 0) + 1,
+        .first_layer = bit_field(dwords[4], 28, 18),
+        .address = (uint64_t)dwords[9] << 32 | dwords[8],
+    };
+
+    for (uint32_t i = 0; i < 4; i++)
+        surface.channel_selects[i] = (uint8_t)bit_field(dwords[7], 27 - 3 * i, 25 - 3 * i);
+    if (surface.type == SURFACE_BUFFER) {
+        surface.size[0] = (uint64_t)(bit_field(width, 6, 0) | height << 7 | depth << 21) + 1;
+        surface.size[1] = surface.size[2] = 1;
+    }
+    return surface;
+}
+
+bool sim_find_surface(const struct transfer *transfer, struct surface *surface)
+{
+    struct thread *thread = transfer->thread;
+    const struct sim_dispatch *dispatch = &thread->sim->dispatch;
+    const struct sim_message *message = transfer->message;
+    uint64_t address =
+        message->surface + (message->space == SIM_SPACE_BINDLESS ? dispatch->bindless_surface_base
+                                                                 : dispatch->surface_base);
+
+    if (message->space == SIM_SPACE_BINDING_TABLE) {
+        const uint8_t *entry =
+            sim_require_memory(thread, dispatch->binding_table + message->surface * UINT64_C(4), 4,
+                               "the binding table entry");
+
+        if (!entry)
+            return false;
+        address = dispatch->surface_base + (load_u32(entry) & ~(SURFACE_STATE_BYTES - 1U));
+    }
+    const uint8_t *state =
+        sim_require_memory(thread, address, SURFACE_STATE_BYTES, "the surface state");
+
+    if (state)
+        *surface = parse_surface(state);
+    return state;
+}
+
+uint32_t sim_second_scratch_bytes(struct sim *sim)
+{
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+
+    if (sim->platform->family < SIM_XE_HPG || !dispatch->scratch_surface)
+        return 0;
+    const uint8_t *state = sim_global_memory(
+        sim, dispatch->surface_base + dispatch->scratch_surface + SURFACE_STATE_BYTES,
+        SURFACE_STATE_BYTES);
+
+    if (!state)
+        return 0;
+    const struct surface surface = parse_surface(state);
+
+    return surface.type == SURFACE_SCRATCH ? surface.pitch : 0;
+}
+
+/* Returns the line's entry, or the free one where it belongs. */
+static struct saved_line *find_line(const struct saved_shadow *saved, uint64_t key)
+{
+    uint64_t index = mix_bits(key);
+
+    while (saved->lines[index & (saved->capacity - 1)].key &&
+           saved->lines[index & (saved->capacity - 1)].key != key)
+        index++;
+    return &saved->lines[index & (saved->capacity - 1)];
+}
+
+static bool make_room(struct saved_shadow *saved)
+{
+    struct saved_shadow larger = *saved;
+
+    if (saved->count * 2 < saved->capacity)
+        return true;
+    larger.capacity = max_u32(saved->capacity * 2, FIRST_LINE_CAPACITY);
+    larger.lines = calloc(larger.capacity, sizeof *larger.lines);
+    if (!larger.lines)
+        return false;
+    for (uint32_t i = 0; i < saved->capacity; i++) {
+        if (saved->lines[i].key)
+            *find_line(&larger, saved->lines[i].key) = saved->lines[i];
+    }
+    free(saved->lines);
+    *saved = larger;
+    return true;
+}
+
+static uint64_t line_key(uint64_t address)
+{
+    return (address & ADDRESS_MASK) / LINE_BYTES + 1;
+}
+
+void sim_save_unwritten(struct thread *thread, uint64_t address, uint32_t size, uint64_t bits)
+{
+    struct saved_shadow *saved = &thread->sim->saved;
+
+    for (uint32_t i = 0; i < size; i++, bits >>= 8) {
+        if (!make_room(saved)) {
+            sim_fault(thread, "unknown", "the simulator is out of memory");
+            return;
+        }
+        struct saved_line *line = find_line(saved, line_key(address + i));
+
+        if (!line->key && !(uint8_t)bits)
+            continue;
+        saved->count += !line->key;
+        line->key = line_key(address + i);
+        line->unwritten[(address + i) % LINE_BYTES] = (uint8_t)bits;
+    }
+}
+
+uint64_t sim_saved_unwritten(const struct sim *sim, uint64_t address, uint32_t size)
+{
+    uint64_t bits = 0;
+
+    for (uint32_t i = 0; i < size; i++)
+        bits |= (uint64_t)find_line(&sim->saved, line_key(address + i))
+                    ->unwritten[(address + i) % LINE_BYTES]
+                << i * 8;
+    return bits;
+}
+
+void sim_forget_saved_registers(struct sim *sim)
+{
+    free(sim->saved.lines);
+    sim->saved = (struct saved_shadow){0};
+}

@@ -1,0 +1,109 @@
+/* What messages reach: global memory, shared local memory, scratch and surfaces. */
+#ifndef SIM_MEMORY_H
+#define SIM_MEMORY_H
+
+#include "sim/machine.h"
+
+enum { SURFACE_STATE_BYTES = 64 };
+
+enum surface_type {
+    SURFACE_1D,
+    SURFACE_2D,
+    SURFACE_3D,
+    SURFACE_BUFFER = 4,
+    SURFACE_SCRATCH = 6,
+    SURFACE_NULL,
+};
+
+struct surface {
+    enum surface_type type;
+    uint64_t address;
+    uint32_t format;
+    bool is_array, is_tiled;
+    uint64_t size[3]; /* in pixels and layers; a buffer has only the first */
+    uint32_t first_layer;
+    uint32_t pitch, layer_rows;
+    uint8_t channel_selects[4];
+};
+
+/* A message on its way. Offsets into the payload count from the start of src0, on through src1. */
+struct transfer {
+    struct thread *thread;
+    const struct sim_inst *inst;
+    const struct sim_message *message;
+    uint32_t lanes;
+    uint32_t grf_bytes;
+    uint32_t addresses, data; /* offsets into the payload */
+    uint32_t src0_at, src0_bytes, src1_at, src1_bytes, result_at, result_bytes;
+};
+
+/* Returns the host's copy of a range that lies within one allocation, or null. */
+uint8_t *sim_search_global_memory(struct sim *sim, uint64_t address, uint64_t size);
+
+static inline uint8_t *sim_global_memory(struct sim *sim, uint64_t address, uint64_t size)
+{
+    const struct sim_allocation *last = &sim->allocations[sim->last_allocation];
+    const uint64_t offset = (address & ADDRESS_MASK) - last->address;
+
+    if (offset < last->size && size <= last->size - offset)
+        return last->host + offset;
+    return sim_search_global_memory(sim, address & ADDRESS_MASK, size);
+}
+
+/* The same, with a fault that names what was wanted. */
+uint8_t *sim_require_memory(struct thread *thread, uint64_t address, uint64_t size,
+                            const char *what);
+/* Reads the state that the message names; faults if it cannot. */
+bool sim_find_surface(const struct transfer *transfer, struct surface *surface);
+uint32_t sim_second_scratch_bytes(struct sim *sim);
+
+/* Functions save registers, written or not, on a stack in global memory. These keep the unwritten
+ * bits of such bytes until the dispatch ends. */
+void sim_save_unwritten(struct thread *thread, uint64_t address, uint32_t size, uint64_t bits);
+uint64_t sim_saved_unwritten(const struct sim *sim, uint64_t address, uint32_t size);
+void sim_forget_saved_registers(struct sim *sim);
+
+/* Where a payload byte is in the register array. Past the end, that is the null register. */
+static inline uint32_t sim_payload_at(const struct transfer *transfer, uint32_t offset)
+{
+    if (offset < transfer->src0_bytes)
+        return transfer->src0_at + offset;
+    offset -= transfer->src0_bytes;
+    return offset < transfer->src1_bytes ? transfer->src1_at + offset : AT_NULL;
+}
+
+/* Reads a value that must have been written. */
+static inline uint64_t sim_read_payload(const struct transfer *transfer, uint32_t offset,
+                                        uint32_t size, const char *what)
+{
+    struct thread *thread = transfer->thread;
+    const uint32_t at = sim_payload_at(transfer, offset);
+
+    if (load_element(thread->unwritten + at, size)) {
+        sim_report(thread, "unwritten", "%s comes from r%u, byte %u, which was not written", what,
+                   at / transfer->grf_bytes, at % transfer->grf_bytes);
+    }
+    return load_element(thread->registers + at, size);
+}
+
+static inline void sim_write_result(const struct transfer *transfer, uint32_t offset, uint32_t size,
+                                    uint64_t value, uint64_t unwritten)
+{
+    struct thread *thread = transfer->thread;
+
+    if (offset >= transfer->result_bytes)
+        return;
+    store_element(thread->registers + transfer->result_at + offset, size, value);
+    if (!thread->sim->options.unchecked)
+        store_element(thread->unwritten + transfer->result_at + offset, size, unwritten);
+}
+
+/* dataport.c, atomic.c, typed.c, sampler.c */
+void sim_access_memory(const struct transfer *transfer);
+/* Performs one lane's atomic operation on host memory. */
+void sim_apply_atomic(const struct transfer *transfer, uint32_t lane, uint8_t *memory);
+void sim_access_image(const struct transfer *transfer);
+void sim_access_rectangle(const struct transfer *transfer);
+void sim_sample(const struct transfer *transfer);
+
+#endif

@@ -1,0 +1,226 @@
+/* Sends: finds a message's descriptors and payload, and runs barriers and the end of a thread. */
+#include <string.h>
+
+#include "sim/execute.h"
+#include "sim/memory.h"
+
+enum { BARRIER_DWORD_AT = 8, XE2_BARRIER_TYPE = 0x100 };
+
+static uint32_t address_dword(const struct thread *thread, uint32_t subreg)
+{
+    return load_u32(thread->registers + AT_ADDRESS + subreg % 16 * 4);
+}
+
+struct sim_inst sim_resolve_send(const struct thread *thread, const struct sim_inst *inst)
+{
+    struct sim_inst resolved = *inst;
+    struct sim_send *send = &resolved.send;
+
+    if (send->desc_in_a0) {
+        send->desc = address_dword(thread, 0);
+        send->src0_grfs = (uint8_t)bit_field(send->desc, 28, 25);
+        send->dst_grfs = (uint8_t)bit_field(send->desc, 24, 20);
+    }
+    if (send->ex_desc_in_a0)
+        send->ex_desc = address_dword(thread, send->ex_desc_subreg);
+    if (send->src1_grfs_in_a0)
+        send->src1_grfs = (uint8_t)bit_field(send->ex_desc, 10, 6);
+    return resolved;
+}
+
+uint32_t sim_barrier_byte(const struct thread *thread)
+{
+    const struct sim *sim = thread->sim;
+
+    if (sim->platform->family >= SIM_XE_HPG)
+        return sim->dispatch.threads_per_group;
+    return 1 + (uint32_t)(thread->group - sim->groups);
+}
+
+/* Fused threads belong to one group, so neither of them gets to these without the other. */
+static bool is_only_following(const struct thread *thread)
+{
+    return !thread->active && thread->sim->options.run_skipped_blocks;
+}
+
+static void check_no_lane_is_parked(struct thread *thread)
+{
+    if (thread->parked_count && !thread->sim->options.unchecked) {
+        sim_report(thread, "C7", "lanes 0x%x still wait at offset %u", thread->parked[0].lanes,
+                   (uint32_t)(thread->parked[0].address - thread->sim->dispatch.entry));
+    }
+}
+
+static void check_barrier_payload(const struct transfer *transfer)
+{
+    struct thread *thread = transfer->thread;
+    const enum sim_family family = thread->sim->platform->family;
+    const uint32_t byte = sim_barrier_byte(thread);
+    const uint32_t expected = byte << 24 | (family >= SIM_XE_HPG ? byte << 16 : 0) |
+                              (family >= SIM_XE2 ? XE2_BARRIER_TYPE : 0);
+    const uint32_t given = (uint32_t)sim_read_payload(transfer, BARRIER_DWORD_AT, 4, "the barrier");
+
+    if (given != expected)
+        sim_report(thread, "M7", "the barrier is named as 0x%08x, and r0 implies 0x%08x", given,
+                   expected);
+    if (!thread->sim->dispatch.has_barrier)
+        sim_report(thread, "M7", "the kernel does not declare a barrier");
+}
+
+static void signal_barrier(const struct transfer *transfer)
+{
+    struct thread *thread = transfer->thread;
+    struct group *group = thread->group;
+
+    check_no_lane_is_parked(thread);
+    if (!thread->sim->options.unchecked)
+        check_barrier_payload(transfer);
+    if (thread->barriers_signalled++ != group->barriers_passed) {
+        sim_fault(thread, "M7", "the thread arrives twice at one barrier");
+    } else if (++group->arrived == thread->sim->dispatch.threads_per_group) {
+        group->arrived = 0;
+        group->barriers_passed++;
+        group->release_time = group->arrival_time;
+    }
+}
+
+void sim_run_barrier_wait(struct thread *thread, const struct op *op, uint32_t lanes)
+{
+    const struct group *group = thread->group;
+
+    if (is_only_following(thread) || (op->inst.predicate && !lanes))
+        return;
+    if (thread->barriers_awaited == thread->barriers_signalled)
+        sim_fault(thread, "deadlock", "the thread waits at a barrier that it has not signalled");
+    else if (group->barriers_passed > thread->barriers_awaited)
+        sim_pass_barrier(thread);
+    else
+        thread->state = THREAD_WAITING;
+}
+
+void sim_pass_barrier(struct thread *thread)
+{
+    thread->state = THREAD_RUNNING;
+    thread->barriers_awaited++;
+    if (thread->timeline.now < thread->group->release_time)
+        thread->timeline.now = thread->group->release_time;
+}
+
+static void end_thread(struct thread *thread)
+{
+    check_no_lane_is_parked(thread);
+    thread->state = THREAD_FREE;
+    thread->group->unfinished--;
+    thread->sim->thread_cycles += thread->timeline.now;
+}
+
+static void deliver(const struct transfer *transfer)
+{
+    struct thread *thread = transfer->thread;
+    const struct sim_message *message = transfer->message;
+
+    switch (message->kind) {
+    case SIM_MSG_LOAD:
+    case SIM_MSG_STORE:
+    case SIM_MSG_ATOMIC:
+        if (message->layout == SIM_LAYOUT_TYPED)
+            sim_access_image(transfer);
+        else if (message->layout == SIM_LAYOUT_MEDIA_BLOCK)
+            sim_access_rectangle(transfer);
+        else
+            sim_access_memory(transfer);
+        break;
+    case SIM_MSG_FENCE: /* every access has already happened */
+        memset(thread->unwritten + transfer->result_at, 0, transfer->result_bytes);
+        break;
+    case SIM_MSG_BARRIER:
+        if (!is_only_following(thread))
+            signal_barrier(transfer);
+        break;
+    case SIM_MSG_SAMPLER: sim_sample(transfer); break;
+    case SIM_MSG_END_OF_THREAD:
+        if (!transfer->inst->send.end_of_thread)
+            sim_fault(thread, "M6", "the message ends the thread, and the instruction lacks EOT");
+        break;
+    case SIM_MSG_SURFACE_INFO:
+        sim_fault(thread, "unknown", "reading a surface's state is not simulated");
+        break;
+    }
+}
+
+static uint32_t operand_bytes(const struct sim_operand *operand, uint32_t grfs, uint32_t grf_bytes)
+{
+    return operand->file == SIM_FILE_GRF ? grfs * grf_bytes : 0;
+}
+
+static void send(struct thread *thread, const struct sim_inst *inst,
+                 const struct sim_message *message, uint32_t lanes)
+{
+    struct sim *sim = thread->sim;
+    const uint32_t grf_bytes = sim->platform->grf_bytes;
+    struct transfer transfer = {
+        .thread = thread,
+        .inst = inst,
+        .message = message,
+        .lanes = lanes,
+        .grf_bytes = grf_bytes,
+        .addresses = message->has_header ? grf_bytes : 0,
+        .src0_at = inst->src[0].reg * grf_bytes,
+        .src0_bytes = operand_bytes(&inst->src[0], inst->send.src0_grfs, grf_bytes),
+        .src1_at = inst->src[1].reg * grf_bytes,
+        .src1_bytes = operand_bytes(&inst->src[1], inst->send.src1_grfs, grf_bytes),
+        .result_at = inst->dst.reg * grf_bytes,
+        .result_bytes = operand_bytes(&inst->dst, inst->send.dst_grfs, grf_bytes),
+    };
+
+    transfer.data = message->is_lsc ? transfer.src0_bytes
+                                    : transfer.addresses + message->address_grfs * grf_bytes;
+    if (transfer.src0_at + transfer.src0_bytes > sim->grf_limit ||
+        transfer.src1_at + transfer.src1_bytes > sim->grf_limit ||
+        transfer.result_at + transfer.result_bytes > sim->grf_limit) {
+        sim_fault(thread, "R4", "the message reaches past the last register");
+        return;
+    }
+    sim->counts.messages++;
+    if (sim->options.estimate_cycles)
+        sim_time_message(thread, inst, message);
+    deliver(&transfer);
+    if (inst->send.end_of_thread && !is_only_following(thread) && !sim->stopped)
+        end_thread(thread);
+}
+
+static void send_with_dynamic_descriptor(struct thread *thread, const struct op *op, uint32_t lanes)
+{
+    const struct sim_inst inst = sim_resolve_send(thread, &op->inst);
+    const uint8_t *unwritten = thread->unwritten + AT_ADDRESS;
+    struct sim_message message;
+
+    if ((inst.send.desc_in_a0 && load_u32(unwritten)) ||
+        (inst.send.ex_desc_in_a0 && load_u32(unwritten + inst.send.ex_desc_subreg % 16 * 4))) {
+        sim_fault(thread, "unwritten", "the descriptor comes from an unwritten register");
+        return;
+    }
+    const char *problem = sim_decode_message(thread->sim->platform, &op->inst, inst.send.desc,
+                                             inst.send.ex_desc, &message);
+
+    if (problem) {
+        sim_fault(thread, "unknown", "%s (descriptors 0x%08x, 0x%08x)", problem, inst.send.ex_desc,
+                  inst.send.desc);
+        return;
+    }
+    if (!thread->sim->options.unchecked)
+        sim_check_dynamic_message(thread, inst.send.desc, inst.send.ex_desc);
+    send(thread, &inst, &message, lanes);
+}
+
+void sim_run_send(struct thread *thread, const struct op *op, uint32_t lanes)
+{
+    if (sim_undefined_predicate(thread, op) & sim_unmasked_lanes(thread, op))
+        sim_report(thread, "unwritten", "the message's predicate depends on an unwritten register");
+    if (!lanes)
+        return;
+    if (op->inst.send.desc_in_a0 || op->inst.send.ex_desc_in_a0)
+        send_with_dynamic_descriptor(thread, op, lanes);
+    else
+        send(thread, &op->inst, &op->message, lanes);
+}
