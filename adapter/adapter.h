@@ -12,6 +12,9 @@ struct cif_object *device_context_create(uint64_t version);
 struct cif_object *translation_create(uint64_t version, const struct platform *platform,
                                       uint64_t code_type);
 
+/* Does nothing unless the environment names a folder. */
+void dump_request(const spvgen_request *request);
+
 /* The modules and specialization constants of one build. */
 struct inputs {
     spvgen_module *modules;

@@ -78,8 +78,10 @@ static void compile(spvgen_request request, struct cif_object *options,
 
     request.options = public_text;
     request.internal_options = internal_text;
-    if (public_text != NULL && internal_text != NULL)
+    if (public_text != NULL && internal_text != NULL) {
+        dump_request(&request);
         status = spvgen_compile(&request, &result);
+    }
     const void *binary = spvgen_result_binary(result, &size);
 
     output->is_successful = status == SPVGEN_OK && buffer_append(output->code, binary, size);

@@ -1,0 +1,77 @@
+"""How the execution tests start a program under spvgen-run."""
+
+import argparse
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("SPVGEN_BUILD", ROOT / "build"))
+CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache" / "spvgen"))
+SHORTCUTS = BUILD / "tests" / "shortcuts"
+TIMED_OUT = 124
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A device, a driver and a compiler."""
+
+    device: str = "tgllp"
+    compiler: str = "spvgen"
+    driver: str = ""
+    build_options: str = ""
+    run_options: str = ""
+
+    @staticmethod
+    def add_arguments(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--device", default="tgllp")
+        parser.add_argument("--compiler", default="spvgen", choices=["spvgen", "driver"])
+        parser.add_argument("--driver", default="", choices=["system", "current"])
+        parser.add_argument("--build-options", default="", help="for each of spvgen's builds")
+        parser.add_argument("--run-options", default="", help="more options of spvgen-run")
+
+    @staticmethod
+    def from_arguments(given: argparse.Namespace) -> "Setup":
+        return Setup(given.device, given.compiler, given.driver, given.build_options,
+                     given.run_options)
+
+    def with_igc(self) -> "Setup":
+        return replace(self, compiler="driver", build_options="")
+
+    def name(self) -> str:
+        return "-".join(filter(None, [self.device, self.driver, self.compiler]))
+
+    def command(self, *program: str | Path) -> list[str]:
+        words = [str(BUILD / "spvgen-run"), "--device", self.device, "--compiler", self.compiler]
+        if self.driver:
+            words += ["--driver", self.driver]
+        if self.compiler == "spvgen":
+            words += ["--build-options", f"-spvgen-verify {self.build_options}"]
+        return words + shlex.split(self.run_options) + ["--", *map(str, program)]
+
+    def environment(self) -> dict[str, str]:
+        """Keeps what Intel's front end and IGC produce, which no change of ours affects."""
+        variables = dict(os.environ, SPVGEN_CACHE=str(CACHE), LD_LIBRARY_PATH=str(SHORTCUTS))
+        if self.compiler == "driver":
+            binaries = CACHE / "igc-programs"
+            binaries.mkdir(parents=True, exist_ok=True)
+            variables.update(cl_cache_dir=str(binaries), NEO_CACHE_DIR=str(binaries),
+                             NEO_CACHE_PERSISTENT="1")
+        return variables
+
+    def run(self, *program: str | Path, seconds: int = 600, folder: Path | None = None,
+            **variables: str) -> tuple[int, str]:
+        """Returns the exit status and all output."""
+        done = subprocess.run(
+            ["timeout", "--kill-after=5", str(seconds), *self.command(*program)],
+            env=self.environment() | variables, cwd=folder, stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+        return done.returncode, done.stdout
+
+
+def finish(passed: int, failed: int) -> int:
+    """Prints the last line of a suite and returns its exit status."""
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed or not passed else 0
