@@ -245,6 +245,8 @@ typedef struct spvgen_device {
     uint32_t max_slm_bytes;
     bool has_native_fp64; /* without it, doubles are emulated */
     bool has_images;
+    const char *aliases; /* other names, separated by spaces */
+    const char *product; /* a description for people */
 } spvgen_device;
 
 /* The next two fill in the first `struct_size` bytes: pass sizeof(spvgen_device). */

@@ -1,0 +1,219 @@
+/* The API entries that take a request. Each checks it, then works under one context_try. */
+#include "api/build_options.h"
+#include "api/cache_key.h"
+#include "api/result.h"
+#include "base/bits.h"
+#include "frontend_spirv/reader.h"
+#include "target/target.h"
+
+enum { MAX_MODULES = 4096, MAX_CONSTANTS = 1 << 20, MAX_THREADS = 64, SUGGESTED_DEVICES = 3 };
+
+/* The size of the request in the first release; callers built against it stay valid. */
+#define FIRST_REQUEST_BYTES (offsetof(spvgen_request, memory_limit_bytes) + sizeof(size_t))
+
+struct call {
+    spvgen_request request; /* a full-sized copy */
+    bool request_is_understood;
+    bool device_is_unknown;
+    spvgen_result *result;
+    spvgen_key *key;
+};
+
+/* A request from a newer header is understood if it leaves the newer members zero. */
+static bool copy_request(spvgen_request *copy, const spvgen_request *request)
+{
+    if (!request || request->struct_size < FIRST_REQUEST_BYTES)
+        return false;
+    const size_t size_bytes = request->struct_size;
+    memcpy(copy, request, size_bytes < sizeof *copy ? size_bytes : sizeof *copy);
+    for (size_t i = sizeof *copy; i < size_bytes; i++) {
+        if (((const char *)request)[i] != 0)
+            return false;
+    }
+    return true;
+}
+
+static void check_request(struct context *ctx, struct call *call)
+{
+    const spvgen_request *request = &call->request;
+
+    if (!call->request_is_understood)
+        fail(ctx, FAILURE_USAGE,
+             "the request is null, lacks SPVGEN_REQUEST_INIT or uses a newer spvgen's members");
+    if (!request->allocate != !request->release)
+        fail(ctx, FAILURE_USAGE, "the request must set both allocate and release, or neither");
+    if (request->module_count == 0 || !request->modules)
+        fail(ctx, FAILURE_USAGE, "the request has no module");
+    if (request->module_count > MAX_MODULES)
+        fail(ctx, FAILURE_LIMIT, "more than %d modules cannot be linked", MAX_MODULES);
+    if (request->constant_count > MAX_CONSTANTS)
+        fail(ctx, FAILURE_LIMIT, "more than %d specialization constants are set", MAX_CONSTANTS);
+    if (request->constant_count > 0 && !request->constants)
+        fail(ctx, FAILURE_USAGE, "the request's constants are null");
+    for (size_t i = 0; i < request->module_count; i++) {
+        if (!request->modules[i].bytes && request->modules[i].size_bytes > 0)
+            fail(ctx, FAILURE_USAGE, "the bytes of module %zu are null", i);
+    }
+    if (request->module_count == 1)
+        call->result->module_name = request->modules[0].name;
+}
+
+static _Noreturn void refuse_device(struct context *ctx, const char *name)
+{
+    const struct target *nearest[SUGGESTED_DEVICES];
+    const uint32_t count = target_suggest(name, nearest, SUGGESTED_DEVICES);
+    struct text names = text_new(&ctx->scratch);
+
+    for (uint32_t i = 0; i < count; i++)
+        text_format(&names, "%s%s", i == 0 ? "; the nearest known are " : ", ", nearest[i]->name);
+    fail(ctx, FAILURE_USAGE, "unknown device '%.64s'%s", name, text_string(&names));
+}
+
+static void choose_device(struct context *ctx, struct call *call)
+{
+    const char *name = call->request.device;
+
+    if (!name)
+        fail(ctx, FAILURE_USAGE, "the request names no device");
+    ctx->target = target_find(name);
+    call->device_is_unknown = !ctx->target;
+    if (!ctx->target)
+        refuse_device(ctx, name);
+    if (!ctx->target->family->is_supported)
+        fail(ctx, FAILURE_UNSUPPORTED, "spvgen cannot compile for %s (%s)", ctx->target->name,
+             ctx->target->family->name);
+}
+
+static void copy_constants(struct context *ctx, const spvgen_request *request)
+{
+    struct spec_constant *constants =
+        arena_array(&ctx->module, struct spec_constant, request->constant_count);
+
+    for (size_t i = 0; i < request->constant_count; i++)
+        constants[i] = (struct spec_constant){request->constants[i].id, request->constants[i].bits};
+    ctx->options.spec_constants = constants;
+    ctx->options.spec_constant_count = (uint32_t)request->constant_count;
+}
+
+static pass_set passes_to_dump(struct context *ctx, const char *names)
+{
+    if (!names)
+        return 0;
+    return strcmp(names, "all") == 0 ? ~(pass_set)0 : parse_pass_names(ctx, names);
+}
+
+static struct request prepare(struct context *ctx, struct call *call)
+{
+    const spvgen_request *request = &call->request;
+    struct build_options parsed = {0};
+
+    check_request(ctx, call);
+    choose_device(ctx, call);
+    parse_build_options(ctx, request->options, &parsed);
+    parse_build_options(ctx, request->internal_options, &parsed);
+    copy_constants(ctx, request);
+    if (ctx->options.embed_module)
+        ctx->options.recorded_options = request->options;
+    ctx->options.want_assembly = request->wanted & SPVGEN_WANT_ASSEMBLY;
+    ctx->options.want_pressure = request->wanted & SPVGEN_WANT_PRESSURE;
+    ctx->want_statistics = request->wanted & SPVGEN_WANT_STATISTICS;
+    call->result->no_warnings = parsed.no_warnings;
+    return (struct request){
+        .modules = request->modules,
+        .module_count = (uint32_t)request->module_count,
+        .dumped = passes_to_dump(ctx, request->dump_after),
+        .disabled = parsed.disabled_passes,
+        .read_clock = request->read_clock,
+        .thread_count = min_u32(max_u32(request->thread_count, 1), MAX_THREADS),
+    };
+}
+
+static void compile(struct context *ctx, void *data)
+{
+    struct call *call = data;
+    const struct request request = prepare(ctx, call);
+
+    pipeline_run(ctx, &request, &call->result->outcome);
+}
+
+static void query_constants(struct context *ctx, void *data)
+{
+    struct call *call = data;
+
+    check_request(ctx, call);
+    const uint32_t input_count = (uint32_t)call->request.module_count;
+    struct spirv_input *inputs = arena_array(&ctx->module, struct spirv_input, input_count);
+    for (uint32_t i = 0; i < input_count; i++) {
+        const spvgen_module *module = &call->request.modules[i];
+
+        inputs[i] = (struct spirv_input){module->bytes, module->size_bytes, module->name};
+    }
+
+    uint32_t count;
+    const struct spirv_spec_constant *found =
+        spirv_list_spec_constants(ctx, inputs, input_count, &count);
+    for (uint32_t i = 0; i < count; i++)
+        vector_push(&ctx->module, &call->result->constants,
+                    (spvgen_constant_info){found[i].id, found[i].size_bytes});
+}
+
+static void make_key(struct context *ctx, void *data)
+{
+    struct call *call = data;
+
+    prepare(ctx, call);
+    *call->key = hash_request(&call->request, ctx->target);
+}
+
+static spvgen_status status_of(enum failure failure)
+{
+    static const spvgen_status statuses[] = {
+        [FAILURE_NONE] = SPVGEN_OK,
+        [FAILURE_INVALID] = SPVGEN_INVALID_INPUT,
+        [FAILURE_UNSUPPORTED] = SPVGEN_UNSUPPORTED,
+        [FAILURE_LIMIT] = SPVGEN_LIMIT_EXCEEDED,
+        [FAILURE_USAGE] = SPVGEN_BAD_REQUEST,
+        [FAILURE_MEMORY] = SPVGEN_OUT_OF_MEMORY,
+        [FAILURE_CANCELLED] = SPVGEN_CANCELLED,
+        [FAILURE_INTERNAL] = SPVGEN_INTERNAL_ERROR,
+    };
+
+    return statuses[failure];
+}
+
+static spvgen_status serve(const spvgen_request *request, void (*work)(struct context *, void *),
+                           spvgen_key *key, spvgen_result **handed_back)
+{
+    struct call call = {.key = key};
+
+    call.request_is_understood = copy_request(&call.request, request);
+    spvgen_result *result = call.result = result_new(&call.request);
+    if (handed_back)
+        *handed_back = result;
+    if (!result)
+        return SPVGEN_OUT_OF_MEMORY;
+
+    result->status = status_of(context_try(&result->ctx, work, &call));
+    if (call.device_is_unknown && result->status == SPVGEN_BAD_REQUEST)
+        result->status = SPVGEN_UNKNOWN_DEVICE;
+    result_finish(result);
+    const spvgen_status status = result->status;
+    if (!handed_back)
+        spvgen_result_free(result);
+    return status;
+}
+
+spvgen_status spvgen_compile(const spvgen_request *request, spvgen_result **result)
+{
+    return serve(request, compile, NULL, result);
+}
+
+spvgen_status spvgen_query_constants(const spvgen_request *request, spvgen_result **result)
+{
+    return serve(request, query_constants, NULL, result);
+}
+
+spvgen_status spvgen_cache_key(const spvgen_request *request, spvgen_key *key)
+{
+    return key ? serve(request, make_key, key, NULL) : SPVGEN_BAD_REQUEST;
+}

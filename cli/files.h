@@ -1,0 +1,36 @@
+/* Reading and writing whole files. The path "-" means standard input or output.
+ * The try_ functions are silent and leave the reason in errno. */
+#ifndef CLI_FILES_H
+#define CLI_FILES_H
+
+#include "cli/support.h"
+
+struct file {
+    const char *bytes;
+    size_t size_bytes;
+    bool is_mapped;
+};
+
+bool try_read_file(const char *path, struct file *file);
+enum verdict read_file(const char *path, struct file *file);
+void close_file(struct file *file);
+
+/* Appends the file without a byte-order mark and with plain line ends. */
+enum verdict read_text_file(const char *path, struct buffer *text);
+
+/* Afterwards the file is either as it was or complete, if the disk fills or the process dies. */
+bool try_write_file(const char *path, const void *bytes, size_t size_bytes);
+enum verdict write_file(const char *path, const void *bytes, size_t size_bytes);
+
+/* These create the folder and its parents where they are missing. */
+bool try_make_folder(const char *path);
+enum verdict make_folder(const char *path);
+
+bool file_exists(const char *path);
+bool is_same_file(const char *a, const char *b);
+
+const char *base_name(const char *path);
+/* Appends the path without the extension of its last part. */
+void append_stem(struct buffer *name, const char *path);
+
+#endif
