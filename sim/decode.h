@@ -20,7 +20,8 @@ enum sim_format {
 /* X(NAME, mnemonic, format, sources). Gen9's sends and sendsc decode as SEND and SENDC. */
 #define SIM_OPCODES(X)                                                                             \
     X(ILLEGAL, "illegal", NONE, 0)                                                                 \
-    X(NOP, "nop", NONE, 0) X(SYNC, "sync", SYNC, 1) X(WAIT, "wait", SYNC, 1) X(MOV, "mov", ALU, 1) \
+    X(NOP, "nop", NONE, 0)                                                                         \
+    X(SYNC, "sync", SYNC, 1) X(WAIT, "wait", SYNC, 1) X(MOV, "mov", ALU, 1)                        \
         X(MOVI, "movi", ALU, 2) X(SEL, "sel", ALU, 2) X(CSEL, "csel", ALU, 3)                      \
             X(NOT, "not", LOGIC, 1) X(AND, "and", LOGIC, 2) X(OR, "or", LOGIC, 2)                  \
                 X(XOR, "xor", LOGIC, 2) X(BFN, "bfn", LOGIC, 3) X(SHR, "shr", ALU, 2)              \
@@ -212,12 +213,13 @@ struct sim_operand {
 
 /* The software scoreboard's annotation, with its meaning for this instruction resolved. */
 struct sim_swsb {
-    uint32_t wait_src;  /* mask of tokens; includes those of sync.allrd */
-    uint32_t wait_dst;  /* mask of tokens; includes those of sync.allwr */
-    enum sim_pipe pipe; /* of the distance */
-    uint8_t distance;   /* 0 for none */
-    bool pipe_inferred; /* written as a bare @n */
-    uint8_t set_token;  /* or SIM_NO_TOKEN */
+    uint32_t wait_src;                     /* mask of tokens; includes those of sync.allrd */
+    uint32_t wait_dst;                     /* mask of tokens; includes those of sync.allwr */
+    uint32_t annotated_src, annotated_dst; /* the same without those of a sync's operand */
+    enum sim_pipe pipe;                    /* of the distance */
+    uint8_t distance;                      /* 0 for none */
+    bool pipe_inferred;                    /* written as a bare @n */
+    uint8_t set_token;                     /* or SIM_NO_TOKEN */
 };
 
 struct sim_send {
