@@ -1,0 +1,181 @@
+"""Images and samplers."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from support import Array, buffer, build, expect, launch, queue, require, test
+
+ORDER, CHANNEL, KIND = cl.channel_order, cl.channel_type, cl.mem_object_type
+# The OpenCL C type, the size from x on, and the coordinate of work-item (x, y, z).
+SHAPES = {
+    KIND.IMAGE1D: ("image1d_t", (19,), "x"),
+    KIND.IMAGE1D_BUFFER: ("image1d_buffer_t", (19,), "x"),
+    KIND.IMAGE1D_ARRAY: ("image1d_array_t", (7, 3), "(int2)(x, y)"),
+    KIND.IMAGE2D: ("image2d_t", (7, 5), "(int2)(x, y)"),
+    KIND.IMAGE2D_ARRAY: ("image2d_array_t", (5, 4, 3), "(int4)(x, y, z, 0)"),
+    KIND.IMAGE3D: ("image3d_t", (5, 4, 3), "(int4)(x, y, z, 0)"),
+}
+POSITION = ("int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2), "
+            "i = get_global_linear_id();")
+PRAGMAS = "".join(f"#pragma OPENCL EXTENSION {name} : enable\n"
+                  for name in ("cl_khr_fp16", "cl_khr_3d_image_writes"))
+
+
+def make_image(kind: int, texels: Array, channel: int, order: int = ORDER.RGBA) -> Any:
+    require(queue().device.image_support)
+    size = SHAPES[kind][1]
+    description = cl.ImageDescriptor()
+    description.image_type = kind
+    is_array = kind in (KIND.IMAGE1D_ARRAY, KIND.IMAGE2D_ARRAY)
+    description.shape = size[:-1] if is_array else size
+    description.array_size = size[-1] if is_array else 0
+    description.pitches = (0, 0)
+    description.num_mip_levels = description.num_samples = 0
+    backing = buffer(texels) if kind == KIND.IMAGE1D_BUFFER else None
+    description.buffer = backing
+    image = cl.Image.__new__(cl.Image)
+    # pyopencl's own constructor cannot describe every kind.
+    cl._cl.Image.__dict__["__init__"].__globals__["image_old_init"](
+        image, queue().context, 0 if backing else cl.mem_flags.COPY_HOST_PTR,
+        cl.ImageFormat(order, channel), description, None if backing else texels)
+    return image
+
+
+def texels_for(kind: int, dtype: Any) -> Array:
+    size = SHAPES[kind][1]
+    return np.random.RandomState(2).randint(0, 120, (*size[::-1], 4)).astype(dtype)
+
+
+def read_all(kind: int, image: Any, suffix: str, dtype: Any, sampler: str = "") -> Array:
+    name, size, at = SHAPES[kind]
+    element = {"f": "float", "h": "half", "i": "int", "ui": "uint"}[suffix]
+    out = np.zeros((*size[::-1], 4), dtype)
+    launch(build(f"""{PRAGMAS} constant sampler_t nearest = CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+        kernel void TEST(global {element}4 *out, read_only {name} image) {{
+            {POSITION} out[i] = read_image{suffix}(image, {sampler} {at}); }}"""),
+           size, None, out, image)
+    return out
+
+
+@test
+def every_kind_is_read() -> None:
+    for kind, (name, _, _) in SHAPES.items():
+        texels = texels_for(kind, np.float32)
+        image = make_image(kind, texels, CHANNEL.FLOAT)
+        expect(read_all(kind, image, "f", np.float32), texels, name)
+        if kind != KIND.IMAGE1D_BUFFER:
+            expect(read_all(kind, image, "f", np.float32, "nearest,"), texels, f"sampled {name}")
+
+
+@test
+def every_kind_is_written() -> None:
+    for kind, (name, size, at) in SHAPES.items():
+        texels = texels_for(kind, np.int32)
+        image = make_image(kind, texels, CHANNEL.SIGNED_INT32)
+        launch(build(f"""{PRAGMAS} kernel void TEST(write_only {name} image) {{
+            {POSITION} if (i % 3) write_imagei(image, {at}, (int4)(i, -i, 2 * i, 7)); }}"""),
+               size, None, image)
+        expected = [[i, -i, 2 * i, 7] if i % 3 else old
+                    for i, old in enumerate(texels.reshape(-1, 4))]
+        expect(read_all(kind, image, "i", np.int32).reshape(-1, 4), expected, name)
+
+
+@test
+def formats_convert() -> None:
+    for channel, stored, suffix, dtype, scale in [
+            (CHANNEL.UNORM_INT8, np.uint8, "f", np.float32, 255),
+            (CHANNEL.UNORM_INT16, np.uint16, "f", np.float32, 65535),
+            (CHANNEL.HALF_FLOAT, np.float16, "h", np.float16, 1),
+            (CHANNEL.SIGNED_INT8, np.int8, "i", np.int32, 1),
+            (CHANNEL.UNSIGNED_INT16, np.uint16, "ui", np.uint32, 1)]:
+        texels = texels_for(KIND.IMAGE2D, stored)
+        image = make_image(KIND.IMAGE2D, texels, channel)
+        expect(read_all(KIND.IMAGE2D, image, suffix, dtype), texels / scale, stored.__name__, 1e-7)
+
+
+@test
+def queries() -> None:
+    kinds = [KIND.IMAGE1D_ARRAY, KIND.IMAGE2D, KIND.IMAGE3D, KIND.IMAGE1D_BUFFER]
+    images = [make_image(kind, texels_for(kind, np.uint8), CHANNEL.UNORM_INT8) for kind in kinds]
+    out = np.zeros(12, np.int32)
+    launch(build("""kernel void TEST(global int *out, image1d_array_t a, write_only image2d_t b,
+                                     image3d_t c, image1d_buffer_t d) {
+        vstore4((int4)(get_image_width(a), get_image_array_size(a), get_image_dim(b)), 0, out);
+        vstore4(get_image_dim(c), 1, out);
+        vstore4((int4)(get_image_depth(c), get_image_width(d), get_image_channel_order(b),
+                       get_image_channel_data_type(c)), 2, out); }"""), 1, 1, out, *images)
+    expect(out, [7, 3, 7, 5, 5, 4, 3, 0, 3, 19, ORDER.RGBA, CHANNEL.UNORM_INT8])
+
+
+def texel(texels: Array, mode: str, x: int, y: int) -> Array:
+    index = []
+    for n, size in zip((y, x), texels.shape):
+        if mode == "CLAMP" and not 0 <= n < size:
+            return np.zeros(4)
+        index.append({"REPEAT": n % size,
+                      "MIRRORED_REPEAT": min(n % (2 * size), (-1 - n) % (2 * size))
+                      }.get(mode, min(max(n, 0), size - 1)))
+    return np.array(texels[index[0], index[1]])
+
+
+def sample(texels: Array, mode: str, is_linear: bool, u: float, v: float) -> Array:
+    if not is_linear:
+        return texel(texels, mode, int(u // 1), int(v // 1))
+    (x, a), (y, b) = divmod(u - 0.5, 1), divmod(v - 0.5, 1)
+    return np.sum([texel(texels, mode, int(x) + dx, int(y) + dy) * abs(1 - dx - a) * abs(1 - dy - b)
+                   for dx in (0, 1) for dy in (0, 1)], axis=0)  # type: ignore[no-any-return]
+
+
+@test
+def samplers_as_arguments_and_constants() -> None:
+    texels = texels_for(KIND.IMAGE2D, np.float32)
+    image = make_image(KIND.IMAGE2D, texels, CHANNEL.FLOAT)
+    points = np.array([(u + 0.25, v + 0.75) for u in range(-9, 12, 2) for v in (-2, 0, 3, 6)])
+    for mode, is_linear in itertools.product(
+            ["CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"], [False, True]):
+        is_normalised, filtering = "REPEAT" in mode, "LINEAR" if is_linear else "NEAREST"
+        out = np.zeros((len(points), 2, 4), np.float32)
+        launch(build(f"""kernel void TEST(global float8 *out, global float2 *at, image2d_t image,
+                                          sampler_t given) {{
+            const sampler_t fixed = CLK_ADDRESS_{mode} | CLK_FILTER_{filtering}
+                | CLK_NORMALIZED_COORDS_{str(is_normalised).upper()};
+            int i = get_global_id(0);
+            out[i] = (float8)(read_imagef(image, given, at[i]), read_imagef(image, fixed, at[i]));
+            }}"""), len(points), None, out,
+               (points / ([7, 5] if is_normalised else 1)).astype(np.float32), image,
+               cl.Sampler(queue().context, is_normalised, getattr(cl.addressing_mode, mode),
+                          getattr(cl.filter_mode, filtering)))
+        expect(out, [[sample(texels, mode, is_linear, u, v)] for u, v in points],
+               f"{mode} {filtering}", tolerance=1 if is_linear else 0)
+
+
+@test
+def integer_coordinates_are_clamped() -> None:
+    texels = texels_for(KIND.IMAGE2D, np.uint32)
+    out = np.zeros((9, 11, 2, 4), np.uint32)
+    launch(build(f"""kernel void TEST(global uint8 *out, image2d_t image, sampler_t border) {{
+        const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+        {POSITION} int2 at = (int2)(x, y) - 2;
+        out[i] = (uint8)(read_imageui(image, border, at), read_imageui(image, edge, at)); }}"""),
+           (11, 9), None, out, make_image(KIND.IMAGE2D, texels, CHANNEL.UNSIGNED_INT32),
+           cl.Sampler(queue().context, False, cl.addressing_mode.CLAMP, cl.filter_mode.NEAREST))
+    expect(out, [[[texel(texels, mode, x - 2, y - 2) for mode in ("CLAMP", "CLAMP_TO_EDGE")]
+                  for x in range(11)] for y in range(9)])
+
+
+@test
+def read_and_write_one_image_in_a_helper() -> None:
+    texels = texels_for(KIND.IMAGE2D, np.float32)
+    image = make_image(KIND.IMAGE2D, texels, CHANNEL.FLOAT)
+    launch(build(f"""__attribute__((noinline)) void double_up(read_write image2d_t image, int2 at) {{
+            write_imagef(image, at, 2 * read_imagef(image, at));
+            atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+        }}
+        kernel void TEST(read_write image2d_t image) {{
+            {POSITION} double_up(image, (int2)(x, y)); double_up(image, (int2)(x, y)); }}"""),
+           (7, 5), None, image)
+    out = np.zeros_like(texels)
+    cl.enqueue_copy(queue(), out, image, origin=(0, 0), region=(7, 5))
+    expect(out, 4 * texels)
