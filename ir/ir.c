@@ -35,6 +35,37 @@ uint32_t ir_add_slot(struct ir_func *func, uint32_t size_bytes, uint32_t alignme
     return func->slots.count - 1;
 }
 
+ir_value ir_add_inst(struct ir_func *func, struct ir_inst inst, const ir_value *args,
+                     uint32_t arg_count)
+{
+    if (ir_op_infos[inst.op].arg_count == IR_POOLED) {
+        inst.pooled.first = func->pool.count;
+        inst.pooled.count = arg_count;
+        vector_reserve(func->arena, &func->pool, (size_t)func->pool.count + arg_count);
+        for (uint32_t i = 0; i < arg_count; i++)
+            func->pool.items[func->pool.count++] = args ? args[i] : IR_NONE;
+    }
+    vector_push(func->arena, &func->insts, inst);
+    return func->insts.count - 1;
+}
+
+ir_value ir_append(struct ir_func *func, struct ir_inst inst, const ir_value *args,
+                   uint32_t arg_count)
+{
+    const ir_value value = ir_add_inst(func, inst, args, arg_count);
+
+    vector_push(func->arena, &ir_block(func, inst.block)->insts, value);
+    return value;
+}
+
+void ir_add_edge(struct ir_func *func, ir_block_id from, ir_block_id to)
+{
+    struct ir_block *block = ir_block(func, from);
+
+    block->succs[block->succ_count++] = to;
+    vector_push(func->arena, &ir_block(func, to)->preds, from);
+}
+
 uint32_t ir_pred_index(const struct ir_func *func, ir_block_id block, ir_block_id pred)
 {
     const index_vector *preds = &ir_block(func, block)->preds;

@@ -264,6 +264,13 @@ struct ir_func {
     index_vector pool;
     VECTOR(struct ir_extent) slots; /* private variables */
     index_vector lines; /* with options.debug_lines, per value: index in module->lines, or 0 */
+
+    /* Kept by ir/tidy.h. */
+    index_vector lists; /* holds the blocks' vectors */
+    uint32_t leaf_end;  /* the first value that is no leaf */
+    uint64_t op_set[2]; /* which operations occur, so that passes can skip the function */
+    uint32_t type_set;  /* likewise */
+    uint32_t loop_count;
 };
 
 struct ir_relocation {
@@ -349,6 +356,31 @@ static inline struct ir_args ir_args(const struct ir_func *func, ir_value value)
     return (struct ir_args){func->pool.items + inst->pooled.first, inst->pooled.count};
 }
 
+static inline bool ir_func_has_op(const struct ir_func *func, enum ir_op op)
+{
+    return func->op_set[op / 64] >> op % 64 & 1;
+}
+
+static inline bool ir_func_has_type(const struct ir_func *func, enum ir_type type)
+{
+    return func->type_set >> type & 1;
+}
+
+static inline ir_value ir_terminator(const struct ir_func *func, ir_block_id block)
+{
+    return vector_last(&ir_block(func, block)->insts);
+}
+
+static inline uint32_t ir_phi_count(const struct ir_func *func, ir_block_id block)
+{
+    const index_vector *insts = &ir_block(func, block)->insts;
+    uint32_t count = 0;
+
+    while (count < insts->count && ir_inst(func, insts->items[count])->op == IR_PHI)
+        count++;
+    return count;
+}
+
 static inline bool ir_type_is_float(enum ir_type type)
 {
     return type >= IR_F16 && type <= IR_F64;
@@ -392,6 +424,14 @@ ir_func_id ir_module_add_func(struct context *ctx, struct ir_module *module, str
 ir_block_id ir_add_block(struct ir_func *func);
 /* Returns the slot's index. */
 uint32_t ir_add_slot(struct ir_func *func, uint32_t size_bytes, uint32_t alignment);
+/* For passes that edit in place. The new value is in no block's list yet, and is not folded or
+ * interned. `args` is for pooled operations; null leaves them IR_NONE. */
+ir_value ir_add_inst(struct ir_func *func, struct ir_inst inst, const ir_value *args,
+                     uint32_t arg_count);
+/* Adds the instruction at the end of `inst.block`. */
+ir_value ir_append(struct ir_func *func, struct ir_inst inst, const ir_value *args,
+                   uint32_t arg_count);
+void ir_add_edge(struct ir_func *func, ir_block_id from, ir_block_id to);
 /* Where `pred` stands among the predecessors, and so among each phi's operands. */
 uint32_t ir_pred_index(const struct ir_func *func, ir_block_id block, ir_block_id pred);
 

@@ -1,0 +1,34 @@
+/* The form that functions have between passes.
+ *
+ * In a tidy function control flow is reducible and every block is reachable. Block ids are a
+ * reverse post-order in which each loop is contiguous, so an edge is a back edge exactly if it does
+ * not lead to a higher id. Nothing is dead, and values are numbered densely: the leaves first, then
+ * the instructions in order. */
+#ifndef IR_TIDY_H
+#define IR_TIDY_H
+
+#include "ir/ir.h"
+
+/* Makes any valid function tidy, using ctx->scratch. `forward` is null, or gives each value a
+ * replacement or IR_NONE; a replaced instruction goes unless it has an effect. NOPs go too.
+ * Returns whether it found trivial phis. */
+bool ir_tidy(struct context *ctx, struct ir_func *func, ir_value *forward);
+/* Likewise, but uses up `draft` and puts its body in `func`. */
+bool ir_tidy_into(struct context *ctx, struct ir_func *func, struct ir_func *draft,
+                  ir_value *forward);
+
+/* Copies a tidy function and its kernel record. */
+struct ir_func *ir_clone(struct arena *arena, const struct ir_func *func);
+
+struct ir_order {
+    ir_block_id *blocks; /* the reachable ones */
+    uint32_t count;
+    uint32_t *position; /* per block: where it stands in `blocks`, or IR_NO_INDEX */
+};
+
+/* Returns false if the flow is irreducible. */
+bool ir_find_order(struct arena *arena, const struct ir_func *func, struct ir_order *order);
+/* Gives each loop with several entries one header that dispatches to them. */
+void ir_make_reducible(struct context *ctx, struct ir_func *func);
+
+#endif
