@@ -10,7 +10,8 @@ enum {
     SPIRV_MAX_TYPE_DEPTH = 255,
     SPIRV_MAX_ALIGNMENT = 1 << 16,
     SPIRV_MAX_PARAMETERS = 1024,
-    SPIRV_MAX_VALUE_SCALARS = 1 << 14, /* in one SSA value; memory has no such limit */
+    SPIRV_MAX_ARGUMENT_BYTES = 1 << 14, /* of all arguments of a kernel */
+    SPIRV_MAX_VALUE_SCALARS = 1 << 14,  /* in one SSA value; memory has no such limit */
     SPIRV_MAX_VARIABLE_BYTES = 256 << 20,
     SPIRV_MAX_INITIALISER_BYTES = 256 << 20, /* of all variables together */
     /* Splitting aggregates multiplies work. All functions together may handle this many scalars,

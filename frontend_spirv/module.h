@@ -5,9 +5,12 @@
 
 #include "base/bits.h"
 #include "frontend_spirv/limits.h"
+#include "frontend_spirv/names.h"
 #include "frontend_spirv/reader.h"
 #include "frontend_spirv/spirv.h"
 #include "frontend_spirv/types.h"
+
+struct spirv_program;
 
 enum { SPIRV_HEADER_WORDS = 5 };
 
@@ -51,6 +54,7 @@ enum spirv_decoration {
     DECORATED_ROUNDING = 1 << 13,      /* `rounding` is set */
     DECORATED_FAST_MATH = 1 << 14,     /* `fast_math` is set */
     DECORATED_SPEC_ID = 1 << 15,       /* `name` holds the SpecId instead */
+    DECORATED_WIDE = 1 << 16, /* not a decoration: a 64-bit integer, as OpSwitch needs to know */
 };
 
 enum spirv_fast_math {
@@ -97,6 +101,7 @@ struct spirv_constant {
         const uint32_t *parts; /* ids, `type->count` of them */
     };
     struct spirv_cached_value cached;
+    uint32_t task; /* 1 + the task that lays it out in memory, or 0 */
 };
 
 enum spirv_linkage { LINKAGE_NONE, LINKAGE_EXPORT, LINKAGE_IMPORT, LINKAGE_ONCE };
@@ -117,7 +122,9 @@ struct spirv_symbol {
 
     struct spirv_symbol *definition; /* what a use of it means; null for an unresolved import */
     struct spirv_symbol *duplicate;  /* another definition with the same name */
-    uint32_t ir_index;               /* 1 + its index in the IR module, once it is reached */
+    uint32_t task;                   /* 1 + its index in the program's tasks, once it is reached */
+    uint32_t printf_copy;            /* 1 + the IR global that the host reads in its place, or 0 */
+    bool is_kernel_body;             /* an entry point, or the function that one merely calls */
     struct spirv_cached_value cached;
 };
 
@@ -134,8 +141,9 @@ struct spirv_mode {
 
 struct spirv_module {
     struct context *ctx;
-    struct arena *arena;
-    const char *name; /* for messages; null if it is the only input */
+    struct spirv_program *program;
+    struct arena *arena; /* lasts until all modules are read */
+    const char *name;    /* for messages; null if it is the only input */
     const uint32_t *words;
     uint32_t word_count;
     uint32_t id_bound;
@@ -148,6 +156,8 @@ struct spirv_module {
     VECTOR(struct spirv_symbol) symbols;
     VECTOR(struct spirv_entry_point) entry_points;
     VECTOR(struct spirv_mode) modes;
+    struct spirv_names argument_strings; /* indexed when a kernel first needs it */
+    bool has_emitted_constants; /* some constant or variable takes instructions to compute */
 };
 
 /* ---- errors.c. Each names the module and the instruction at ctx->where.word_offset. ---- */
@@ -202,6 +212,16 @@ static inline void spirv_define(struct spirv_module *module, uint32_t id, enum s
         spirv_invalid(module, "%%%u is defined twice", id);
     record->kind = (uint8_t)kind;
     record->index = index;
+}
+
+/* Whether the instruction belongs to an extended set that does not change what the code does. */
+static inline bool spirv_is_debug_info(const struct spirv_module *module, struct spirv_inst inst)
+{
+    if (inst.opcode != SpvOpExtInst && inst.opcode != SpvOpExtInstWithForwardRefsKHR)
+        return false;
+    const struct spirv_id *set = spirv_id(module, spirv_word(module, inst, 3));
+
+    return set->kind == ID_INSTRUCTION_SET && set->index != SET_OPENCL;
 }
 
 /* ---- header.c, support.c, index.c ---- */

@@ -14,7 +14,7 @@ struct spirv_input {
 
 /* Returns, in the module arena, the kernels of all inputs and whatever they reach; in a library
  * build also the exports. Nothing else is read, so nothing else can cause an error. With
- * `keep_going`, a kernel that cannot be read becomes a warning and is left out.
+ * `keep_going`, a kernel that cannot be read is left out and listed in `refusals`.
  * Uses the kernel and scratch arenas, which the caller may reset afterwards. */
 struct ir_module *spirv_read(struct context *ctx, const struct spirv_input *inputs,
                              uint32_t input_count);

@@ -2,8 +2,7 @@
 #ifndef FRONTEND_SPIRV_TYPES_H
 #define FRONTEND_SPIRV_TYPES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "ir/ir.h"
 
 struct spirv_inst;
 struct spirv_module;
@@ -23,17 +22,6 @@ enum spirv_type_kind {
     TYPE_EVENT,
     TYPE_FUNCTION,
     TYPE_OPAQUE,
-};
-
-/* Storage classes that behave alike are one space. */
-enum spirv_space {
-    SPACE_PRIVATE,
-    SPACE_LOCAL,
-    SPACE_GLOBAL,
-    SPACE_CONSTANT,
-    SPACE_GENERIC,
-    SPACE_INPUT,
-    SPACE_CODE,
 };
 
 enum { SPIRV_MAX_COMPONENTS = 16, SPIRV_POINTER_BYTES = 8 };
@@ -59,15 +47,17 @@ struct spirv_image_type {
 
 struct spirv_type {
     enum spirv_type_kind kind;
+    enum ir_type scalar; /* of a scalar, or of the components of a vector */
     uint32_t id;
-    uint32_t bits;  /* of a boolean, integer or float */
+    uint32_t bits;  /* of a boolean, integer or float, or of the components of a vector */
     uint32_t count; /* components, elements, members or parameters; 1 for a scalar */
     /* The component of a vector, element of an array, result of a function or image of a sampled
      * image. A scalar's is itself. */
     const struct spirv_type *element;
     const struct spirv_member *members; /* or parameters */
-    enum spirv_space space;
-    uint32_t pointee_id; /* 0 for an untyped pointer */
+    enum ir_space space;                /* built-in variables and functions count as constant */
+    bool is_code;                       /* a pointer to a function */
+    uint32_t pointee_id;                /* 0 for an untyped pointer */
     struct spirv_image_type image;
 
     uint64_t size_bytes;

@@ -1,0 +1,248 @@
+/* The state of reading one function, and what the instruction handlers share. */
+#ifndef FRONTEND_SPIRV_FUNCTION_H
+#define FRONTEND_SPIRV_FUNCTION_H
+
+#include "frontend_spirv/cfg.h"
+#include "frontend_spirv/opcodes.h"
+#include "frontend_spirv/program.h"
+#include "ir/builder.h"
+
+/* Word 1 of an instruction with a result is its type, and word 2 its id. */
+enum { RESULT_TYPE = 1, RESULT_ID = 2, OPERAND_0 = 3, OPERAND_1, OPERAND_2, OPERAND_3 };
+/* OpExtInst has its set and number before the operands. */
+enum { EXTENDED_SET = 3, EXTENDED_NUMBER = 4, EXTENDED_0 = 5 };
+
+struct spirv_value {
+    const struct spirv_type *type;
+    const ir_value *scalars; /* type->scalar_count of them; they never change or move */
+};
+
+struct spirv_definition {
+    struct spirv_value value;
+    uint32_t id;
+    uint32_t block;
+    /* Set for a pointer into a built-in variable, which has no address: its scalar is an offset. */
+    const struct spirv_symbol *builtin;
+};
+
+struct spirv_phi {
+    uint32_t offset;
+    uint32_t definition;
+};
+
+struct spirv_reader {
+    struct ir_builder builder;
+    struct context *ctx;
+    struct spirv_module *module;
+    struct ir_func *func;
+    uint32_t epoch;
+    bool may_contract;
+
+    struct spirv_cfg cfg;
+    uint32_t block; /* the one being read */
+    bool is_past_phis;
+    enum ir_unroll loop_control; /* of this block, waiting for its branch */
+    VECTOR(struct spirv_definition) definitions;
+    VECTOR(struct spirv_phi) phis;
+    struct spirv_definition result; /* what the handler has produced, if anything */
+
+    const struct spirv_type *return_type;
+    ir_value return_pointer; /* where a large result goes */
+};
+
+/* ---- function.c ---- */
+
+/* Starts on the entry block of `func`. With a symbol, finds that function's blocks. */
+void spirv_begin_function(struct spirv_reader *reader, struct spirv_module *module,
+                          const struct spirv_symbol *symbol, struct ir_func *func);
+/* Returns the OpFunctionParameter offsets, after checking them against the function's type. */
+const uint32_t *spirv_parameter_offsets(const struct spirv_symbol *symbol);
+void spirv_check_function_decorations(const struct spirv_symbol *symbol);
+void spirv_read_blocks(struct spirv_reader *reader);
+/* Runs the instruction's handler, which leaves any value in `result`. */
+void spirv_dispatch(struct spirv_reader *reader, struct spirv_inst inst);
+/* Gives `result` this id. */
+void spirv_define_result(struct spirv_reader *reader, uint32_t id);
+
+/* ---- values.c: operands, checked for dominance and type ---- */
+
+/* Built-in variables are allowed. The result is good until the next operand is fetched. */
+const struct spirv_definition *spirv_definition(struct spirv_reader *reader, uint32_t id);
+struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id);
+const ir_value *spirv_typed_operand(struct spirv_reader *reader, uint32_t id,
+                                    const struct spirv_type *type);
+/* A value of exactly this kind. */
+struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t id,
+                                         enum spirv_type_kind kind);
+/* A scalar or vector of this kind, with `count` components; with any number if `count` is 0. */
+struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
+                                    enum spirv_type_kind kind, uint32_t count);
+/* An integer scalar of any width, extended or truncated to `type`. */
+ir_value spirv_integer_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
+                               bool is_signed);
+/* Returns whether the integer operand is a constant, and if so sets `bits`. */
+bool spirv_is_known(struct spirv_reader *reader, uint32_t id, uint64_t *bits);
+
+const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
+                                           struct spirv_inst inst);
+/* The same, and it must be a scalar or vector of this kind, with `count` components unless 0. */
+const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, struct spirv_inst inst,
+                                         enum spirv_type_kind kind, uint32_t count);
+/* Counts work that the input's size does not bound against the limit. */
+void spirv_charge(struct spirv_reader *reader, uint32_t scalar_count);
+ir_value *spirv_new_scalars(struct spirv_reader *reader, uint32_t count);
+/* Starts the instruction's result and returns its scalars, to be filled in. */
+ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type);
+/* The instruction's result is made of scalars that exist. */
+void spirv_reuse_as_result(struct spirv_reader *reader, const struct spirv_type *type,
+                           const ir_value *scalars);
+
+/* ---- constants.c ---- */
+
+/* The value here of a constant or program-scope variable. */
+const struct spirv_definition *spirv_global_value(struct spirv_reader *reader, uint32_t id);
+/* Sets `*scalars` of a type to zeros, or to undefined values. */
+void spirv_fill(struct spirv_reader *reader, const struct spirv_type *type, bool is_undefined,
+                ir_value *scalars);
+/* Starts on a function that belongs to no module, in which constants can be folded. */
+void spirv_begin_evaluation(struct spirv_reader *reader, struct spirv_module *module);
+
+/* ---- control.c ---- */
+
+void spirv_emit_phi_constants(struct spirv_reader *reader);
+void spirv_fill_phis(struct spirv_reader *reader);
+/* Ends the current IR block with the one edge that stands for the SPIR-V edge to `block`. */
+void spirv_jump(struct spirv_reader *reader, uint32_t block);
+
+/* ---- structured.c: control flow inside the lowering of one instruction ---- */
+
+/* Returns the block where both ways meet, for spirv_end_if. Its first predecessor is the skip. */
+ir_block_id spirv_begin_if(struct ir_builder *builder, ir_value condition);
+void spirv_end_if(struct ir_builder *builder, ir_block_id join);
+
+/* A loop that tests at the top, with a counter and optionally a value that it accumulates. After
+ * the loop they hold their last values. */
+struct spirv_loop {
+    ir_block_id header, exit;
+    ir_value counter, total;
+};
+
+struct spirv_loop spirv_begin_loop(struct ir_builder *builder, ir_value counter, ir_value total);
+void spirv_loop_while(struct ir_builder *builder, const struct spirv_loop *loop,
+                      ir_value condition);
+void spirv_end_loop(struct ir_builder *builder, const struct spirv_loop *loop, ir_value counter,
+                    ir_value total);
+
+/* ---- memory.c, pointers.c ---- */
+
+/* Larger values are passed and initialised through memory. */
+enum { SPIRV_MAX_SCALARS_IN_REGISTERS = 64 };
+
+struct spirv_place {
+    ir_value address;
+    enum ir_space space;
+    uint32_t alignment;
+    uint16_t flags; /* enum ir_inst_flag bits */
+};
+
+struct spirv_place spirv_new_slot(struct spirv_reader *reader, const struct spirv_type *type,
+                                  uint32_t alignment);
+/* A pointer operand, taken to be aligned as given. */
+struct spirv_place spirv_place_of(struct spirv_reader *reader, uint32_t id, uint32_t alignment);
+struct spirv_place spirv_place_plus(struct ir_builder *builder, struct spirv_place place,
+                                    uint64_t offset_bytes);
+/* Element `index` of an array with this stride; the index is an integer of any width. */
+struct spirv_place spirv_place_at(struct ir_builder *builder, struct spirv_place place,
+                                  ir_value index, uint32_t stride_bytes);
+struct ir_access spirv_access(struct spirv_place place, enum ir_type element, uint32_t count);
+void spirv_load_components(struct ir_builder *builder, struct spirv_place place,
+                           enum ir_type element, uint32_t count, ir_value *components);
+void spirv_store_components(struct spirv_reader *reader, struct spirv_place place, uint32_t count,
+                            const ir_value *components);
+void spirv_load(struct spirv_reader *reader, struct spirv_place place,
+                const struct spirv_type *type, ir_value *scalars);
+void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct spirv_value value);
+/* Stores the operand, or copies it from a table if it is a large constant. */
+void spirv_store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id);
+void spirv_copy(struct spirv_reader *reader, struct spirv_place to, struct spirv_place from,
+                ir_value size_bytes);
+/* Booleans are bytes in memory, and every pointer has 64 bits. */
+enum ir_type spirv_memory_type(const struct spirv_type *scalar);
+ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *scalar,
+                           ir_value value);
+/* What a typed pointer points to. */
+const struct spirv_type *spirv_pointee(const struct spirv_reader *reader,
+                                       const struct spirv_type *pointer);
+
+/* TO_GENERIC, FROM_GENERIC or IS_SPACE. */
+ir_value spirv_space_op(struct ir_builder *builder, enum ir_op op, enum ir_space space,
+                        ir_value pointer);
+
+/* ---- composite.c, integer.c ---- */
+
+/* Returns the scalar that the low bits of an i32 choose, from up to 32. */
+ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_t count,
+                    ir_value index);
+ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
+                          ir_value if_clear);
+/* Applies a binary operation from left to right. */
+ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
+                       uint32_t count);
+
+/* ---- arguments.c, images.c ---- */
+
+/* `body` is the wrapper itself, or the function of the same type that it calls. */
+void spirv_read_arguments(struct spirv_reader *reader, const char *kernel_name,
+                          const struct spirv_symbol *wrapper, const struct spirv_symbol *body);
+enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
+
+/* ---- workitem.c, lines.c ---- */
+
+/* Returns whether the variable is a built-in, by its decoration or its name. */
+bool spirv_is_builtin_variable(struct spirv_symbol *symbol);
+void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *variable,
+                        ir_value offset_bytes, const struct spirv_type *type);
+/* Returns false if the undefined function is not one that the reader provides. */
+bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
+ir_value spirv_query(struct ir_builder *builder, enum ir_query query);
+/* The number of work-items in the work-group, as an i32. */
+ir_value spirv_group_size(struct ir_builder *builder);
+/* Masks of lanes, as i32. */
+ir_value spirv_lanes_below(struct ir_builder *builder, ir_value lane, bool is_inclusive);
+ir_value spirv_existing_lanes(struct ir_builder *builder);
+void spirv_read_debug_info(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_forget_line(struct spirv_reader *reader);
+
+/* ---- The handlers ---- */
+
+#define DECLARE_HANDLER(name, words, handler) \
+    void spirv_read_##handler(struct spirv_reader *reader, struct spirv_inst inst);
+#define DECLARE_NOTHING(name)
+/* NOLINTNEXTLINE(readability-redundant-declaration): several opcodes share a handler */
+SPIRV_OPCODES(DECLARE_HANDLER, DECLARE_HANDLER, DECLARE_NOTHING)
+#undef DECLARE_HANDLER
+#undef DECLARE_NOTHING
+
+static inline ir_value spirv_i32(struct ir_builder *builder, uint32_t value)
+{
+    return ir_const(builder, IR_I32, value);
+}
+
+static inline ir_value spirv_select(struct ir_builder *builder, ir_value condition, ir_value a,
+                                    ir_value b)
+{
+    return ir_ternary(builder, IR_SELECT, condition, a, b);
+}
+
+static inline ir_value spirv_shift(struct ir_builder *builder, enum ir_op op, ir_value a,
+                                   uint32_t count)
+{
+    return ir_binary(builder, op, a, spirv_i32(builder, count));
+}
+
+static inline enum ir_type spirv_ir_type(const struct ir_builder *builder, ir_value value)
+{
+    return ir_type_of(builder->func, value);
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* All the modules of one compile, and the work list of what their kernels reach. */
+#ifndef FRONTEND_SPIRV_PROGRAM_H
+#define FRONTEND_SPIRV_PROGRAM_H
+
+#include "frontend_spirv/module.h"
+
+enum spirv_task_kind { TASK_KERNEL, TASK_FUNCTION, TASK_VARIABLE, TASK_CONSTANT };
+
+/* Something to read. Its place in the IR module exists from the moment that it is reached. */
+struct spirv_task {
+    enum spirv_task_kind kind;
+    struct spirv_module *module;
+    uint32_t id;        /* of the function, variable or constant */
+    uint32_t ir_index;  /* an ir_func_id or ir_global_id */
+    const char *kernel; /* the first that reaches it, for messages; may be null */
+    const struct spirv_entry_point *entry;
+    bool is_root;
+    index_vector users;               /* tasks; kept only under `keep_going` */
+    const struct ir_refusal *refusal; /* why it, or something that it reaches, cannot be read */
+};
+
+struct spirv_program {
+    struct context *ctx;
+    struct ir_module *ir;
+    struct spirv_module *modules;
+    uint32_t module_count;
+
+    VECTOR(struct spirv_task) tasks;
+    uint32_t current_task; /* or IR_NO_INDEX */
+    uint32_t epoch;        /* counts the functions read, to date cached values */
+    int64_t scalars_left;  /* see SPIRV_BASE_SCALARS */
+    uint64_t initialiser_bytes;
+    bool may_contract; /* no kernel forbids it, so functions that kernels share may too */
+    struct spirv_names file_names;
+    uint32_t string_mapper; /* 1 + the function that finds printf's strings at run time, or 0 */
+};
+
+/* ---- reader.c ---- */
+
+/* Indexes and links the inputs, and reads their declarations. */
+struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv_input *inputs,
+                                         uint32_t input_count);
+
+/* ---- symbols.c ---- */
+
+/* Each queues what is new and returns its place in the IR module. */
+ir_func_id spirv_reach_function(struct spirv_symbol *symbol);
+ir_global_id spirv_reach_variable(struct spirv_symbol *symbol);
+/* A read-only global that holds the constant. */
+ir_global_id spirv_reach_constant(struct spirv_module *module, uint32_t id);
+uint32_t spirv_add_task(struct spirv_program *program, struct spirv_task task);
+struct spirv_symbol *spirv_task_symbol(const struct spirv_task *task);
+/* Returns a copy that outlives the reader, or null for null. */
+const char *spirv_keep_string(struct context *ctx, const char *text);
+
+/* ---- initialisers.c ---- */
+
+void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, uint32_t constant_id);
+
+/* ---- function.c, calls.c, kernel.c, printf.c ---- */
+
+void spirv_read_function(struct spirv_symbol *symbol, struct ir_func *func);
+/* Sets the parameter and result types. */
+void spirv_declare_function(const struct spirv_symbol *symbol, struct ir_func *func);
+/* Returns the function that an entry point merely passes its arguments to, or its own. */
+struct spirv_symbol *spirv_kernel_body(const struct spirv_module *module,
+                                       const struct spirv_entry_point *entry);
+bool spirv_has_mode(const struct spirv_symbol *function, uint32_t mode);
+void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_point *entry,
+                       struct ir_func *func);
+/* Fills in `string_mapper`, once every string is known. */
+void spirv_finish_printf(struct spirv_program *program);
+
+#endif
