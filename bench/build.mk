@@ -1,0 +1,24 @@
+# BENCH holds options for bench/run, as in `make bench BENCH='--device dg2 --match clblast'`.
+BENCH ?=
+BENCH_NEEDS := $(BUILD)/spvgen $(BUILD)/bench/measure $(BUILD)/bench/empty $(CORPUS_READY) \
+	$(INTEL_TOOLS_READY)
+
+$(BUILD)/bench/measure: $(BUILD)/bench/measure.o $(BUILD)/libspvgen.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -pthread -o $@
+
+$(BUILD)/bench/empty: $(BUILD)/bench/empty.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $(CLI_LDFLAGS) $^ -o $@
+
+$(BUILD)/bench/own-kernels.O2.spv: bench/workloads/kernels.toml bench/workloads/kernels.cl
+	rm -f $(@D)/own-kernels.*
+	tests/corpus/make-corpus $(@D) $<
+
+.PHONY: bench bench-time bench-code bench-workloads bench-growth
+bench: $(BENCH_NEEDS) $(BUILD)/bench/own-kernels.O2.spv runtime
+	bench/run time code workloads $(BENCH)
+
+bench-time bench-code bench-growth: bench-%: $(BENCH_NEEDS)
+	bench/run $* $(BENCH)
+
+bench-workloads: $(BENCH_NEEDS) $(BUILD)/bench/own-kernels.O2.spv runtime
+	bench/run workloads $(BENCH)

@@ -1,0 +1,149 @@
+"""What the benchmarks share: where things are, how each compiler is run, and tables."""
+
+import json
+import math
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("SPVGEN_BUILD", ROOT / "build"))
+CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache/spvgen"))
+SPVGEN = BUILD / "spvgen"
+INTEL = CACHE / "intel-current/bin"
+
+GEN9_DEVICES = ("skl", "kbl", "cfl")  # only Debian's IGC still compiles for these
+FP64_DEVICES = (*GEN9_DEVICES, "pvc", "mtl", "arl", "bmg", "lnl", "ptl")
+IGA_PLATFORMS = {
+    "9": GEN9_DEVICES,
+    "12p1": ("tgl", "rkl", "adl", "rpl", "dg1"),
+    "12p71": ("dg2", "acm", "mtl", "arl"),
+    "12p72": ("pvc",),
+    "2": ("bmg", "lnl"),
+    "3": ("ptl", "wcl"),
+}
+
+Record = dict[str, Any]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Settings:
+    device: str = "tgllp"
+    flavours: Sequence[str] = ("O0", "O2")
+    match: str = ""
+    options: str = ""  # more build options for spvgen
+    reuse_igc: bool = False
+    rows: int = 0  # how many of a table's worst rows to print; 0: all
+
+    @property
+    def is_gen9(self) -> bool:
+        return self.device.startswith(GEN9_DEVICES)
+
+    @property
+    def iga_platform(self) -> str:
+        return next(key for key, names in IGA_PLATFORMS.items() if self.device.startswith(names))
+
+
+def corpus_modules(settings: Settings) -> list[Path]:
+    """Return the selected modules that IGC can compile for the device too."""
+    groups = tomllib.loads((ROOT / "tests/corpus/corpus.toml").read_text())
+    has_fp64 = settings.device.startswith(FP64_DEVICES)
+    paths = [
+        CACHE / f"corpus/{group}-{name}.{flavour}.spv"
+        for group, table in groups.items()
+        for name, module in table["modules"].items()
+        if has_fp64 or "fp64" not in module.get("tags", [])
+        for flavour in settings.flavours
+    ]
+    return [path for path in paths if re.search(settings.match, path.stem)]
+
+
+def spvgen_command(settings: Settings, module: Path, output: Path) -> list[str]:
+    options = ["-w", "--options", settings.options]
+    return [str(SPVGEN), str(module), "-d", settings.device, "-o", str(output), *options]
+
+
+def ocloc_command(settings: Settings, module: Path, output: Path) -> list[str]:
+    """The output's name must end in .bin."""
+    program = ["/usr/bin/ocloc", "--format", "zebin"] if settings.is_gen9 else [f"{INTEL}/ocloc"]
+    source = ["-qq" if not settings.is_gen9 else "-q", "-spirv_input", "-file", str(module)]
+    name = output.name if settings.is_gen9 else output.stem
+    target = ["-out_dir", str(output.parent), "-output", name, "-output_no_suffix"]
+    return [*program, *source, "-device", settings.device, *target]
+
+
+def igc_binary(settings: Settings, module: Path) -> Path | None:
+    """Return IGC's binary, or None if it refuses the module. The last one made is kept."""
+    kept = CACHE / "igc" / settings.device / f"{module.stem}.bin"
+    is_current = kept.exists() and kept.stat().st_mtime >= module.stat().st_mtime
+    if is_current and (settings.reuse_igc or kept in fresh_igc_binaries):
+        return kept
+    output = scratch_folder() / "igc.bin"
+    done = subprocess.run(ocloc_command(settings, module, output), capture_output=True)
+    return keep_igc_binary(settings, module, output) if done.returncode == 0 else None
+
+
+fresh_igc_binaries: set[Path] = set()
+
+
+def keep_igc_binary(settings: Settings, module: Path, output: Path) -> Path:
+    kept = CACHE / "igc" / settings.device / f"{module.stem}.bin"
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    partial = kept.with_suffix(f".{os.getpid()}")
+    partial.write_bytes(output.read_bytes())
+    partial.replace(kept)
+    fresh_igc_binaries.add(kept)
+    return kept
+
+
+def spvgen_binary(settings: Settings, module: Path) -> Path | None:
+    """Return spvgen's binary, or print why there is none."""
+    output = scratch_folder() / f"{module.stem}.bin"
+    done = subprocess.run(spvgen_command(settings, module, output))
+    return output if done.returncode == 0 else None
+
+
+def scratch_folder() -> Path:
+    folder = BUILD / "bench/scratch"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def measure_process(command: Sequence[str], run_count: int) -> Record:
+    """Return whether the command succeeded, its CPU seconds and its peak memory."""
+    measure = [str(BUILD / "bench/measure"), "process", str(run_count), *command]
+    done = subprocess.run(measure, capture_output=True, text=True, errors="replace", check=True)
+    return {**json.loads(done.stdout), "message": done.stderr.strip()[-300:]}
+
+
+def with_progress(label: str, items: Sequence[Item]) -> Iterator[Item]:
+    shown = sys.stderr.isatty()
+    for index, item in enumerate(items):
+        if shown:
+            print(f"\r\033[K{label} [{index + 1}/{len(items)}]", end="", file=sys.stderr)
+        yield item
+    if shown:
+        print("\r\033[K", end="", file=sys.stderr)
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    logarithms = [math.log(value) for value in values]
+    return math.exp(sum(logarithms) / len(logarithms)) if logarithms else math.nan
+
+
+def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    cells = [list(header)] + [
+        [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows
+    ]
+    widths = [max(len(row[column]) for row in cells) for column in range(len(header))]
+    print(f"\n{title}")
+    for first, *others in cells:
+        aligned = (cell.rjust(width) for cell, width in zip(others, widths[1:]))
+        print(first.ljust(widths[0]), *aligned, sep="  ")

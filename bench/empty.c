@@ -1,0 +1,5 @@
+/* Linked like the CLI, to measure what starting any process costs. */
+int main(void)
+{
+    return 0;
+}

@@ -1,0 +1,124 @@
+"""Figures of each kernel's code, counted from iga64's listing of both compilers' binaries."""
+
+import hashlib
+import json
+import re
+import struct
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+import common
+from common import Record, Settings
+
+LANES_PER_SLOT = 8
+# An optional predicate, the mnemonic, and the execution size where the instruction has one.
+INSTRUCTION = re.compile(r"^\s*(?:\([^)]*\)\s*)?([a-z][\w.]*)(?:\s+\((\d+)\|M\d+\))?", re.M)
+NOT_A_KERNEL = "Intel_Symbol_Table_Void_Program"
+
+
+def sections(binary: bytes) -> dict[str, bytes]:
+    (table,) = struct.unpack_from("<Q", binary, 0x28)
+    size, count, names_index = struct.unpack_from("<HHH", binary, 0x3A)
+    headers = [struct.unpack_from("<I20xQQ", binary, table + i * size) for i in range(count)]
+    names = headers[names_index][1]
+    return {
+        binary[names + name : binary.index(0, names + name)].decode(): binary[start : start + length]
+        for name, start, length in headers
+    }
+
+
+def kernel_facts(ze_info: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each kernel's name, SIMD width and spill size."""
+    kernels = re.split(r"(?m)^\w", ze_info.split("\nkernels:", 1)[1])[0]
+    for entry in re.split(r"(?m)^  - name:", kernels)[1:]:
+        name = entry.split("\n", 1)[0].strip(" '\"")
+        width = re.search(r"\bsimd_size:\s*(\d+)", entry)
+        spill = re.search(r"\bspill_size:\s*(\d+)", entry)
+        if width and name != NOT_A_KERNEL:
+            yield name, int(width[1]), int(spill[1]) if spill else 0
+
+
+def count_listing(code: bytes, platform: str) -> Record:
+    """Count the code's instructions; the padding after it decodes as `illegal`."""
+    source = common.scratch_folder() / "kernel.krn"
+    source.write_bytes(code)
+    command = [str(common.INTEL / "iga64"), "-d", f"-p={platform}", str(source)]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    found = [match for match in INSTRUCTION.findall(listing) if match[0] != "illegal"]
+    return {
+        "instructions": len(found),
+        "slots": sum(-(-int(lanes or 1) // LANES_PER_SLOT) for _, lanes in found),
+        "messages": sum(name.startswith("send") for name, _ in found),
+        "code_bytes": -(-len(code.rstrip(b"\0")) // 8) * 8,
+    }
+
+
+def count_kernels(binary: Path, settings: Settings) -> dict[str, Record]:
+    """Listing is slow, so the counts are kept by the binary's digest."""
+    content = binary.read_bytes()
+    digest = hashlib.sha256(content + Path(__file__).read_bytes()).hexdigest()
+    store = common.BUILD / f"bench/counts/{digest}.json"
+    if store.exists():
+        return dict(json.loads(store.read_text()))
+    parts = sections(content)
+    kernels = {}
+    for name, width, spill in kernel_facts(parts[".ze_info"].decode()):
+        counts = count_listing(parts[f".text.{name}"], settings.iga_platform)
+        per_item = counts["slots"] / width
+        kernels[name] = {**counts, "simd": width, "spill_bytes": spill, "slots_per_item": per_item}
+    store.parent.mkdir(parents=True, exist_ok=True)
+    store.write_text(json.dumps(kernels))
+    return kernels
+
+
+def ratio(row: Record, figure: str = "slots_per_item") -> float:
+    return float(row["spvgen"][figure] / row["igc"][figure])
+
+
+def summarise(rows: list[Record]) -> Record:
+    return {
+        "kernels": len(rows),
+        "slots_ratio": common.geometric_mean(map(ratio, rows)),
+        "code_bytes_ratio": common.geometric_mean(ratio(row, "code_bytes") for row in rows),
+        "spilling": sum(row["spvgen"]["spill_bytes"] > 0 for row in rows),
+        "igc_spilling": sum(row["igc"]["spill_bytes"] > 0 for row in rows),
+        "narrower": sum(ratio(row, "simd") < 1 for row in rows),
+        "wider": sum(ratio(row, "simd") > 1 for row in rows),
+    }
+
+
+def measure(settings: Settings) -> Record:
+    rows, failed = [], []
+    for module in common.with_progress("code", common.corpus_modules(settings)):
+        if not (reference := common.igc_binary(settings, module)):
+            continue
+        if not (binary := common.spvgen_binary(settings, module)):
+            failed.append(module.stem)
+            continue
+        ours = count_kernels(binary, settings)
+        rows += [
+            {"module": module.stem, "kernel": name, "spvgen": ours[name], "igc": counts}
+            for name, counts in count_kernels(reference, settings).items()
+        ]
+    return {"rows": rows, "failed": failed, "summary": summarise(rows) if rows else {}}
+
+
+def show(result: Record, settings: Settings) -> None:
+    figures = ["simd", "instructions", "messages", "code_bytes", "spill_bytes"]
+    common.print_table(
+        "Static code as spvgen/IGC, worst first by issue slots per work-item",
+        ["kernel", "slots ratio", "SIMD", "instructions", "messages", "bytes", "spill bytes"],
+        [
+            [f"{row['module']} {row['kernel']}"[:70], ratio(row)]
+            + [f"{row['spvgen'][figure]}/{row['igc'][figure]}" for figure in figures]
+            for row in sorted(result["rows"], key=ratio, reverse=True)[: settings.rows or None]
+        ],
+    )
+    summary = result["summary"]
+    print(
+        f"\nOver {summary['kernels']} kernels, by geometric mean: {summary['slots_ratio']:.3f} times"
+        f" IGC's issue slots, {summary['code_bytes_ratio']:.3f} times its code size\n"
+        f"Kernels that spill: {summary['spilling']}, with IGC {summary['igc_spilling']}\n"
+        f"Narrower SIMD than IGC: {summary['narrower']}; wider: {summary['wider']}"
+    )

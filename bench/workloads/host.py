@@ -1,0 +1,64 @@
+"""The OpenCL program that runs the workloads from ready binaries and checks their results.
+
+usage: host.py --list                 print each workload's name, module and kernel
+       host.py NAME=BINARY...         print `NAME right` or `NAME wrong` for each
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import applications  # noqa: F401
+import numpy as np
+import own  # noqa: F401
+import pyopencl as cl
+from launch import WORKLOADS, Array, Local, Workload
+
+SEED = 1
+
+
+def to_device(context: Any, argument: object) -> Any:
+    if isinstance(argument, np.ndarray):
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        return cl.Buffer(context, flags, hostbuf=argument)
+    if isinstance(argument, Local):
+        return cl.LocalMemory(argument.size_bytes)
+    if isinstance(argument, np.generic):
+        return argument
+    return np.int32(argument) if isinstance(argument, int) else np.float32(str(argument))
+
+
+def agrees(actual: Array, expected: Array, tolerance: float) -> bool:
+    actual, expected = actual.ravel(), expected.ravel()
+    if actual.dtype.kind != "f":
+        return bool(np.array_equal(actual, expected))
+    return bool((abs(actual - expected) <= tolerance * abs(expected).max()).all())
+
+
+def run(queue: Any, workload: Workload, binary: Path) -> bool:
+    launch = workload.prepare(np.random.default_rng(SEED))
+    program = cl.Program(queue.context, [queue.device], [binary.read_bytes()]).build()
+    arguments = [to_device(queue.context, argument) for argument in launch.arguments]
+    cl.Kernel(program, workload.kernel)(queue, launch.global_size, launch.local_size, *arguments)
+    on_device = dict(zip(map(id, launch.arguments), arguments))
+    is_right = True
+    for array, expected in launch.expected:
+        actual = np.empty_like(array)
+        cl.enqueue_copy(queue, actual, on_device[id(array)])
+        is_right &= agrees(actual, expected, launch.tolerance)
+    return is_right
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--list"]:
+        for workload in WORKLOADS:
+            print(workload.name, workload.module, workload.kernel)
+        return
+    queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+    by_name = {workload.name: workload for workload in WORKLOADS}
+    for name, binary in (argument.split("=", 1) for argument in sys.argv[1:]):
+        print(name, "right" if run(queue, by_name[name], Path(binary)) else "wrong", flush=True)
+
+
+if __name__ == "__main__":
+    main()
