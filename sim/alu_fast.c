@@ -1,17 +1,12 @@
-/* The common ALU instructions, on lanes of at most 32 bits, in loops that compilers vectorise.
+/* The common ALU instructions, on lanes of at most 32 bits, eight lanes at a time.
  * They must give what the general executor gives, and hand over to it for anything unusual. */
-#include <string.h>
-
 #include "sim/alu.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define EACH(statement)                  \
-    for (uint32_t i = 0; i < CHUNK; i++) \
-        statement;                       \
-    break
 
 enum { CHUNK = 8 };
 #define SIGN 0x80000000U
+#define INFINITE 0x7F800000
 #define QUIET_NAN 0x7FC00000U
 
 enum kernel {
@@ -39,160 +34,172 @@ enum kernel {
     KERNEL_SIGNED_TO_FLOAT,
 };
 
-union chunk {
-    uint32_t u[CHUNK];
-    int32_t s[CHUNK];
-    float f[CHUNK];
-};
+/* Chunks are passed by address: by value, their ABI would depend on the instruction set. */
+typedef uint32_t chunk __attribute__((vector_size(32), aligned(1), may_alias));
+typedef int32_t signed_chunk __attribute__((vector_size(32)));
+typedef float float_chunk __attribute__((vector_size(32)));
 
-static const uint32_t lane_bits[CHUNK] = {1, 2, 4, 8, 16, 32, 64, 128};
+static const chunk lane_bits = {1, 2, 4, 8, 16, 32, 64, 128};
 
+/* All ones in each lane whose bit is set. */
+#define SPREAD(lanes) ((chunk)(((lanes)&lane_bits) != 0))
+#define BLEND(mask, yes, no) ((no) ^ (((yes) ^ (no)) & (mask)))
+
+/* Each lane has the element in its low bytes, and whatever follows above. */
 INLINE void load_chunk(const uint8_t *registers, const struct place *place, uint32_t first,
-                       union chunk *out)
+                       chunk *out)
 {
-    const uint8_t *at = registers + place->base + first * place->stride;
+    const size_t stride = place->stride;
+    const uint8_t *at = registers + place->base + first * stride;
 
-    switch (place->stride) {
-    case 0: EACH(out->u[i] = load_u32(at));
-    case 4: memcpy(out, at, sizeof *out); break;
-    default: EACH(out->u[i] = load_u32(at + i * place->stride));
+    if (stride == 4) {
+        *out = *(const chunk *)at;
+    } else if (stride == 0) {
+        *out = (chunk){0} + load_u32(at);
+    } else {
+        *out = (chunk){load_u32(at),
+                       load_u32(at + stride),
+                       load_u32(at + 2 * stride),
+                       load_u32(at + 3 * stride),
+                       load_u32(at + 4 * stride),
+                       load_u32(at + 5 * stride),
+                       load_u32(at + 6 * stride),
+                       load_u32(at + 7 * stride)};
     }
 }
 
 INLINE void load_source(const struct thread *thread, const struct op *op, uint32_t index,
-                        uint32_t first, union chunk *out)
+                        uint32_t first, chunk *out)
 {
     const struct place *place = &op->places[index];
     const struct sim_operand *operand = &op->inst.src[index];
     const uint32_t unused = 32 - place->bytes * 8U;
 
-    if (place->shape == SHAPE_IMMEDIATE) {
-        for (uint32_t i = 0; i < CHUNK; i++)
-            out->u[i] = (uint32_t)operand->imm;
-    } else {
+    if (place->shape == SHAPE_IMMEDIATE)
+        *out = (chunk){0} + (uint32_t)operand->imm;
+    else
         load_chunk(thread->registers, place, first, out);
-    }
-    if (unused && sim_type_is_signed(operand->type)) {
-        for (uint32_t i = 0; i < CHUNK; i++)
-            out->s[i] = (int32_t)(out->u[i] << unused) >> unused;
-    } else if (unused) {
-        for (uint32_t i = 0; i < CHUNK; i++)
-            out->u[i] = out->u[i] << unused >> unused;
-    }
-    if (operand->negate || operand->absolute) {
-        /* Only floats come here with abs. Integers become ~x for logic, and otherwise ~x + 1. */
-        const bool is_float = operand->type == SIM_F;
-        const uint32_t kept = operand->absolute ? ~SIGN : ~0U;
-        const uint32_t flipped = !operand->negate ? 0 : is_float ? SIGN : ~0U;
-        const uint32_t added =
-            !is_float && (op->fast_kernel < KERNEL_NOT || op->fast_kernel > KERNEL_XOR);
+    if (unused)
+        *out = sim_type_is_signed(operand->type) ? (chunk)((signed_chunk)(*out << unused) >> unused)
+                                                 : *out << unused >> unused;
+    if (operand->absolute) /* only floats come here with it */
+        *out &= ~SIGN;
+    if (!operand->negate)
+        return;
+    if (operand->type == SIM_F)
+        *out ^= SIGN;
+    else
+        *out = op->fast_kernel >= KERNEL_NOT && op->fast_kernel <= KERNEL_XOR ? ~*out : -*out;
+}
 
+#define COMPARE(x, y)                                     \
+    switch (op->inst.condition) {                         \
+    case SIM_COND_EQ: *out = (chunk)((x) == (y)); return; \
+    case SIM_COND_NE: *out = (chunk)((x) != (y)); return; \
+    case SIM_COND_GT: *out = (chunk)((x) > (y)); return;  \
+    case SIM_COND_GE: *out = (chunk)((x) >= (y)); return; \
+    case SIM_COND_LT: *out = (chunk)((x) < (y)); return;  \
+    default: *out = (chunk)((x) <= (y)); return;          \
+    }
+
+INLINE void operate_on_floats(const struct op *op, const chunk *sources, chunk *out)
+{
+    const float_chunk a = (float_chunk)sources[0];
+    const float_chunk b = (float_chunk)sources[1];
+    float_chunk result = (float_chunk)sources[2];
+
+    switch (op->fast_kernel) {
+    case KERNEL_FLOAT_CMP: COMPARE(a, b)
+    case KERNEL_FLOAT_ADD: result = a + b; break;
+    case KERNEL_FLOAT_MUL: result = a * b; break;
+    case KERNEL_SIGNED_TO_FLOAT:
+        result = __builtin_convertvector((signed_chunk)a, float_chunk);
+        break;
+    default:
         for (uint32_t i = 0; i < CHUNK; i++)
-            out->u[i] = ((out->u[i] & kept) ^ flipped) + added;
+            result[i] = __builtin_fmaf(b[i], result[i], a[i]);
+    }
+    *out =
+        BLEND((chunk)((signed_chunk)((chunk)result & ~SIGN) > INFINITE), QUIET_NAN, (chunk)result);
+}
+
+INLINE void operate(const struct op *op, uint32_t chosen, const chunk *sources, chunk *out)
+{
+    const chunk a = sources[0];
+    const chunk b = sources[1];
+
+    switch (op->fast_kernel) {
+    case KERNEL_MOV: *out = a; break;
+    case KERNEL_SEL: *out = BLEND(SPREAD(chosen), a, b); break;
+    case KERNEL_NOT: *out = ~a; break;
+    case KERNEL_AND: *out = a & b; break;
+    case KERNEL_OR: *out = a | b; break;
+    case KERNEL_XOR: *out = a ^ b; break;
+    case KERNEL_SHL: *out = a << (b & 31); break;
+    case KERNEL_SHR: *out = a >> (b & 31); break;
+    case KERNEL_ASR: *out = (chunk)((signed_chunk)a >> (signed_chunk)(b & 31)); break;
+    case KERNEL_ADD: *out = a + b; break;
+    case KERNEL_ADD3: *out = a + b + sources[2]; break;
+    case KERNEL_MUL: *out = a * b; break;
+    case KERNEL_MAD: *out = a + b * sources[2]; break;
+    case KERNEL_CMP_SIGNED: COMPARE((signed_chunk)a, (signed_chunk)b)
+    case KERNEL_CMP_UNSIGNED: COMPARE(a, b)
+    default: operate_on_floats(op, sources, out); break;
     }
 }
 
-#define COMPARE(x, y)                                  \
-    switch (op->inst.condition) {                      \
-    case SIM_COND_EQ: EACH(out->s[i] = -((x) == (y))); \
-    case SIM_COND_NE: EACH(out->s[i] = -((x) != (y))); \
-    case SIM_COND_GT: EACH(out->s[i] = -((x) > (y)));  \
-    case SIM_COND_GE: EACH(out->s[i] = -((x) >= (y))); \
-    case SIM_COND_LT: EACH(out->s[i] = -((x) < (y)));  \
-    default: EACH(out->s[i] = -((x) <= (y)));          \
-    }                                                  \
-    break
-
-INLINE void operate(const struct op *op, uint32_t chosen, const union chunk *a,
-                    const union chunk *b, const union chunk *c, union chunk *out)
+INLINE uint32_t merge_lanes(const chunk *lanes)
 {
-    switch ((enum kernel)op->fast_kernel) {
-    case KERNEL_NONE:
-    case KERNEL_MOV: *out = *a; break;
-    case KERNEL_SEL:
-        EACH(out->u[i] = b->u[i] ^ ((a->u[i] ^ b->u[i]) & (chosen & lane_bits[i] ? ~0U : 0)));
-    case KERNEL_NOT: EACH(out->u[i] = ~a->u[i]);
-    case KERNEL_AND: EACH(out->u[i] = a->u[i] & b->u[i]);
-    case KERNEL_OR: EACH(out->u[i] = a->u[i] | b->u[i]);
-    case KERNEL_XOR: EACH(out->u[i] = a->u[i] ^ b->u[i]);
-    case KERNEL_SHL: EACH(out->u[i] = a->u[i] << (b->u[i] & 31));
-    case KERNEL_SHR: EACH(out->u[i] = a->u[i] >> (b->u[i] & 31));
-    case KERNEL_ASR: EACH(out->s[i] = a->s[i] >> (b->u[i] & 31));
-    case KERNEL_ADD: EACH(out->u[i] = a->u[i] + b->u[i]);
-    case KERNEL_ADD3: EACH(out->u[i] = a->u[i] + b->u[i] + c->u[i]);
-    case KERNEL_MUL: EACH(out->u[i] = a->u[i] * b->u[i]);
-    case KERNEL_MAD: EACH(out->u[i] = a->u[i] + b->u[i] * c->u[i]);
-    case KERNEL_CMP_SIGNED: COMPARE(a->s[i], b->s[i]);
-    case KERNEL_CMP_UNSIGNED: COMPARE(a->u[i], b->u[i]);
-    case KERNEL_FLOAT_CMP: COMPARE(a->f[i], b->f[i]);
-    case KERNEL_FLOAT_ADD: EACH(out->f[i] = a->f[i] + b->f[i]);
-    case KERNEL_FLOAT_MUL: EACH(out->f[i] = a->f[i] * b->f[i]);
-    case KERNEL_FLOAT_MAD: EACH(out->f[i] = __builtin_fmaf(b->f[i], c->f[i], a->f[i]));
-    case KERNEL_SIGNED_TO_FLOAT: EACH(out->f[i] = (float)a->s[i]);
-    default: __builtin_unreachable();
-    }
-    if (op->fast_kernel >= KERNEL_FLOAT_ADD && op->fast_kernel <= KERNEL_FLOAT_MAD) {
-        for (uint32_t i = 0; i < CHUNK; i++)
-            out->u[i] = (int32_t)(out->u[i] & ~SIGN) > 0x7F800000 ? QUIET_NAN : out->u[i];
-    }
+    uint32_t merged = 0;
+
+    for (uint32_t i = 0; i < CHUNK; i++)
+        merged |= (*lanes)[i];
+    return merged;
 }
 
 INLINE void store_lanes(uint8_t *registers, const struct op *op, uint32_t lanes,
-                        const union chunk *chunks)
+                        const chunk *chunks)
 {
     const struct place *dst = &op->places[SIM_DST];
     uint8_t *at = registers + dst->base;
 
     if (dst->shape == SHAPE_NULL)
         return;
-    if (dst->stride != 4 || dst->bytes != 4) {
-        for_each_bit (lane, lanes)
-            store_element(at + lane * dst->stride, dst->bytes,
-                          chunks[lane / CHUNK].u[lane % CHUNK]);
+    if (dst->stride == 4 && dst->bytes == 4) {
+        for (chunk *held = (chunk *)at; lanes; lanes >>= CHUNK, held++, chunks++)
+            *held = BLEND(SPREAD(lanes), *chunks, *held);
         return;
     }
-    for (; lanes; lanes >>= CHUNK, at += sizeof *chunks, chunks++) {
-        union chunk merged;
-
-        memcpy(&merged, at, sizeof merged);
-        for (uint32_t i = 0; i < CHUNK; i++)
-            merged.u[i] ^= (merged.u[i] ^ chunks->u[i]) & (lanes & lane_bits[i] ? ~0U : 0);
-        memcpy(at, &merged, sizeof merged);
-    }
+    for_each_bit (lane, lanes)
+        store_element(at + (size_t)lane * dst->stride, dst->bytes,
+                      chunks[lane / CHUNK][lane % CHUNK]);
 }
 
 INLINE bool reads_unwritten(const struct thread *thread, const struct op *op, uint32_t lanes)
 {
-    uint32_t doubt = 0;
+    chunk doubt = {0};
 
-    for (uint32_t index = 0; index < op->src_count; index++) {
-        const struct place *place = &op->places[index];
-        const uint32_t used = ~0U >> (32 - place->bytes * 8);
-
-        if (!place->stride) {
-            doubt |= load_u32(thread->unwritten + place->base) & used;
-            continue;
-        }
-        for (uint32_t first = 0; first < op->inst.exec_size; first += CHUNK) {
-            union chunk bits;
+    for (uint32_t first = 0; first < op->inst.exec_size; first += CHUNK) {
+        for (uint32_t index = 0; index < op->src_count; index++) {
+            const struct place *place = &op->places[index];
+            chunk bits;
 
             load_chunk(thread->unwritten, place, first, &bits);
-            for (uint32_t i = 0; i < CHUNK; i++)
-                doubt |= bits.u[i] & (lanes >> first & lane_bits[i] ? used : 0);
+            doubt |= bits << (32 - place->bytes * 8) & SPREAD(lanes >> first);
         }
     }
-    return doubt || (op->inst.predicate &&
-                     sim_undefined_predicate(thread, op) & sim_unmasked_lanes(thread, op));
+    return merge_lanes(&doubt) || (op->inst.predicate && sim_undefined_predicate(thread, op) &
+                                                             sim_unmasked_lanes(thread, op));
 }
 
 INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes)
 {
-    static const union chunk defined[SIM_MAX_LANES / CHUNK];
+    static const chunk defined[SIM_MAX_LANES / CHUNK];
     const bool is_checked = !thread->sim->options.unchecked;
     const uint32_t modes =
         load_u32(thread->registers + AT_CR) & (CR_ROUNDING | CR_KEEP_F_DENORMALS);
-    union chunk results[SIM_MAX_LANES / CHUNK];
-    uint32_t conditions = 0;
+    chunk results[SIM_MAX_LANES / CHUNK];
+    chunk conditions = {0};
 
     if ((op->fast_kernel >= KERNEL_FLOAT_ADD && modes != CR_KEEP_F_DENORMALS) ||
         (is_checked && reads_unwritten(thread, op, lanes))) {
@@ -202,26 +209,22 @@ INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes)
     const uint32_t chosen = op->fast_kernel == KERNEL_SEL ? sim_predicate(thread, op) : 0;
 
     for (uint32_t first = 0; first < op->inst.exec_size; first += CHUNK) {
-        union chunk a;
-        union chunk b = {{0}};
-        union chunk c = {{0}};
-        union chunk result;
+        chunk sources[3];
 
-        load_source(thread, op, 0, first, &a);
+        load_source(thread, op, 0, first, &sources[0]);
+        sources[1] = sources[2] = sources[0];
         if (op->src_count > 1)
-            load_source(thread, op, 1, first, &b);
+            load_source(thread, op, 1, first, &sources[1]);
         if (op->src_count > 2)
-            load_source(thread, op, 2, first, &c);
-        operate(op, chosen >> first, &a, &b, &c, &result);
-        results[first / CHUNK] = result;
-        for (uint32_t i = 0; op->inst.condition && i < CHUNK; i++)
-            conditions |= (result.u[i] & lane_bits[i]) << first;
+            load_source(thread, op, 2, first, &sources[2]);
+        operate(op, chosen >> first, sources, &results[first / CHUNK]);
+        conditions |= (results[first / CHUNK] & lane_bits) << first;
     }
     store_lanes(thread->registers, op, lanes, results);
     if (is_checked)
         store_lanes(thread->unwritten, op, lanes, defined);
     if (op->inst.condition) {
-        sim_write_flag(thread->registers, op, lanes, conditions);
+        sim_write_flag(thread->registers, op, lanes, merge_lanes(&conditions));
         sim_write_flag(thread->unwritten, op, lanes, 0);
     }
     if (op->inst.dst.file == SIM_FILE_ACC && op->inst.dst.reg == 0)

@@ -210,6 +210,5 @@ void sim_run_branch(struct thread *thread, const struct op *op, uint32_t lanes)
     case SIM_OP_RET: return_lanes(thread, op, taken); break;
     default: sim_fault(thread, "unknown", "this branch is not simulated"); break;
     }
-    if (opcode == SIM_OP_RET || opcode == SIM_OP_JMPI)
-        wake(thread, thread->next);
+    wake(thread, thread->next);
 }

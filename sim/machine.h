@@ -112,6 +112,7 @@ struct scoreboard {
     struct pipe_state pipes[SIM_PIPE_COUNT];
     uint32_t reading, writing; /* masks of tokens */
     const struct op *token_ops[SIM_MAX_TOKENS];
+    uint64_t token_times[SIM_MAX_TOKENS]; /* in instructions executed */
     const struct access *token_accesses[SIM_MAX_TOKENS];
     /* Room for accesses that depend on a0. */
     struct access dynamic_tokens[SIM_MAX_TOKENS], dynamic_pipes[SIM_PIPE_COUNT][PIPE_WINDOW];

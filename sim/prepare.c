@@ -182,6 +182,7 @@ const char *sim_prepare_op(struct sim *sim, struct op *op)
         return "the instruction reaches past lane 31";
     op->all_lanes = (uint32_t)low_mask(inst->exec_size);
     op->src_count = inst->src_count;
+    op->message = (struct sim_message){0};
     op->has_dynamic_access = op->names_state = op->writes_acc = false;
     op->next = sim_op_at(sim, op->address + inst->size_bytes);
     if (!op->next)

@@ -48,10 +48,36 @@ void sim_drain_pipes(struct scoreboard *scoreboard)
         scoreboard->pipes[pipe].finished = scoreboard->pipes[pipe].issued;
 }
 
-static void apply_waits(struct scoreboard *scoreboard, const struct sim_swsb *swsb)
+/* One unit reads its instructions' sources in order, and IGC relies on that. Strict rules do not.
+ */
+static bool is_queued_behind(const struct op *op, const struct op *earlier)
 {
+    const struct sim_inst *a = &op->inst;
+    const struct sim_inst *b = &earlier->inst;
+
+    if (a->pipe != SIM_PIPE_UNORDERED || a->send.sfid != b->send.sfid)
+        return false;
+    return (op->message.space == SIM_SPACE_SLM) == (earlier->message.space == SIM_SPACE_SLM);
+}
+
+static void release_earlier_sources(struct scoreboard *scoreboard, uint32_t awaited)
+{
+    for_each_bit (token, awaited & scoreboard->reading) {
+        for_each_bit (other, scoreboard->reading) {
+            if (scoreboard->token_times[other] < scoreboard->token_times[token] &&
+                is_queued_behind(scoreboard->token_ops[token], scoreboard->token_ops[other]))
+                scoreboard->reading &= ~(1U << other);
+        }
+    }
+}
+
+static void apply_waits(struct thread *thread, const struct sim_swsb *swsb)
+{
+    struct scoreboard *scoreboard = &thread->scoreboard;
     const uint32_t reused = swsb->set_token == SIM_NO_TOKEN ? 0 : 1U << swsb->set_token; /* S7 */
 
+    if (!thread->sim->options.strict)
+        release_earlier_sources(scoreboard, swsb->wait_dst | swsb->wait_src | reused);
     scoreboard->writing &= ~(swsb->wait_dst | reused);
     scoreboard->reading &= ~(swsb->wait_dst | swsb->wait_src | reused);
     for (uint32_t i = 0; swsb->distance && i < SIM_PIPE_COUNT; i++) {
@@ -150,9 +176,12 @@ static void check_access(struct thread *thread, const struct op *op, const struc
         const struct access *pending = scoreboard->token_accesses[token];
 
         if (may_conflict(access, pending)) {
-            check_pair(thread, access, scoreboard->token_ops[token], pending,
-                       scoreboard->reading >> token & 1 ? all_hazards
-                                                        : READ_AFTER_WRITE | WRITE_AFTER_WRITE);
+            const struct op *earlier = scoreboard->token_ops[token];
+            const bool is_reading = scoreboard->reading >> token & 1 &&
+                                    (thread->sim->options.strict || !is_queued_behind(op, earlier));
+
+            check_pair(thread, access, earlier, pending,
+                       is_reading ? all_hazards : READ_AFTER_WRITE | WRITE_AFTER_WRITE);
         }
     }
 }
@@ -210,7 +239,7 @@ void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t l
     const struct access *access = &op->access;
     struct access unrecorded;
 
-    apply_waits(scoreboard, &inst->swsb);
+    apply_waits(thread, &inst->swsb);
     if (op->has_dynamic_access) {
         struct access *room =
             pipe ? &scoreboard->dynamic_pipes[inst->pipe][pipe->issued % PIPE_WINDOW]
@@ -229,6 +258,7 @@ void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t l
             pipe->finished++;
     } else if (token != SIM_NO_TOKEN) {
         scoreboard->token_ops[token] = op;
+        scoreboard->token_times[token] = thread->executed;
         scoreboard->token_accesses[token] = access;
         scoreboard->reading |= 1U << token;
         scoreboard->writing |= 1U << token;

@@ -1,0 +1,228 @@
+/* Each dynamic check fires on a wrong program, and stays quiet on its corrected twin. */
+#include <string.h>
+
+#include "tests/sim/expect.h"
+
+#define SET_R4 "mov (8) r4.0<1>:d 1:w\n"
+#define COPY_R4(waits) "mov (8) r5.0<1>:d r4.0<8;8,1>:d " waits "\n"
+#define FILLER "mov (8) r6.0<1>:d 0:w\n"
+#define THREE_FILLERS FILLER FILLER FILLER
+#define LOW_LANES "cmp (8) (lt)f0.0 null<1>:d r2.0<8;8,1>:d 2:w\n"
+#define A64_ADDRESSES "mov (8) r4.0<2>:d r3.0<8;8,1>:d\n mov (8) r4.1<2>:d 2:w\n"
+#define A64_LOAD "send.dc1 (8) r10 r4 null 0x0 0x041401FF\n"
+#define SPILL_R10(row) "(W) send.dc0 (8) null r0 r10 0x40 0x020F000" #row "\n"
+#define FILL_R10(row) "(W) send.dc0 (8) r10 r0 null 0x0 0x021C000" #row "\n"
+
+static void expect_wait(const char *wrong, const char *right, const char *rule)
+{
+    struct rig rig = {.writes_own_waits = true};
+
+    expect_rule(&rig, wrong, rule);
+    expect_clean(&rig, right);
+}
+
+TEST(a_report_names_kernel_offset_rule_and_instruction)
+{
+    struct rig rig = {.writes_own_waits = true};
+
+    expect_rule(&rig, SET_R4 COPY_R4("") END, "S5");
+    assert_non_null(strstr(rig.first_report, "kernel example, offset 16,"));
+    assert_non_null(strstr(rig.first_report, "r4 is read with no wait for its writer at offset 0"));
+    assert_non_null(strstr(rig.first_report, "r5.0<1>:d"));
+}
+
+TEST(a_distance_must_reach_the_producer)
+{
+    expect_wait(SET_R4 FILLER COPY_R4("{@3}") END, SET_R4 FILLER COPY_R4("{@2}") END, "S5");
+}
+
+TEST(a_producer_ages_out_of_its_pipe)
+{
+    expect_wait(SET_R4 THREE_FILLERS THREE_FILLERS THREE_FILLERS COPY_R4("") END,
+                SET_R4 THREE_FILLERS THREE_FILLERS THREE_FILLERS FILLER COPY_R4("") END, "S5");
+}
+
+TEST(a_result_needs_its_token)
+{
+    expect_wait(START LOAD_R10 "mov (8) r5.0<1>:d r10.0<8;8,1>:d {$0.src}\n" END,
+                START LOAD_R10 "mov (8) r5.0<1>:d r10.0<8;8,1>:d {$0.dst}\n" END, "S6");
+}
+
+TEST(a_payload_is_busy_until_its_token_is_awaited)
+{
+    expect_wait(START LOAD_R10 "mov (8) r3.0<1>:d 0:w\n" END,
+                START LOAD_R10 "mov (8) r3.0<1>:d 0:w {$0.src}\n" END, "S6");
+}
+
+TEST(an_indirect_source_needs_a_wait_too)
+{
+#define INDIRECT(waits) \
+    "(W) mov (1) a0.0<1>:uw 128:uw\n" SET_R4 "mov (8) r5.0<1>:d r[a0.0]<8;8,1>:d " waits "\n" END
+    expect_wait(INDIRECT(""), INDIRECT("{@1}"), "S5");
+}
+
+TEST(only_strict_rules_keep_producers_pending_across_a_jump)
+{
+    static const char program[] =
+        "(W) mov (8) r4.0<1>:d 1:w\n goto (8) L1 L1\n nop\n L1:\n join (8) L2\n L2:\n" COPY_R4("")
+            END;
+    struct rig lenient = {.writes_own_waits = true};
+    struct rig strict = {.writes_own_waits = true, .options.strict = true};
+
+    expect_clean(&lenient, program);
+    expect_rule(&strict, program, "S5");
+}
+
+TEST(unwritten_data_must_not_reach_memory)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig, START "add (8) r10.0<1>:d r2.0<8;8,1>:d r50.0<8;8,1>:d\n" STORE_R10 END,
+                "unwritten");
+    expect_rule(&rig, START "mov (8) r10.0<2>:w 1:w\n" STORE_R10 END, "unwritten");
+    expect_clean(
+        &rig, START
+        "mov (8) r10.0<2>:w 1:w\n and (8) r10.0<1>:d r10.0<8;8,1>:d 0xFFFF:uw\n" STORE_R10 END);
+}
+
+TEST(only_live_lanes_need_to_be_written)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig, START LOW_LANES "(f0.0) mov (8) r10.0<1>:d 1:w\n" STORE_R10 END, "unwritten");
+    expect_clean(&rig, START LOW_LANES "(f0.0) mov (8) r10.0<1>:d 1:w\n (f0.0) " STORE_R10 END);
+}
+
+TEST(a_branch_must_not_depend_on_unwritten_data)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig,
+                "cmp (8) (lt)f0.0 null<1>:d r50.0<8;8,1>:d 2:w\n (f0.0) goto (8) L1 L1\n L1:\n "
+                "join (8) L2\n L2:\n" END,
+                "unwritten");
+    expect_clean(&rig, "cmp (8) (eq)f0.0 null<1>:d r50.0<8;8,1>:d r50.0<8;8,1>:d\n (f0.0) goto (8) "
+                       "L1 L1\n L1:\n join (8) L2\n L2:\n" END);
+}
+
+TEST(a_spill_keeps_track_of_what_was_written)
+{
+    struct rig rig = {.dispatch.scratch_bytes = 1024};
+
+    expect_clean(&rig, START SPILL_R10(1) FILL_R10(1) END);
+    expect_rule(&rig, START SPILL_R10(1) FILL_R10(1) STORE_R10 END, "unwritten");
+    expect_rule(&rig, START "mov (8) r10.0<1>:d 1:w\n" SPILL_R10(1) FILL_R10(2) STORE_R10 END,
+                "unwritten");
+    expect_clean(&rig, START "mov (8) r10.0<1>:d 1:w\n" SPILL_R10(1) FILL_R10(1) STORE_R10 END);
+}
+
+TEST(accesses_stay_inside_their_memory)
+{
+    struct rig rig = {.dispatch = {.scratch_bytes = 64, .slm_bytes = 28}};
+
+    expect_rule(&rig, START "add (8) r3.0<1>:d r3.0<8;8,1>:d 996:w\n" LOAD_R10 END, "bounds");
+    expect_rule(&rig, START "add (8) r3.0<1>:d r3.0<8;8,1>:d 996:w\n" A64_ADDRESSES A64_LOAD END,
+                "bounds");
+    expect_clean(&rig, START
+                 "add (8) r3.0<1>:d r3.0<8;8,1>:d 992:w\n" LOAD_R10 A64_ADDRESSES A64_LOAD END);
+    expect_rule(&rig, START "send.dc1 (8) r10 r3 null 0x0 0x02106EFE\n" END, "bounds");
+    expect_rule(&rig, START FILL_R10(2) END, "bounds");
+    expect_rule(&rig, START, "bounds");
+}
+
+TEST(addresses_are_aligned)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig, START "add (8) r3.0<1>:d r3.0<8;8,1>:d 2:w\n" LOAD_R10 END, "M3");
+}
+
+TEST(a_gather_shares_its_upper_address_bits)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig, START A64_ADDRESSES "mov (1) r4.3<1>:d 3:w\n" A64_LOAD END, "W1");
+}
+
+TEST(a_jump_must_not_pass_parked_lanes)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig,
+                START LOW_LANES "(f0.0) goto (8) L1 L1\n goto (8) L2 L2\n nop\n L1:\n join (8) "
+                                "L2\n L2:\n join (8) L3\n L3:\n" END,
+                "C1");
+    expect_rule(&rig, START LOW_LANES "(f0.0) goto (8) L1 L1\n" END "L1:\n join (8) L2\n L2:\n" END,
+                "C7");
+}
+
+TEST(every_thread_must_reach_the_barrier)
+{
+    struct rig rig = {.dispatch = {.threads_per_group = 2, .has_barrier = true, .right_mask = 0x3}};
+
+    expect_rule(&rig,
+                START LOW_LANES
+                "(f0.0) goto (8) L1 L1\n (W) mov (1) r4.0<1>:d 0:w\n L1:\n join (8) L2\n L2:\n"
+                "cmp (8) (eq)f0.1 null<1>:d sr0.2<0;1,0>:d 3:w\n (f0.1) goto (8) L3 L3\n" BARRIER
+                "L3:\n join (8) L4\n L4:\n" END,
+                "deadlock");
+    expect_clean(&rig, BARRIER END);
+    rig.dispatch.has_barrier = false;
+    expect_rule(&rig, BARRIER END, "M7");
+}
+
+TEST(an_endless_loop_runs_out_of_budget)
+{
+    struct rig rig = {.options.instruction_budget = 1000};
+
+    expect_rule(&rig, "L1:\n nop\n while (8) L1\n" END, "budget");
+    assert_int_equal(rig.counts.instructions, 1000);
+}
+
+TEST(what_is_not_known_is_an_error_even_unchecked)
+{
+    struct rig rig = {.options.unchecked = true};
+
+    expect_rule(&rig, "illegal\n" END, "unknown");
+    expect_rule(&rig, START "send.urb (8) null r2 null 0x0 0x02000000\n" END, "unknown");
+}
+
+TEST(rules_of_single_instructions_apply_in_every_dispatch)
+{
+    struct rig rig = {0};
+    struct sim *sim = rig_simulator(&rig);
+
+    rig_assemble(&rig, START "mul (8) r10.0<1>:d r2.0<8;8,1>:d r3.0<8;8,1>:d\n" END);
+    for (int i = 0; i < 2; i++) {
+        assert_false(rig_dispatch(&rig, sim));
+        assert_string_equal(rig.first_rule, "R14");
+    }
+    sim_destroy(sim);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_report_names_kernel_offset_rule_and_instruction),
+        cmocka_unit_test(a_distance_must_reach_the_producer),
+        cmocka_unit_test(a_producer_ages_out_of_its_pipe),
+        cmocka_unit_test(a_result_needs_its_token),
+        cmocka_unit_test(a_payload_is_busy_until_its_token_is_awaited),
+        cmocka_unit_test(an_indirect_source_needs_a_wait_too),
+        cmocka_unit_test(only_strict_rules_keep_producers_pending_across_a_jump),
+        cmocka_unit_test(unwritten_data_must_not_reach_memory),
+        cmocka_unit_test(only_live_lanes_need_to_be_written),
+        cmocka_unit_test(a_branch_must_not_depend_on_unwritten_data),
+        cmocka_unit_test(a_spill_keeps_track_of_what_was_written),
+        cmocka_unit_test(accesses_stay_inside_their_memory),
+        cmocka_unit_test(addresses_are_aligned),
+        cmocka_unit_test(a_gather_shares_its_upper_address_bits),
+        cmocka_unit_test(a_jump_must_not_pass_parked_lanes),
+        cmocka_unit_test(every_thread_must_reach_the_barrier),
+        cmocka_unit_test(an_endless_loop_runs_out_of_budget),
+        cmocka_unit_test(what_is_not_known_is_an_error_even_unchecked),
+        cmocka_unit_test(rules_of_single_instructions_apply_in_every_dispatch),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
