@@ -209,10 +209,9 @@ INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes)
     const uint32_t chosen = op->fast_kernel == KERNEL_SEL ? sim_predicate(thread, op) : 0;
 
     for (uint32_t first = 0; first < op->inst.exec_size; first += CHUNK) {
-        chunk sources[3];
+        chunk sources[3] = {{0}};
 
         load_source(thread, op, 0, first, &sources[0]);
-        sources[1] = sources[2] = sources[0];
         if (op->src_count > 1)
             load_source(thread, op, 1, first, &sources[1]);
         if (op->src_count > 2)
