@@ -211,8 +211,7 @@ struct gen_send {
     uint32_t descriptor;
     uint32_t extended; /* without the shared function, EOT or src1's length */
     uint8_t src1_grfs;
-    bool extended_in_a0; /* a0.2:ud holds it */
-    bool is_bindless;    /* and it is a surface's offset alone */
+    bool extended_in_a0; /* a0.2:ud holds a surface's offset instead */
     bool ends_thread;
 };
 
@@ -260,6 +259,7 @@ struct gen_code {
     const struct target_family *family;
     VECTOR(struct gen_inst) insts;
     uint32_t label_count;
+    uint32_t section_index;         /* keeps the labels of a module's listings apart */
     uint32_t simd_width, grf_count; /* set both before emitting a sequence */
     /* An instruction's line is 0 or 1 + an index into this; gen_emit() gives it current_line. */
     VECTOR(struct gen_line) lines;

@@ -1,6 +1,7 @@
 /* Memory and image messages, described alike for the HDC and LSC families.
  *
- * Every payload starts on a GRF. A "row" holds one item per lane, padded to whole GRFs.
+ * Every payload starts on a GRF. A "row" holds one item per lane, for no fewer lanes than the
+ * native width.
  *
  * Per-lane access. src0 is a row of addresses: qwords for A64, else dword byte offsets. The data
  * (src1 of a store, or the result) is a row per component, of qwords for 8-byte elements and of
@@ -10,13 +11,15 @@
  * Block access (`is_block`) moves `components` consecutive dwords, packed, at one address, whatever
  * the lane mask. src0 is one GRF with the address at `address_byte`.
  *
- * Images. src0 has a row of dwords per parameter (u, v, r; see gen_image_parameters), and the data
+ * Images. src0 has a row of dwords per coordinate (u, v, r), and the data
  * is four rows of dwords. A sampler message with a header has that in src0, and the rows in src1.
  */
 #ifndef EMIT_GEN_MESSAGE_H
 #define EMIT_GEN_MESSAGE_H
 
 #include "emit_gen/gen.h"
+
+enum { GEN_MAX_SAMPLERS = 16 };
 
 enum gen_access {
     GEN_LOAD,
@@ -33,7 +36,8 @@ enum gen_space {
     GEN_SPACE_TABLE,    /* binding table entry `surface` */
     GEN_SPACE_BINDLESS, /* the caller puts the surface's offset in a0.2:ud */
     GEN_SPACE_SLM,
-    /* The thread's scratch, by offset. Needs gen_emit_scratch_setup(), and on HDC a header. */
+    /* The thread's scratch. HDC: offsets include its base, r0.5 & ~0x3ff. LSC: they count from 0,
+     * after gen_emit_scratch_setup(). */
     GEN_SPACE_SCRATCH,
 };
 
@@ -75,7 +79,7 @@ struct gen_message {
 enum gen_header {
     GEN_NO_HEADER,
     GEN_HEADER_ZERO, /* src0's first GRF is zero but for the address */
-    GEN_HEADER_R0,   /* src0's first GRF is a copy of r0 but for the address */
+    GEN_HEADER_R0, /* a copy of r0, with dword 2 zero and a bindless sampler's offset as address */
 };
 
 struct gen_message_layout {
@@ -93,7 +97,7 @@ struct gen_message_layout {
 uint32_t gen_message_max_lanes(const struct target_family *family,
                                const struct gen_message *message);
 
-/* The most dwords, up to `wanted`, that one block message moves; 0 if `wanted` is too few. */
+/* The most dwords, up to `wanted`, that one block message moves; 0 if there is no such. */
 uint32_t gen_block_dwords(const struct target_family *family, const struct gen_message *message,
                           uint32_t wanted);
 /* The alignment in bytes that the address of a block needs. */
@@ -101,12 +105,6 @@ uint32_t gen_block_alignment(const struct target_family *family, const struct ge
 
 bool gen_message_takes_offset(const struct target_family *family, const struct gen_message *message,
                               int64_t offset);
-
-/* Says what goes in each parameter row of an image message: a coordinate's index, or
- * GEN_PARAMETER_ZERO. Returns the number of rows. */
-enum { GEN_PARAMETER_ZERO = 0xff, GEN_MAX_IMAGE_PARAMETERS = 4 };
-uint32_t gen_image_parameters(const struct target_family *family, const struct gen_message *message,
-                              uint8_t rows[GEN_MAX_IMAGE_PARAMETERS]);
 
 struct gen_message_layout gen_lay_out_message(const struct target_family *family,
                                               const struct gen_message *message);

@@ -24,6 +24,8 @@ struct gen_payload {
 struct gen_payload gen_lay_out_payload(struct context *ctx, struct zebin_kernel *kernel,
                                        uint32_t simd_width);
 
+uint32_t gen_local_id_row_bytes(const struct target_family *family, uint32_t simd_width);
+
 /* The argument is contiguous from there, and aligned as it asked, up to 32 bytes. */
 static inline uint32_t gen_argument_byte(const struct gen_payload *payload,
                                          const struct zebin_argument *argument)

@@ -32,8 +32,8 @@ void gen_emit_fence(struct gen_code *code, uint32_t memories, enum gen_scope sco
 /* Waits for the work-group. Emit any fence first. */
 void gen_emit_barrier(struct gen_code *code, uint32_t temp_grf);
 
-/* `written_memories` (enum gen_memory) are those that the thread may have written, apart from
- * scratch. May clobber any register. */
+/* `written_memories` (enum gen_memory) are those that the thread may have written, with
+ * scratch counted as global. May clobber any register. */
 void gen_emit_thread_end(struct gen_code *code, uint32_t written_memories);
 
 /* Move whole registers, any number of them. The offset is a multiple of the GRF size. They
@@ -44,8 +44,7 @@ void gen_emit_fill(struct gen_code *code, uint32_t first_grf, uint32_t grf_count
                    uint32_t offset_bytes, uint32_t temp_grf);
 bool gen_spill_needs_temp(const struct target_family *family, uint32_t end_offset_bytes);
 
-/* Goes before a GEN_SPACE_SCRATCH message. LSC: points a0.2 at the scratch surface, through
- * `temp_grf`. HDC: makes `temp_grf` the message's header, the first GRF of its src0. */
+/* Points a0.2 at the scratch surface, for GEN_SPACE_SCRATCH messages of the LSC family. */
 void gen_emit_scratch_setup(struct gen_code *code, uint32_t temp_grf);
 
 #endif

@@ -144,9 +144,6 @@ struct zebin_symbol {
     bool is_host_visible;        /* a variable that the host may look up by name */
 };
 
-/* Stands in a relocation for the offset that the driver adds to the payload's address (P3). */
-#define ZEBIN_PAYLOAD_OFFSET_SYMBOL UINT32_MAX
-
 struct zebin_module {
     VECTOR(struct zebin_kernel) kernels;
     VECTOR(struct zebin_function) functions;
