@@ -1,0 +1,502 @@
+/* Gives each instruction the waits that its dependencies need, on every path that the hardware can
+ * take (rules S1 to S15). Nothing may move or be added afterwards.
+ *
+ * One sweep in layout order carries the pending instructions along forward branches. A loop is
+ * rehearsed first, to learn what its back edges bring to its head. Whatever the real sweep brings
+ * beyond that is awaited before the branch, so there is no fixed point to find. */
+#include "emit_gen/pending.h"
+#include "emit_gen/waits.h"
+
+enum { LSC_OPERATION_MASK = 0x3f, LSC_FENCE = 0x1f, SYNC_PENALTY = 6, STALL_PENALTY = 64 };
+
+struct label_state {
+    struct arrival *arrivals; /* once a loop's head is passed: what was assumed there */
+    uint32_t position;
+    uint32_t loop_end; /* the position of the last branch back to it, or 0 */
+    bool is_called;
+};
+
+struct scoreboard {
+    struct gen_code *code;
+    const struct target_family *family;
+    struct pending now, assumed;
+    struct label_state *labels;
+    struct arrival_pool pool;
+    gen_insertions syncs;
+    uint32_t token_count;
+    uint32_t token_clock, token_set_at[MAX_TOKENS];
+    uint32_t rehearsal_end; /* 0 in the real sweep */
+    bool must_drain;        /* the previous instruction asks it of the next */
+};
+
+static bool needs(const struct scoreboard *board, enum target_workaround workaround)
+{
+    return (board->family->workarounds & (uint32_t)workaround) != 0;
+}
+
+static channel_set channels_of(const struct scoreboard *board, const struct gen_inst *inst)
+{
+    if (inst->no_mask || !needs(board, WA_MASKED_WAITS_MAY_DROP))
+        return NO_MASK_CHANNELS;
+    return low_mask(inst->exec_size) << inst->channel_offset;
+}
+
+static void add_distance(struct waits *waits, enum gen_pipe pipe, uint32_t distance)
+{
+    distance = min_u32(distance, MAX_DISTANCE);
+    waits->pipe = waits->distance == 0 || waits->pipe == pipe ? pipe : GEN_PIPE_ALL;
+    waits->distance = waits->distance == 0 ? distance : min_u32(distance, waits->distance);
+}
+
+/* S5, S9 and S15. Within a pipe only results have to be awaited. */
+static void find_distances(struct scoreboard *board, const struct gen_inst *inst,
+                           const struct pending_inst *self, enum gen_pipe own_pipe,
+                           struct waits *waits)
+{
+    const bool has_one_pipe = board->family->scoreboard == SCOREBOARD_ONE_PIPE;
+    const bool rewrites_word =
+        needs(board, WA_BYTE_WRITES_WORD) && gen_type_bytes(inst->dst.type) == 1;
+    struct unit_set touched = self->footprint.reads, written = self->footprint.writes;
+
+    units_add(&touched, &written);
+    if (has_one_pipe)
+        touched.words[OTHER_WORD] = written.words[OTHER_WORD] = 0;
+    for (enum gen_pipe pipe = GEN_PIPE_INT; pipe <= GEN_PIPE_MATH; pipe++) {
+        struct pipe_window *window = &board->now.pipes[pipe];
+
+        for (uint32_t age = 1; age <= window->depth; age++) {
+            const struct pending_inst *other = window_slot(window, age);
+
+            if ((self->channels & ~other->awaited) == 0)
+                break;
+            if (pipe == own_pipe ? grfs_overlap(&other->footprint.writes,
+                                                rewrites_word ? &touched : &self->footprint.reads)
+                                 : units_overlap(&other->footprint.writes, &touched) ||
+                                       units_overlap(&other->footprint.reads, &written)) {
+                add_distance(waits, pipe, age);
+                break;
+            }
+        }
+    }
+}
+
+/* S6. */
+static void find_tokens(const struct scoreboard *board, const struct pending_inst *self,
+                        struct waits *waits)
+{
+    struct unit_set touched = self->footprint.reads;
+
+    units_add(&touched, &self->footprint.writes);
+    for (uint32_t tokens = board->now.busy_tokens; tokens != 0; tokens &= tokens - 1) {
+        const uint32_t token = lowest_bit(tokens);
+        const struct pending_inst *owner = &board->now.tokens[token];
+
+        if ((self->channels & ~owner->awaited) == 0)
+            continue;
+        if (units_overlap(&owner->footprint.writes, &touched))
+            waits->results |= 1U << token;
+        else if ((self->channels & ~owner->sources_awaited) &&
+                 units_overlap(&owner->footprint.reads, &self->footprint.writes))
+            waits->sources |= 1U << token;
+    }
+}
+
+static bool is_empty(const struct unit_set *set)
+{
+    return !units_overlap(set, set);
+}
+
+/* Adds NoMask waits for whatever of the token's owner those channels leave uncovered. */
+static void settle_token(const struct scoreboard *board, uint32_t token, channel_set channels,
+                         struct waits *waits)
+{
+    const struct pending_inst *owner = &board->now.tokens[token];
+    const uint32_t bit = board->now.busy_tokens & 1U << token;
+
+    if (bit == 0)
+        return;
+    if ((owner->channels & ~(owner->awaited | channels)) && !is_empty(&owner->footprint.writes))
+        waits->results |= bit;
+    else if ((owner->channels & ~(owner->sources_awaited | channels)) &&
+             !is_empty(&owner->footprint.reads))
+        waits->sources |= bit;
+    waits->unmasked |= bit & (waits->results | waits->sources);
+}
+
+/* Setting a token waits for its owner (S7). So take one whose result is needed anyway, or else the
+ * one that has rested longest. */
+static uint32_t choose_token(const struct scoreboard *board, channel_set channels,
+                             const struct waits *waits)
+{
+    uint32_t best = 0;
+    int64_t best_score = INT64_MIN;
+
+    if (waits->results != 0)
+        return lowest_bit(waits->results);
+    for (uint32_t token = 0; token < board->token_count; token++) {
+        const struct pending_inst *owner = &board->now.tokens[token];
+        int64_t score = min_u32(board->token_clock - board->token_set_at[token], STALL_PENALTY);
+
+        if (board->now.busy_tokens >> token & 1) {
+            score -= owner->channels & ~(owner->sources_awaited | channels) ? SYNC_PENALTY : 0;
+            score -= owner->awaited == 0 && !is_empty(&owner->footprint.writes) ? STALL_PENALTY : 0;
+        }
+        if (score > best_score) {
+            best_score = score;
+            best = token;
+        }
+    }
+    return best;
+}
+
+static void await_tokens(struct scoreboard *board, uint32_t tokens, bool is_result,
+                         channel_set channels)
+{
+    for (tokens &= board->now.busy_tokens; tokens != 0; tokens &= tokens - 1) {
+        struct pending_inst *owner = &board->now.tokens[lowest_bit(tokens)];
+
+        owner->sources_awaited |= channels;
+        owner->awaited |= is_result ? channels : 0;
+        if (channels != NO_MASK_CHANNELS)
+            continue;
+        owner->footprint.reads = (struct unit_set){0};
+        if (is_result || is_empty(&owner->footprint.writes))
+            board->now.busy_tokens &= ~(1U << lowest_bit(tokens));
+    }
+}
+
+static void await_field(struct scoreboard *board, struct gen_scoreboard field, enum gen_pipe wanted,
+                        channel_set channels)
+{
+    const enum gen_pipe named = field.pipe == GEN_PIPE_IMPLIED ? wanted : field.pipe;
+
+    if (field.token_use == GEN_TOKEN_WAIT_RESULT || field.token_use == GEN_TOKEN_WAIT_SOURCE)
+        await_tokens(board, 1U << field.token, field.token_use == GEN_TOKEN_WAIT_RESULT, channels);
+    for (enum gen_pipe pipe = GEN_PIPE_INT; field.distance != 0 && pipe <= GEN_PIPE_MATH; pipe++) {
+        struct pipe_window *window = &board->now.pipes[pipe];
+
+        if ((named != pipe && named != GEN_PIPE_ALL) || window->depth < field.distance)
+            continue;
+        if (channels == NO_MASK_CHANNELS)
+            window->depth = field.distance - 1U;
+        else
+            window_slot(window, field.distance)->awaited |= channels;
+    }
+}
+
+static void add_sync(struct scoreboard *board, uint32_t position, const struct sync *sync,
+                     enum gen_pipe wanted)
+{
+    await_field(board, sync->field, wanted, NO_MASK_CHANNELS);
+    await_tokens(board, sync->tokens, sync->function == GEN_SYNC_ALL_WRITES, NO_MASK_CHANNELS);
+    if (board->rehearsal_end != 0)
+        return;
+    struct gen_inst *inst = gen_insert(board->code, &board->syncs, position, GEN_SYNC);
+
+    inst->function = (uint8_t)sync->function;
+    inst->scoreboard = sync->field;
+    if (sync->tokens != 0)
+        inst->src[0] = gen_immediate(GEN_UD, sync->tokens);
+}
+
+static void carry_out(struct scoreboard *board, uint32_t position, const struct gen_inst *inst,
+                      struct gen_scoreboard *field, struct waits waits)
+{
+    if (needs(board, WA_DISTRUST_SOURCE_WAITS))
+        waits.results |= waits.sources;
+    waits.sources &= ~waits.results;
+    const struct wait_plan plan = gen_plan_waits(board->family, inst, *field, waits);
+
+    for (uint32_t i = 0; i < plan.sync_count; i++)
+        add_sync(board, position, &plan.syncs[i], waits.pipe);
+    *field = plan.field;
+}
+
+static void push(struct scoreboard *board, enum gen_pipe pipe, const struct pending_inst *inst)
+{
+    static const uint8_t depths[] = {[GEN_PIPE_INT] = 11,
+                                     [GEN_PIPE_FLOAT] = 11,
+                                     [GEN_PIPE_LONG] = 15,
+                                     [GEN_PIPE_MATH] = 18}; /* S3 */
+    struct pipe_window *window = &board->now.pipes[pipe];
+
+    *window_slot(window, 0) = *inst;
+    window->next++;
+    window->depth = min_u32(window->depth + 1, depths[pipe]);
+}
+
+/* All that is pending after a call or return is the branch itself, but its registers are unknown.
+ */
+static void arrive_from_elsewhere(struct scoreboard *board)
+{
+    struct arrival branch = {.pipe = GEN_PIPE_INT, .age_or_token = 1};
+
+    memset(&branch.inst.footprint, 0xff, sizeof branch.inst.footprint);
+    pending_merge(&board->now, &branch);
+}
+
+static bool leaves_function(const struct gen_inst *inst)
+{
+    return inst->opcode == GEN_CALL || inst->opcode == GEN_CALLA || inst->opcode == GEN_RET;
+}
+
+/* Waits that no dependency explains: S10, S11, W5, W7, the end of a thread and calls. */
+static void add_fixed_waits(struct scoreboard *board, const struct gen_inst *inst,
+                            const struct inst_effects *effects, struct waits *waits)
+{
+    const bool is_end = inst->opcode == GEN_SEND && inst->send.ends_thread;
+
+    if (inst->dst.file == GEN_FILE_ADDRESS && board->family->scoreboard != SCOREBOARD_ONE_PIPE) {
+        add_distance(waits, GEN_PIPE_FLOAT, 1);
+        waits->distance_stays = true;
+    }
+    waits->distance_stays |= effects->names_control;
+    waits->distance_leads = board->must_drain;
+    if (effects->names_control || board->must_drain || leaves_function(inst) ||
+        (is_end && needs(board, WA_DRAIN_AT_END)))
+        add_distance(waits, GEN_PIPE_ALL, 1);
+    board->must_drain =
+        effects->names_control || (effects->reads_indirect && needs(board, WA_SERIALISE_INDIRECT));
+    for (uint32_t tokens = is_end || leaves_function(inst) ? board->now.busy_tokens : 0;
+         tokens != 0; tokens &= tokens - 1) {
+        struct waits settled = {0};
+
+        if (is_end) {
+            settle_token(board, lowest_bit(tokens), 0, &settled);
+            waits->results |= settled.results;
+        } else {
+            const bool has_result =
+                !is_empty(&board->now.tokens[lowest_bit(tokens)].footprint.writes);
+
+            *(has_result ? &waits->results : &waits->sources) |= tokens & -tokens;
+            waits->unmasked = UINT32_MAX;
+        }
+    }
+}
+
+static bool is_slm_fence(const struct gen_inst *inst)
+{
+    return inst->opcode == GEN_SEND && inst->function == GEN_SFID_SLM &&
+           (inst->send.descriptor & LSC_OPERATION_MASK) == LSC_FENCE;
+}
+
+static bool sets_token(const struct scoreboard *board, const struct gen_inst *inst,
+                       enum gen_pipe pipe)
+{
+    if (inst->opcode == GEN_SEND)
+        return !inst->send.ends_thread || board->family->scoreboard == SCOREBOARD_FOUR_PIPES;
+    return pipe == GEN_PIPE_NONE && gen_facts(inst)->class == GEN_CLASS_ALU;
+}
+
+/* A token chosen in the rehearsal is kept. Setting it stands in for any wait on it. */
+static void claim_token(struct scoreboard *board, struct gen_inst *inst, channel_set channels,
+                        struct waits *waits)
+{
+    const bool is_chosen = inst->scoreboard.token_use == GEN_TOKEN_SET;
+    const uint32_t token =
+        is_chosen ? inst->scoreboard.token : choose_token(board, channels, waits);
+
+    inst->scoreboard = (struct gen_scoreboard){.token_use = GEN_TOKEN_SET, .token = (uint8_t)token};
+    board->token_set_at[token] = board->token_clock++;
+    waits->results &= ~(1U << token);
+    waits->sources &= ~(1U << token);
+    settle_token(board, token, channels, waits);
+}
+
+static void own_token(struct scoreboard *board, const struct gen_inst *inst,
+                      const struct pending_inst *self)
+{
+    struct pending_inst *owner = &board->now.tokens[inst->scoreboard.token];
+
+    *owner = *self;
+    /* Flags are interlocked, except where several pipes could overtake an unordered instruction. */
+    if (board->family->scoreboard == SCOREBOARD_ONE_PIPE)
+        owner->footprint.reads.words[OTHER_WORD] = owner->footprint.writes.words[OTHER_WORD] = 0;
+    else if (inst->opcode == GEN_SEND)
+        owner->footprint.reads.words[OTHER_WORD] &=
+            needs(board, WA_DRAIN_FLOAT_FOR_ADDRESS) ? 0 : UNIT_ADDRESS;
+    if (inst->opcode == GEN_SEND && inst->function == GEN_SFID_SLM && gen_result_grfs(inst) != 0)
+        owner->footprint.writes.words[OTHER_WORD] |= UNIT_SLM_LOAD;
+    board->now.busy_tokens |= 1U << inst->scoreboard.token;
+}
+
+static void annotate(struct scoreboard *board, uint32_t position)
+{
+    struct gen_inst *inst = &board->code->insts.items[position];
+    const enum gen_pipe pipe = gen_pipe_of(board->family, inst);
+    const bool has_token = sets_token(board, inst, pipe);
+    struct inst_effects effects;
+    struct waits waits = {0};
+
+    gen_find_effects(board->family, inst, &effects);
+    struct pending_inst self = {effects.footprint, channels_of(board, inst), 0, 0};
+
+    find_distances(board, inst, &self, pipe, &waits);
+    if (is_slm_fence(inst) && needs(board, WA_DRAIN_BEFORE_SLM_FENCE))
+        self.footprint.reads.words[OTHER_WORD] |= UNIT_SLM_LOAD;
+    find_tokens(board, &self, &waits);
+    add_fixed_waits(board, inst, &effects, &waits);
+    if (has_token)
+        claim_token(board, inst, self.channels, &waits);
+    else
+        inst->scoreboard = (struct gen_scoreboard){0};
+    if (waits.distance != 0 || (waits.results | waits.sources) != 0) {
+        carry_out(board, position, inst, &inst->scoreboard, waits);
+        await_field(board, inst->scoreboard, waits.pipe, self.channels);
+    }
+    if (has_token)
+        own_token(board, inst, &self);
+    else if (pipe != GEN_PIPE_NONE)
+        push(board, pipe, &self);
+}
+
+/* The syncs go before the branch, which is the newest of its pipe and was always assumed. */
+static void await_excess(struct scoreboard *board, uint32_t position,
+                         const struct label_state *head)
+{
+    static const struct gen_inst nop = {.opcode = GEN_NOP};
+    struct gen_scoreboard unused = {0};
+    const struct pending_inst branch = *window_slot(&board->now.pipes[GEN_PIPE_INT], 1);
+
+    pending_clear(&board->assumed);
+    pending_merge(&board->assumed, head->arrivals);
+    const struct excess excess = pending_excess(&board->now, &board->assumed);
+
+    carry_out(board, position, &nop, &unused,
+              (struct waits){.pipe = GEN_PIPE_ALL,
+                             .distance = excess.has_pipes,
+                             .results = excess.results,
+                             .sources = excess.sources});
+    if (excess.has_pipes)
+        push(board, GEN_PIPE_INT, &branch);
+}
+
+static void follow_edge(struct scoreboard *board, uint32_t position, uint32_t label)
+{
+    struct label_state *target = &board->labels[label];
+
+    if (board->rehearsal_end == 0 && target->position < position)
+        await_excess(board, position, target);
+    else if (board->rehearsal_end == 0 || target->position <= board->rehearsal_end)
+        pending_record(&board->now, &board->pool, &target->arrivals);
+}
+
+/* S12: even an unconditional goto falls through while other lanes, or a fused thread, go on. */
+static void follow_branch(struct scoreboard *board, uint32_t position)
+{
+    const struct gen_inst *inst = &board->code->insts.items[position];
+
+    if (leaves_function(inst)) {
+        pending_clear(&board->now);
+        arrive_from_elsewhere(board);
+        return;
+    }
+    pending_change_mask(&board->now);
+    if (inst->opcode == GEN_GOTO && inst->branch.uip != inst->branch.jip)
+        follow_edge(board, position, inst->branch.uip);
+    follow_edge(board, position, inst->branch.jip);
+    if (inst->opcode == GEN_JMPI && !inst->predicate && !board->family->has_fused_eus)
+        pending_clear(&board->now);
+}
+
+static void arrive(struct scoreboard *board, struct label_state *label)
+{
+    pending_merge(&board->now, label->arrivals);
+    if (label->is_called)
+        arrive_from_elsewhere(board);
+    pending_change_mask(&board->now);
+    if (board->rehearsal_end != 0 && label->loop_end != 0) {
+        board->rehearsal_end = max_u32(board->rehearsal_end, label->loop_end);
+    } else if (board->rehearsal_end == 0) {
+        pending_release(&board->pool, &label->arrivals);
+        if (label->loop_end != 0)
+            pending_record(&board->now, &board->pool, &label->arrivals);
+    }
+}
+
+static void visit(struct scoreboard *board, uint32_t position)
+{
+    const struct gen_inst *inst = &board->code->insts.items[position];
+
+    if (inst->opcode == GEN_LABEL) {
+        arrive(board, &board->labels[inst->label]);
+        return;
+    }
+    annotate(board, position);
+    if (gen_facts(inst)->class == GEN_CLASS_BRANCH)
+        follow_branch(board, position);
+}
+
+/* Runs through the loop at `head` and all that it contains. Returns the position of its end. */
+static uint32_t rehearse(struct scoreboard *board, uint32_t head, uint32_t loop_end)
+{
+    const bool must_drain = board->must_drain;
+    struct arrival *before = NULL;
+    uint32_t position = head;
+
+    pending_record(&board->now, &board->pool, &before);
+    for (board->rehearsal_end = loop_end; position <= board->rehearsal_end; position++)
+        visit(board, position);
+    board->rehearsal_end = 0;
+    board->must_drain = must_drain;
+    pending_clear(&board->now);
+    pending_merge(&board->now, before);
+    pending_release(&board->pool, &before);
+    return position;
+}
+
+static void find_loops(struct scoreboard *board)
+{
+    const struct gen_code *code = board->code;
+
+    for (uint32_t label = 0; label < code->label_count; label++)
+        board->labels[label] = (struct label_state){.position = UINT32_MAX};
+    for (uint32_t position = 0; position < code->insts.count; position++) {
+        const struct gen_inst *inst = &code->insts.items[position];
+
+        if (inst->opcode == GEN_LABEL) {
+            board->labels[inst->label].position = position;
+        } else if (inst->opcode == GEN_CALL) {
+            board->labels[inst->branch.jip].is_called = true;
+        } else if (inst->opcode == GEN_GOTO || inst->opcode == GEN_JMPI) {
+            struct label_state *target =
+                &board->labels[inst->opcode == GEN_GOTO ? inst->branch.uip : inst->branch.jip];
+
+            if (target->position < position)
+                target->loop_end = position;
+        }
+    }
+}
+
+void gen_set_scoreboard(struct gen_code *code)
+{
+    struct context *ctx = code->ctx;
+
+    if (code->family->scoreboard == SCOREBOARD_HARDWARE)
+        return;
+    struct scoreboard *board = arena_raw_array(&ctx->scratch, struct scoreboard, 1);
+    uint32_t rehearsed_until = 0;
+
+    board->code = code;
+    board->family = code->family;
+    board->labels = arena_raw_array(&ctx->scratch, struct label_state, code->label_count + 1);
+    board->pool = (struct arrival_pool){.arena = &ctx->scratch};
+    board->syncs = (gen_insertions){0};
+    board->token_count = target_grf_mode(ctx->target, code->grf_count)->token_count;
+    board->token_clock = STALL_PENALTY;
+    memset(board->token_set_at, 0, sizeof board->token_set_at);
+    board->rehearsal_end = 0;
+    board->must_drain = false;
+    pending_clear(&board->now);
+    arrive_from_elsewhere(board);
+    find_loops(board);
+    for (uint32_t position = 0; position < code->insts.count; position++) {
+        const struct gen_inst *inst = &code->insts.items[position];
+
+        if (inst->opcode == GEN_LABEL && position >= rehearsed_until &&
+            board->labels[inst->label].loop_end != 0)
+            rehearsed_until = rehearse(board, position, board->labels[inst->label].loop_end);
+        visit(board, position);
+    }
+    gen_merge_insertions(code, &board->syncs);
+}

@@ -1,0 +1,107 @@
+/* One instruction carries a distance, a token, or one of a few pairs of them (S8). */
+#include "emit_gen/waits.h"
+
+/* The pipe that a bare distance names, where every compiler agrees on it (S4). */
+static enum gen_pipe implied_pipe(const struct target_family *family, const struct gen_inst *inst)
+{
+    if (gen_facts(inst)->class != GEN_CLASS_ALU || family->encoding == ENCODING_XE_HPC)
+        return GEN_PIPE_NONE;
+    if (inst->opcode == GEN_MATH && family->scoreboard == SCOREBOARD_FOUR_PIPES)
+        return GEN_PIPE_NONE;
+    if (family->has_unordered_fp64 && gen_has_double_operand(inst))
+        return GEN_PIPE_NONE;
+    for (uint32_t i = 0; i < gen_source_count(inst); i++) {
+        if (gen_type_bytes(inst->src[i].type) == 8)
+            return GEN_PIPE_NONE;
+    }
+    return gen_type_is_float(inst->src[0].type) ? GEN_PIPE_FLOAT : GEN_PIPE_INT;
+}
+
+/* How a distance in `pipe` is written beside that use of a token; none if it cannot be. */
+static enum gen_pipe paired_pipe(const struct target_family *family, const struct gen_inst *inst,
+                                 enum gen_pipe pipe, enum gen_token_use use)
+{
+    const bool has_more_pairs = family->scoreboard == SCOREBOARD_FOUR_PIPES;
+
+    if (use == GEN_TOKEN_WAIT_SOURCE && !has_more_pairs)
+        return GEN_PIPE_NONE;
+    if (family->scoreboard == SCOREBOARD_ONE_PIPE)
+        return GEN_PIPE_IMPLIED;
+    if (inst->opcode == GEN_SEND)
+        return has_more_pairs && pipe <= GEN_PIPE_FLOAT ? pipe : GEN_PIPE_ALL;
+    if (pipe == implied_pipe(family, inst))
+        return GEN_PIPE_IMPLIED;
+    return has_more_pairs && use == GEN_TOKEN_WAIT_RESULT ? GEN_PIPE_ALL : GEN_PIPE_NONE;
+}
+
+static struct gen_scoreboard lone_distance(const struct target_family *family, struct waits waits)
+{
+    const enum gen_pipe pipe =
+        family->scoreboard == SCOREBOARD_ONE_PIPE ? GEN_PIPE_IMPLIED : waits.pipe;
+
+    return (struct gen_scoreboard){.pipe = (uint8_t)(waits.distance ? pipe : GEN_PIPE_NONE),
+                                   .distance = (uint8_t)waits.distance};
+}
+
+/* Moves one of the tokens into the instruction's field if it fits beside the distance. */
+static void take_token(const struct target_family *family, const struct gen_inst *inst,
+                       struct gen_scoreboard *field, const struct waits *waits, uint32_t *tokens,
+                       enum gen_token_use use)
+{
+    const uint32_t candidates = *tokens & ~waits->unmasked;
+
+    if (candidates == 0 || field->token_use != GEN_NO_TOKEN)
+        return;
+    if (field->distance != 0) {
+        const enum gen_pipe pipe = paired_pipe(family, inst, waits->pipe, use);
+
+        if (pipe == GEN_PIPE_NONE ||
+            ((waits->distance_stays || waits->distance_leads) && pipe != field->pipe))
+            return;
+        field->pipe = (uint8_t)pipe;
+    }
+    field->token_use = (uint8_t)use;
+    field->token = (uint8_t)lowest_bit(candidates);
+    *tokens &= ~(1U << field->token);
+}
+
+static void add_token_sync(struct wait_plan *plan, uint32_t tokens, enum gen_token_use use)
+{
+    if (is_power_of_two(tokens))
+        plan->syncs[plan->sync_count++] = (struct sync){
+            .field = {.token_use = (uint8_t)use, .token = (uint8_t)lowest_bit(tokens)}};
+    else if (tokens != 0)
+        plan->syncs[plan->sync_count++] = (struct sync){
+            .function = use == GEN_TOKEN_WAIT_RESULT ? GEN_SYNC_ALL_WRITES : GEN_SYNC_ALL_READS,
+            .tokens = tokens};
+}
+
+struct wait_plan gen_plan_waits(const struct target_family *family, const struct gen_inst *inst,
+                                struct gen_scoreboard own, struct waits waits)
+{
+    const struct gen_scoreboard distance = lone_distance(family, waits);
+    struct wait_plan plan;
+    bool needs_distance_sync = false;
+
+    plan.field = distance;
+    plan.sync_count = 0;
+    if (own.token_use == GEN_TOKEN_SET) {
+        const enum gen_pipe pipe =
+            waits.distance ? paired_pipe(family, inst, waits.pipe, GEN_TOKEN_SET) : GEN_PIPE_NONE;
+
+        needs_distance_sync = waits.distance && pipe == GEN_PIPE_NONE;
+        plan.field = (struct gen_scoreboard){
+            (uint8_t)pipe, pipe == GEN_PIPE_NONE ? 0 : distance.distance, GEN_TOKEN_SET, own.token};
+    } else if (inst->opcode == GEN_NOP) {
+        needs_distance_sync = waits.distance != 0;
+        plan.field = (struct gen_scoreboard){0};
+    } else if (inst->opcode != GEN_SEND) {
+        take_token(family, inst, &plan.field, &waits, &waits.results, GEN_TOKEN_WAIT_RESULT);
+        take_token(family, inst, &plan.field, &waits, &waits.sources, GEN_TOKEN_WAIT_SOURCE);
+    }
+    if (needs_distance_sync || (waits.distance_leads && (waits.results | waits.sources) != 0))
+        plan.syncs[plan.sync_count++] = (struct sync){.field = distance};
+    add_token_sync(&plan, waits.results, GEN_TOKEN_WAIT_RESULT);
+    add_token_sync(&plan, waits.sources, GEN_TOKEN_WAIT_SOURCE);
+    return plan;
+}
