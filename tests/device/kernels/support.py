@@ -82,6 +82,8 @@ def create(source: str | bytes) -> Any:
 def build(source: str | bytes, options: str = "") -> Any:
     if IS_OPTIMISED and isinstance(source, str) and not options:
         source = translate(source, "-O2")
+    elif isinstance(source, str) and FUNCTION_POINTERS in source:  # Intel's front end has none
+        source = translate(source)
     return finish_build(create(source), options)
 
 
