@@ -26,7 +26,9 @@ enum mir_zone {
 enum { MIR_LANE_ZONES = MIR_ZONE_UNIFORM, MIR_SLOT_LANE_BYTES = 4 };
 
 /* Arguments and results travel in the lane zone's first slots; further ones go through memory. */
-enum { MIR_CALL_SLOTS = 12 };
+enum { MIR_CALL_SLOTS = 10 };
+/* A called function keeps its return address at the start of its uniform registers. */
+enum { MIR_RETURN_BYTES = 8 };
 
 struct mir_value_info {
     uint8_t zone;        /* enum mir_zone */
@@ -57,7 +59,7 @@ enum mir_operand_flag {
     MIR_FOLLOWS = 1 << 0,   /* must be in the slot after the previous operand's */
     MIR_PACKED = 1 << 1,    /* an array in uniform or fixed registers, with an element per lane */
     MIR_LAST_USE = 1 << 2,  /* of a lane value; on a definition, it has no use at all */
-    MIR_IN_MEMORY = 1 << 3, /* `slot` is a dword of the spill area */
+    MIR_IN_MEMORY = 1 << 3, /* at the value's home in the spill area, not in `slot` */
 };
 
 struct mir_operand {
@@ -166,7 +168,10 @@ struct mir_func {
     struct mir_block *blocks;
     uint32_t block_count;
     const struct ir_shape *shape;
+    index_vector callees; /* in the unit; may repeat */
 
+    mir_value *home_leaders;             /* per value: a loop's phi whose home it shares, or 0 */
+    mir_inst_id *definitions;            /* per value */
     struct mir_range *ranges;            /* per value */
     uint32_t *fixed_last_use;            /* per enum mir_fixed, as a position; 0: none */
     uint32_t demand[MIR_LANE_ZONES];     /* callees' slots included */
@@ -181,11 +186,13 @@ struct mir_func {
 
 struct mir_zone_layout {
     uint32_t first_byte, slot_count;
+    uint32_t usable_count; /* fewer only under options.register_limit */
 };
 
 /* A register that the thread receives. */
 struct mir_input {
     uint32_t byte, size_bytes;
+    bool is_pinned; /* kept to the end, used or not */
 };
 
 /* The register file, from r0: the payload and uniform values, the fixed registers, the zones.

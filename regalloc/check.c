@@ -1,0 +1,334 @@
+/* Proves an allocation by following which value each location holds, trusting none of the
+ * allocator's analyses.
+ *
+ * Lane values are followed along the logical graph. Each block's recorded entry state is a claim:
+ * the block is run from it, and every edge must establish the claim at its far end, which covers
+ * loops by induction. Uniform values are followed along the physical graph: through all blocks in
+ * layout order, and nothing in a loop may overwrite what the next round will read again. */
+#include "regalloc/internal.h"
+
+enum { DWORD_BYTES = 4 };
+
+/* Names a value, or an operand that is not one, which a copy may still carry. */
+struct content {
+    uint32_t value, offset_bytes;
+    uint8_t kind;
+};
+
+struct cell {
+    struct content content;
+    uint32_t stamp;           /* lane cells count only in the block that wrote them */
+    ir_block_id pinned_until; /* a uniform one is read again until this block; 0: not so */
+};
+
+struct checker {
+    struct context *ctx;
+    const struct mir_unit *unit;
+    const struct mir_func *func;
+    struct cell *slots[MIR_LANE_ZONES], *spills, *uniforms;
+    ir_block_id *def_blocks;
+    ir_block_id block;
+};
+
+static void require(const struct checker *checker, bool holds, const char *fault, uint32_t value)
+{
+    if (!holds)
+        fail(checker->ctx, FAILURE_INTERNAL, "allocation of %s, block %u: v%u %s",
+             checker->func->name, checker->block, value, fault);
+}
+
+static struct content content_of(const struct checker *checker, const struct mir_operand *operand)
+{
+    const bool is_whole = mir_is_lane_value(checker->func, operand);
+
+    return (struct content){operand->value, is_whole ? 0 : operand->offset_bytes, operand->kind};
+}
+
+static bool same_content(struct content a, struct content b)
+{
+    return a.kind == b.kind && a.value == b.value && a.offset_bytes == b.offset_bytes;
+}
+
+static uint32_t dwords_of(const struct checker *checker, const struct mir_operand *operand)
+{
+    const struct mir_value_info *info = &checker->func->values.items[operand->value];
+
+    if (info->zone == MIR_ZONE_UNIFORM)
+        return mir_uniform_bytes(info, checker->unit->layout.width) / DWORD_BYTES;
+    return operand->flags & MIR_IN_MEMORY ? mir_zone_lane_bytes(info->zone) / DWORD_BYTES : 1;
+}
+
+/* Returns the first of the operand's dwords_of() cells. */
+static struct cell *cells_of(const struct checker *checker, const struct mir_operand *operand)
+{
+    const struct mir_func *func = checker->func;
+    const struct mir_value_info *info = &func->values.items[operand->value];
+    const uint32_t dwords = dwords_of(checker, operand);
+
+    if (info->zone == MIR_ZONE_UNIFORM) {
+        require(checker, info->home + dwords * DWORD_BYTES <= func->uniform_bytes,
+                "is outside the uniform area", operand->value);
+        require(checker, (func->uniform_base_byte + info->home) % info->alignment == 0,
+                "is misaligned", operand->value);
+        return &checker->uniforms[info->home / DWORD_BYTES];
+    }
+    if (operand->flags & MIR_IN_MEMORY) {
+        require(checker, info->home + dwords <= func->spill_dwords, "is outside the spill area",
+                operand->value);
+        return &checker->spills[info->home];
+    }
+    require(checker,
+            operand->slot < checker->unit->layout.zones[info->zone].usable_count &&
+                operand->slot < func->slots_used[info->zone],
+            "is outside its zone", operand->value);
+    return &checker->slots[info->zone][operand->slot];
+}
+
+static void put(struct checker *checker, const struct mir_operand *to, struct content content)
+{
+    struct cell *cells = cells_of(checker, to);
+
+    for (uint32_t i = 0; i < dwords_of(checker, to); i++) {
+        require(checker, !cells[i].pinned_until || checker->block > cells[i].pinned_until,
+                "overwrites what a loop reads again", to->value);
+        cells[i] = (struct cell){content, checker->block + 1, 0};
+    }
+}
+
+/* Returns nothing unless all of the operand's cells agree. */
+static struct content get(const struct checker *checker, const struct mir_operand *from)
+{
+    if (from->kind != MIR_VALUE)
+        return content_of(checker, from);
+    const struct cell *cells = cells_of(checker, from);
+    const bool is_uniform = mir_is_uniform_value(checker->func, from);
+    struct content content = cells->content;
+
+    for (uint32_t i = 0; i < dwords_of(checker, from); i++) {
+        if (!same_content(cells[i].content, content) ||
+            (!is_uniform && cells[i].stamp != checker->block + 1))
+            return (struct content){0};
+    }
+    content.offset_bytes += is_uniform ? from->offset_bytes : 0;
+    return content;
+}
+
+static void pin_for_loops(const struct checker *checker, struct cell *cells, uint32_t count,
+                          ir_block_id def_block)
+{
+    const struct ir_block_shape *shapes = checker->func->shape->blocks;
+
+    for (ir_block_id loop = shapes[checker->block].loop; loop != IR_NO_INDEX && loop > def_block;
+         loop = shapes[loop].outer_loop) {
+        for (uint32_t i = 0; i < count; i++)
+            cells[i].pinned_until = max_u32(cells[i].pinned_until, shapes[loop].latch);
+    }
+}
+
+static void check_input(const struct checker *checker, const struct mir_operand *use)
+{
+    const struct mir_input input = checker->unit->inputs[use->value];
+
+    if (!input.size_bytes || !mir_is_kernel(checker->unit, checker->func))
+        return;
+    struct cell *cell = &checker->uniforms[(input.byte + use->offset_bytes) / DWORD_BYTES];
+    require(checker, cell->content.kind == MIR_FIXED, "is an input that has been overwritten",
+            use->value);
+    pin_for_loops(checker, cell, 1, IR_ENTRY_BLOCK);
+}
+
+static void note_read(const struct checker *checker, const struct mir_operand *use)
+{
+    if (use->kind == MIR_FIXED)
+        check_input(checker, use);
+    else if (mir_is_uniform_value(checker->func, use))
+        pin_for_loops(checker, cells_of(checker, use), dwords_of(checker, use),
+                      checker->def_blocks[use->value]);
+}
+
+static void check_use(const struct checker *checker, const struct mir_operand *use)
+{
+    require(checker, same_content(get(checker, use), content_of(checker, use)),
+            "is not where it is used", use->value);
+    note_read(checker, use);
+}
+
+static bool share_register(const struct checker *checker, const struct mir_operand *a,
+                           const struct mir_operand *b)
+{
+    if (a->kind != MIR_VALUE || b->kind != MIR_VALUE ||
+        mir_zone_of(checker->func, a->value) != mir_zone_of(checker->func, b->value))
+        return false;
+    const struct cell *first = cells_of(checker, a), *second = cells_of(checker, b);
+    return first < second + dwords_of(checker, b) && second < first + dwords_of(checker, a);
+}
+
+static void check_constraints(const struct checker *checker, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(checker->func, inst);
+    const bool is_transfer =
+        inst->op == MIR_ENTRY || inst->op == MIR_CALL || inst->op == MIR_RETURN;
+
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        const struct mir_operand *operand = &operands[k];
+        const uint32_t rivals =
+            inst->flags & MIR_EARLY_DEFS ? inst->operand_count : inst->def_count;
+
+        require(checker, !(operand->flags & MIR_IN_MEMORY), "is used in memory", operand->value);
+        require(checker, !(operand->flags & MIR_FOLLOWS) || operand->slot == operand[-1].slot + 1,
+                "is apart from its group", operand->value);
+        require(checker,
+                !is_transfer || operand->slot == (k < inst->def_count ? k : k - inst->def_count),
+                "is not in the slot that calls use", operand->value);
+        for (uint32_t other = k + 1; k < inst->def_count && other < rivals; other++)
+            require(checker, !share_register(checker, operand, &operands[other]),
+                    "overlaps another operand", operand->value);
+    }
+}
+
+static void clobber_for_call(const struct checker *checker, const struct mir_inst *inst)
+{
+    const struct mir_unit *unit = checker->unit;
+    const struct mir_func *callee = unit->uses_stack ? NULL : &unit->funcs[inst->detail];
+
+    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+        memset(checker->slots[zone], 0,
+               (callee ? callee->slots_used[zone] : MAX_GRF_COUNT) * sizeof(struct cell));
+    if (callee)
+        require(checker,
+                callee->uniform_base_byte + callee->uniform_bytes <=
+                        checker->func->uniform_base_byte ||
+                    checker->func->uniform_base_byte + checker->func->uniform_bytes <=
+                        callee->uniform_base_byte,
+                "calls a subroutine that shares its uniform registers", 0);
+}
+
+static void run_instruction(struct checker *checker, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(checker->func, inst);
+
+    if (inst->op == MIR_MOVE || inst->op == MIR_SWAP) {
+        const struct content first = get(checker, &operands[0]),
+                             second = get(checker, &operands[1]);
+
+        note_read(checker, &operands[1]);
+        put(checker, &operands[0], second);
+        if (inst->op == MIR_SWAP)
+            put(checker, &operands[1], first);
+        return;
+    }
+    check_constraints(checker, inst);
+    for (uint32_t k = inst->def_count; k < inst->operand_count; k++)
+        check_use(checker, &operands[k]);
+    if (inst->op == MIR_CALL)
+        clobber_for_call(checker, inst);
+    for (uint32_t k = 0; k < inst->def_count; k++) {
+        if (operands[k].kind != MIR_VALUE)
+            continue;
+        put(checker, &operands[k], (struct content){operands[k].value, 0, MIR_VALUE});
+        checker->def_blocks[operands[k].value] = checker->block;
+    }
+}
+
+/* Assumes the block's claim about its live-in values, or else proves it. */
+static void visit_claim(struct checker *checker, const struct mir_block *block, bool assumes)
+{
+    for (uint32_t i = 0; i < 2 * block->live_in.count; i++) {
+        const struct mir_place place = block->entry[i / 2];
+        struct mir_operand operand = mir_value_operand(block->live_in.items[i / 2]);
+
+        if (i % 2 ? !place.in_memory : place.slot == MIR_NO_SLOT)
+            continue;
+        operand.slot = place.slot;
+        operand.flags = i % 2 ? MIR_IN_MEMORY : 0;
+        if (assumes)
+            put(checker, &operand, content_of(checker, &operand));
+        else
+            check_use(checker, &operand);
+    }
+}
+
+static void check_edge(struct checker *checker, const struct mir_block *succ)
+{
+    const struct mir_func *func = checker->func;
+    const uint32_t index = mir_pred_index(succ, checker->block);
+
+    visit_claim(checker, succ, false);
+    for (uint32_t i = 0; i < succ->phi_count; i++) {
+        const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
+        const struct mir_operand *incoming = &phi[1 + index];
+
+        require(checker,
+                incoming->kind == MIR_UNDEFINED ||
+                    same_content(get(checker, phi), content_of(checker, incoming)),
+                "does not receive its operand", phi->value);
+    }
+    /* From here on nothing else may take a uniform phi's home, even in blocks that are skipped. */
+    for (uint32_t i = 0;
+         succ->first_position > func->blocks[checker->block].last_position && i < succ->phi_count;
+         i++) {
+        const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
+
+        if (mir_is_uniform_value(func, phi))
+            put(checker, phi, content_of(checker, phi));
+    }
+}
+
+static void check_block(struct checker *checker)
+{
+    const struct mir_func *func = checker->func;
+    const struct mir_block *block = &func->blocks[checker->block];
+
+    visit_claim(checker, block, true);
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+        const struct mir_operand *def = mir_operands(func, inst);
+
+        if (inst->op != MIR_PHI) {
+            run_instruction(checker, inst);
+            continue;
+        }
+        checker->def_blocks[def->value] = checker->block;
+        if (mir_is_uniform_value(func, def))
+            check_use(checker, def);
+        else
+            put(checker, def, content_of(checker, def));
+    }
+    for (uint32_t s = 0; s < block->succ_count; s++)
+        check_edge(checker, &func->blocks[block->succs[s]]);
+}
+
+static void check_function(struct context *ctx, const struct mir_unit *unit,
+                           const struct mir_func *func)
+{
+    struct arena *arena = &ctx->scratch;
+    struct checker checker = {
+        .ctx = ctx,
+        .unit = unit,
+        .func = func,
+        .slots = {arena_array(arena, struct cell, MAX_GRF_COUNT),
+                  arena_array(arena, struct cell, MAX_GRF_COUNT)},
+        .spills = arena_array(arena, struct cell, func->spill_dwords),
+        .uniforms = arena_array(arena, struct cell, func->uniform_bytes / DWORD_BYTES),
+        .def_blocks = arena_array(arena, ir_block_id, func->values.count),
+    };
+
+    for (uint32_t fixed = 0; mir_is_kernel(unit, func) && fixed < unit->fixed_count; fixed++) {
+        const struct mir_input input = unit->inputs[fixed];
+
+        for (uint32_t byte = input.byte; byte < input.byte + input.size_bytes; byte++)
+            checker.uniforms[byte / DWORD_BYTES].content.kind = MIR_FIXED;
+    }
+    for (checker.block = 0; checker.block < func->block_count; checker.block++)
+        check_block(&checker);
+}
+
+void regalloc_check(struct context *ctx, const struct mir_unit *unit)
+{
+    for (uint32_t i = 0; i < unit->func_count; i++) {
+        const struct arena_mark mark = arena_save(&ctx->scratch);
+
+        check_function(ctx, unit, &unit->funcs[i]);
+        arena_restore(&ctx->scratch, mark);
+    }
+}

@@ -1,0 +1,126 @@
+/* Steers values towards the slots where phis and message payloads will want them. A hinted slot is
+ * marked as wanted, which other values respect while they have a choice. */
+#include "regalloc/slots.h"
+
+/* A chain of phis is followed only so far, since each of them starts the walk again. */
+enum { WEB_STEPS = 12 };
+
+static void note_affinities(struct allocator *allocator, const struct mir_inst *inst)
+{
+    const struct mir_func *func = allocator->func;
+    const struct mir_operand *operands = mir_operands(func, inst);
+    uint32_t leader = 0;
+
+    for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
+        if (!mir_is_lane_value(func, &operands[k]))
+            continue;
+        struct value_state *state = &allocator->values[operands[k].value];
+        const bool is_followed = k + 1 < inst->operand_count && operands[k + 1].flags & MIR_FOLLOWS;
+
+        leader = operands[k].flags & MIR_FOLLOWS ? leader : k;
+        if (inst->op == MIR_PHI && !state->phi)
+            state->phi = operands[0].value;
+        if ((leader != k || is_followed) && !state->group_use)
+            state->group_use = 1 + inst->first_operand + leader;
+        /* A parallel copy can read a slot or memory, but cannot repeat an instruction. */
+        if (inst->op != MIR_SEND)
+            state->is_repeatable = false;
+    }
+}
+
+void find_affinities(struct allocator *allocator)
+{
+    const struct mir_func *func = allocator->func;
+
+    for (mir_value value = 0; value < func->values.count; value++)
+        allocator->values[value] = (struct value_state){.hint = MIR_NO_SLOT};
+    for (mir_inst_id id = 0; id < func->insts.count; id++) {
+        const struct mir_inst *inst = mir_inst(func, id);
+
+        if (inst->flags & MIR_REPEATABLE)
+            allocator->values[mir_operands(func, inst)->value].is_repeatable = true;
+    }
+    for (mir_inst_id id = 0; id < func->insts.count; id++) {
+        const struct mir_inst *inst = mir_inst(func, id);
+
+        if (inst->op == MIR_PHI || inst->op == MIR_SEND || inst->op == MIR_CALL ||
+            inst->op == MIR_RETURN)
+            note_affinities(allocator, inst);
+    }
+}
+
+/* Returns whether that is news. */
+static bool set_hint(struct allocator *allocator, mir_value value, uint32_t slot)
+{
+    struct value_state *state = &allocator->values[value];
+    struct zone_state *zone = zone_of(allocator, value);
+
+    if (state->is_defined || state->hint == slot)
+        return false;
+    if (state->hint != MIR_NO_SLOT)
+        slot_set_remove(&zone->wanted, state->hint);
+    state->hint = (uint16_t)slot;
+    slot_set_add(&zone->wanted, slot);
+    return true;
+}
+
+static void hint_web(struct allocator *allocator, mir_value start, uint32_t slot)
+{
+    const struct mir_func *func = allocator->func;
+    mir_value web[WEB_STEPS] = {start};
+    uint32_t count = 1;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const struct mir_inst *def = mir_inst(func, func->definitions[web[i]]);
+        const mir_value phi = allocator->values[web[i]].phi;
+
+        /* An operand keeps a phi's first hint, and a phi's own slot overrides its operands'. */
+        if (phi && count < WEB_STEPS &&
+            (allocator->values[phi].hint == MIR_NO_SLOT || web[i] != start) &&
+            set_hint(allocator, phi, slot))
+            web[count++] = phi;
+        for (uint32_t k = 1; def->op == MIR_PHI && k < def->operand_count && k < WEB_STEPS; k++) {
+            const struct mir_operand *operand = &mir_operands(func, def)[k];
+
+            if (mir_is_lane_value(func, operand) && set_hint(allocator, operand->value, slot) &&
+                count < WEB_STEPS)
+                web[count++] = operand->value;
+        }
+    }
+}
+
+void define_value(struct allocator *allocator, mir_value value, uint32_t slot)
+{
+    struct value_state *state = &allocator->values[value];
+    const struct mir_func *func = allocator->func;
+
+    if (state->hint != MIR_NO_SLOT)
+        slot_set_remove(&zone_of(allocator, value)->wanted, state->hint);
+    state->is_defined = true;
+    state->place.in_memory = false;
+    occupy_slot(allocator, value, slot);
+    if (state->phi || mir_inst(func, func->definitions[value])->op == MIR_PHI)
+        hint_web(allocator, value, slot);
+}
+
+uint32_t preferred_slot(struct allocator *allocator, mir_value value)
+{
+    const struct value_state *state = &allocator->values[value];
+    const struct mir_func *func = allocator->func;
+
+    if (state->hint != MIR_NO_SLOT)
+        return state->hint;
+    if (state->phi && allocator->values[state->phi].hint != MIR_NO_SLOT)
+        return allocator->values[state->phi].hint;
+    if (!state->group_use)
+        return MIR_NO_SLOT;
+    const struct mir_operand *members = &func->operands.items[state->group_use - 1];
+    const uint32_t count = mir_group_size(members, func->operands.items + func->operands.count);
+    const uint32_t first = find_open_run(zone_of(allocator, value), count);
+
+    for (uint32_t i = 0; first != MIR_NO_SLOT && i < count; i++) {
+        if (allocator->values[members[i].value].hint == MIR_NO_SLOT)
+            set_hint(allocator, members[i].value, first + i);
+    }
+    return state->hint;
+}

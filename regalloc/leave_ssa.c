@@ -1,0 +1,241 @@
+/* Orders the copies that happen at once on an edge, before a call and before a return.
+ *
+ * No edge is critical, so an edge's copies go at the end of a block with no other successor, and
+ * only the lanes that take the edge make them. */
+#include "regalloc/internal.h"
+
+enum { NOWHERE = 0 }; /* the location of constants and fixed registers */
+
+struct move {
+    struct mir_operand to, from;
+    uint32_t to_location, from_location;
+    bool is_done;
+};
+
+struct holder {
+    uint32_t readers; /* among the moves that are not done */
+    uint32_t writer;  /* 1 + a move's index */
+};
+
+struct sequencer {
+    struct context *ctx;
+    struct mir_func *func;
+    struct holder *locations;
+    uint32_t first_spill_location;
+    mir_value parking[MIR_LANE_ZONES]; /* a spare home, for breaking cycles through memory */
+    VECTOR(struct move) moves;
+    index_vector repeats; /* read no slot, so they can come last */
+    index_vector output;
+};
+
+enum { FIRST_UNIFORM_LOCATION = 1 + MIR_LANE_ZONES * MAX_GRF_COUNT, PARKING_DWORDS = 2 };
+
+/* Homes that overlap in part never meet in one parallel copy, as their ranges would overlap too. */
+static uint32_t location_of(const struct sequencer *sequencer, const struct mir_operand *operand)
+{
+    if (operand->kind != MIR_VALUE)
+        return NOWHERE;
+    const struct mir_value_info *info = &sequencer->func->values.items[operand->value];
+
+    if (info->zone == MIR_ZONE_UNIFORM)
+        return FIRST_UNIFORM_LOCATION + (info->home + operand->offset_bytes) / MIR_SLOT_LANE_BYTES;
+    if (operand->flags & MIR_IN_MEMORY)
+        return sequencer->first_spill_location + info->home;
+    return 1 + info->zone * (uint32_t)MAX_GRF_COUNT + operand->slot;
+}
+
+static void add_move(struct sequencer *sequencer, struct mir_operand to, struct mir_operand from)
+{
+    const struct move move = {to, from, location_of(sequencer, &to), location_of(sequencer, &from),
+                              false};
+
+    if (from.kind == MIR_UNDEFINED || move.to_location == move.from_location)
+        return;
+    vector_push(&sequencer->ctx->scratch, &sequencer->moves, move);
+    sequencer->locations[move.from_location].readers++;
+    sequencer->locations[move.to_location].writer = sequencer->moves.count;
+}
+
+static void append(struct sequencer *sequencer, mir_inst_id inst)
+{
+    vector_push(&sequencer->ctx->scratch, &sequencer->output, inst);
+}
+
+/* Returns the move that was waiting to overwrite this one's source, if there is one. */
+static struct move *retire(struct sequencer *sequencer, struct move *move)
+{
+    struct holder *source = &sequencer->locations[move->from_location];
+
+    move->is_done = true;
+    sequencer->locations[move->to_location].writer = 0;
+    if (--source->readers > 0 || !source->writer)
+        return NULL;
+    return &sequencer->moves.items[source->writer - 1];
+}
+
+static void emit_chain(struct sequencer *sequencer, struct move *move)
+{
+    for (; move; move = retire(sequencer, move))
+        append(sequencer, mir_add_move(sequencer->func, move->to, move->from));
+}
+
+static struct mir_operand parking_place(struct sequencer *sequencer, enum mir_zone zone)
+{
+    struct mir_func *func = sequencer->func;
+
+    if (!sequencer->parking[zone]) {
+        const struct mir_value_info info = {.zone = (uint8_t)zone, .home = func->spill_dwords};
+
+        sequencer->parking[zone] = mir_add_value(func, info);
+        func->spill_dwords += PARKING_DWORDS;
+    }
+    return (struct mir_operand){
+        .kind = MIR_VALUE, .value = sequencer->parking[zone], .flags = MIR_IN_MEMORY};
+}
+
+static struct move *writer_of_source(const struct sequencer *sequencer, const struct move *move)
+{
+    return &sequencer->moves.items[sequencer->locations[move->from_location].writer - 1];
+}
+
+static void emit_cycle(struct sequencer *sequencer, struct move *first)
+{
+    struct mir_func *func = sequencer->func;
+    struct move *move = first;
+
+    do {
+        if (move->from.flags & MIR_IN_MEMORY) {
+            const struct mir_operand parked =
+                parking_place(sequencer, mir_zone_of(func, move->from.value));
+
+            append(sequencer, mir_add_move(func, parked, move->from));
+            emit_chain(sequencer, retire(sequencer, move));
+            append(sequencer, mir_add_move(func, move->to, parked));
+            return;
+        }
+        move = writer_of_source(sequencer, move);
+    } while (move != first);
+
+    /* Each exchange settles one register and passes the first one's old value along. */
+    while (move) {
+        const struct mir_operand pair[] = {move->to, move->from};
+
+        move = retire(sequencer, move);
+        if (move)
+            append(sequencer, mir_add_inst(func, (struct mir_inst){.op = MIR_SWAP}, pair, 2));
+    }
+}
+
+static void emit_moves(struct sequencer *sequencer)
+{
+    struct move *moves = sequencer->moves.items;
+
+    for (uint32_t i = 0; i < sequencer->moves.count; i++) {
+        if (!moves[i].is_done && sequencer->locations[moves[i].to_location].readers == 0)
+            emit_chain(sequencer, &moves[i]);
+    }
+    for (uint32_t i = 0; i < sequencer->moves.count; i++) {
+        if (!moves[i].is_done)
+            emit_cycle(sequencer, &moves[i]);
+    }
+    for (uint32_t i = 0; i < sequencer->repeats.count; i++)
+        append(sequencer, sequencer->repeats.items[i]);
+    sequencer->moves.count = sequencer->repeats.count = 0;
+}
+
+static struct mir_operand placed(mir_value value, uint32_t slot)
+{
+    return (struct mir_operand){.kind = MIR_VALUE,
+                                .value = value,
+                                .flags = slot == MIR_NO_SLOT ? MIR_IN_MEMORY : 0,
+                                .slot = slot};
+}
+
+static void add_edge_moves(struct sequencer *sequencer, ir_block_id pred)
+{
+    struct mir_func *func = sequencer->func;
+    const struct mir_place *exit = func->blocks[pred].exit;
+    const struct mir_block *succ = &func->blocks[func->blocks[pred].succs[0]];
+    const uint32_t index = mir_pred_index(succ, pred);
+
+    for (uint32_t i = 0; i < succ->live_in.count; i++) {
+        const mir_value value = succ->live_in.items[i];
+        const struct mir_place from = exit[i], to = succ->entry[i];
+
+        if (to.in_memory && !from.in_memory)
+            add_move(sequencer, placed(value, MIR_NO_SLOT), placed(value, from.slot));
+        if (to.slot == MIR_NO_SLOT || to.slot == from.slot)
+            continue;
+        if (from.slot != MIR_NO_SLOT || from.in_memory) {
+            add_move(sequencer, placed(value, to.slot), placed(value, from.slot));
+        } else {
+            const mir_inst_id repeat = mir_add_repeat(func, func->definitions[value], to.slot);
+
+            vector_push(&sequencer->ctx->scratch, &sequencer->repeats, repeat);
+        }
+    }
+    for (uint32_t i = 0; i < succ->phi_count; i++) {
+        const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
+
+        add_move(sequencer, phi[0], phi[1 + index]);
+    }
+}
+
+/* Afterwards the uses say where the copies have put them. */
+static void add_argument_moves(struct sequencer *sequencer, const struct mir_inst *inst)
+{
+    struct mir_operand *uses = mir_operands(sequencer->func, inst) + inst->def_count;
+
+    for (uint32_t i = 0; i < inst->operand_count - inst->def_count; i++) {
+        const struct mir_operand to = placed(uses[i].value, i);
+
+        add_move(sequencer, to, uses[i]);
+        uses[i] = to;
+    }
+}
+
+static void sequence_block(struct sequencer *sequencer, ir_block_id id)
+{
+    struct mir_func *func = sequencer->func;
+    struct mir_block *block = &func->blocks[id];
+
+    sequencer->output.count = 0;
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+
+        if (inst->op == MIR_CALL || inst->op == MIR_RETURN) {
+            add_argument_moves(sequencer, inst);
+            emit_moves(sequencer);
+        } else if (inst->op == MIR_JUMP && block->exit) {
+            add_edge_moves(sequencer, id);
+            emit_moves(sequencer);
+        }
+        append(sequencer, block->insts.items[i]);
+    }
+    if (sequencer->output.count == block->insts.count)
+        return;
+    block->insts = sequencer->output;
+    block->insts.capacity = block->insts.count;
+    block->insts.items =
+        arena_copy(func->arena, block->insts.items, block->insts.count * sizeof(mir_inst_id));
+}
+
+void regalloc_leave_ssa(struct context *ctx, struct mir_unit *unit)
+{
+    for (uint32_t i = 0; i < unit->func_count; i++) {
+        const struct arena_mark mark = arena_save(&ctx->scratch);
+        struct mir_func *func = &unit->funcs[i];
+        struct sequencer sequencer = {
+            .ctx = ctx,
+            .func = func,
+            .first_spill_location =
+                FIRST_UNIFORM_LOCATION + func->uniform_bytes / MIR_SLOT_LANE_BYTES,
+        };
+
+        sequencer.locations = arena_array(&ctx->scratch, struct holder,
+                                          sequencer.first_spill_location + func->spill_dwords);
+        for (ir_block_id id = 0; id < func->block_count; id++)
+            sequence_block(&sequencer, id);
+        arena_restore(&ctx->scratch, mark);
+    }
+}

@@ -1,0 +1,32 @@
+/* Register allocation on SSA machine IR. The steps run in the order given here. */
+#ifndef REGALLOC_REGALLOC_H
+#define REGALLOC_REGALLOC_H
+
+#include "ir/mir.h"
+
+/* Liveness, ranges and demand. None of it depends on the SIMD width. Callees go first. */
+void regalloc_analyse(struct context *ctx, struct mir_unit *unit);
+/* Brings the analysis up to date after instructions moved within their blocks. */
+void regalloc_reanalyse(struct context *ctx, struct mir_unit *unit, struct mir_func *func);
+
+enum regalloc_fit {
+    REGALLOC_FITS,
+    REGALLOC_SPILLS,
+    REGALLOC_CROWDED, /* uniform values, which cannot spill, leave the zones too little */
+};
+
+/* Places the uniform values and sizes the zones for one width, given unit->inputs. The last call
+ * decides. */
+enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
+                                   uint32_t grf_count);
+
+/* Gives every lane operand a slot, adding spills, fills and copies. */
+void regalloc_assign(struct context *ctx, struct mir_unit *unit);
+
+/* Turns what must move on edges, calls and returns into copies. Phis stay, for the checker. */
+void regalloc_leave_ssa(struct context *ctx, struct mir_unit *unit);
+
+/* Fails unless every use finds its value. */
+void regalloc_check(struct context *ctx, const struct mir_unit *unit);
+
+#endif
