@@ -4,3 +4,6 @@ SIM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard sim/*.c))
 $(BUILD)/libsim.a: $(SIM_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
+
+$(BUILD)/spvgen-check: $(BUILD)/sim/check/main.o $(BUILD)/libsim.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@

@@ -113,6 +113,12 @@ static inline bool sim_drains_pipes(const struct sim_subject *s)
            (s->family == SIM_GEN12LP || s->inst->swsb.pipe == SIM_PIPE_ALL);
 }
 
+static inline bool sim_drains_float_pipe(const struct sim_inst *inst)
+{
+    return inst->swsb.distance == 1 &&
+           (inst->swsb.pipe == SIM_PIPE_FLOAT || inst->swsb.pipe == SIM_PIPE_ALL);
+}
+
 static inline bool sim_footprints_overlap(const struct sim_footprint *a,
                                           const struct sim_footprint *b)
 {

@@ -296,9 +296,6 @@ void sim_check_alu_errata(const struct sim_subject *s)
         sim_forbid(s, !inst->thread_switch, "P6", "an access to cr0 needs Switch");
     if ((s->family == SIM_XE_HPG || s->family == SIM_XE_HPC) &&
         inst->dst.file == SIM_FILE_ADDRESS) {
-        sim_forbid(s,
-                   inst->swsb.distance != 1 ||
-                       (inst->swsb.pipe != SIM_PIPE_FLOAT && inst->swsb.pipe != SIM_PIPE_ALL),
-                   "S10", "a write to a0 needs F@1 or A@1");
+        sim_forbid(s, !sim_drains_float_pipe(inst), "S10", "a write to a0 needs F@1 or A@1");
     }
 }
