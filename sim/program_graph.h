@@ -56,6 +56,7 @@ enum sim_fact_kind {
 struct sim_fact {
     uint32_t step;
     uint32_t waited_lanes; /* S14: masked instructions on these lanes have waited for it */
+    uint32_t followers;    /* S16: the tokens of later instructions in its queue */
     uint8_t kind;
     uint8_t age; /* later instructions of its pipe */
 };

@@ -17,6 +17,14 @@ static bool wakes_lanes(const struct sim_program *program, uint32_t index)
     return index < program->count && program->steps[index].inst.opcode == SIM_OP_JOIN;
 }
 
+/* IGC nests goto and join within its structured branches. */
+static bool can_be_jip(const struct sim_program *program, uint32_t index)
+{
+    const enum sim_opcode opcode = program->steps[index].inst.opcode;
+
+    return opcode == SIM_OP_JOIN || (opcode >= SIM_OP_ELSE && opcode <= SIM_OP_WHILE);
+}
+
 static void judge_goto(const struct sim_program *program, uint32_t index, uint32_t parked)
 {
     const struct sim_step *step = &program->steps[index];
@@ -27,7 +35,7 @@ static void judge_goto(const struct sim_program *program, uint32_t index, uint32
                    "the JIP of a backward goto must be a join right after it");
         return;
     }
-    sim_forbid(&s, !wakes_lanes(program, step->uip) || !wakes_lanes(program, step->jip), "C1",
+    sim_forbid(&s, !wakes_lanes(program, step->uip) || !can_be_jip(program, step->jip), "C1",
                "JIP and UIP must be joins");
     sim_forbid(&s, step->jip <= index || step->jip > min_u32(parked, step->uip), "C1",
                "JIP passes a join where lanes may be parked");
@@ -54,7 +62,7 @@ void sim_judge_lanes(const struct sim_program *program, uint32_t index,
             judge_goto(program, index, parked);
         sim_forbid(&s,
                    inst->opcode == SIM_OP_JOIN && parked != SIM_NOWHERE &&
-                       (step->jip > parked || !wakes_lanes(program, step->jip)),
+                       (step->jip > parked || !can_be_jip(program, step->jip)),
                    "C1", "JIP is not a join, or passes one where lanes may be parked");
         sim_forbid(&s, inst->opcode == SIM_OP_JMPI && step->jip > parked, "C5",
                    "jmpi passes a join where lanes may be parked");

@@ -58,10 +58,12 @@ static bool merge_fact(struct flow *flow, struct sim_state *into, struct sim_fac
     }
 
     struct sim_fact *old = &into->facts[*position];
-    const bool worse = fact.age < old->age || (old->waited_lanes & ~fact.waited_lanes);
+    const bool worse = fact.age < old->age || (old->waited_lanes & ~fact.waited_lanes) ||
+                       (old->followers & ~fact.followers);
 
     old->age = (uint8_t)min_u32(old->age, fact.age);
     old->waited_lanes &= fact.waited_lanes;
+    old->followers &= fact.followers;
     return worse;
 }
 
@@ -142,6 +144,11 @@ static bool take_branch(struct flow *flow, uint32_t index)
             park_lanes(&flow->current, step->uip > index ? step->uip : index + 1);
         flow_to(flow, step->uip > index ? step->jip : step->uip, taken);
         return conditional || program->rules.platform->has_fused_eus || step->uip <= index;
+    case SIM_OP_BREAK:
+        /* S12: IGC follows only the lanes, which leave past the while at UIP. */
+        flow_to(flow, step->uip + 1, taken);
+        flow_to(flow, step->jip, program->rules.strict ? taken : KIND(PARKED));
+        return conditional || program->rules.strict;
     case SIM_OP_JOIN:
         if (wake_lanes(&flow->current, index))
             flow_to(flow, step->jip, taken);

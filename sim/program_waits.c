@@ -39,7 +39,18 @@ static bool waits_for(const struct waiter *w, const struct sim_fact *fact,
                fact->age + 1 >= swsb->distance;
     if (fact->kind == SIM_FACT_READING)
         tokens |= swsb->wait_src;
-    return tokens & token_bit(earlier);
+    return tokens & (token_bit(earlier) | fact->followers);
+}
+
+/* S16: one unit reads its instructions' sources in order. Only IGC may rely on that. */
+static bool is_queued_behind(const struct waiter *w, const struct sim_fact *fact,
+                             const struct sim_step *earlier)
+{
+    const struct sim_step *step = w->step;
+
+    return !w->strict && fact->kind == SIM_FACT_READING && step->inst.pipe == SIM_PIPE_UNORDERED &&
+           step->inst.send.sfid == earlier->inst.send.sfid &&
+           (step->message.space == SIM_SPACE_SLM) == (earlier->message.space == SIM_SPACE_SLM);
 }
 
 /* Returns whether the fact is gone for every later instruction. */
@@ -216,7 +227,9 @@ void sim_step_waits(const struct sim_program *program, uint32_t index, struct si
         if (fact.kind != SIM_FACT_PARKED) {
             if (apply_wait(&w, &fact, &earlier->inst))
                 continue;
-            if (judging && judge_fact(&w, &fact, earlier))
+            if (is_queued_behind(&w, &fact, earlier))
+                fact.followers |= token_bit(&step->inst);
+            else if (judging && judge_fact(&w, &fact, earlier))
                 judging = false;
             if (fact.kind == SIM_FACT_IN_ORDER && earlier->inst.pipe == step->inst.pipe &&
                 !grow_older(&fact, step->inst.pipe))

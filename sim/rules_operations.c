@@ -131,10 +131,11 @@ static void check_accumulating(const struct sim_subject *s)
                    "R15", "the destination must be packed and register-aligned");
         return;
     }
-    sim_forbid(s,
-               inst->dst.type != SIM_UD || inst->src[0].type != SIM_UD ||
-                   (inst->src[1].type != SIM_UD && inst->src[1].file != SIM_FILE_IMM),
-               "R16", "addc and subb take ud");
+    sim_forbid(
+        s,
+        inst->dst.type != SIM_UD || inst->src[0].type != SIM_UD ||
+            (inst->src[1].type != SIM_UD && inst->src[1].file != SIM_FILE_IMM && s->rules->strict),
+        "R16", "addc and subb take ud");
     sim_forbid(s, s->family < SIM_XE_HPC && !inst->acc_write, "R16", "addc and subb need AccWrEn");
 }
 

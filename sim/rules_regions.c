@@ -63,6 +63,8 @@ static void check_narrow_destination(const struct sim_subject *s)
     }
     if (sim_mixes_floats(inst) || (size == 1 && is_plain_copy(inst)))
         return;
+    if (size == 1 && dst_stride_bytes(inst) > execution_bytes && !s->rules->strict)
+        return;
     sim_forbid(s, dst_stride_bytes(inst) != execution_bytes, "R5",
                "the destination's stride is not the execution type's size");
     sim_forbid(s, misalignment > (size == 1), "R5",
@@ -87,7 +89,7 @@ static void check_vector_immediate(const struct sim_subject *s, const struct sim
 {
     sim_forbid(s,
                s->inst->dst.offset_bytes % 16 != 0 ||
-                   dst_stride_bytes(s->inst) != sim_type_bytes(src->type),
+                   (dst_stride_bytes(s->inst) != sim_type_bytes(src->type) && s->rules->strict),
                "R9",
                "a vector immediate needs a 16-byte-aligned destination with its element's stride");
 }
