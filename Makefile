@@ -33,9 +33,14 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+# Examples and tests in OpenCL C become modules as they do in Intel's driver: without LLVM's passes.
+$(BUILD)/%.spv: %.cl tools/opencl-to-spirv
+	@mkdir -p $(@D)
+	tools/opencl-to-spirv $< $@ $(CLFLAGS)
+
 clean:
 	rm -rf $(BUILD)
 
 include tools/packages.mk
 include $(sort $(wildcard */build.mk)) $(sort $(wildcard tests/*/build.mk))
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

@@ -13,5 +13,20 @@ $(UNIT_TESTS): %: %.o $(BUILD)/tests/libinternal.a
 
 .PHONY: check-unit
 check: check-unit
+check-instrumented: check-unit
 check-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
+
+# Suites join `check` (what every change should pass), `check-more` (slower, or in need of large
+# packages) and `check-instrumented` (repeated under sanitizers, so without Intel's driver).
+.PHONY: check-more check-instrumented check-address check-threads
+check-more:
+
+SANITIZED_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+check-address:
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/address \
+		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=address,undefined' check-instrumented
+
+check-threads:
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/threads CC=clang \
+		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=thread' check-concurrency

@@ -3,7 +3,9 @@
 $(INTEL_TOOLS_READY):
 	tools/current-intel-tools $(INTEL_TOOLS)
 
-.PHONY: lint format
+.PHONY: downloads lint format
+downloads: $(INTEL_TOOLS_READY) $(CORPUS_READY)
+
 # `make lint FILES='a.c b.py'` checks only those. clang-tidy needs the generated headers.
 lint: $(if $(FILES),,all)
 	@tools/lint '$(INCLUDES)' $(FILES)
