@@ -158,8 +158,7 @@ static void link_branch(struct sim_program *program, uint32_t index)
 {
     struct sim_step *step = &program->steps[index];
 
-    if (sim_is_call(&step->inst) || step->inst.opcode == SIM_OP_WHILE)
-        make_label(program, step->address + step->inst.size_bytes);
+    make_label(program, step->address + step->inst.size_bytes);
     if (step->inst.src_count || step->inst.opcode == SIM_OP_CALLA)
         return;
     /* A call of itself only takes the address, or awaits a relocation. */

@@ -58,7 +58,8 @@ struct sim_fact {
     uint32_t waited_lanes; /* S14: masked instructions on these lanes have waited for it */
     uint32_t followers;    /* S16: the tokens of later instructions in its queue */
     uint8_t kind;
-    uint8_t age; /* later instructions of its pipe */
+    bool is_bypassed; /* it came over an edge that the thread takes, but no lane */
+    uint8_t age;      /* later instructions of its pipe */
 };
 
 /* What may be owed at the end of the thread. */

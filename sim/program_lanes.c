@@ -62,6 +62,7 @@ void sim_judge_lanes(const struct sim_program *program, uint32_t index,
             judge_goto(program, index, parked);
         sim_forbid(&s,
                    inst->opcode == SIM_OP_JOIN && parked != SIM_NOWHERE &&
+                       (program->rules.strict || step->jip != index + 1) &&
                        (step->jip > parked || !can_be_jip(program, step->jip)),
                    "C1", "JIP is not a join, or passes one where lanes may be parked");
         sim_forbid(&s, inst->opcode == SIM_OP_JMPI && step->jip > parked, "C5",

@@ -9,6 +9,7 @@
 enum {
     TOKEN_FACTS = KIND(READING) | KIND(WRITING),
     ALL_FACTS = TOKEN_FACTS | KIND(IN_ORDER) | KIND(PARKED),
+    NO_LANES = 1U << SIM_FACT_KINDS, /* marks an edge that no lane takes */
 };
 
 struct flow {
@@ -59,11 +60,13 @@ static bool merge_fact(struct flow *flow, struct sim_state *into, struct sim_fac
 
     struct sim_fact *old = &into->facts[*position];
     const bool worse = fact.age < old->age || (old->waited_lanes & ~fact.waited_lanes) ||
-                       (old->followers & ~fact.followers);
+                       (old->followers & ~fact.followers) ||
+                       (old->is_bypassed && !fact.is_bypassed);
 
     old->age = (uint8_t)min_u32(old->age, fact.age);
     old->waited_lanes &= fact.waited_lanes;
     old->followers &= fact.followers;
+    old->is_bypassed &= fact.is_bypassed;
     return worse;
 }
 
@@ -81,8 +84,11 @@ static void flow_to(struct flow *flow, uint32_t target, uint32_t kinds)
     for (uint32_t i = 0; i < into->count; i++)
         *position_of(flow, &into->facts[i]) = i;
     for (uint32_t i = 0; i < flow->current.count; i++) {
-        if (kinds >> flow->current.facts[i].kind & 1)
-            changed |= merge_fact(flow, into, flow->current.facts[i]);
+        struct sim_fact fact = flow->current.facts[i];
+
+        fact.is_bypassed |= (kinds & NO_LANES) != 0;
+        if (kinds >> fact.kind & 1)
+            changed |= merge_fact(flow, into, fact);
     }
     if (changed) {
         flow->changed[target] = true;
@@ -142,8 +148,18 @@ static bool take_branch(struct flow *flow, uint32_t index)
             return true;
         if (step->uip > index || conditional)
             park_lanes(&flow->current, step->uip > index ? step->uip : index + 1);
-        flow_to(flow, step->uip > index ? step->jip : step->uip, taken);
-        return conditional || program->rules.platform->has_fused_eus || step->uip <= index;
+        if (step->uip <= index) {
+            flow_to(flow, step->uip, taken);
+            return true;
+        }
+        flow_to(flow, step->jip, taken | (step->jip == step->uip ? 0 : NO_LANES));
+        if (!conditional && program->rules.platform->has_fused_eus)
+            flow_to(flow, index + 1, ALL_FACTS | NO_LANES);
+        return conditional;
+    case SIM_OP_ELSE:
+        flow_to(flow, step->jip, taken);
+        flow_to(flow, index + 1, ALL_FACTS | NO_LANES);
+        return false;
     case SIM_OP_BREAK:
         /* S12: IGC follows only the lanes, which leave past the while at UIP. */
         flow_to(flow, step->uip + 1, taken);
@@ -151,7 +167,7 @@ static bool take_branch(struct flow *flow, uint32_t index)
         return conditional || program->rules.strict;
     case SIM_OP_JOIN:
         if (wake_lanes(&flow->current, index))
-            flow_to(flow, step->jip, taken);
+            flow_to(flow, step->jip, taken | NO_LANES);
         return true;
     default:
         flow_to(flow, step->jip, taken);

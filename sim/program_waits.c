@@ -124,7 +124,8 @@ static struct hazard find_hazard(const struct waiter *w, const struct sim_fact *
     const char *rule = in_order ? "S5" : "S6";
 
     if (fact->kind != SIM_FACT_READING) {
-        if (reads(step, written, !in_order))
+        /* S12: IGC awaits a result only on the paths that its lanes take. */
+        if ((w->strict || !fact->is_bypassed) && reads(step, written, !in_order))
             return (struct hazard){rule, "reads the result of"};
         if (!same_pipe && sim_footprints_overlap(writing, written))
             return (struct hazard){rule, "overwrites the result of"};
