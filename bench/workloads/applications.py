@@ -200,3 +200,24 @@ def sparse_integration(random: Random) -> Launch:
     expected = [(sums, totals), (means, totals / np.add.reduceat(shares, starts[:-1]))]
     arguments = [image, shares, indices, starts, bins, np.int8(0), 0.0, 1, sums, counts, means]
     return Launch([bins * 128], [128], arguments, expected)
+
+
+@workload("darktable-gaussian", "gaussian_column_4c")
+def recursive_blur(random: Random) -> Launch:
+    rows, width, limit = 48, 512, 0.9
+    a0, a1, a2, a3, b1, b2, before, after = 0.25, 0.125, 0.25, 0.125, -0.5, 0.25, 0.5, 0.5
+    image, result = floats(random, rows, width, 4), zeros(rows, width, 4)
+    clamped, expected = image.clip(-limit, limit), zeros(rows, width, 4)
+    x1 = clamped[0]
+    y1 = y2 = x1 * before
+    for row in range(rows):
+        x1, y1, y2 = clamped[row], a0 * clamped[row] + a1 * x1 - b1 * y1 - b2 * y2, y1
+        expected[row] = y1
+    x1 = x2 = clamped[-1]
+    y1 = y2 = x1 * after
+    for row in reversed(range(rows)):
+        x1, x2, y1, y2 = clamped[row], x1, a2 * x1 + a3 * x2 - b1 * y1 - b2 * y2, y1
+        expected[row] += y1
+    limits = [np.void(np.full(4, bound, np.float32).tobytes()) for bound in (limit, -limit)]
+    arguments = [image, result, width, rows, a0, a1, a2, a3, b1, b2, before, after, *limits]
+    return Launch([width], [64], arguments, [(result, expected)])

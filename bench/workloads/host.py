@@ -1,6 +1,6 @@
 """The OpenCL program that runs the workloads from ready binaries and checks their results.
 
-usage: host.py --list                 print each workload's name, module and kernel
+usage: host.py --list                 print each workload's name, module, kernel and needs
        host.py NAME=BINARY...         print `NAME right` or `NAME wrong` for each
 """
 
@@ -9,17 +9,21 @@ from pathlib import Path
 from typing import Any
 
 import applications  # noqa: F401
+import images  # noqa: F401
 import numpy as np
 import own  # noqa: F401
 import pyopencl as cl
-from launch import WORKLOADS, Array, Local, Workload
+from launch import WORKLOADS, Array, Image, Local, Workload
 
 SEED = 1
 
 
 def to_device(context: Any, argument: object) -> Any:
+    flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+    if isinstance(argument, Image):
+        pixels = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+        return cl.Image(context, flags, pixels, argument.shape[1::-1], hostbuf=argument)
     if isinstance(argument, np.ndarray):
-        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         return cl.Buffer(context, flags, hostbuf=argument)
     if isinstance(argument, Local):
         return cl.LocalMemory(argument.size_bytes)
@@ -44,7 +48,9 @@ def run(queue: Any, workload: Workload, binary: Path) -> bool:
     is_right = True
     for array, expected in launch.expected:
         actual = np.empty_like(array)
-        cl.enqueue_copy(queue, actual, on_device[id(array)])
+        is_image = isinstance(array, Image)
+        extent = {"origin": (0, 0), "region": array.shape[1::-1]} if is_image else {}
+        cl.enqueue_copy(queue, actual, on_device[id(array)], **extent)
         is_right &= agrees(actual, expected, launch.tolerance)
     return is_right
 
@@ -52,7 +58,8 @@ def run(queue: Any, workload: Workload, binary: Path) -> bool:
 def main() -> None:
     if sys.argv[1:] == ["--list"]:
         for workload in WORKLOADS:
-            print(workload.name, workload.module, workload.kernel)
+            needs = "images" if workload.prepare.__module__ == "images" else ""
+            print(workload.name, workload.module, workload.kernel, needs)
         return
     queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
     by_name = {workload.name: workload for workload in WORKLOADS}

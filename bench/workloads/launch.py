@@ -15,6 +15,10 @@ class Local:
     size_bytes: int
 
 
+class Image(np.ndarray[Any, Any]):
+    """Marks an array of rows of RGBA floats as a 2D image."""
+
+
 @dataclass(frozen=True)
 class Launch:
     """An int argument is passed as `int`, a float as `float`, and an array as a buffer."""

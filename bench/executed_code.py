@@ -1,0 +1,122 @@
+"""Runs the workloads from both compilers' binaries on the simulator, and compares the counts."""
+
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import common
+from common import Record, Settings
+
+WORKLOADS = common.ROOT / "bench/workloads"
+HOST = [sys.executable, "-B", str(WORKLOADS / "host.py")]
+SIMULATOR = common.BUILD / "runtime/libspvgen-node.so"
+NO_IMAGES = ("pvc",)
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    module: Path
+    kernel: str
+
+
+def list_workloads(settings: Settings, flavour: str) -> list[Workload]:
+    workloads = []
+    for line in subprocess.check_output([*HOST, "--list"], text=True).splitlines():
+        name, module, kernel, *needs = line.split()
+        folder = common.BUILD / "bench" if module.startswith("own-") else common.CACHE / "corpus"
+        if "images" in needs and settings.device.startswith(NO_IMAGES):
+            continue
+        if re.search(settings.match, f"{name}.{flavour}") or re.search(settings.match, module):
+            workloads.append(Workload(name, folder / f"{module}.{flavour}.spv", kernel))
+    return workloads
+
+
+def run_binaries(settings: Settings, binaries: dict[Workload, Path]) -> dict[Workload, Record]:
+    """Return the counts of each workload whose results are right and that breaks no rule."""
+    report = common.scratch_folder() / "report.json"
+    report.unlink(missing_ok=True)
+    driver = "system" if settings.is_gen9 else "current"
+    command = [str(common.BUILD / "spvgen-run"), "--device", settings.device, "--driver", driver]
+    command += ["--compiler", "driver", "--report", str(report), "--", *HOST]
+    command += [f"{workload.name}={binary}" for workload, binary in binaries.items()]
+    verdicts = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    kernels = json.loads(report.read_text())["kernels"] if report.exists() else []
+    counts = {kernel["name"]: kernel for kernel in kernels if not kernel["problems"]}
+    return {
+        workload: counts[workload.kernel]
+        for workload in binaries
+        if f"{workload.name} right" in verdicts and workload.kernel in counts
+    }
+
+
+def count_all(settings: Settings, binaries: dict[Workload, Path]) -> dict[Workload, Record]:
+    """Simulation is slow and repeatable, so counts are kept by a digest of all that decides them."""
+    setting = b"".join(path.read_bytes() for path in [SIMULATOR, *sorted(WORKLOADS.glob("*.py"))])
+    folder = common.BUILD / "bench/counts" / settings.device / hashlib.sha256(setting).hexdigest()
+    folder.mkdir(parents=True, exist_ok=True)
+    stores = {
+        workload: folder / f"{workload.name}-{hashlib.sha256(binary.read_bytes()).hexdigest()}"
+        for workload, binary in binaries.items()
+    }
+    if new := {key: binaries[key] for key, store in stores.items() if not store.exists()}:
+        for workload, counts in run_binaries(settings, new).items():
+            stores[workload].write_text(json.dumps(counts))
+    return {key: json.loads(store.read_text()) for key, store in stores.items() if store.exists()}
+
+
+def ratio(row: Record, figure: str = "estimated_cycles") -> float:
+    return float(row["spvgen"][figure] / row["igc"][figure])
+
+
+def summarise(rows: list[Record]) -> Record:
+    return {
+        "workloads": len(rows),
+        "cycles_ratio": common.geometric_mean(map(ratio, rows)),
+        "worst_cycles_ratio": max(map(ratio, rows)),
+        "instructions_ratio": common.geometric_mean(ratio(row, "instructions") for row in rows),
+        "messages_ratio": common.geometric_mean(ratio(row, "messages") for row in rows),
+    }
+
+
+def measure(settings: Settings) -> Record:
+    rows, failed = [], []
+    for flavour in common.with_progress("workloads", settings.flavours):
+        workloads = list_workloads(settings, flavour)
+        counts = {}
+        for compiler, build in (("igc", common.igc_binary), ("spvgen", common.spvgen_binary)):
+            built = {path: build(settings, path) for path in {each.module for each in workloads}}
+            binaries = {each: binary for each in workloads if (binary := built[each.module])}
+            counts[compiler] = count_all(settings, binaries)
+        for workload in workloads:
+            name = f"{workload.name}.{flavour}"
+            row = {key: found[workload] for key, found in counts.items() if workload in found}
+            failed += [f"{name}({compiler})" for compiler in counts if compiler not in row]
+            if len(row) == len(counts):
+                rows.append({"workload": name, "module": workload.module.stem, **row})
+    return {"rows": rows, "failed": failed, "summary": summarise(rows) if rows else {}}
+
+
+def show(result: Record, settings: Settings) -> None:
+    figures = ["simd", "estimated_cycles", "instructions", "messages", "scratch_bytes_read"]
+    common.print_table(
+        "Executed code as spvgen/IGC, worst first by estimated cycles",
+        ["workload", "ratio", "SIMD", "estimated cycles", "instructions", "messages", "scratch read"],
+        [
+            [row["workload"], ratio(row)]
+            + [f"{row['spvgen'][figure]}/{row['igc'][figure]}" for figure in figures]
+            for row in sorted(result["rows"], key=ratio, reverse=True)[: settings.rows or None]
+        ],
+    )
+    summary = result["summary"]
+    print(
+        f"\nOver {summary['workloads']} workloads, by geometric mean:"
+        f" {summary['cycles_ratio']:.3f} times IGC's estimated cycles"
+        f" (at worst {summary['worst_cycles_ratio']:.2f}),"
+        f" {summary['instructions_ratio']:.3f} times its instructions,"
+        f" {summary['messages_ratio']:.3f} times its messages"
+    )
