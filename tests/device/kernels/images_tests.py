@@ -1,11 +1,12 @@
 """Images and samplers."""
 
 import itertools
+import struct
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from support import Array, buffer, build, expect, launch, queue, require, test
+from support import Array, buffer, build, call, expect, launch, queue, require, test
 
 ORDER, CHANNEL, KIND = cl.channel_order, cl.channel_type, cl.mem_object_type
 # The OpenCL C type, the size from x on, and the coordinate of work-item (x, y, z).
@@ -24,23 +25,19 @@ PRAGMAS = "".join(f"#pragma OPENCL EXTENSION {name} : enable\n"
 
 
 def make_image(kind: int, texels: Array, channel: int, order: int = ORDER.RGBA) -> Any:
+    """Calls OpenCL itself, because pyopencl cannot describe every kind."""
     require(queue().device.image_support)
     size = SHAPES[kind][1]
-    description = cl.ImageDescriptor()
-    description.image_type = kind
     is_array = kind in (KIND.IMAGE1D_ARRAY, KIND.IMAGE2D_ARRAY)
-    description.shape = size[:-1] if is_array else size
-    description.array_size = size[-1] if is_array else 0
-    description.pitches = (0, 0)
-    description.num_mip_levels = description.num_samples = 0
+    extent = (*(size[:-1] if is_array else size), 0, 0)[:3]
     backing = buffer(texels) if kind == KIND.IMAGE1D_BUFFER else None
-    description.buffer = backing
-    image = cl.Image.__new__(cl.Image)
-    # pyopencl's own constructor cannot describe every kind.
-    cl._cl.Image.__dict__["__init__"].__globals__["image_old_init"](
-        image, queue().context, 0 if backing else cl.mem_flags.COPY_HOST_PTR,
-        cl.ImageFormat(order, channel), description, None if backing else texels)
-    return image
+    description = struct.pack("I6N2IP", kind, *extent, size[-1] if is_array else 0, 0, 0, 0, 0,
+                              backing.int_ptr if backing else 0)
+    handle = call("clCreateImage", queue().context.int_ptr,
+                  0 if backing else cl.mem_flags.COPY_HOST_PTR, struct.pack("2I", order, channel),
+                  description, None if backing else texels.tobytes(), None)
+    assert handle, "the driver refuses the image"
+    return cl.Image.from_int_ptr(handle, retain=False)
 
 
 def texels_for(kind: int, dtype: Any) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from support import (FUNCTION_POINTERS, USES_SPVGEN, build, build_error, check_items, create,
+from support import (FUNCTION_POINTERS, USES_SPVGEN, build, build_error, call, check_items, create,
                      finish_build, item_kernel, kernel, queue, require, test, translate,
                      uses_debian_driver)
 
@@ -29,23 +29,20 @@ def link(*programs: Any, options: bytes = b"") -> Any:
 def link_log(*sources: str) -> str:
     """pyopencl drops the program of a failed link, and the log with it."""
     programs = [compiled(source) for source in sources]
-    opencl = ctypes.CDLL("libOpenCL.so.1")
-    opencl.clLinkProgram.restype = ctypes.c_void_p
     handles = (ctypes.c_void_p * len(programs))(*(program.int_ptr for program in programs))
     status = ctypes.c_int()
-    linked = opencl.clLinkProgram(ctypes.c_void_p(queue().context.int_ptr), 0, None, None,
-                                  len(programs), handles, None, None, ctypes.byref(status))
+    linked = call("clLinkProgram", queue().context.int_ptr, 0, None, None, len(programs), handles,
+                  None, None, ctypes.byref(status))
     assert status.value == cl.status_code.LINK_PROGRAM_FAILURE, f"status {status.value}"
     program = cl._cl._Program.from_int_ptr(linked)
     return str(program.get_build_info(queue().device, cl.program_build_info.LOG))
 
 
 def function_address(program: Any, name: str) -> Any:
-    opencl = ctypes.CDLL("libOpenCL.so.1")
-    find = opencl.clGetExtensionFunctionAddressForPlatform
-    find.restype = ctypes.c_void_p
-    query = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 4)(
-        find(ctypes.c_void_p(queue().device.platform.int_ptr), b"clGetDeviceFunctionPointerINTEL"))
+    entry = call("clGetExtensionFunctionAddressForPlatform", queue().device.platform.int_ptr,
+                 b"clGetDeviceFunctionPointerINTEL")
+    assert entry, "the driver lacks the extension"
+    query = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 4)(entry)
     address = ctypes.c_uint64()
     status = query(queue().device.int_ptr, program.int_ptr, name.encode(), ctypes.byref(address))
     assert status == 0, f"the driver finds no function {name}"
@@ -116,7 +113,8 @@ def specialization_constants() -> None:
                        40: np.int8(-3), 5: np.int8(1)}.items():
         program.set_specialization_constant(key, value)
     assert "SPEC_ID" in build_error(lambda: program.set_specialization_constant(6, np.int32(0)))
-    check_items(finish_build(program), lambda i, x: -(x * 7 + 26))
+    # Debian's driver leaves the constants out of its cache key, so the options must differ.
+    check_items(finish_build(program, "-w"), lambda i, x: -(x * 7 + 26))
 
 
 @test

@@ -1,5 +1,6 @@
 """Builds and runs kernels for the tests. In a source, TEST stands for the test's name."""
 
+import ctypes
 import functools
 import os
 import subprocess
@@ -43,6 +44,13 @@ def require(condition: object) -> None:
 @functools.cache
 def queue() -> Any:
     return cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+
+
+def call(function: str, *arguments: Any) -> int | None:
+    """Calls an OpenCL function that returns a pointer, for what pyopencl does not offer."""
+    prototype = ctypes.CFUNCTYPE(ctypes.c_void_p, *[ctypes.c_void_p] * len(arguments))
+    result: int | None = prototype((function, ctypes.CDLL("libOpenCL.so.1")))(*arguments)
+    return result
 
 
 def has_extension(name: str) -> bool:
