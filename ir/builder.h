@@ -26,6 +26,8 @@ struct ir_builder {
 void ir_builder_init(struct ir_builder *builder, struct context *ctx, struct ir_module *module,
                      struct ir_func *func, bool is_reducible);
 void ir_enter_block(struct ir_builder *builder, ir_block_id block);
+/* Whether the value's definition dominates the current block. */
+bool ir_is_available(const struct ir_builder *builder, ir_value value);
 
 /* The general forms. `inst.block` is ignored. */
 ir_value ir_emit(struct ir_builder *builder, struct ir_inst inst);
@@ -53,6 +55,9 @@ ir_value ir_resize(struct ir_builder *builder, enum ir_type type, ir_value a, bo
 ir_value ir_extract(struct ir_builder *builder, enum ir_type type, ir_value tuple, uint32_t index);
 ir_value ir_workitem(struct ir_builder *builder, enum ir_type type, enum ir_query query,
                      ir_value dimension);
+/* TO_GENERIC, FROM_GENERIC or IS_SPACE. */
+ir_value ir_cast_pointer(struct ir_builder *builder, enum ir_op op, enum ir_space space,
+                         ir_value pointer);
 
 /* `components` has access.count entries. */
 void ir_load(struct ir_builder *builder, struct ir_access access, uint16_t flags, ir_value address,

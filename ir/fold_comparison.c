@@ -1,0 +1,203 @@
+/* Rules for integer comparisons and selections. */
+#include "ir/fold.h"
+
+static ir_value truth(struct ir_builder *builder, bool holds)
+{
+    return ir_const(builder, IR_BOOL, holds);
+}
+
+static ir_value unless(struct ir_builder *builder, ir_value condition, bool keeps)
+{
+    return keeps ? condition : ir_unary(builder, IR_NOT, condition);
+}
+
+/* Whether a value is one of two constants, chosen by the bool that is returned. */
+static ir_value match_choice(const struct ir_builder *builder, ir_value value, uint64_t choices[2])
+{
+    const struct ir_inst *inst = ir_inst(builder->func, value);
+
+    if (inst->op == IR_SELECT && ir_match_const(builder, inst->args[1], &choices[1]) &&
+        ir_match_const(builder, inst->args[2], &choices[0]))
+        return inst->args[0];
+    if ((inst->op != IR_ZEXT && inst->op != IR_SEXT) ||
+        ir_type_of(builder->func, inst->args[0]) != IR_BOOL)
+        return IR_NONE;
+    choices[0] = 0;
+    choices[1] = inst->op == IR_ZEXT ? 1 : ir_type_mask(inst->type);
+    return inst->args[0];
+}
+
+static ir_value fold_comparison_of_choice(struct ir_builder *builder, const struct ir_inst *inst,
+                                          uint32_t side)
+{
+    uint64_t choices[2], operands[IR_INLINE_ARGS] = {0}, results[2];
+
+    if (!ir_match_const(builder, inst->args[1 - side], &operands[1 - side]))
+        return IR_NONE;
+
+    const ir_value condition = match_choice(builder, inst->args[side], choices);
+
+    if (condition == IR_NONE)
+        return IR_NONE;
+    for (uint32_t i = 0; i < 2; i++) {
+        operands[side] = choices[i];
+        ir_evaluate(inst, ir_type_of(builder->func, inst->args[0]), operands, false, &results[i]);
+    }
+    return results[0] == results[1] ? truth(builder, results[0])
+                                    : unless(builder, condition, results[1]);
+}
+
+static ir_value narrow_comparison(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const ir_value a = inst->args[0], b = inst->args[1];
+    enum ir_op op = inst->op;
+
+    if (ir_fits(builder, a, IR_I32, false) && ir_fits(builder, b, IR_I32, false))
+        op = op == IR_SLT ? IR_ULT : op == IR_SLE ? IR_ULE : op;
+    else if (!ir_fits(builder, a, IR_I32, true) || !ir_fits(builder, b, IR_I32, true))
+        return IR_NONE;
+
+    const ir_value low = ir_convert(builder, IR_TRUNC, IR_I32, a);
+
+    return ir_binary(builder, op, low, ir_convert(builder, IR_TRUNC, IR_I32, b));
+}
+
+static ir_value fold_equality(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const ir_value a = inst->args[0], b = inst->args[1];
+    const struct ir_inst left = ir_def(builder, a), right = ir_def(builder, b);
+    const bool is_equal = inst->op == IR_EQ;
+
+    if (left.type == IR_BOOL)
+        return unless(builder, ir_binary(builder, IR_XOR, a, b), !is_equal);
+    if (left.op == IR_TO_GENERIC && right.op == IR_TO_GENERIC && left.imm.bits == right.imm.bits)
+        return ir_binary(builder, inst->op, left.args[0], right.args[0]);
+    if (right.op != IR_CONST)
+        return IR_NONE;
+    if (right.imm.bits & ~ir_possible_bits(builder, a))
+        return truth(builder, !is_equal);
+    if (right.imm.bits != 0)
+        return IR_NONE;
+    if (left.op == IR_SLOT)
+        return truth(builder, !is_equal);
+    if (left.op == IR_TO_GENERIC)
+        return ir_binary_const(builder, inst->op, left.args[0], 0);
+    if (left.op == IR_SUB || left.op == IR_XOR)
+        return ir_binary(builder, inst->op, left.args[0], left.args[1]);
+    return IR_NONE;
+}
+
+static ir_value fold_order(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const ir_value a = inst->args[0], b = inst->args[1];
+    const bool is_strict = inst->op == IR_SLT || inst->op == IR_ULT;
+
+    if ((inst->op == IR_SLT || inst->op == IR_SLE) &&
+        !(ir_is_never_negative(builder, a) && ir_is_never_negative(builder, b))) {
+        if (ir_is_never_negative(builder, a) && ir_is_const(builder->func, b))
+            return truth(builder, false);
+        if (ir_is_never_negative(builder, b) && ir_is_const(builder->func, a))
+            return truth(builder, true);
+        return IR_NONE;
+    }
+
+    const uint64_t most_a = ir_possible_bits(builder, a), most_b = ir_possible_bits(builder, b);
+    const uint64_t least_a = ir_is_const(builder->func, a) ? most_a : 0;
+    const uint64_t least_b = ir_is_const(builder->func, b) ? most_b : 0;
+
+    if (is_strict ? most_a < least_b : most_a <= least_b)
+        return truth(builder, true);
+    if (is_strict ? least_a >= most_b : least_a > most_b)
+        return truth(builder, false);
+    return IR_NONE;
+}
+
+ir_value ir_fold_comparison(struct ir_builder *builder, struct ir_inst *inst)
+{
+    const enum ir_op op = inst->op;
+    ir_value folded = IR_NONE;
+
+    if (inst->args[0] == inst->args[1])
+        return truth(builder, op == IR_EQ || op == IR_SLE || op == IR_ULE);
+    for (uint32_t side = 0; side < 2 && folded == IR_NONE; side++)
+        folded = fold_comparison_of_choice(builder, inst, side);
+    if (folded == IR_NONE)
+        folded = op <= IR_NE ? fold_equality(builder, inst) : fold_order(builder, inst);
+    if (folded == IR_NONE && ir_type_of(builder->func, inst->args[0]) == IR_I64)
+        folded = narrow_comparison(builder, inst);
+    return folded;
+}
+
+static ir_value fold_select_of_bools(struct ir_builder *builder, ir_value condition, ir_value yes,
+                                     ir_value no)
+{
+    if (ir_equals_const(builder, no, 0) || no == condition)
+        return ir_binary(builder, IR_AND, condition, yes);
+    if (ir_equals_const(builder, yes, 1) || yes == condition)
+        return ir_binary(builder, IR_OR, condition, no);
+
+    const ir_value opposite = ir_unary(builder, IR_NOT, condition);
+
+    if (ir_equals_const(builder, no, 1))
+        return ir_binary(builder, IR_OR, opposite, yes);
+
+    const ir_value when_false = ir_binary(builder, IR_AND, opposite, no);
+
+    return ir_binary(builder, IR_OR, ir_binary(builder, IR_AND, condition, yes), when_false);
+}
+
+static ir_value fold_select_of_compared(struct ir_builder *builder, const struct ir_inst *test,
+                                        ir_value yes, ir_value no)
+{
+    const bool is_straight = test->args[0] == yes && test->args[1] == no;
+
+    if (!is_straight && !(test->args[0] == no && test->args[1] == yes))
+        return IR_NONE;
+    switch (test->op) {
+    case IR_EQ: return no;
+    case IR_NE: return yes;
+    case IR_SLT:
+    case IR_SLE: return ir_binary(builder, is_straight ? IR_SMIN : IR_SMAX, yes, no);
+    case IR_ULT:
+    case IR_ULE: return ir_binary(builder, is_straight ? IR_UMIN : IR_UMAX, yes, no);
+    case IR_FLT:
+    case IR_FLE:
+        return test->flags & IR_FAST ? ir_binary(builder, is_straight ? IR_FMIN : IR_FMAX, yes, no)
+                                     : IR_NONE;
+    default: return IR_NONE;
+    }
+}
+
+ir_value ir_fold_select(struct ir_builder *builder, struct ir_inst *inst)
+{
+    const ir_value condition = inst->args[0], yes = inst->args[1], no = inst->args[2];
+    const struct ir_inst test = ir_def(builder, condition);
+    const struct ir_inst if_true = ir_def(builder, yes), if_false = ir_def(builder, no);
+
+    if (test.op == IR_CONST)
+        return test.imm.bits ? yes : no;
+    if (yes == no || if_false.op == IR_UNDEF)
+        return yes;
+    if (if_true.op == IR_UNDEF)
+        return no;
+    if (test.op == IR_NOT)
+        return ir_ternary(builder, IR_SELECT, test.args[0], no, yes);
+    if (if_true.op == IR_SELECT && if_true.args[0] == condition)
+        return ir_ternary(builder, IR_SELECT, condition, if_true.args[1], no);
+    if (if_false.op == IR_SELECT && if_false.args[0] == condition)
+        return ir_ternary(builder, IR_SELECT, condition, yes, if_false.args[2]);
+    if (inst->type == IR_BOOL)
+        return fold_select_of_bools(builder, condition, yes, no);
+    if (if_true.op == IR_TO_GENERIC && if_false.op == IR_TO_GENERIC &&
+        if_true.imm.bits == if_false.imm.bits)
+        return ir_cast_pointer(
+            builder, IR_TO_GENERIC, (enum ir_space)if_true.imm.bits,
+            ir_ternary(builder, IR_SELECT, condition, if_true.args[0], if_false.args[0]));
+    if (ir_type_is_integer(inst->type) && ir_equals_const(builder, no, 0) &&
+        if_true.op == IR_CONST) {
+        if (if_true.imm.bits == 1 || if_true.imm.bits == ir_type_mask(inst->type))
+            return ir_resize(builder, inst->type, condition, if_true.imm.bits != 1);
+    }
+    return test.op >= IR_EQ && test.op <= IR_FLE ? fold_select_of_compared(builder, &test, yes, no)
+                                                 : IR_NONE;
+}
