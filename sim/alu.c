@@ -1,7 +1,7 @@
 /* The general executor of ALU instructions: gathers the lanes of any region, and stores results. */
 #include "sim/alu.h"
 
-enum { ADDRESS_WORDS = 32, NIBBLE_BITS = 4 };
+enum { ADDRESS_WORDS = 32, NIBBLE_BITS = 4, VECTOR_BYTES = 16 };
 
 static enum sim_type element_type(enum sim_type type)
 {
@@ -16,14 +16,18 @@ static uint32_t expand_packed_float(uint32_t byte)
     return byte & 0x7F ? sign | (((byte & 0x7F) << 19) + ((127U - 3) << 23)) : sign;
 }
 
-static uint64_t immediate_lane(const struct sim_operand *operand, uint32_t lane)
+/* A vector immediate fills 16 bytes, and a lane takes the element that lies where its result does.
+ * IGC relies on that when it interleaves zeros for a dword destination. */
+static uint64_t immediate_lane(const struct sim_inst *inst, const struct sim_operand *operand,
+                               uint32_t lane)
 {
-    const uint64_t nibble = operand->imm >> lane % 8 * NIBBLE_BITS & 0xF;
+    const uint32_t at = lane * inst->dst.hstride * sim_type_bytes(inst->dst.type) % VECTOR_BYTES;
+    const uint64_t nibble = operand->imm >> at / 2 * NIBBLE_BITS & 0xF;
 
     switch (operand->type) {
     case SIM_UV: return nibble;
     case SIM_V: return (uint16_t)sign_extend(nibble, NIBBLE_BITS);
-    case SIM_VF: return expand_packed_float((uint8_t)(operand->imm >> lane % 4 * 8));
+    case SIM_VF: return expand_packed_float((uint8_t)(operand->imm >> at / 4 * 8));
     default: return operand->imm;
     }
 }
@@ -87,7 +91,7 @@ static void gather(struct alu *alu, uint32_t index)
 
     if (place->shape == SHAPE_IMMEDIATE) {
         for_each_bit (lane, alu->lanes)
-            alu->sources[index][lane] = immediate_lane(&alu->inst->src[index], lane);
+            alu->sources[index][lane] = immediate_lane(alu->inst, &alu->inst->src[index], lane);
         return;
     }
     for_each_bit (lane, alu->lanes)

@@ -100,7 +100,8 @@ static const char *prepare_alu(const struct sim *sim, struct op *op)
     const struct sim_inst *inst = &op->inst;
     const char *problem = find_place(sim, &inst->dst, inst->exec_size, &op->places[SIM_DST]);
 
-    if (is_computed_on_demand(inst->dst.file))
+    /* A write to tm0 only pauses the thread. */
+    if (is_computed_on_demand(inst->dst.file) && inst->dst.file != SIM_FILE_TM)
         return "writing this architecture register is not simulated";
     op->has_dynamic_access = inst->dst.indirect;
     for (uint32_t i = 0; i < inst->src_count && !problem; i++) {

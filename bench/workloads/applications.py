@@ -187,7 +187,9 @@ def convolution(random: Random) -> Launch:
 def bitonic_sort(random: Random) -> Launch:
     rows, group = 32, 128
     data = floats(random, rows, 8 * group)
-    return Launch([rows * group], [group], [data, Local(32 * group)], [(data, np.sort(data))], 0)
+    expected = np.sort(data)
+    expected[1::2] = expected[1::2, ::-1]
+    return Launch([rows * group], [group], [data, Local(32 * group)], [(data, expected)], 0)
 
 
 @workload("pyfai-csr", "csr_integrate")
