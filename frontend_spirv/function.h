@@ -88,8 +88,6 @@ const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
 /* The same, and it must be a scalar or vector of this kind, with `count` components unless 0. */
 const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, struct spirv_inst inst,
                                          enum spirv_type_kind kind, uint32_t count);
-/* Counts work that the input's size does not bound against the limit. */
-void spirv_charge(struct spirv_reader *reader, uint32_t scalar_count);
 ir_value *spirv_new_scalars(struct spirv_reader *reader, uint32_t count);
 /* Starts the instruction's result and returns its scalars, to be filled in. */
 ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type);

@@ -120,10 +120,9 @@ struct spirv_symbol {
     const char *host_name;
     uint32_t first_mode; /* 1 + an index into `modes`, or 0 */
 
-    struct spirv_symbol *definition; /* what a use of it means; null for an unresolved import */
+    struct spirv_symbol *definition; /* what a use of it means, which may be an import */
     struct spirv_symbol *duplicate;  /* another definition with the same name */
     uint32_t task;                   /* 1 + its index in the program's tasks, once it is reached */
-    uint32_t printf_copy;            /* 1 + the IR global that the host reads in its place, or 0 */
     bool is_kernel_body;             /* an entry point, or the function that one merely calls */
     struct spirv_cached_value cached;
 };
@@ -149,7 +148,7 @@ struct spirv_module {
     uint32_t id_bound;
     struct spirv_id *ids;
 
-    index_vector declarations; /* word offsets of types, constants and variables, in order */
+    index_vector declarations; /* word offsets of types and constants, in order */
     index_vector strings;      /* word offsets */
     VECTOR(struct spirv_type *) types;
     VECTOR(struct spirv_constant) constants;
@@ -157,7 +156,8 @@ struct spirv_module {
     VECTOR(struct spirv_entry_point) entry_points;
     VECTOR(struct spirv_mode) modes;
     struct spirv_names argument_strings; /* indexed when a kernel first needs it */
-    bool has_emitted_constants; /* some constant or variable takes instructions to compute */
+    bool has_function_pointers; /* this module or one that it is linked with takes an address */
+    bool has_emitted_constants; /* some constant takes instructions to compute */
 };
 
 /* ---- errors.c. Each names the module and the instruction at ctx->where.word_offset. ---- */
@@ -229,6 +229,8 @@ static inline bool spirv_is_debug_info(const struct spirv_module *module, struct
 void spirv_read_header(struct spirv_module *module, const struct spirv_input *input);
 void spirv_check_capability(struct spirv_module *module, uint32_t capability);
 void spirv_check_extension(struct spirv_module *module, const char *name);
+/* Names, in the plural, what an opcode that we refuse belongs to; null for other opcodes. */
+const char *spirv_refused_feature(uint32_t opcode);
 
 /* Checks the header and finds the symbols, entry points, decorations and declarations. */
 void spirv_index_module(struct spirv_module *module, struct context *ctx,
@@ -251,12 +253,14 @@ void spirv_decorate_from_group(struct spirv_module *module, struct spirv_inst in
 
 /* ---- declarations.c ---- */
 
-/* Decodes and checks the types, constants and variables, with the caller's specialization. */
+/* Decodes and checks the types and constants, with the caller's specialization. */
 void spirv_read_declarations(struct spirv_module *module);
 /* Returns the operands from word `first` on, joined with those of the instructions that
  * continue this one. */
 const uint32_t *spirv_continued_operands(struct spirv_module *module, struct spirv_inst inst,
                                          uint32_t first, uint32_t *count);
+/* How many of an OpSpecConstantOp's operands, from word 4 on, are ids. */
+uint32_t spirv_expression_id_count(struct spirv_inst inst);
 /* The type of a constant or program-scope variable. */
 const struct spirv_type *spirv_global_type(const struct spirv_module *module, uint32_t id);
 

@@ -19,6 +19,11 @@ struct spirv_task {
     const struct ir_refusal *refusal; /* why it, or something that it reaches, cannot be read */
 };
 
+struct spirv_global_origin {
+    const struct spirv_symbol *variable; /* null if it is something else */
+    uint32_t printf_copy;                /* 1 + the global that the host reads in its place, or 0 */
+};
+
 struct spirv_program {
     struct context *ctx;
     struct ir_module *ir;
@@ -32,6 +37,7 @@ struct spirv_program {
     uint64_t initialiser_bytes;
     bool may_contract; /* no kernel forbids it, so functions that kernels share may too */
     struct spirv_names file_names;
+    VECTOR(struct spirv_global_origin) origins; /* per IR global */
     uint32_t string_mapper; /* 1 + the function that finds printf's strings at run time, or 0 */
 };
 
@@ -46,12 +52,19 @@ struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv
 /* Each queues what is new and returns its place in the IR module. */
 ir_func_id spirv_reach_function(struct spirv_symbol *symbol);
 ir_global_id spirv_reach_variable(struct spirv_symbol *symbol);
+/* Whether the host or the driver looks the variable up by name. */
+bool spirv_is_exported(const struct spirv_symbol *variable);
 /* A read-only global that holds the constant. */
 ir_global_id spirv_reach_constant(struct spirv_module *module, uint32_t id);
+ir_global_id spirv_add_global(struct spirv_program *program, struct ir_global global,
+                              const struct spirv_symbol *variable);
 uint32_t spirv_add_task(struct spirv_program *program, struct spirv_task task);
 struct spirv_symbol *spirv_task_symbol(const struct spirv_task *task);
 /* Returns a copy that outlives the reader, or null for null. */
 const char *spirv_keep_string(struct context *ctx, const char *text);
+
+/* Counts work that the input's size does not bound against the limit. */
+void spirv_charge(const struct spirv_module *module, uint32_t scalar_count);
 
 /* ---- initialisers.c ---- */
 
@@ -60,6 +73,8 @@ void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, ui
 /* ---- function.c, calls.c, kernel.c, printf.c ---- */
 
 void spirv_read_function(struct spirv_symbol *symbol, struct ir_func *func);
+/* The enum ir_func_flag bits that the function's control mask and the options ask for. */
+uint32_t spirv_control_flags(const struct spirv_symbol *symbol);
 /* Sets the parameter and result types. */
 void spirv_declare_function(const struct spirv_symbol *symbol, struct ir_func *func);
 /* Returns the function that an entry point merely passes its arguments to, or its own. */

@@ -47,7 +47,9 @@ struct spirv_image_type {
 
 struct spirv_type {
     enum spirv_type_kind kind;
-    enum ir_type scalar; /* of a scalar, or of the components of a vector */
+    /* Of a scalar, or of the components of a vector. A private pointer may be wider than the
+     * address that it holds. */
+    enum ir_type scalar;
     uint32_t id;
     uint32_t bits;  /* of a boolean, integer or float, or of the components of a vector */
     uint32_t count; /* components, elements, members or parameters; 1 for a scalar */
@@ -56,8 +58,8 @@ struct spirv_type {
     const struct spirv_type *element;
     const struct spirv_member *members; /* or parameters */
     enum ir_space space;                /* built-in variables and functions count as constant */
-    bool is_code;                       /* a pointer to a function */
-    uint32_t pointee_id;                /* 0 for an untyped pointer */
+    uint32_t storage_class;
+    uint32_t pointee_id; /* 0 for an untyped pointer */
     struct spirv_image_type image;
 
     uint64_t size_bytes;
