@@ -94,9 +94,8 @@ static void use_virtual_device(const struct settings *settings, const char *runt
     prepend("LD_PRELOAD", node);
     prepend("OPENCL_LAYERS", node);
 
-    /* The simulator's surfaces are linear and uncompressed, and all memory is the host's. */
+    /* The simulator's surfaces are linear and uncompressed. */
     set("ForceLinearImages", "1");
-    set("EnableLocalMemory", "0");
     set("RenderCompressedBuffersEnabled", "0");
     set("RenderCompressedImagesEnabled", "0");
     set("EnableDirectSubmission", "0");
