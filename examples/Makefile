@@ -2,8 +2,7 @@
 all: compile run_saxpy
 
 compile: compile.c read_file.h
-	$(CC) $(CFLAGS) $< $$(pkg-config --cflags --libs spvgen) \
-		-Wl,-rpath,$$(pkg-config --variable=libdir spvgen) -o $@
+	$(CC) $(CFLAGS) $< $$(pkg-config --cflags --libs spvgen) -o $@
 
 run_saxpy: run_saxpy.c read_file.h
 	$(CC) $(CFLAGS) $< $$(pkg-config --cflags --libs OpenCL) -o $@

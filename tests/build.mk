@@ -22,7 +22,7 @@ check-unit: $(UNIT_TESTS)
 .PHONY: check-more check-instrumented check-address check-threads
 check-more:
 
-SANITIZED_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+SANITIZED_CFLAGS := -DSANITIZED -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
 check-address:
 	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/address \
 		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=address,undefined' check-instrumented

@@ -1,0 +1,79 @@
+"""--cache-dir."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from command import CONSTANTS, CROWDED, SAXPY, SPVGEN, VARIED, binary_of, spvgen
+
+CACHED = "--cache-dir=cache"
+# No compile fits in this, so a run that succeeds with it was a hit.
+ONLY_HITS = "--memory-limit=1"
+
+
+def entries():
+    return set(Path("cache").iterdir())
+
+
+def store(*words):
+    before = entries() if Path("cache").exists() else set()
+    binary_of(*words, CACHED)
+    (entry,) = entries() - before
+    return entry
+
+
+def test_hit_gives_the_same_binary_and_warnings():
+    first = spvgen(CROWDED, "-d", "tgllp", CACHED, "-o", "first.bin")
+    second = spvgen(CROWDED, "-d", "tgllp", CACHED, ONLY_HITS, "-o", "second.bin")
+    assert "spills" in first.stderr and second.stderr == first.stderr
+    assert Path("second.bin").read_bytes() == Path("first.bin").read_bytes() == binary_of(CROWDED)
+
+
+@pytest.mark.parametrize("change", [["-O0"], ["--constant=7=1"], ["-d", "dg1"], [SAXPY]])
+def test_any_change_is_a_miss(change):
+    store(CONSTANTS)
+    assert "memory" in spvgen(CONSTANTS, "-d=tgllp", *change, CACHED, ONLY_HITS, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content, other: b"",
+        lambda content, other: content[:-1],
+        lambda content, other: content + b"\0",
+        lambda content, other: content[:200] + bytes([content[200] ^ 1]) + content[201:],
+        lambda content, other: other,
+    ],
+)
+def test_damaged_or_foreign_entry_is_a_miss_and_is_mended(damage):
+    entry, other = store(SAXPY), store(VARIED)
+    good = entry.read_bytes()
+    entry.write_bytes(damage(good, other.read_bytes()))
+    assert binary_of(SAXPY, CACHED) == binary_of(SAXPY)
+    assert entry.read_bytes() == good
+
+
+def test_least_recently_used_entry_goes_and_other_files_stay():
+    first, second = (store(CONSTANTS, f"--constant=7={value}") for value in (1001, 1002))
+    notes = Path("cache/notes.txt")
+    notes.write_text("mine")
+    for age, path in enumerate([notes, first, second]):
+        os.utime(path, (age, age))
+    binary_of(CONSTANTS, "--constant=7=1001", CACHED, ONLY_HITS)
+    third = store(CONSTANTS, "--constant=7=1003", f"--cache-size={first.stat().st_size * 5 // 2}")
+    assert entries() == {first, third, notes}
+
+
+def test_unusable_cache_is_only_a_warning():
+    Path("cache").write_text("a file")
+    assert "cannot write to the cache" in spvgen(SAXPY, "-d", "tgllp", CACHED).stderr
+    assert Path("saxpy.bin").read_bytes() == binary_of(SAXPY)
+
+
+def test_processes_share_a_small_cache():
+    requests = [[CONSTANTS, f"--constant=7={1000 + i % 4}"] for i in range(16)]
+    shared = ["-d", "tgllp", CACHED, "--cache-size=4K", "-o", "-"]
+    running = [subprocess.Popen([SPVGEN, *r, *shared], stdout=subprocess.PIPE) for r in requests]
+    assert [process.communicate()[0] for process in running] == [binary_of(*r) for r in requests]
+    assert all(entry.suffix == ".spvgen" for entry in entries())

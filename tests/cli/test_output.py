@@ -1,0 +1,65 @@
+"""An output file is either as it was or complete."""
+
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from command import SAXPY, SPVGEN, VARIED, binary_of, files_here, spvgen
+
+OLD = b"an earlier build"
+
+
+@pytest.fixture
+def output():
+    Path("out.bin").write_bytes(OLD)
+    return Path("out.bin")
+
+
+@pytest.mark.parametrize("more", [[], ["-S"], ["--report", "page.html"]])
+def test_failed_compile_keeps_the_old_output(output, more):
+    Path("bad.spv").write_bytes(SAXPY.read_bytes()[:200])
+    spvgen("bad.spv", "-d", "tgllp", "-o", output, *more, status=1)
+    assert output.read_bytes() == OLD and files_here() == ["bad.spv", "out.bin"]
+
+
+def test_write_that_stops_halfway_keeps_the_old_output(output):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+
+    done = spvgen(VARIED, "-d", "tgllp", "-o", output, status=1, preexec_fn=limit_file_size)
+    assert "cannot write out.bin" in done.stderr
+    assert output.read_bytes() == OLD and files_here() == ["out.bin"]
+
+
+def test_output_is_replaced_and_never_rewritten_in_place(output):
+    """So a process that is killed cannot leave half of it."""
+    output.chmod(0o640)
+    with output.open("rb") as reader:
+        spvgen(SAXPY, "-d", "tgllp", "-o", output)
+        assert reader.read() == OLD
+    assert output.read_bytes() == binary_of(SAXPY) and output.stat().st_mode & 0o777 == 0o640
+
+
+def test_full_device_is_an_error():
+    with open("/dev/full", "wb") as full:
+        for more in (["-S"], ["--stats"]):
+            assert subprocess.call([SPVGEN, SAXPY, "-d", "tgllp", *more], stdout=full) == 1
+
+
+def test_link_stays_a_link(output):
+    Path("link.bin").symlink_to(output)
+    spvgen(SAXPY, "-d", "tgllp", "-o", "link.bin")
+    assert Path("link.bin").is_symlink() and output.read_bytes() == binary_of(SAXPY)
+
+
+@pytest.mark.parametrize("words", [[], ["-o", "./k.bin"], ["-o", "x", "--report", "k.bin"]])
+def test_input_is_never_overwritten(words):
+    shutil.copy(SAXPY, "k.bin")
+    assert "overwrite the input" in spvgen("k.bin", "-d", "tgllp", *words, status=2).stderr
+    assert Path("k.bin").read_bytes() == SAXPY.read_bytes()
+
+
+def test_missing_folder_is_named():
+    assert "no/out.bin" in spvgen(SAXPY, "-d", "tgllp", "-o", "no/out.bin", status=1).stderr

@@ -1,0 +1,4 @@
+int triple(int x)
+{
+    return 3 * x;
+}
