@@ -19,22 +19,22 @@ enum { OPCODE_CODES = 128, XE_MOVED_BY = 96, GEN9_NOP = 126, GEN9_SENDS = 51, GE
 
 /* By code on Xe. Gen9 has those above XE_MOVED_BY that much lower. */
 static const uint8_t opcode_by_code[OPCODE_CODES] = {
-    [1] = SIM_OP_SYNC,   [32] = SIM_OP_JMPI,   [34] = SIM_OP_IF,    [36] = SIM_OP_ELSE,
-    [37] = SIM_OP_ENDIF, [39] = SIM_OP_WHILE,  [40] = SIM_OP_BREAK, [41] = SIM_OP_CONT,
-    [42] = SIM_OP_HALT,  [43] = SIM_OP_CALLA,  [44] = SIM_OP_CALL,  [45] = SIM_OP_RET,
-    [46] = SIM_OP_GOTO,  [47] = SIM_OP_JOIN,   [48] = SIM_OP_WAIT,  [49] = SIM_OP_SEND,
-    [50] = SIM_OP_SENDC, [56] = SIM_OP_MATH,   [64] = SIM_OP_ADD,   [65] = SIM_OP_MUL,
-    [66] = SIM_OP_AVG,   [67] = SIM_OP_FRC,    [68] = SIM_OP_RNDU,  [69] = SIM_OP_RNDD,
-    [70] = SIM_OP_RNDE,  [71] = SIM_OP_RNDZ,   [72] = SIM_OP_MAC,   [73] = SIM_OP_MACH,
-    [74] = SIM_OP_LZD,   [75] = SIM_OP_FBH,    [76] = SIM_OP_FBL,   [77] = SIM_OP_CBIT,
-    [78] = SIM_OP_ADDC,  [79] = SIM_OP_SUBB,   [82] = SIM_OP_ADD3,  [83] = SIM_OP_MACL,
-    [88] = SIM_OP_DP4A,  [91] = SIM_OP_MAD,    [92] = SIM_OP_LRP,   [93] = SIM_OP_MADM,
-    [96] = SIM_OP_NOP,   [97] = SIM_OP_MOV,    [98] = SIM_OP_SEL,   [99] = SIM_OP_MOVI,
-    [100] = SIM_OP_NOT,  [101] = SIM_OP_AND,   [102] = SIM_OP_OR,   [103] = SIM_OP_XOR,
-    [104] = SIM_OP_SHR,  [105] = SIM_OP_SHL,   [107] = SIM_OP_BFN,  [108] = SIM_OP_ASR,
-    [110] = SIM_OP_ROR,  [111] = SIM_OP_ROL,   [112] = SIM_OP_CMP,  [113] = SIM_OP_CMPN,
-    [114] = SIM_OP_CSEL, [119] = SIM_OP_BFREV, [120] = SIM_OP_BFE,  [121] = SIM_OP_BFI1,
-    [122] = SIM_OP_BFI2,
+    [1] = SIM_OP_SYNC,   [32] = SIM_OP_JMPI,  [34] = SIM_OP_IF,     [36] = SIM_OP_ELSE,
+    [37] = SIM_OP_ENDIF, [39] = SIM_OP_WHILE, [40] = SIM_OP_BREAK,  [41] = SIM_OP_CONT,
+    [42] = SIM_OP_HALT,  [43] = SIM_OP_CALLA, [44] = SIM_OP_CALL,   [45] = SIM_OP_RET,
+    [46] = SIM_OP_GOTO,  [47] = SIM_OP_JOIN,  [48] = SIM_OP_WAIT,   [49] = SIM_OP_SEND,
+    [50] = SIM_OP_SENDC, [56] = SIM_OP_MATH,  [64] = SIM_OP_ADD,    [65] = SIM_OP_MUL,
+    [66] = SIM_OP_AVG,   [67] = SIM_OP_FRC,   [68] = SIM_OP_RNDU,   [69] = SIM_OP_RNDD,
+    [70] = SIM_OP_RNDE,  [71] = SIM_OP_RNDZ,  [72] = SIM_OP_MAC,    [73] = SIM_OP_MACH,
+    [74] = SIM_OP_LZD,   [75] = SIM_OP_FBH,   [76] = SIM_OP_FBL,    [77] = SIM_OP_CBIT,
+    [78] = SIM_OP_ADDC,  [79] = SIM_OP_SUBB,  [82] = SIM_OP_ADD3,   [83] = SIM_OP_MACL,
+    [88] = SIM_OP_DP4A,  [91] = SIM_OP_MAD,   [92] = SIM_OP_LRP,    [93] = SIM_OP_MADM,
+    [96] = SIM_OP_NOP,   [97] = SIM_OP_MOV,   [98] = SIM_OP_SEL,    [99] = SIM_OP_MOVI,
+    [100] = SIM_OP_NOT,  [101] = SIM_OP_AND,  [102] = SIM_OP_OR,    [103] = SIM_OP_XOR,
+    [104] = SIM_OP_SHR,  [105] = SIM_OP_SHL,  [106] = SIM_OP_SMOV,  [107] = SIM_OP_BFN,
+    [108] = SIM_OP_ASR,  [110] = SIM_OP_ROR,  [111] = SIM_OP_ROL,   [112] = SIM_OP_CMP,
+    [113] = SIM_OP_CMPN, [114] = SIM_OP_CSEL, [119] = SIM_OP_BFREV, [120] = SIM_OP_BFE,
+    [121] = SIM_OP_BFI1, [122] = SIM_OP_BFI2,
 };
 
 enum sim_format sim_opcode_format(enum sim_opcode opcode)
@@ -51,6 +51,7 @@ static bool family_has(enum sim_family family, enum sim_opcode opcode)
 {
     switch (opcode) {
     case SIM_OP_WAIT:
+    case SIM_OP_SMOV:
     case SIM_OP_LRP: return family == SIM_GEN9;
     case SIM_OP_ROR:
     case SIM_OP_ROL:

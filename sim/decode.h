@@ -26,6 +26,7 @@ enum sim_format {
     X(WAIT, "wait", SYNC, 1)            \
     X(MOV, "mov", ALU, 1)               \
     X(MOVI, "movi", ALU, 2)             \
+    X(SMOV, "smov", ALU, 2)             \
     X(SEL, "sel", ALU, 2)               \
     X(CSEL, "csel", ALU, 3)             \
     X(NOT, "not", LOGIC, 1)             \

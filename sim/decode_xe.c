@@ -211,8 +211,9 @@ static void read_extended_descriptor(const struct decoder *d, struct sim_send *s
     send->src1_grfs_in_a0 = !send->ex_bso;
     if (send->src1_grfs_in_a0)
         send->src1_grfs = 0;
-    if (xe2_ugm)
-        send->ex_desc = upper & (uint32_t)OFFSET_BITS << 9;
+    if (d->platform->family >= SIM_XE2)
+        send->ex_desc =
+            upper & (uint32_t)OFFSET_BITS << 9 & (xe2_ugm ? UINT32_MAX : UINT32_MAX << 16);
 }
 
 static const char *read_send(const struct decoder *d)

@@ -193,7 +193,7 @@ static void put_branch_operands(struct line *line, uint32_t address)
 {
     const struct sim_inst *inst = line->inst;
 
-    if (inst->dst.file != SIM_FILE_NULL) {
+    if (inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA) {
         put(line, " ");
         put_place(line, &inst->dst);
     }

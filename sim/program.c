@@ -28,6 +28,22 @@ static uint32_t flag_bytes(uint32_t first_bit, uint32_t bit_count)
            SIM_ARF_FLAGS;
 }
 
+static uint32_t address_dwords(uint32_t first_byte, uint32_t end_byte)
+{
+    return (uint32_t)((low_mask(min_u32(divide_rounding_up(end_byte, 4), 8)) &
+                       ~low_mask(first_byte / 4)) *
+                      SIM_ARF_A0_0);
+}
+
+static uint32_t addresses_of(const struct sim_inst *inst, const struct sim_operand *operand)
+{
+    const uint32_t words = operand->per_row ? inst->exec_size / operand->width : 1;
+
+    return operand->indirect
+               ? address_dwords(2U * operand->address_subreg, 2 * (operand->address_subreg + words))
+               : 0;
+}
+
 static uint32_t named_arf(const struct sim_inst *inst, const struct sim_operand *operand,
                           const struct sim_footprint *footprint)
 {
@@ -39,7 +55,7 @@ static uint32_t named_arf(const struct sim_inst *inst, const struct sim_operand 
                           8 * (end - operand->offset_bytes));
     if (operand->file == SIM_FILE_ACC)
         return (uint32_t)(low_mask(footprint->count) << operand->reg) * SIM_ARF_ACC0 & SIM_ARF_ACCS;
-    return operand->file == SIM_FILE_ADDRESS ? SIM_ARF_ADDRESS : 0;
+    return operand->file == SIM_FILE_ADDRESS ? address_dwords(operand->offset_bytes, end) : 0;
 }
 
 static void note_implicit_arfs(struct sim_step *step)
@@ -58,9 +74,10 @@ static void note_implicit_arfs(struct sim_step *step)
         step->arf_reads |= SIM_ARF_ACC0;
     if (inst->acc_write || inst->opcode == SIM_OP_ADDC || inst->opcode == SIM_OP_SUBB)
         step->arf_writes |= SIM_ARF_ACC0;
-    if (inst->dst.indirect || sim_has_indirect_source(inst) || inst->send.desc_in_a0 ||
-        inst->send.ex_desc_in_a0)
-        step->arf_reads |= SIM_ARF_ADDRESS;
+    if (inst->send.desc_in_a0)
+        step->arf_reads |= SIM_ARF_A0_0;
+    if (inst->send.ex_desc_in_a0)
+        step->arf_reads |= (uint32_t)SIM_ARF_A0_0 << inst->send.ex_desc_subreg;
 }
 
 static void note_operands(const struct sim_platform *platform, struct sim_step *step)
@@ -74,6 +91,7 @@ static void note_operands(const struct sim_platform *platform, struct sim_step *
 
         *(slot == SIM_DST ? &step->arf_writes : &step->arf_reads) |=
             named_arf(inst, operand, &footprint);
+        step->arf_reads |= addresses_of(inst, operand);
         if (operand->file != SIM_FILE_GRF)
             continue;
         /* A length that is in a0 is at least one. */

@@ -7,13 +7,15 @@
 
 enum { SIM_NOWHERE = INT32_MAX };
 
-/* The bits of a mask of architecture registers: flags by the byte, accumulators, and a0. */
+/* The bits of a mask of architecture registers: flags by the byte, accumulators, and a0 by the
+ * dword. */
 enum {
     SIM_ARF_FLAGS = 0xFFFF,
     SIM_ARF_ACC0 = 1 << 16,
     SIM_ARF_ACCS = 0xFF << 16,
-    SIM_ARF_ADDRESS = 1 << 24
+    SIM_ARF_A0_0 = 1 << 24
 };
+#define SIM_ARF_ADDRESS (0xFFU * SIM_ARF_A0_0)
 
 struct sim_step {
     struct sim_inst inst;

@@ -158,8 +158,8 @@ void sim_step_debts(const struct sim_program *program, uint32_t index, struct si
         const struct sim_subject s = sim_step_subject(program, index);
 
         sim_forbid(&s,
-                   judging && s.family >= SIM_XE2 && (state->debts & SIM_OWES_ADDRESS_WAIT) &&
-                       !sim_drains_float_pipe(inst),
+                   judging && program->rules.strict && s.family >= SIM_XE2 &&
+                       (state->debts & SIM_OWES_ADDRESS_WAIT) && !sim_drains_float_pipe(inst),
                    "S10", "the first write to a0 needs F@1 or A@1");
         state->debts &= ~(uint32_t)SIM_OWES_ADDRESS_WAIT;
     }

@@ -95,18 +95,29 @@ static bool rewrites_word(const struct waiter *w, const struct sim_footprint *wr
     return sim_footprints_overlap(&words, written);
 }
 
+/* W13: IGC reads a payload into null, whether or not a result is on its way there. */
+static bool discards(const struct sim_inst *inst)
+{
+    return inst->opcode == SIM_OP_MOV && inst->dst.file == SIM_FILE_NULL &&
+           inst->condition == SIM_COND_NONE;
+}
+
 /* S9, S10 */
 static struct hazard arf_hazard(const struct waiter *w, const struct sim_step *earlier)
 {
     const struct sim_step *step = w->step;
-    const uint32_t overwritten = step->arf_writes & (earlier->arf_reads | earlier->arf_writes);
+    const uint32_t interlocked =
+        w->subject.family >= SIM_XE3 && earlier->inst.predicate != SIM_PRED_NONE ? SIM_ARF_FLAGS
+                                                                                 : 0;
+    const uint32_t overwritten =
+        step->arf_writes & ((earlier->arf_reads & ~interlocked) | earlier->arf_writes);
     const bool in_order = earlier->inst.pipe < SIM_PIPE_COUNT && step->inst.pipe < SIM_PIPE_COUNT;
 
     if (w->subject.family < SIM_XE_HPG || earlier->inst.pipe == step->inst.pipe)
         return (struct hazard){0};
     if (w->subject.family >= SIM_XE2 && (step->arf_writes & earlier->arf_reads & SIM_ARF_ADDRESS))
         return (struct hazard){"S10", "overwrites a0, in use by"};
-    if (in_order && (overwritten & ~(uint32_t)SIM_ARF_ADDRESS))
+    if (in_order && (overwritten & ~SIM_ARF_ADDRESS))
         return (struct hazard){"S9", "overwrites a flag or accumulator in use in another pipe by"};
     if (in_order && w->strict && (step->arf_reads & earlier->arf_writes & SIM_ARF_ACCS))
         return (struct hazard){"S9", "reads an accumulator written in another pipe by"};
@@ -125,7 +136,8 @@ static struct hazard find_hazard(const struct waiter *w, const struct sim_fact *
 
     if (fact->kind != SIM_FACT_READING) {
         /* S12: IGC awaits a result only on the paths that its lanes take. */
-        if ((w->strict || !fact->is_bypassed) && reads(step, written, !in_order))
+        if ((w->strict || !(fact->is_bypassed || discards(&step->inst))) &&
+            reads(step, written, false))
             return (struct hazard){rule, "reads the result of"};
         if (!same_pipe && sim_footprints_overlap(writing, written))
             return (struct hazard){rule, "overwrites the result of"};

@@ -76,6 +76,30 @@ static void check_types(const struct sim_subject *s)
     }
 }
 
+/* iga64 reads past these bits, so a listing would not show them. */
+static void check_modifiers(const struct sim_subject *s)
+{
+    const struct sim_inst *inst = s->inst;
+    const enum sim_opcode opcode = inst->opcode;
+    const bool moves_bits = (opcode >= SIM_OP_BFREV && opcode <= SIM_OP_BFI2) ||
+                            (opcode >= SIM_OP_FBH && opcode <= SIM_OP_CBIT);
+    const bool rotates = opcode == SIM_OP_ROR || opcode == SIM_OP_ROL;
+    const bool compares = opcode == SIM_OP_CMP || opcode == SIM_OP_CMPN;
+
+    sim_forbid(s,
+               inst->saturate && (moves_bits || rotates || compares ||
+                                  sim_opcode_format(opcode) == SIM_FORMAT_LOGIC),
+               "R22", "this operation cannot saturate");
+    sim_forbid(s,
+               inst->condition != SIM_COND_NONE &&
+                   (moves_bits || opcode == SIM_OP_MACH || opcode == SIM_OP_MACL),
+               "R22", "this operation sets no flag");
+    sim_forbid(s,
+               has_source_modifier(inst) && (moves_bits || rotates || opcode == SIM_OP_ADDC ||
+                                             opcode == SIM_OP_SUBB || opcode == SIM_OP_DP4A),
+               "R22", "this operation takes no source modifier");
+}
+
 static void check_conversion(const struct sim_subject *s)
 {
     const struct sim_inst *inst = s->inst;
@@ -230,9 +254,11 @@ static bool all_types_within(const struct sim_inst *inst, uint32_t allowed)
 void sim_check_operation(const struct sim_subject *s)
 {
     const uint32_t unsigned_types = 1U << SIM_UW | 1U << SIM_UD;
+    const uint32_t signed_types = 1U << SIM_W | 1U << SIM_D;
     const struct sim_inst *inst = s->inst;
 
     check_types(s);
+    check_modifiers(s);
     if (inst->src_count == 3)
         check_three_source_types(s);
     switch (inst->opcode) {
@@ -258,11 +284,13 @@ void sim_check_operation(const struct sim_subject *s)
                    "R18", "a rotate is unsigned, with equal source and destination sizes");
         break;
     case SIM_OP_ADD3:
-        sim_forbid(s, !all_types_within(inst, unsigned_types | 1U << SIM_W | 1U << SIM_D), "R18",
+        sim_forbid(s, !all_types_within(inst, unsigned_types | signed_types), "R18",
                    "add3 takes words and dwords");
         break;
     case SIM_OP_BFN:
-        sim_forbid(s, !all_types_within(inst, unsigned_types), "R18", "bfn takes uw or ud");
+        sim_forbid(s,
+                   !all_types_within(inst, unsigned_types | (s->rules->strict ? 0 : signed_types)),
+                   "R18", "bfn takes uw or ud");
         break;
     default: break;
     }

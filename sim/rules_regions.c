@@ -245,7 +245,8 @@ static void check_source(const struct sim_subject *s, uint32_t index)
         check_crossbar(s, index);
     if (src->indirect)
         check_indirect(s, index);
-    if (is_direct_grf && inst->dst.file == SIM_FILE_GRF && !inst->dst.indirect)
+    if (is_direct_grf && inst->dst.file == SIM_FILE_GRF && !inst->dst.indirect &&
+        (s->family != SIM_GEN9 || s->rules->strict))
         check_second_pass(s, src);
 }
 

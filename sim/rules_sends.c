@@ -37,12 +37,13 @@ static void check_lengths(const struct sim_subject *s, const struct sim_message 
 {
     const struct sim_inst *inst = s->inst;
     const uint32_t addressing = (uint32_t)message->has_header + message->address_grfs;
+    const bool is_gathered = inst->src[0].file == SIM_FILE_SCALAR;
     const bool result_is_optional =
         message->kind == SIM_MSG_ATOMIC || (message->kind == SIM_MSG_LOAD && message->is_lsc);
 
     sim_forbid(s,
                grfs.src0 + grfs.src1 != addressing + message->data_grfs ||
-                   (message->is_lsc && grfs.src1 != message->data_grfs),
+                   (message->is_lsc && !is_gathered && grfs.src1 != message->data_grfs),
                "M1", "the payload length is not what the message implies");
     sim_forbid(s, grfs.dst != message->result_grfs && !(result_is_optional && grfs.dst == 0), "M1",
                "the result length is not what the message implies");
