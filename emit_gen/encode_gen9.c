@@ -215,6 +215,10 @@ struct gen_bits gen_encode_gen9(const struct gen_code *code, const struct gen_in
     uint32_t exec_size = inst->exec_size;
 
     ensure(code->ctx, facts->gen9_bits != 0);
+    /* Align16 has no group predicates, and would give a single lane the wrong flag bit. */
+    ensure(code->ctx,
+           facts->source_count < 3 ||
+               inst->predicate <= (inst->exec_size > 1 ? GEN_PER_LANE : GEN_NO_PREDICATE));
     if (inst->opcode == GEN_NOP)
         return bits;
     if (facts->class == GEN_CLASS_ALU && facts->source_count == 3)

@@ -261,6 +261,8 @@ struct gen_bits gen_encode_xe(const struct gen_code *code, const struct gen_inst
     struct gen_bits bits = {{facts->xe_bits, 0}};
 
     ensure(code->ctx, facts->xe_bits != 0);
+    ensure(code->ctx, facts->source_count < 3 || code->family->encoding != ENCODING_XE_LP ||
+                          inst->dst.byte % 8 == 0); /* R12 */
     if (inst->opcode == GEN_NOP)
         return bits;
     put_controls(&bits, code->family, inst);
