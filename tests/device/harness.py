@@ -1,11 +1,14 @@
 """How the execution tests start a program under spvgen-run."""
 
 import argparse
+import json
 import os
 import shlex
 import subprocess
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Callable
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SPVGEN_BUILD", ROOT / "build"))
@@ -25,12 +28,12 @@ class Setup:
     run_options: str = ""
 
     @staticmethod
-    def add_arguments(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--device", default="tgllp")
-        parser.add_argument("--compiler", default="spvgen", choices=["spvgen", "driver"])
-        parser.add_argument("--driver", default="", choices=["system", "current"])
-        parser.add_argument("--build-options", default="", help="for each of spvgen's builds")
-        parser.add_argument("--run-options", default="", help="more options of spvgen-run")
+    def add_arguments(add: Callable[..., object]) -> None:
+        add("--device", default="tgllp")
+        add("--compiler", default="spvgen", choices=["spvgen", "driver"])
+        add("--driver", default="", choices=["system", "current"])
+        add("--build-options", default="", help="for each of spvgen's builds")
+        add("--run-options", default="", help="more options of spvgen-run")
 
     @staticmethod
     def from_arguments(given: argparse.Namespace) -> "Setup":
@@ -69,6 +72,17 @@ class Setup:
             env=self.environment() | variables, cwd=folder, stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
         return done.returncode, done.stdout
+
+    def run_reporting(self, *program: str | Path, **variables: str) -> tuple[str, set[str]]:
+        """The program must succeed. Returns its output, and the compilers of its own kernels."""
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder) / "report.json"
+            options = f"{self.run_options} --report {shlex.quote(str(report))}"
+            reporting = replace(self, run_options=options)
+            status, output = reporting.run(*program, seconds=600, folder=None, **variables)
+            assert status == 0, output
+            kernels = json.loads(report.read_text())["kernels"]
+        return output, {kernel["compiler"] for kernel in kernels if kernel["name"] != "(driver)"}
 
 
 def finish(passed: int, failed: int) -> int:

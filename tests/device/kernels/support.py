@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Shape = int | tuple[int, ...]
 
-DEVICE = os.environ["TEST_DEVICE"]
 USES_SPVGEN = os.environ["TEST_COMPILER"] == "spvgen"
 IS_OPTIMISED = bool(os.environ["TEST_OPTIMISED"])
 TESTS: list[Callable[[], None]] = []
@@ -47,7 +46,7 @@ def queue() -> Any:
 
 
 def call(function: str, *arguments: Any) -> int | None:
-    """Calls an OpenCL function that returns a pointer, for what pyopencl does not offer."""
+    """Calls OpenCL, for what pyopencl does not offer. The result is read as a pointer."""
     prototype = ctypes.CFUNCTYPE(ctypes.c_void_p, *[ctypes.c_void_p] * len(arguments))
     result: int | None = prototype((function, ctypes.CDLL("libOpenCL.so.1")))(*arguments)
     return result
@@ -62,7 +61,10 @@ def uses_debian_driver() -> bool:
 
 
 def sub_group_sizes() -> list[int]:
-    return [16, 32] if DEVICE in ("pvc", "bmg", "lnl", "ptl") else [8, 16, 32]
+    query, sizes = 0x4108, (ctypes.c_size_t * 8)()  # CL_DEVICE_SUB_GROUP_SIZES_INTEL
+    call("clGetDeviceInfo", queue().device.int_ptr, query, ctypes.sizeof(sizes), sizes, None)
+    assert any(sizes), "the driver lists no sub-group sizes"
+    return [size for size in sizes if size]
 
 
 def with_name(source: str) -> str:

@@ -1,0 +1,88 @@
+"""The adapter in IGC's place. kernels/programs_tests.py has the ways of building a program."""
+
+import ctypes
+import struct
+import subprocess
+
+import pytest
+from harness import BUILD
+
+ADAPTER = (BUILD / "runtime" / "adapter").resolve()
+DEVICE_CONTEXT, REQUIREMENTS = 0x015483DAC4ED88C8, 0x01349B7B1C2D9502
+CREATE_SLOT, FIND_INCOMPATIBLE_SLOT = 8, 10
+each_driver = pytest.mark.parametrize("driver", ["system", "current"])
+
+
+def call_main(slot, *arguments):
+    """Calls a virtual method of the library's main object, as a driver does."""
+    create = ctypes.CDLL(str(ADAPTER / "libigc.so.2")).CIFCreateMain
+    create.restype = ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p))
+    main = create()
+    prototype = ctypes.CFUNCTYPE(ctypes.c_uint64, *[ctypes.c_void_p] * (1 + len(arguments)))
+    return prototype(main[0][slot])(main, *arguments)
+
+
+@each_driver
+def test_igc_neither_compiles_nor_caches(runner, driver):
+    cache = runner.folder / "cl_cache"
+    cache.mkdir()
+    caching = {"cl_cache_dir": str(cache), "NEO_CACHE_DIR": str(cache), "NEO_CACHE_PERSISTENT": "1"}
+
+    def run(compiler):
+        done = runner.run_kernel("p[i] = i;", "--driver", driver, "--compiler", compiler, **caching)
+        total, *libraries = done.stdout.splitlines()
+        assert (done.returncode, total, runner.reported()["compiler"]) == (0, "2016", compiler)
+        return [library.startswith(str(ADAPTER)) for library in libraries]
+
+    assert run("spvgen") == [True] and not any(cache.iterdir())
+    assert run("driver") == [False] and any(cache.iterdir())
+    assert run("spvgen") == [True]
+
+
+@each_driver
+def test_errors_reach_the_build_log(runner, driver):
+    done = runner.run_kernel("int missing(int); p[i] = missing(i);", "--driver", driver)
+    assert done.returncode == 1 and "BUILD_PROGRAM_FAILURE" in done.stderr
+    assert any("error" in line and "missing" in line for line in done.stderr.splitlines())
+
+
+@each_driver
+def test_doubles_are_offered_without_hardware_for_them(runner, driver):
+    done = runner.run_kernel("p[i] = (i + 0x1p40) - 0x1p40;", "--driver", driver)
+    assert (done.returncode, done.stdout.split()[0]) == (0, "2016")
+
+
+@pytest.mark.parametrize("width", [8, 32])
+def test_build_options_reach_the_compiler(runner, width):
+    runner.run_kernel("p[i] = i;", "--build-options", f"-spvgen-simd={width}")
+    assert runner.reported()["simd"] == width
+
+
+def test_a_saved_module_compiles_on_the_command_line(runner):
+    runner.run_kernel("p[i] = i;", SPVGEN_DUMP_DIR=str(runner.folder))
+    (module,) = runner.folder.glob("*.spv")
+    device = module.with_suffix(".txt").read_text().split()[1]
+    assert "send" in subprocess.check_output([BUILD / "spvgen", module, "-d", device, "-S"], text=True)
+
+
+def test_an_unknown_interface_version_is_refused(capfd):
+    assert call_main(CREATE_SLOT, DEVICE_CONTEXT, 1) != 0
+    assert call_main(CREATE_SLOT, DEVICE_CONTEXT, 99) == 0
+    assert "version 99 of the interface IgcOclDeviceCtx" in capfd.readouterr().err
+
+
+def test_a_driver_that_needs_a_later_version_is_told(capfd):
+    def incompatible(version):
+        requirements = struct.pack("6Q", REQUIREMENTS, 1, 48, DEVICE_CONTEXT, version, 0)
+        return call_main(FIND_INCOMPATIBLE_SLOT, DEVICE_CONTEXT, requirements)
+
+    assert incompatible(1) == 2**64 - 1 and capfd.readouterr().err == ""
+    assert incompatible(99) == DEVICE_CONTEXT and "version 99" in capfd.readouterr().err
+
+
+def test_it_exports_one_symbol_and_needs_only_the_c_library():
+    library = ADAPTER / "libigc.so.2"
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", library], text=True)
+    headers = subprocess.check_output(["objdump", "-p", library], text=True).splitlines()
+    assert symbols.split() == ["CIFCreateMain"]
+    assert [line.split()[1] for line in headers if "NEEDED" in line] == ["libc.so.6"]
