@@ -105,7 +105,7 @@ def measure(settings: Settings) -> Record:
 
 
 def show(result: Record, settings: Settings) -> None:
-    rows = sorted(result["rows"], key=lambda row: row["speed_up"])[: settings.rows or None]
+    rows = sorted(result["rows"], key=lambda row: float(row["speed_up"]))[: settings.rows or None]
     times = ["process_seconds", "in_process_seconds", "igc_cold_seconds", "igc_warm_seconds"]
     common.print_table(
         "Compile time (CPU ms) and peak memory (MiB), worst first",

@@ -23,7 +23,9 @@ def sections(binary: bytes) -> dict[str, bytes]:
     headers = [struct.unpack_from("<I20xQQ", binary, table + i * size) for i in range(count)]
     names = headers[names_index][1]
     return {
-        binary[names + name : binary.index(0, names + name)].decode(): binary[start : start + length]
+        binary[names + name : binary.index(0, names + name)].decode(): binary[
+            start : start + length
+        ]
         for name, start, length in headers
     }
 
@@ -117,8 +119,8 @@ def show(result: Record, settings: Settings) -> None:
     )
     summary = result["summary"]
     print(
-        f"\nOver {summary['kernels']} kernels, by geometric mean: {summary['slots_ratio']:.3f} times"
-        f" IGC's issue slots, {summary['code_bytes_ratio']:.3f} times its code size\n"
+        f"\nOver {summary['kernels']} kernels, by geometric mean: {summary['slots_ratio']:.3f}"
+        f" times IGC's issue slots, {summary['code_bytes_ratio']:.3f} times its code size\n"
         f"Kernels that spill: {summary['spilling']}, with IGC {summary['igc_spilling']}\n"
         f"Narrower SIMD than IGC: {summary['narrower']}; wider: {summary['wider']}"
     )

@@ -242,8 +242,6 @@ static enum verdict check_combination(const struct arguments *arguments)
         return complain(BAD_USAGE, "no device: name one with -d; --list-devices shows them");
     if (arguments->task == TASK_BATCH && arguments->report)
         return complain(BAD_USAGE, "--report describes one compile, so it cannot go with --batch");
-    if (arguments->report && arguments->output && is_same(arguments->report, arguments->output))
-        return complain(BAD_USAGE, "--report and -o name the same file");
     return DONE;
 }
 

@@ -6,3 +6,12 @@ CLI_LDFLAGS ?= $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),,$(if $(HAS_ST
 
 $(BUILD)/spvgen: $(CLI_OBJECTS) $(BUILD)/libspvgen.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $(CLI_LDFLAGS) $^ -pthread $(LDLIBS) -o $@
+
+# The report's page.html, page.css and page.js, as the strings report_html, report_css and report_js.
+$(BUILD)/generated/report_page.h: $(wildcard cli/report/page.*)
+	@mkdir -p $(@D)
+	@for part in $^; do \
+		echo "static const unsigned char report_$${part##*.}[] = {"; \
+		od -An -v -tu1 $$part | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; \
+	done >$@
+$(BUILD)/cli/report.o: $(BUILD)/generated/report_page.h

@@ -215,9 +215,11 @@ enum verdict make_folder(const char *path)
     return complain(UNWRITABLE_FILE, "cannot create %s: %s", path, strerror(errno));
 }
 
-bool file_exists(const char *path)
+bool is_regular_file(const char *path)
 {
-    return access(path, F_OK) == 0;
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool is_same_file(const char *a, const char *b)

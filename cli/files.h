@@ -26,7 +26,7 @@ enum verdict write_file(const char *path, const void *bytes, size_t size_bytes);
 bool try_make_folder(const char *path);
 enum verdict make_folder(const char *path);
 
-bool file_exists(const char *path);
+bool is_regular_file(const char *path);
 bool is_same_file(const char *a, const char *b);
 
 const char *base_name(const char *path);

@@ -142,7 +142,7 @@ static enum verdict read_side_file(const char *input, const char *suffix, struct
     append_stem(&path, input);
     buffer_put(&path, suffix);
     const enum verdict verdict =
-        file_exists(path.bytes) ? read_text_file(path.bytes, options) : DONE;
+        is_regular_file(path.bytes) ? read_text_file(path.bytes, options) : DONE;
     buffer_free(&path);
     return verdict;
 }

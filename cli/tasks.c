@@ -8,6 +8,7 @@
 
 #include "cli/arguments.h"
 #include "cli/build.h"
+#include "cli/report.h"
 #include "cli/tables.h"
 
 static uint64_t read_clock(void *user)
@@ -85,6 +86,8 @@ static enum verdict compile_inputs(const struct arguments *arguments, const stru
         print_statistics(insight, product.result);
     if (verdict == DONE && arguments->wants_pass_times)
         print_pass_times(insight, product.result);
+    if (verdict == DONE && arguments->report)
+        verdict = write_report(arguments->report, inputs, request);
     if (verdict == DONE)
         verdict = deliver(arguments, &product, output);
     release_product(&product);
@@ -98,7 +101,12 @@ static enum verdict compile_files(const struct arguments *arguments, const char 
 
     if (is_same(output, "-") && !arguments->wants_assembly && isatty(STDOUT_FILENO))
         return complain(BAD_USAGE, "a binary is not written to a terminal; name a file with -o");
+    if (arguments->report &&
+        (is_same(arguments->report, output) || is_same_file(arguments->report, output)))
+        return complain(BAD_USAGE, "the report and the output are the same file");
     enum verdict verdict = load_inputs(&inputs, paths, count);
+    if (verdict == DONE && arguments->report)
+        verdict = protect_inputs(&inputs, arguments->report);
     if (verdict == DONE)
         verdict = protect_inputs(&inputs, output);
     if (verdict == DONE)

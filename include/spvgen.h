@@ -186,6 +186,7 @@ typedef struct spvgen_kernel {
     size_t slm_variable_count;
     const uint32_t *pressure; /* registers in demand along the code, before spilling */
     size_t pressure_count;
+    const char *assembly; /* its part of spvgen_result_assembly; null unless that was asked for */
 } spvgen_kernel;
 
 typedef struct spvgen_dump {

@@ -9,8 +9,20 @@ import threading
 from pathlib import Path
 
 import pytest
-from command import (CONSTANTS, ROOT, SAXPY, SPVGEN, VARIED, assemble, binary_of, files_here, run,
-                     section, spvgen, translate)
+from command import (
+    CONSTANTS,
+    ROOT,
+    SAXPY,
+    SPVGEN,
+    VARIED,
+    assemble,
+    binary_of,
+    files_here,
+    run,
+    section,
+    spvgen,
+    translate,
+)
 
 KERNELS = re.findall(r"kernel void (\w+)", (ROOT / "tests/modules/varied.cl").read_text())
 
@@ -69,7 +81,9 @@ def test_stdin_and_pipes():
     assert binary_of("pipe") == expected
 
 
-@pytest.mark.parametrize("start, end", [("", "\n"), ("\ufeff", "\r\n"), ("\n \n", "\n\n"), ("", "\r")])
+@pytest.mark.parametrize(
+    "start, end", [("", "\n"), ("\ufeff", "\r\n"), ("\n \n", "\n\n"), ("", "\r")]
+)
 def test_text_files(start, end):
     Path("constants").write_bytes(f"{start}7: 1234{end} 9 : 0x10".encode())
     Path("options").write_bytes(f"{start}-spvgen-simd=8{end}-cl-opt-disable{end}".encode())

@@ -5,8 +5,19 @@ from pathlib import Path
 
 import pytest
 import yaml
-from command import (CROWDED, ROOT, SAXPY, VARIED, binary_of, files_here, run, section, spvgen,
-                     translate, with_kernel_name)
+from command import (
+    CROWDED,
+    ROOT,
+    SAXPY,
+    VARIED,
+    binary_of,
+    files_here,
+    run,
+    section,
+    spvgen,
+    translate,
+    with_kernel_name,
+)
 
 
 def test_assembly_goes_to_stdout_or_the_output():
@@ -63,7 +74,7 @@ def test_source_lines_reach_the_listing_and_dwarf():
     assert "module.cl" in table and re.search(r"(?m)^0x\w+ +5 ", table)
 
 
-@pytest.mark.parametrize("name", ["a: b #c", "it's \"x\"", "*/ nop", "größe", "line\nnop", "123"])
+@pytest.mark.parametrize("name", ["a: b #c", 'it\'s "x"', "*/ nop", "größe", "line\nnop", "123"])
 def test_kernel_names_stay_text(name):
     def instructions(module):
         listing = spvgen(module, "-d", "tgllp", "-S").stdout

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from command import (BUILD, CACHE, CONSTANTS, SAXPY, SPVGEN, files_here, run, section, spvgen)
+from command import BUILD, CACHE, CONSTANTS, SAXPY, SPVGEN, files_here, run, section, spvgen
 
 OCLOC = CACHE / "intel-current/bin/ocloc"
 K = "-file k.spv -spirv_input"

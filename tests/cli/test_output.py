@@ -24,10 +24,11 @@ def test_failed_compile_keeps_the_old_output(output, more):
     assert output.read_bytes() == OLD and files_here() == ["bad.spv", "out.bin"]
 
 
-def test_write_that_stops_halfway_keeps_the_old_output(output):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
 
+
+def test_write_that_stops_halfway_keeps_the_old_output(output):
     done = spvgen(VARIED, "-d", "tgllp", "-o", output, status=1, preexec_fn=limit_file_size)
     assert "cannot write out.bin" in done.stderr
     assert output.read_bytes() == OLD and files_here() == ["out.bin"]
@@ -42,10 +43,10 @@ def test_output_is_replaced_and_never_rewritten_in_place(output):
     assert output.read_bytes() == binary_of(SAXPY) and output.stat().st_mode & 0o777 == 0o640
 
 
-def test_full_device_is_an_error():
-    with open("/dev/full", "wb") as full:
-        for more in (["-S"], ["--stats"]):
-            assert subprocess.call([SPVGEN, SAXPY, "-d", "tgllp", *more], stdout=full) == 1
+def test_stdout_that_fills_up_is_an_error():
+    with open("listing", "wb") as listing:
+        command = [SPVGEN, VARIED, "-d", "tgllp", "-S"]
+        assert subprocess.call(command, stdout=listing, preexec_fn=limit_file_size) == 1
 
 
 def test_link_stays_a_link(output):

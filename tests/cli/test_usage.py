@@ -8,8 +8,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import (CALLEE, CALLER, CONSTANTS, ELF_MAGIC, SAXPY, SPVGEN, VARIED, binary_of,
-                     files_here, section, spvgen, translate)
+from command import (
+    CALLEE,
+    CALLER,
+    CONSTANTS,
+    ELF_MAGIC,
+    SAXPY,
+    SPVGEN,
+    VARIED,
+    binary_of,
+    files_here,
+    section,
+    spvgen,
+    translate,
+)
 
 
 def test_success_is_silent_and_output_is_named_after_the_input():
@@ -78,7 +90,9 @@ def test_constants():
     assert listed == "constant 7: 4 bytes\nconstant 9: 8 bytes\n"
     assert binary_of(CONSTANTS, "--constant", "7=42") == binary_of(CONSTANTS)
     assert binary_of(CONSTANTS, "--constant", "7=43") != binary_of(CONSTANTS)
-    assert binary_of(CONSTANTS, "--constant=7=-1") == binary_of(CONSTANTS, "--constant=7=0xffffffff")
+    assert binary_of(CONSTANTS, "--constant=7=-1") == binary_of(
+        CONSTANTS, "--constant=7=0xffffffff"
+    )
     done = spvgen(CONSTANTS, "-d", "tgllp", "--constant", "8=1")
     assert "no specialization constant 8" in done.stderr
 
