@@ -10,6 +10,7 @@ PACKAGE_GROUPS := $(sort \
 	$(call goal_needs,lint%,build demo test lint) \
 	$(call goal_needs,check-browser check-more,browser) \
 	$(call goal_needs,check-threads,sanitize) \
+	$(call goal_needs,check-applications,apps) \
 	$(call goal_needs,performance-doc,build demo test plot))
 IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
 

@@ -1,3 +1,9 @@
+# Tests that run programs through Intel's drivers. DEVICE picks the GPU where a target takes one.
+DEVICE ?= tgllp
+FAMILY_DEVICES := skl dg2 mtl pvc bmg lnl ptl
+RUN_KERNELS := tests/device/run-kernels
+RUN_PIGLIT := tests/device/run-piglit
+
 # Libraries that make the execution tests cheap; harness.py puts them in place.
 TEST_SHORTCUTS := $(addprefix $(BUILD)/tests/shortcuts/,libigdfcl.so.1 libigdfcl.so.2 libregex-cache.so)
 
@@ -8,5 +14,40 @@ $(BUILD)/tests/shortcuts/libigdfcl.so.%: $(BUILD)/tests/device/front_end_cache.o
 $(BUILD)/tests/shortcuts/libregex-cache.so: $(BUILD)/tests/device/regex_cache.o
 	$(call LINK_SHARED)
 
-.PHONY: test-shortcuts
+$(BUILD)/tests/device/programs/level_zero: $(BUILD)/tests/device/programs/level_zero.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lze_loader -o $@
+
+.PHONY: test-shortcuts test-runtime check-runtime check-kernels check-families check-piglit \
+	conformance check-applications check-sycl check-hardware
 test-shortcuts: $(TEST_SHORTCUTS)
+test-runtime: runtime test-shortcuts $(BUILD)/spvgen | $(INTEL_TOOLS_READY)
+
+check: check-runtime check-kernels
+check-more: check-families check-piglit
+
+check-runtime: test-runtime $(BUILD)/examples/saxpy.spv $(BUILD)/examples/run_saxpy \
+		$(BUILD)/tests/device/programs/level_zero
+	$(PYTEST) $(addprefix tests/device/test_,spvgen_run.py adapter.py binaries.py)
+
+check-kernels: test-runtime
+	$(RUN_KERNELS) --device $(DEVICE) --run-options '--seed 1 --run-skipped-blocks'
+
+check-families: test-runtime
+	@set -e; for device in $(FAMILY_DEVICES); do \
+		$(RUN_KERNELS) --device $$device --optimised --sample 5; \
+	done
+
+check-piglit: test-runtime
+	$(RUN_PIGLIT) --device $(DEVICE) --sample 16
+
+conformance: test-runtime
+	$(RUN_PIGLIT) --device $(DEVICE) $(PIGLIT_FLAGS)
+
+check-applications: test-runtime
+	$(PYTEST) tests/device/test_applications.py --device=$(DEVICE)
+
+check-sycl: test-runtime
+	$(PYTEST) tests/device/test_sycl.py --device=$(DEVICE)
+
+check-hardware: runtime test-shortcuts
+	tests/device/run-on-hardware

@@ -46,8 +46,10 @@ def main() -> int:
         importlib.import_module(path.stem)
     named = {f"{test.__module__.removesuffix('_tests')}/{test.__name__}": test
              for test in support.TESTS}
-    counts = Counter(run_apart(name, test) for name, test in named.items()
-                     if any(re.search(pattern, name) for pattern in sys.argv[1:] or [""]))
+    chosen = [name for name in named
+              if any(re.search(pattern, name) for pattern in sys.argv[1:] or [""])]
+    step, start = map(int, os.environ["TEST_SAMPLE"].split())
+    counts = Counter(run_apart(name, named[name]) for name in chosen[start % step::step])
     if counts[SKIPPED]:
         print(f"{counts[SKIPPED]} need what this device, driver or compiler lacks")
     print(f"{counts[PASSED]} passed, {counts[FAILED]} failed")
