@@ -128,6 +128,7 @@ def generic_atomics() -> None:
 
 @test
 def null_stays_null_across_spaces() -> None:
+    require(USES_SPVGEN)  # with IGC, a private variable may lie at address 0
     check(f"{CALLED} int is_null(int *p) {{ return p == 0; }}",
           """local int shared; int own;
           local int *a = x & 1 ? &shared : 0; private int *b = x & 2 ? &own : 0;
