@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -36,6 +37,15 @@ def list_workloads(settings: Settings, flavour: str) -> list[Workload]:
     return workloads
 
 
+def driver_environment(settings: Settings) -> dict[str, str]:
+    if not settings.reuse_igc:
+        return dict(os.environ)
+    folder = common.CACHE / "igc-programs"
+    folder.mkdir(parents=True, exist_ok=True)
+    places = {"cl_cache_dir": str(folder), "NEO_CACHE_DIR": str(folder)}
+    return {**os.environ, **places, "NEO_CACHE_PERSISTENT": "1"}
+
+
 def run_binaries(settings: Settings, binaries: dict[Workload, Path]) -> dict[Workload, Record]:
     """Return the counts of each workload whose results are right and that breaks no rule."""
     report = common.scratch_folder() / "report.json"
@@ -44,7 +54,9 @@ def run_binaries(settings: Settings, binaries: dict[Workload, Path]) -> dict[Wor
     command = [str(common.BUILD / "spvgen-run"), "--device", settings.device, "--driver", driver]
     command += ["--compiler", "driver", "--report", str(report), "--", *HOST]
     command += [f"{workload.name}={binary}" for workload, binary in binaries.items()]
-    verdicts = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    verdicts = subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, env=driver_environment(settings)
+    ).stdout.splitlines()
     kernels = json.loads(report.read_text())["kernels"] if report.exists() else []
     counts = {kernel["name"]: kernel for kernel in kernels if not kernel["problems"]}
     return {
@@ -87,11 +99,11 @@ def measure(settings: Settings) -> Record:
     rows, failed = [], []
     for flavour in common.with_progress("workloads", settings.flavours):
         workloads = list_workloads(settings, flavour)
-        counts = {}
-        for compiler, build in (("igc", common.igc_binary), ("spvgen", common.spvgen_binary)):
-            built = {path: build(settings, path) for path in {each.module for each in workloads}}
-            binaries = {each: binary for each in workloads if (binary := built[each.module])}
-            counts[compiler] = count_all(settings, binaries)
+        modules = {each: each.module for each in workloads}
+        built = {path: common.spvgen_binary(settings, path) for path in set(modules.values())}
+        binaries = {each: binary for each in workloads if (binary := built[each.module])}
+        # The driver refuses ocloc's bindless binaries, so it calls IGC on the modules itself.
+        counts = {"igc": count_all(settings, modules), "spvgen": count_all(settings, binaries)}
         for workload in workloads:
             name = f"{workload.name}.{flavour}"
             row = {key: found[workload] for key, found in counts.items() if workload in found}

@@ -1,4 +1,4 @@
-"""The OpenCL program that runs the workloads from ready binaries and checks their results.
+"""The OpenCL program that runs the workloads from binaries or SPIR-V, and checks their results.
 
 usage: host.py --list                 print each workload's name, module, kernel and needs
        host.py NAME=BINARY...         print `NAME right` or `NAME wrong` for each
