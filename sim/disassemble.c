@@ -166,17 +166,20 @@ static void put_send_operands(struct line *line)
     const struct sim_inst *inst = line->inst;
     const struct sim_send *send = &inst->send;
     const struct sim_operand *operands[] = {&inst->dst, &inst->src[0], &inst->src[1]};
+    const bool is_gathered = inst->src[0].file == SIM_FILE_SCALAR;
     uint32_t ex_desc = send->ex_desc;
 
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
         put(line, " ");
+        if (i == 1 && is_gathered) {
+            put(line, "r[s0.%d]", operands[i]->offset_bytes);
+            break;
+        }
         put_register(line, operands[i]);
-        if (operands[i]->file == SIM_FILE_SCALAR)
-            put(line, ".%d", operands[i]->offset_bytes);
     }
     if (line->platform->family == SIM_GEN9) {
         ex_desc |= send->sfid | (send->end_of_thread ? GEN9_END_OF_THREAD : 0);
-    } else if (line->platform->family >= SIM_XE_HPG && !send->src1_grfs_in_a0) {
+    } else if (line->platform->family >= SIM_XE_HPG && !send->src1_grfs_in_a0 && !is_gathered) {
         put(line, ":%d", send->src1_grfs);
         ex_desc &= ~(uint32_t)LENGTH_FIELD;
     }

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SPVGEN_BUILD", ROOT / "build"))
 CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache" / "spvgen"))
 
+SAMPLE_MODULES = ["clblast-amax.O2", "gegl-c2g.O2", "ffmpeg-transpose.O2", "clblast-axpy_half.O2"]
+
 Result = subprocess.CompletedProcess[str]
 
 
