@@ -10,8 +10,8 @@
 
 /* The first line of the metadata that spvgen writes. */
 #define SPVGEN_MARK "# spvgen\n"
-/* Kernels that no hook saw: in practice the driver's own, for copies and fills. */
-#define UNNAMED_KERNEL "(driver)"
+/* Kernels that no hook saw: mostly the driver's own, for copies and fills. */
+#define UNNAMED_KERNEL "(unnamed)"
 
 enum {
     /* A kernel's second entry, past the code that loads local ids, lies within this. */

@@ -99,6 +99,8 @@ static void use_virtual_device(const struct settings *settings, const char *runt
     set("RenderCompressedBuffersEnabled", "0");
     set("RenderCompressedImagesEnabled", "0");
     set("EnableDirectSubmission", "0");
+    /* Moving shared memory between two copies takes a copy engine, and the node has none. */
+    set("AllocateSharedAllocationsWithCpuAndGpuStorage", "0");
     set_unless_given("NEO_CACHE_PERSISTENT", "0");
 }
 

@@ -77,11 +77,14 @@ static void print_string(FILE *file, const char *text)
 
 static void print_kernel(FILE *file, struct kernel_total *kernel)
 {
+    static const char *const compilers[] = {[ORIGIN_UNKNOWN] = "unknown",
+                                            [ORIGIN_OTHER_COMPILER] = "driver",
+                                            [ORIGIN_SPVGEN] = "spvgen"};
+
     fputs("    {\"name\": ", file);
     print_string(file, kernel->name);
     fprintf(file, ", \"compiler\": \"%s\", \"simd\": %" PRIu32 ", \"dispatches\": %" PRIu64,
-            kernel->origin == ORIGIN_SPVGEN ? "spvgen" : "driver", kernel->simd,
-            kernel->dispatches);
+            compilers[kernel->origin], kernel->simd, kernel->dispatches);
     for (size_t i = 0; i < COUNT_FIELD_COUNT; i++)
         fprintf(file, ", \"%s\": %" PRIu64, count_fields[i].key, *count_at(&kernel->counts, i));
     fputc('}', file);

@@ -82,7 +82,7 @@ class Setup:
             status, output = reporting.run(*program, seconds=600, folder=None, **variables)
             assert status == 0, output
             kernels = json.loads(report.read_text())["kernels"]
-        return output, {kernel["compiler"] for kernel in kernels if kernel["name"] != "(driver)"}
+        return output, {kernel["compiler"] for kernel in kernels} - {"unknown"}
 
 
 def finish(passed: int, failed: int) -> int:

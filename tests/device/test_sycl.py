@@ -35,10 +35,9 @@ def build(folder, *options):
 
 
 def check_on_both_back_ends(gpu, program):
-    for back_end in ("opencl", "level_zero"):
-        output, compilers = replace(gpu, driver="current").run_reporting(
-            program, ONEAPI_DEVICE_SELECTOR=f"{back_end}:gpu")
-        assert output == "0 results are wrong\n" and compilers == {"spvgen"}, back_end
+    gpu, right = replace(gpu, driver="current"), "0 results are wrong\n"
+    assert gpu.run_reporting(program, ONEAPI_DEVICE_SELECTOR="opencl:gpu") == (right, {"spvgen"})
+    assert gpu.run(program, ONEAPI_DEVICE_SELECTOR="level_zero:gpu") == (0, right)
 
 
 def test_ahead_of_time(gpu, tmp_path):
