@@ -11,7 +11,7 @@ PACKAGE_GROUPS := $(sort \
 	$(call goal_needs,check-browser check-more,browser) \
 	$(call goal_needs,check-threads,sanitize) \
 	$(call goal_needs,check-applications,apps) \
-	$(call goal_needs,performance-doc,build demo test plot))
+	$(call goal_needs,bench-plot,plot))
 IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
 
 ifneq ($(and $(PACKAGE_GROUPS),$(filter-out no,$(or $(INSTALL_PACKAGES),yes))),)
