@@ -62,7 +62,7 @@ def test_a_saved_module_compiles_on_the_command_line(runner):
     runner.run_kernel("p[i] = i;", SPVGEN_DUMP_DIR=str(runner.folder))
     (module,) = runner.folder.glob("*.spv")
     device = module.with_suffix(".txt").read_text().split()[1]
-    assert "send" in subprocess.check_output([BUILD / "spvgen", module, "-d", device, "-S"], text=True)
+    assert b"send" in subprocess.check_output([BUILD / "spvgen", module, "-d", device, "-S"])
 
 
 def test_an_unknown_interface_version_is_refused(capfd):

@@ -5,8 +5,8 @@ import re
 import pytest
 
 # Each filter is a kernel of FFmpeg's own, on images. Its results are rounded to 8 bits.
-FILTERS = ["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl", "erosion_opencl",
-           "convolution_opencl=0 -1 0 -1 5 -1 0 -1 0", "pad_opencl=64:80:8:8:red"]
+FILTERS = ["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl",
+           "erosion_opencl", "convolution_opencl=0 -1 0 -1 5 -1 0 -1 0", "pad_opencl=64:80:8:8:red"]
 
 
 @pytest.mark.parametrize("routine", ["axpy", "dot", "gemv", "gemm", "amax", "nrm2", "ger", "trsv"])

@@ -17,8 +17,9 @@ def compile_saxpy(devices, path):
     return path
 
 
-@pytest.mark.parametrize("device, driver", [("tgllp", "system"), ("skl", "system"), ("tgllp", "current"),
-                                            ("dg2", "current"), ("bmg", "current")])
+@pytest.mark.parametrize("device, driver", [
+    ("skl", "system"), ("tgllp", "system"), ("tgllp", "current"), ("dg2", "current"),
+    ("bmg", "current")])
 def test_the_driver_picks_its_part_of_a_fat_binary(tmp_path, device, driver):
     archive = compile_saxpy("skl,tgllp,dg2,bmg", tmp_path / "saxpy.ar")
     output, compilers = Setup(device, "driver", driver).run_reporting(RUN_SAXPY, archive)

@@ -107,7 +107,7 @@ def test_runs_at_the_same_time_stay_apart(runner):
 
 def test_a_seed_decides_the_order_of_threads(runner):
     def result(seed):
-        return runner.run_kernel("for (int n = 0; n < 9; n++) atomic_add(p + 1, i * atomic_inc(p));",
-                                 "--seed", seed).stdout
+        body = "for (int n = 0; n < 9; n++) atomic_add(p + 1, i * atomic_inc(p));"
+        return int(runner.run_kernel(body, "--seed", seed).stdout.split()[0])
 
     assert result("1") == result("1") != result("0")

@@ -41,7 +41,8 @@ def check_on_both_back_ends(gpu, program):
 
 
 def test_ahead_of_time(gpu, tmp_path):
-    program = build(tmp_path, "-fsycl-targets=spir64_gen", "-Xs", f"-device {gpu.device} -exclude_ir")
+    for_ocloc = f"-device {gpu.device} -exclude_ir"
+    program = build(tmp_path, "-fsycl-targets=spir64_gen", "-Xs", for_ocloc)
     check_on_both_back_ends(gpu.with_igc(), program)
 
 

@@ -30,7 +30,8 @@ def check_collectives(kind: str, width: int | None, models: dict[str, Model], gr
     values = inputs_for(kind)[:size]
     out = np.zeros((len(models), size), values.dtype)
     attribute = f"__attribute__((intel_reqd_sub_group_size({width})))" if width else ""
-    launch(build(f"""{PRAGMAS} {attribute} kernel void TEST(global {kind} *out, global {kind} *in) {{
+    launch(build(f"""{PRAGMAS} {attribute}
+        kernel void TEST(global {kind} *out, global {kind} *in) {{
         int i = get_global_id(0), s = {"get_sub_group_local_id()" if width else "get_local_id(0)"};
         {kind} x = in[i];
         if ({"(int)x & 1" if only_odd else "true"}) {{
@@ -112,7 +113,8 @@ def collectives_of_doubles() -> None:
 def non_uniform_arithmetic() -> None:
     prefix = "sub_group_non_uniform"
     for width in sub_group_sizes():
-        check_collectives("int", width, folds(prefix, "int", "add min mul and or xor"), only_odd=True)
+        check_collectives("int", width, folds(prefix, "int", "add min mul and or xor"),
+                          only_odd=True)
     check_collectives("float", 16, folds(prefix, "float"), only_odd=True)
     check_collectives("long", 16, folds(prefix, "long", "add max xor"), only_odd=True)
 

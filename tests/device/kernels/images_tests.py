@@ -121,8 +121,9 @@ def sample(texels: Array, mode: str, is_linear: bool, u: float, v: float) -> Arr
     if not is_linear:
         return texel(texels, mode, int(u // 1), int(v // 1))
     (x, a), (y, b) = divmod(u - 0.5, 1), divmod(v - 0.5, 1)
-    return np.sum([texel(texels, mode, int(x) + dx, int(y) + dy) * abs(1 - dx - a) * abs(1 - dy - b)
-                   for dx in (0, 1) for dy in (0, 1)], axis=0)  # type: ignore[no-any-return]
+    parts = [texel(texels, mode, int(x) + dx, int(y) + dy) * abs(1 - dx - a) * abs(1 - dy - b)
+             for dx in (0, 1) for dy in (0, 1)]
+    return np.array(sum(parts))
 
 
 @test
@@ -166,9 +167,11 @@ def integer_coordinates_are_clamped() -> None:
 def read_and_write_one_image_in_a_helper() -> None:
     texels = texels_for(KIND.IMAGE2D, np.float32)
     image = make_image(KIND.IMAGE2D, texels, CHANNEL.FLOAT)
-    launch(build(f"""__attribute__((noinline)) void double_up(read_write image2d_t image, int2 at) {{
+    launch(build(f"""__attribute__((noinline))
+        void double_up(read_write image2d_t image, int2 at) {{
             write_imagef(image, at, 2 * read_imagef(image, at));
-            atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+            atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel,
+                                   memory_scope_work_item);
         }}
         kernel void TEST(read_write image2d_t image) {{
             {POSITION} double_up(image, (int2)(x, y)); double_up(image, (int2)(x, y)); }}"""),

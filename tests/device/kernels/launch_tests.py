@@ -26,7 +26,8 @@ def check_range(size: tuple[int, ...], group: tuple[int, ...], offset: tuple[int
         row, linear, stride = [], 0, 1
         for n, (total, width, start) in zip(reversed(ids), axes):
             actual = min(width, total - n // width * width)
-            row += [n + start, n % width, n // width, total, actual, width, -(-total // width), start]
+            row += [n + start, n % width, n // width, total, actual, width, -(-total // width),
+                    start]
             linear, stride = linear + n % width * stride, stride * actual
         expected.append(row + [linear, len(size)])
     out = np.zeros(np.shape(expected), np.int32)
@@ -119,9 +120,9 @@ def buffer_over_4_gib() -> None:
     allow_unrestricted_size = 1 << 23
     huge = cl.Buffer(queue().context, allow_unrestricted_size, 5 << 30)
     options = "-cl-intel-greater-than-4GB-buffer-required"
-    program = build(item_kernel("huge[i] = 1; huge[far + i] = x;", "", ", global int *huge, long far")
-                    + item_kernel("r = huge[far + i] + huge[i];", "", ", global int *huge, long far",
-                                  "read_back"), options)
+    more = ", global int *huge, long far"
+    program = build(item_kernel("huge[i] = 1; huge[far + i] = x;", "", more)
+                    + item_kernel("r = huge[far + i] + huge[i];", "", more, "read_back"), options)
     check_items(program, lambda i, x: 0, huge, np.int64(1 << 30))
     check_items(program, lambda i, x: x + 1, huge, np.int64(1 << 30), name="read_back")
 
@@ -139,7 +140,7 @@ def drivers_own_kernels_copy_and_fill() -> None:
 @test
 def queues_wait_for_each_other_and_are_timed() -> None:
     program = build("kernel void TEST(global int *p, int n) { *p = *p * 10 + n; }")
-    timed = cl.CommandQueue(queue().context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+    timed = cl.CommandQueue(queue().context, None, cl.command_queue_properties.PROFILING_ENABLE)
     gate = cl.UserEvent(queue().context)
     data, entry, events = buffer(np.zeros(1, np.int32)), kernel(program), [gate]
     entry.set_arg(0, data)

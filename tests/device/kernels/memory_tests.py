@@ -32,7 +32,8 @@ def check_updates(kind: str, space: str, values: Array, names: list[str]) -> Non
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (l < {count}) out[l] = cells[l]; }}"""
     out = np.zeros(count, values.dtype)
-    launch(build(translate(source) if values.dtype.kind == "f" else source), SIZE, SIZE, out, values)
+    program = build(translate(source) if values.dtype.kind == "f" else source)
+    launch(program, SIZE, SIZE, out, values)
     with np.errstate(over="ignore"):
         expect(out, [functools.reduce(OPERATIONS[name], values[1::2], values[0]) for name in names],
                f"{space} {kind}")
@@ -84,7 +85,8 @@ def atomics_return_each_old_value_once() -> None:
 @test
 def atomic_flags_stores_and_fences() -> None:
     check("", """local atomic_flag flag; local atomic_int winners; local atomic_float level;
-        if (l == 0) { atomic_flag_clear(&flag); atomic_init(&winners, 0); atomic_store(&level, 2.5f); }
+        if (l == 0) {
+            atomic_flag_clear(&flag); atomic_init(&winners, 0); atomic_store(&level, 2.5f); }
         work_group_barrier(CLK_LOCAL_MEM_FENCE);
         if (!atomic_flag_test_and_set(&flag)) atomic_fetch_add(&winners, 10);
         atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device);

@@ -76,7 +76,8 @@ def spirv_links_with_source() -> None:
 @test
 def bad_symbols_are_named() -> None:
     require(USES_SPVGEN)
-    for sources in ([CALLER, "global int shared;"], [CALLER, HELPER, "int helper(int x) {return x;}"],
+    for sources in ([CALLER, "global int shared;"],
+                    [CALLER, HELPER, "int helper(int x) {return x;}"],
                     [CALLER, "global int shared; float helper(long x, int y) { return x; }"]):
         log = link_log(*sources)
         assert "helper" in log, log
