@@ -91,10 +91,10 @@ ir_value builtin_emit_conversion(struct ir_builder *builder, ir_value value, str
  * ir/unit.h rules out, or any arithmetic on f64 where there is none. */
 bool builtin_must_expand(const struct context *ctx, const struct ir_func *func, ir_value value);
 
-/* Emits what replaces such an instruction, whose operands are the builder's values already. `from`
- * is the type that its first operand had: without fp64, every f64 is an i64 by now. The result
- * needs only 64-bit integer expansion, as do the functions that it calls. May leave the builder in
- * a new block, which carries on the old one. */
+/* Emits what replaces such an instruction. `inst.type` and `from`, its first operand's type, are
+ * the original ones. Its operands are the builder's values: without fp64 they, and the result, are
+ * i64 in place of f64. The result needs only 64-bit integer expansion, as do the functions that it
+ * calls. May leave the builder in a new block, which carries on the old one. */
 ir_value builtin_expand(struct ir_builder *builder, struct ir_inst inst, enum ir_type from);
 
 #endif

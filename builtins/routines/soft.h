@@ -19,18 +19,13 @@ INLINED uint64_t absolute(uint64_t x)
     return x & ~sign_bit;
 }
 
-INLINED uint64_t subtract(uint64_t a, uint64_t b)
-{
-    return add(a, negate(b));
-}
-
 /* Orders numbers as integers, with the two zeros equal. */
 static inline int64_t rank(uint64_t x)
 {
     return (int64_t)negate_if(x & ~sign_bit, is_negative(x));
 }
 
-INLINED bool unordered(uint64_t a, uint64_t b)
+static inline bool unordered(uint64_t a, uint64_t b)
 {
     return is_nan(a) || is_nan(b);
 }
@@ -38,6 +33,11 @@ INLINED bool unordered(uint64_t a, uint64_t b)
 INLINED bool equal(uint64_t a, uint64_t b)
 {
     return (a == b && !is_nan(b)) || is_zero(a | b);
+}
+
+INLINED bool unequal(uint64_t a, uint64_t b)
+{
+    return !equal(a, b);
 }
 
 INLINED bool less(uint64_t a, uint64_t b)

@@ -39,9 +39,12 @@
 
 /* The device's approximations. Tests supply them, with the error that they want to model. */
 float hardware_rcp(float x);
+float hardware_sqrt(float x);
 float hardware_rsqrt(float x);
 float hardware_exp2(float x);
 float hardware_log2(float x);
+float hardware_sin(float x);
+float hardware_cos(float x);
 
 #define DEFINE_HOST_FLOAT(real, word, suffix)                                        \
     static inline word host_bits##suffix(real x)                                     \

@@ -185,9 +185,8 @@ static struct value parse_call(struct translator *t, const char *name)
 
     if (strcmp(name, "polynomial") == 0)
         return value_of(parse_polynomial(t));
-    do {
+    while (count < MAX_CALL_ARGS && (count == 0 ? !next_is(t, ")") : accept(t, ",")))
         args[count++] = parse_expression(t);
-    } while (count < MAX_CALL_ARGS && accept(t, ","));
     expect(t, ")");
     if (function && function->kind == HELPER)
         return expand_function(t, function, args, count);

@@ -120,7 +120,8 @@ uint32_t write_routine(struct output *out, struct translator *t, const char *nam
                  (node->op == STEP_END_IF || node->op == STEP_END_LOOP);
         if (depth > MAX_NESTING)
             reject(t, "branches are nested too deeply");
-        routine.param_count += node->op == IR_PARAM;
+        if (node->op == IR_PARAM)
+            routine.param_count++;
         routine.branches |=
             is_control(node->op) || (callee && callee->branches && !callee->is_shared);
         write_step(out->tables, node, numbers);

@@ -162,6 +162,10 @@ static void parse_simple_statement(struct translator *t)
 
         expect(t, "=");
         bind(t, name, is_const ? CONSTANT : VARIABLE, type, parse_initialiser(t, type));
+    } else if (accept(t, "(")) {
+        expect(t, "void");
+        expect(t, ")");
+        take_name(t);
     } else {
         parse_assignment(t);
     }
@@ -212,6 +216,10 @@ struct value expand_function(struct translator *t, const struct symbol *function
 
     t->frame = t->symbol_count;
     t->position = function->first + 1;
+    if (count == 0) {
+        expect(t, "void");
+        expect(t, ")");
+    }
     for (uint32_t i = 0; i < count; i++) {
         const struct type type = expect_type(t);
 

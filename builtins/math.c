@@ -1,0 +1,208 @@
+/* Chooses how each function of OpenCL.std is computed, by type, precision and constant operands. */
+#include "builtins/builtins.h"
+#include "builtins/floats.h"
+#include "builtins/replay.h"
+
+enum { MAX_OPERANDS = 3, MAX_MULTIPLIED_POWER = 8, NO_ROUTINE = ROUTINE_COUNT };
+
+static const char signatures[MATH_FUNCTION_COUNT][MAX_OPERANDS + 2] = {
+#define X(NAME, name, signature) signature,
+    MATH_FUNCTIONS(X)
+#undef X
+};
+
+static const struct {
+    uint16_t for_float, for_double;
+} full_routines[] = {
+#define X(NAME, name, signature) {ROUTINE_f32_math_##name, ROUTINE_f64_math_##name},
+    MATH_ROUTINES(X)
+#undef X
+};
+
+const char *builtin_math_signature(enum math_function function)
+{
+    return signatures[function];
+}
+
+/* Good to 11 bits, for halves and the half_ functions. */
+static uint32_t coarse_routine(enum math_function function)
+{
+    switch (function) {
+    case MATH_EXP: return ROUTINE_f32_native_exp;
+    case MATH_EXP2: return ROUTINE_f32_native_exp2;
+    case MATH_EXP10: return ROUTINE_f32_native_exp10;
+    case MATH_LOG: return ROUTINE_f32_coarse_log;
+    case MATH_LOG2: return ROUTINE_f32_coarse_log2;
+    case MATH_LOG10: return ROUTINE_f32_coarse_log10;
+    case MATH_SIN: return ROUTINE_f32_coarse_sin;
+    case MATH_COS: return ROUTINE_f32_coarse_cos;
+    case MATH_TAN: return ROUTINE_f32_coarse_tan;
+    default: return NO_ROUTINE;
+    }
+}
+
+static uint32_t native_routine(enum math_function function)
+{
+    switch (function) {
+    case MATH_LOG: return ROUTINE_f32_native_log;
+    case MATH_LOG2: return ROUTINE_f32_native_log2;
+    case MATH_LOG10: return ROUTINE_f32_native_log10;
+    case MATH_SIN: return ROUTINE_f32_native_sin;
+    case MATH_COS: return ROUTINE_f32_native_cos;
+    case MATH_TAN: return ROUTINE_f32_native_tan;
+    case MATH_POW: return ROUTINE_f32_native_pow;
+    case MATH_POWR: return ROUTINE_f32_native_powr;
+    default: return coarse_routine(function);
+    }
+}
+
+static enum routine_id choose_routine(enum math_function function, enum ir_type type,
+                                      enum math_precision precision)
+{
+    uint32_t routine = NO_ROUTINE;
+
+    if (type == IR_F64)
+        return full_routines[function].for_double;
+    if (type == IR_F16 && function == MATH_FRACT)
+        return ROUTINE_f32_fract_of_half;
+    if (precision == MATH_NATIVE || precision == MATH_RELAXED)
+        routine = native_routine(function);
+    else if (precision == MATH_HALF || type == IR_F16)
+        routine = coarse_routine(function);
+    return routine != NO_ROUTINE ? routine : full_routines[function].for_float;
+}
+
+/* Returns 0 unless the value is a constant from 1 to MAX_MULTIPLIED_POWER. */
+static uint32_t small_power(struct ir_builder *builder, ir_value value)
+{
+    const enum ir_type type = type_of(builder, value);
+
+    for (uint32_t n = 1; ir_is_const(builder->func, value) && n <= MAX_MULTIPLIED_POWER; n++) {
+        if (value ==
+            (type == IR_I32 ? ir_const(builder, type, n) : ir_float_const(builder, type, n)))
+            return n;
+    }
+    return 0;
+}
+
+static ir_value multiply_out(struct ir_builder *builder, ir_value x, uint32_t power)
+{
+    ir_value product = x;
+
+    for (uint32_t bit = highest_bit(power); bit-- > 0;) {
+        product = ir_binary(builder, IR_FMUL, product, product);
+        if (power >> bit & 1)
+            product = ir_binary(builder, IR_FMUL, product, x);
+    }
+    return product;
+}
+
+/* Returns IR_NONE unless the second operand is a constant that makes the function cheap. */
+static ir_value emit_for_constant(struct ir_builder *builder, enum math_function function,
+                                  const ir_value *args)
+{
+    if (function == MATH_POW || function == MATH_POWN) {
+        const uint32_t power = small_power(builder, args[1]);
+
+        return power != 0 ? multiply_out(builder, args[0], power) : IR_NONE;
+    }
+    if (function == MATH_LDEXP && ir_is_const(builder->func, args[1])) {
+        const enum ir_type type = type_of(builder, args[0]);
+        const int64_t special_field = (int64_t)(infinity_bits(type) >> fraction_bits(type));
+        const int64_t field =
+            sign_extend(ir_inst(builder->func, args[1])->imm.bits, 32) + special_field / 2;
+
+        if (field > 0 && field < special_field)
+            return ir_binary_const(builder, IR_FMUL, args[0],
+                                   (uint64_t)field << fraction_bits(type));
+    }
+    return IR_NONE;
+}
+
+static ir_value emit_routine(struct ir_builder *builder, enum math_function function,
+                             enum ir_type type, const ir_value *args, enum math_precision precision)
+{
+    const char *signature = signatures[function];
+    ir_value wide[MAX_OPERANDS] = {IR_NONE};
+
+    for (uint32_t i = 0; signature[i + 1]; i++)
+        wide[i] = widen_half(builder, args[i]);
+
+    ir_value result = emit_for_constant(builder, function, wide);
+
+    if (result == IR_NONE)
+        result = builtin_apply(builder, choose_routine(function, type, precision), wide);
+    return signature[0] == 'f' ? ir_convert(builder, IR_FCONVERT, type, result) : result;
+}
+
+static ir_value copy_sign(struct ir_builder *builder, ir_value magnitude, ir_value sign)
+{
+    const enum ir_type type = type_of(builder, magnitude);
+    const ir_value kept =
+        ir_binary_const(builder, IR_AND, bits_of(builder, magnitude), sign_bit(type) - 1);
+    const ir_value taken = ir_binary_const(builder, IR_AND, bits_of(builder, sign), sign_bit(type));
+
+    return from_bits(builder, type, ir_binary(builder, IR_OR, kept, taken));
+}
+
+static ir_value next_after(struct ir_builder *builder, ir_value x, ir_value toward)
+{
+    const ir_value rises = ir_binary(builder, IR_FLT, x, toward);
+    const ir_value moves = ir_binary(builder, IR_OR, rises, ir_binary(builder, IR_FLT, toward, x));
+    const ir_value start =
+        choose(builder, with_number(builder, IR_FEQ, x, 0),
+               copy_sign(builder, ir_const(builder, type_of(builder, x), 0), toward), x);
+    const ir_value is_outwards = ir_binary(builder, IR_XOR, rises, has_sign_bit(builder, start));
+
+    return choose(builder, moves,
+                  step_if(builder, ir_const(builder, IR_BOOL, true), start, is_outwards),
+                  choose(builder, ir_binary(builder, IR_FEQ, x, x), toward, x));
+}
+
+/* FDIV and FSQRT stay whole until expansion, so that they can fold. */
+static ir_value emit_rounded(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b,
+                             enum math_precision precision)
+{
+    const enum ir_type type = type_of(builder, a);
+    uint16_t flags = builder->flags;
+
+    if (precision == MATH_NATIVE || precision == MATH_RELAXED)
+        flags |= IR_FAST;
+    else if (precision == MATH_FULL && builder->ctx->options.correctly_rounded_divide_sqrt)
+        flags |= IR_EXACT;
+    return ir_emit(
+        builder,
+        (struct ir_inst){.op = (uint8_t)op, .type = (uint8_t)type, .flags = flags, .args = {a, b}});
+}
+
+ir_value builtin_emit_math(struct ir_builder *builder, enum math_function function,
+                           enum ir_type type, const ir_value *args, enum math_precision precision)
+{
+    const ir_value x = args[0];
+
+    switch (function) {
+    case MATH_CEIL: return ir_unary(builder, IR_CEIL, x);
+    case MATH_FLOOR: return ir_unary(builder, IR_FLOOR, x);
+    case MATH_TRUNC: return ir_unary(builder, IR_FTRUNC, x);
+    case MATH_RINT: return ir_unary(builder, IR_RINT, x);
+    case MATH_FABS: return ir_unary(builder, IR_FABS, x);
+    case MATH_FMIN: return ir_binary(builder, IR_FMIN, x, args[1]);
+    case MATH_FMAX: return ir_binary(builder, IR_FMAX, x, args[1]);
+    case MATH_CLAMP:
+        return ir_binary(builder, IR_FMIN, ir_binary(builder, IR_FMAX, x, args[1]), args[2]);
+    case MATH_FMA:
+    case MATH_MAD: return ir_ternary(builder, IR_FMA, x, args[1], args[2]);
+    case MATH_DIVIDE: return emit_rounded(builder, IR_FDIV, x, args[1], precision);
+    case MATH_RECIP:
+        return emit_rounded(builder, IR_FDIV, ir_float_const(builder, type, 1), x, precision);
+    case MATH_SQRT: return emit_rounded(builder, IR_FSQRT, x, IR_NONE, precision);
+    case MATH_COPYSIGN: return copy_sign(builder, x, args[1]);
+    case MATH_NEXTAFTER: return next_after(builder, x, args[1]);
+    case MATH_NAN: {
+        const uint64_t quiet_nan = infinity_bits(type) | infinity_bits(type) >> 1;
+
+        return from_bits(builder, type, ir_binary_const(builder, IR_OR, x, quiet_nan));
+    }
+    default: return emit_routine(builder, function, type, args, precision);
+    }
+}

@@ -1,0 +1,75 @@
+/* Correctly rounded division and square root from fused multiply-adds.
+ *
+ * A Newton step gives one of the two floats around the true result. Another, a little too long,
+ * gives the other whenever that might be the nearer. Exact residuals then decide between them. */
+
+static const real overshoot = 1 + 0x1p-16F;
+
+static inline real divide_moderate(real a, real b)
+{
+    const real inverse = reciprocal(b);
+    const real rough = a * inverse;
+    const real first = fma(fma(-rough, b, a), inverse, rough);
+    const real residual = fma(-first, b, a);
+    const real second = fma(residual, inverse * overshoot, first);
+
+    return fabs(fma(-second, b, a)) < fabs(residual) ? second : first;
+}
+
+/* A subnormal result is rounded a second time, which goes wrong only from an inexact tie. */
+static inline real divide_magnitudes(real a, real b)
+{
+    const struct split x = split(a, 1);
+    const struct split y = split(b, 1);
+    const int32_t exponent = x.exponent - y.exponent;
+    const real ratio = divide_moderate(x.significand, y.significand);
+    const real residual = fma(-ratio, y.significand, x.significand);
+    const int32_t lost_bits = clamp_int(1 - BIAS - exponent, 0, FRACTION_BITS + 4);
+    const real result = scale(ratio, exponent);
+    const real lost = ratio - result * (1 / least_normal) * power_of_two(lost_bits);
+    const bool is_tie =
+        exponent < 1 - BIAS && fabs(lost) == power_of_two(lost_bits) * (epsilon / 2);
+
+    return is_tie && lost * residual > 0 ? result + copy_sign(least_normal * epsilon, lost)
+                                         : result;
+}
+
+SHARED real divide_extreme(real a, real b)
+{
+    const real inverse = b == 0 ? infinity : (is_finite(b) ? 1 : (is_nan(b) ? b : 0));
+    const real magnitude = is_finite_nonzero(a) && is_finite_nonzero(b)
+                               ? divide_magnitudes(fabs(a), fabs(b))
+                               : fabs(a) * inverse;
+
+    return flip_sign(magnitude, top_word(a) ^ top_word(b));
+}
+
+static inline uint32_t distance_from_least_moderate(real x)
+{
+    return (top_word(x) & ~top_sign_bit) - top_word(least_moderate);
+}
+
+INLINED real exact_divide(real a, real b)
+{
+    real result = divide_moderate(a, b);
+
+    if (max(distance_from_least_moderate(a), distance_from_least_moderate(b)) >
+        distance_from_least_moderate(1 / least_moderate))
+        result = divide_extreme(a, b);
+    return result;
+}
+
+/* The last choice is Tuckerman's test. */
+INLINED real exact_sqrt(real x)
+{
+    const struct split parts = split(x, 1);
+    const real square = (parts.exponent & 1) != 0 ? parts.significand * 2 : parts.significand;
+    const real inverse = inverse_root(square);
+    const real rough = square * inverse;
+    const real first = fma(fma(-rough, rough, square), inverse * 0.5F, rough);
+    const real second = fma(fma(-first, first, square), inverse * (overshoot / 2), first);
+    const real best = fma(-first, second, square) > 0 ? fmax(first, second) : fmin(first, second);
+
+    return x > 0 && x < infinity ? best * power_of_two(parts.exponent >> 1)
+                                 : (x < 0 ? not_a_number() : x);
+}
