@@ -104,6 +104,7 @@ enum ir_image_shape {
 struct ir_image {
     uint8_t shape;       /* enum ir_image_shape */
     uint8_t coordinates; /* how many, the layer included */
+    bool has_integers;   /* the texels are i32 rather than f32 */
 };
 
 enum ir_image_query {
