@@ -111,7 +111,7 @@ void gen_describe_hdc(const struct gen_message *message, struct gen_message_layo
     if (message->access >= GEN_IMAGE_LOAD)
         set(layout, GEN_SFID_DC1,
             message->access == GEN_IMAGE_LOAD ? DC1_TYPED_READ : DC1_TYPED_WRITE,
-            first_eight_lanes);
+            first_eight_lanes | (0xfU << message->channels & 0xf));
     else if (message->access == GEN_ATOMIC)
         describe_atomic(message, layout);
     else if (message->is_block)

@@ -42,7 +42,7 @@ static enum lsc_data_size data_size(const struct gen_message *message)
 static uint32_t shape(const struct gen_message *message)
 {
     if (message->access >= GEN_IMAGE_LOAD)
-        return 0xf;
+        return (uint32_t)low_mask(message->channels);
     if (message->access == GEN_ATOMIC)
         return 0;
     return (message->components <= 4 ? message->components - 1U

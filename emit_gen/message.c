@@ -3,7 +3,6 @@
 
 enum {
     MAX_DATA_GRFS = 8,
-    IMAGE_CHANNELS = 4,
     HDC_LEAST_BLOCK_DWORDS = 4,
     HDC_MOST_BLOCK_DWORDS = 32,
     LSC_MOST_BLOCK_DWORDS = 64
@@ -140,7 +139,7 @@ static void size_payloads(const struct target_family *family, const struct gen_m
     } else if (is_image(message)) {
         layout->row_grfs = row_grfs(family, message, 4);
         layout->src0_grfs = (uint8_t)(layout->row_grfs * message->components);
-        rows = IMAGE_CHANNELS;
+        rows = message->channels;
     } else {
         layout->row_grfs = row_grfs(family, message, message->element_bytes);
         layout->src0_grfs = row_grfs(family, message, message->space == GEN_SPACE_A64 ? 8 : 4);

@@ -12,7 +12,8 @@
  * the lane mask. src0 is one GRF with the address at `address_byte`.
  *
  * Images. src0 has a row of dwords per coordinate (u, v, r), and the data
- * is four rows of dwords. A sampler message with a header has that in src0, and the rows in src1.
+ * a row of dwords per channel. A sampler message with a header has that in src0, and the rows in
+ * src1.
  */
 #ifndef EMIT_GEN_MESSAGE_H
 #define EMIT_GEN_MESSAGE_H
@@ -67,6 +68,7 @@ struct gen_message {
     uint8_t lanes;         /* 1 for a uniform address; ignored for a block */
     uint8_t element_bytes; /* 1, 2, 4 or 8. Addresses are aligned to it, unless `is_unaligned` */
     uint8_t components;    /* 1 to 4, and only 1 below 4 bytes; for images, the coordinates */
+    uint8_t channels;      /* of an image: how many of r, g, b and a */
     uint8_t surface, sampler;
     bool is_block;
     bool is_unaligned; /* one element of 2 or 4 bytes */
