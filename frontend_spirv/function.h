@@ -2,6 +2,7 @@
 #ifndef FRONTEND_SPIRV_FUNCTION_H
 #define FRONTEND_SPIRV_FUNCTION_H
 
+#include "builtins/builtins.h"
 #include "frontend_spirv/cfg.h"
 #include "frontend_spirv/opcodes.h"
 #include "frontend_spirv/program.h"
@@ -34,31 +35,33 @@ struct spirv_reader {
     struct ir_builder builder;
     struct context *ctx;
     struct spirv_module *module;
-    struct ir_func *func;
+    struct ir_func *func; /* a draft in the scratch arena */
     uint32_t epoch;
     bool may_contract;
 
     struct spirv_cfg cfg;
     uint32_t block; /* the one being read */
-    bool is_past_phis;
-    enum ir_unroll loop_control; /* of this block, waiting for its branch */
     VECTOR(struct spirv_definition) definitions;
     VECTOR(struct spirv_phi) phis;
     struct spirv_definition result; /* what the handler has produced, if anything */
 
     const struct spirv_type *return_type;
+    uint64_t private_bytes;
     ir_value return_pointer; /* where a large result goes */
 };
 
 /* ---- function.c ---- */
 
-/* Starts on the entry block of `func`. With a symbol, finds that function's blocks. */
+/* Starts on the entry block of a draft. Without a symbol, the draft serves to fold constants. */
 void spirv_begin_function(struct spirv_reader *reader, struct spirv_module *module,
-                          const struct spirv_symbol *symbol, struct ir_func *func);
+                          const struct spirv_symbol *symbol);
+/* Once the parameters are defined, reads the blocks and makes them the tidy body of `func`. */
+void spirv_finish_function(struct spirv_reader *reader, struct ir_func *func);
+/* Whether the instruction may stand anywhere and does nothing. */
+bool spirv_is_annotation(const struct spirv_module *module, struct spirv_inst inst);
 /* Returns the OpFunctionParameter offsets, after checking them against the function's type. */
 const uint32_t *spirv_parameter_offsets(const struct spirv_symbol *symbol);
 void spirv_check_function_decorations(const struct spirv_symbol *symbol);
-void spirv_read_blocks(struct spirv_reader *reader);
 /* Runs the instruction's handler, which leaves any value in `result`. */
 void spirv_dispatch(struct spirv_reader *reader, struct spirv_inst inst);
 /* Gives `result` this id. */
@@ -102,8 +105,6 @@ const struct spirv_definition *spirv_global_value(struct spirv_reader *reader, u
 /* Sets `*scalars` of a type to zeros, or to undefined values. */
 void spirv_fill(struct spirv_reader *reader, const struct spirv_type *type, bool is_undefined,
                 ir_value *scalars);
-/* Starts on a function that belongs to no module, in which constants can be folded. */
-void spirv_begin_evaluation(struct spirv_reader *reader, struct spirv_module *module);
 
 /* ---- control.c ---- */
 
@@ -172,9 +173,15 @@ ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *
 const struct spirv_type *spirv_pointee(const struct spirv_reader *reader,
                                        const struct spirv_type *pointer);
 
-/* TO_GENERIC, FROM_GENERIC or IS_SPACE. */
-ir_value spirv_space_op(struct ir_builder *builder, enum ir_op op, enum ir_space space,
-                        ir_value pointer);
+void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place);
+/* It may point into a built-in variable. */
+struct spirv_definition spirv_pointer_operand(struct spirv_reader *reader, uint32_t id);
+/* A checked cast gives null if a generic pointer points elsewhere. */
+ir_value spirv_cast_space(struct spirv_reader *reader, struct spirv_value from,
+                          const struct spirv_type *to, bool is_checked);
+/* The pointer to a place, as a value of this type, which may be generic. */
+ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
+                          const struct spirv_type *type);
 
 /* ---- composite.c, integer.c ---- */
 
@@ -187,10 +194,45 @@ ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if
 ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
                        uint32_t count);
 
+/* Returns false if the OpenCL.std instruction is not one of theirs. */
+bool spirv_read_integer_function(struct spirv_reader *reader, struct spirv_inst inst);
+bool spirv_read_math_function(struct spirv_reader *reader, struct spirv_inst inst);
+/* vloadn, vstoren and their half forms. */
+void spirv_read_vector_access(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint32_t format_word);
+
+/* ---- float.c, conversions.c ---- */
+
+/* Gives the builder the float flags that the options and the result's decorations allow, and
+ * returns the precision that goes with them. */
+enum math_precision spirv_set_float_flags(struct spirv_reader *reader, struct spirv_inst inst);
+enum math_rounding spirv_rounding(const struct spirv_module *module, uint32_t mode);
+ir_value spirv_saturate(struct ir_builder *builder, ir_value value, bool is_signed, enum ir_type to,
+                        bool is_to_signed);
+/* The integer of the same width. */
+ir_value spirv_to_bits(struct ir_builder *builder, ir_value value);
+/* Reinterprets scalars as others that have as many bits in all, lowest first. */
+void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t from_count,
+                  enum ir_type to, ir_value *results);
+
+/* ---- synchronise.c, lanes.c ---- */
+
+/* Returns whether a group instruction's scope is the work-group, and not the sub-group. */
+bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id);
+void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories);
+/* These take any scalar type. */
+ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane);
+ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct ir_reduction how);
+ir_value spirv_identity(struct ir_builder *builder, enum ir_op op, enum ir_type type);
+ir_value spirv_reduce_work_group(struct ir_builder *builder, ir_value value,
+                                 struct ir_reduction how);
+ir_value spirv_broadcast_in_work_group(struct ir_builder *builder, ir_value value,
+                                       ir_value is_source);
+
 /* ---- arguments.c, images.c ---- */
 
 /* `body` is the wrapper itself, or the function of the same type that it calls. */
-void spirv_read_arguments(struct spirv_reader *reader, const char *kernel_name,
+void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
                           const struct spirv_symbol *wrapper, const struct spirv_symbol *body);
 enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
 
@@ -202,6 +244,7 @@ void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *
                         ir_value offset_bytes, const struct spirv_type *type);
 /* Returns false if the undefined function is not one that the reader provides. */
 bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
+/* As an i32. */
 ir_value spirv_query(struct ir_builder *builder, enum ir_query query);
 /* The number of work-items in the work-group, as an i32. */
 ir_value spirv_group_size(struct ir_builder *builder);
@@ -221,6 +264,19 @@ SPIRV_OPCODES(DECLARE_HANDLER, DECLARE_HANDLER, DECLARE_NOTHING)
 #undef DECLARE_HANDLER
 #undef DECLARE_NOTHING
 
+static inline bool spirv_is_local_value(const struct spirv_reader *reader,
+                                        const struct spirv_id *record, uint32_t id)
+{
+    return record->kind == ID_VALUE && record->index < reader->definitions.count &&
+           reader->definitions.items[record->index].id == id;
+}
+
+static inline uint32_t spirv_result_decorations(const struct spirv_reader *reader,
+                                                struct spirv_inst inst)
+{
+    return spirv_id(reader->module, inst.words[RESULT_ID])->decorations;
+}
+
 static inline ir_value spirv_i32(struct ir_builder *builder, uint32_t value)
 {
     return ir_const(builder, IR_I32, value);
@@ -230,12 +286,6 @@ static inline ir_value spirv_select(struct ir_builder *builder, ir_value conditi
                                     ir_value b)
 {
     return ir_ternary(builder, IR_SELECT, condition, a, b);
-}
-
-static inline ir_value spirv_shift(struct ir_builder *builder, enum ir_op op, ir_value a,
-                                   uint32_t count)
-{
-    return ir_binary(builder, op, a, spirv_i32(builder, count));
 }
 
 static inline enum ir_type spirv_ir_type(const struct ir_builder *builder, ir_value value)

@@ -13,7 +13,7 @@ enum {
     SPIRV_MAX_ARGUMENT_BYTES = 1 << 14, /* of all arguments of a kernel */
     SPIRV_MAX_VALUE_SCALARS = 1 << 14,  /* in one SSA value; memory has no such limit */
     SPIRV_MAX_VARIABLE_BYTES = 256 << 20,
-    SPIRV_MAX_INITIALISER_BYTES = 256 << 20, /* of all variables together */
+    SPIRV_MAX_PROGRAM_BYTES = 256 << 20, /* of all program-scope variables together */
     /* Splitting aggregates multiplies work. All functions together may handle this many scalars,
      * plus SPIRV_SCALARS_PER_WORD for each word of input. */
     SPIRV_BASE_SCALARS = 1 << 20,

@@ -34,7 +34,7 @@ struct spirv_program {
     uint32_t current_task; /* or IR_NO_INDEX */
     uint32_t epoch;        /* counts the functions read, to date cached values */
     int64_t scalars_left;  /* see SPIRV_BASE_SCALARS */
-    uint64_t initialiser_bytes;
+    uint64_t variable_bytes;
     bool may_contract; /* no kernel forbids it, so functions that kernels share may too */
     struct spirv_names file_names;
     VECTOR(struct spirv_global_origin) origins; /* per IR global */
@@ -77,10 +77,10 @@ void spirv_read_function(struct spirv_symbol *symbol, struct ir_func *func);
 uint32_t spirv_control_flags(const struct spirv_symbol *symbol);
 /* Sets the parameter and result types. */
 void spirv_declare_function(const struct spirv_symbol *symbol, struct ir_func *func);
-/* Returns the function that an entry point merely passes its arguments to, or its own. */
+/* Returns the namesake that an entry point merely passes its arguments to, or its own function. */
 struct spirv_symbol *spirv_kernel_body(const struct spirv_module *module,
                                        const struct spirv_entry_point *entry);
-bool spirv_has_mode(const struct spirv_symbol *function, uint32_t mode);
+bool spirv_may_contract(const struct spirv_symbol *function);
 void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_point *entry,
                        struct ir_func *func);
 /* Fills in `string_mapper`, once every string is known. */
