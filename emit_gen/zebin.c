@@ -1,7 +1,7 @@
 /* Puts a compiled module into the sections, symbols and notes that the driver looks for. */
 #include "emit_gen/zebin.h"
 
-#include "emit_gen/elf_writer.h"
+#include "emit_gen/dwarf.h"
 #include "emit_gen/operands.h"
 #include "emit_gen/ze_info.h"
 
@@ -17,6 +17,7 @@ struct layout {
     const struct zebin_module *module;
     uint32_t first_kernel_section, function_section, data_sections[ZEBIN_DATA_COUNT];
     uint32_t *function_offsets;
+    struct dwarf_writer dwarf;
     uint32_t first_symbol; /* of the module's own */
 };
 
@@ -37,11 +38,13 @@ static void add_kernels(struct layout *layout)
         const struct zebin_kernel *kernel = &layout->module->kernels.items[i];
         const uint32_t section =
             add_text(layout, kernel->name, kernel->binary.bytes, kernel->binary.size_bytes);
+        const uint32_t symbol =
+            elf_add_symbol(&layout->elf, kernel->name,
+                           (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
+                                       .st_shndx = (uint16_t)section,
+                                       .st_size = kernel->binary.size_bytes});
 
-        elf_add_symbol(&layout->elf, kernel->name,
-                       (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
-                                   .st_shndx = (uint16_t)section,
-                                   .st_size = kernel->binary.size_bytes});
+        dwarf_add_code(&layout->dwarf, kernel->name, &kernel->binary, symbol, 0);
     }
 }
 
@@ -57,8 +60,20 @@ static void add_functions(struct layout *layout)
         layout->function_offsets[i] = text.length;
         text_append(&text, binary->bytes, binary->size_bytes);
     }
-    if (text.length != 0)
-        layout->function_section = add_text(layout, ZEBIN_FUNCTION_HOLDER, text.bytes, text.length);
+    if (text.length == 0)
+        return;
+    layout->function_section = add_text(layout, ZEBIN_FUNCTION_HOLDER, text.bytes, text.length);
+    const uint32_t symbol =
+        elf_add_symbol(&layout->elf, "",
+                       (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
+                                   .st_shndx = (uint16_t)layout->function_section});
+
+    for (uint32_t i = 0; i < layout->module->functions.count; i++) {
+        const struct zebin_function *function = &layout->module->functions.items[i];
+
+        dwarf_add_code(&layout->dwarf, function->name, &function->binary, symbol,
+                       layout->function_offsets[i]);
+    }
 }
 
 static void add_data(struct layout *layout)
@@ -191,7 +206,7 @@ static void add_descriptions(struct layout *layout)
 
 struct text zebin_write(struct context *ctx, const struct zebin_module *module)
 {
-    struct layout layout = {.elf = elf_start(ctx), .module = module};
+    struct layout layout = {.elf = elf_start(ctx), .module = module, .dwarf = dwarf_start(ctx)};
 
     add_kernels(&layout);
     add_functions(&layout);
@@ -199,5 +214,6 @@ struct text zebin_write(struct context *ctx, const struct zebin_module *module)
     add_symbols(&layout);
     add_relocations(&layout);
     add_descriptions(&layout);
+    dwarf_finish(&layout.dwarf, &layout.elf);
     return elf_finish(&layout.elf, MACHINE_INTEL_GRAPHICS);
 }

@@ -3,13 +3,15 @@
 #include "device/node/kernels.h"
 
 #include "device/node/node.h"
-#include "sim/platform.h"
+#include "sim/lines.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The first line of the metadata that spvgen writes. */
 #define SPVGEN_MARK "# spvgen\n"
+#define LINES_SECTION ".debug_line"
 /* Kernels that no hook saw: mostly the driver's own, for copies and fills. */
 #define UNNAMED_KERNEL "(unnamed)"
 
@@ -23,6 +25,8 @@ struct kernel {
     uint64_t address;
     char *name;
     enum code_origin origin;
+    void *binary; /* a copy, only if it has source lines */
+    size_t binary_bytes;
     /* The code as first run. If it changes, the driver has reused the memory. */
     bool has_fingerprint;
     uint8_t fingerprint[FINGERPRINT_BYTES];
@@ -31,6 +35,8 @@ struct kernel {
 static struct kernel *kernels;
 static size_t kernel_count;
 static const struct address_space *running_space;
+static const struct kernel *running_kernel; /* may be null */
+static uint64_t running_entry;
 
 /* Returns the last kernel that starts at the address or shortly before it. */
 static struct kernel *find_kernel(uint64_t address)
@@ -55,6 +61,7 @@ void kernels_name(uint64_t address, const char *name, const void *binary, size_t
 
     if (kernel != NULL && kernel->address == address) {
         free(kernel->name);
+        free(kernel->binary);
     } else {
         kernels = node_resize(kernels, ++kernel_count, sizeof *kernels);
         kernel = &kernels[kernel_count - 1];
@@ -63,7 +70,10 @@ void kernels_name(uint64_t address, const char *name, const void *binary, size_t
         .address = address,
         .name = memcpy(node_allocate(strlen(name) + 1, 1), name, strlen(name)),
         .origin = is_ours ? ORIGIN_SPVGEN : ORIGIN_OTHER_COMPILER,
+        .binary_bytes = binary_bytes,
     };
+    if (binary != NULL && memmem(binary, binary_bytes, LINES_SECTION, sizeof LINES_SECTION))
+        kernel->binary = memcpy(node_allocate(binary_bytes, 1), binary, binary_bytes);
     node_unlock();
 }
 
@@ -84,10 +94,32 @@ static bool find_allocation(void *user, uint64_t address, struct sim_allocation 
     return space_find(running_space, address, found);
 }
 
+/* The file's name points into the kernel's binary. */
+static struct sim_source_line find_line(const struct kernel *kernel, uint64_t address)
+{
+    struct sim_source_line source = {0};
+    struct sim_zebin zebin;
+    const char *error = sim_zebin_load(kernel->binary, kernel->binary_bytes, &zebin);
+
+    for (uint32_t i = 0; error == NULL && i < zebin.kernel_count; i++) {
+        if (strcmp(zebin.kernels[i].name, kernel->name) == 0)
+            source = sim_find_line(&zebin, zebin.kernels[i].section, address - kernel->address);
+    }
+    sim_zebin_free(&zebin);
+    return source;
+}
+
 static void pass_report_on(void *user, const struct sim_report *report)
 {
+    struct sim_source_line source = {0};
+    char text[PIPE_BUF];
+
     (void)user;
-    node_record((struct record_header){.kind = RECORD_PROBLEM}, report->text);
+    if (running_kernel != NULL && running_kernel->binary != NULL)
+        source = find_line(running_kernel, running_entry + report->offset);
+    if (source.file != NULL)
+        snprintf(text, sizeof text, "%s    at %s:%u\n", report->text, source.file, source.line);
+    node_record((struct record_header){.kind = RECORD_PROBLEM}, source.file ? text : report->text);
 }
 
 static struct sim *simulator_for(enum code_origin origin)
@@ -111,9 +143,11 @@ void kernels_run(const struct address_space *space, struct sim_dispatch *dispatc
     struct kernel *kernel = find_kernel(dispatch->entry);
 
     dispatch->kernel = UNNAMED_KERNEL;
+    running_kernel = NULL;
     if (kernel != NULL && is_still_loaded(space, kernel)) {
         dispatch->kernel = kernel->name;
         header.origin = kernel->origin;
+        running_kernel = kernel;
     }
     struct sim *simulator = simulator_for(header.origin);
 
@@ -122,6 +156,7 @@ void kernels_run(const struct address_space *space, struct sim_dispatch *dispatc
         return;
     }
     running_space = space;
+    running_entry = dispatch->entry;
     sim_run(simulator, dispatch, &header.counts);
     node_record(header, dispatch->kernel);
 }

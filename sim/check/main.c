@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/lines.h"
 #include "sim/program.h"
 
 enum status { CLEAN, FAULTY, BAD_USAGE };
@@ -22,7 +23,7 @@ static const char usage[] =
 struct checker {
     bool strict, disassemble;
     const char *path;
-    const struct sim_platform *platform;
+    const struct sim_zebin *zebin;
     const struct sim_zebin_kernel *kernel;
     unsigned long breaches;
 };
@@ -31,13 +32,17 @@ static void report(void *user, const char *rule, uint32_t address, const struct 
                    const char *text)
 {
     struct checker *checker = user;
+    const struct sim_source_line source =
+        sim_find_line(checker->zebin, checker->kernel->section, address);
     char line[SIM_TEXT_BYTES];
 
     printf("%s: %s+0x%x: %s: %s\n", checker->path, checker->kernel->name, address, rule, text);
     if (inst) {
-        sim_disassemble(checker->platform, inst, address, line);
+        sim_disassemble(checker->zebin->platform, inst, address, line);
         printf("    %s\n", line);
     }
+    if (source.file)
+        printf("    at %s:%u\n", source.file, source.line);
     checker->breaches++;
 }
 
@@ -65,7 +70,7 @@ static const char *check_bytes(struct checker *checker, const uint8_t *bytes, si
     struct sim_zebin zebin;
     const char *error = sim_zebin_load(bytes, size, &zebin);
 
-    checker->platform = zebin.platform;
+    checker->zebin = &zebin;
     for (uint32_t i = 0; i < zebin.kernel_count && !error; i++) {
         checker->kernel = &zebin.kernels[i];
         if (checker->disassemble)

@@ -44,17 +44,17 @@ uint32_t random_below(uint32_t limit)
     return (uint32_t)((uint64_t)random_bits() * limit >> 32);
 }
 
-struct text run_iga(struct context *ctx, const char *options, const void *input, size_t size_bytes)
+struct text run_on_file(struct context *ctx, const char *program, const void *input,
+                        size_t size_bytes)
 {
-    char path[] = "/tmp/spvgen-iga-XXXXXX", block[4096];
+    char path[] = "/tmp/spvgen-test-XXXXXX", block[4096];
     struct text command = text_new(&ctx->module), output = text_new(&ctx->module);
     const int file = mkstemp(path);
 
     assert_true(file >= 0);
     assert_int_equal(write(file, input, size_bytes), size_bytes);
     close(file);
-    text_format(&command, "\"$SPVGEN_CACHE/intel-current/bin/iga64\" -Wnone -p=%s %s %s",
-                ctx->target->family->iga_platform, options, path);
+    text_format(&command, "%s %s", program, path);
     FILE *pipe = popen(command.bytes, "r");
 
     assert_non_null(pipe);
@@ -66,6 +66,15 @@ struct text run_iga(struct context *ctx, const char *options, const void *input,
     if (status != 0)
         fail_msg("%s failed", command.bytes);
     return output;
+}
+
+struct text run_iga(struct context *ctx, const char *options, const void *input, size_t size_bytes)
+{
+    struct text program = text_new(&ctx->module);
+
+    text_format(&program, "\"$SPVGEN_CACHE/intel-current/bin/iga64\" -Wnone -p=%s %s",
+                ctx->target->family->iga_platform, options);
+    return run_on_file(ctx, program.bytes, input, size_bytes);
 }
 
 /* Returns the next line that has any words, with single spaces between them. */

@@ -45,7 +45,9 @@ uint32_t random_bits(void);
 #define ONE_OF(...) \
     ((const uint32_t[]){__VA_ARGS__})[random_below(COUNT_OF(((const uint32_t[]){__VA_ARGS__})))]
 
-/* Returns what iga64, given those options, makes of the input. */
+/* These put the input in a file, and return what the command or iga64 prints for it. */
+struct text run_on_file(struct context *ctx, const char *program, const void *input,
+                        size_t size_bytes);
 struct text run_iga(struct context *ctx, const char *options, const void *input, size_t size_bytes);
 
 /* Ignores labels, comments, blank lines and the amount of space between words. */

@@ -1,5 +1,5 @@
 /* What the zebin writer and the payload's layout promise, as the simulator's loader reads it. */
-#include "sim/zebin.h"
+#include "sim/lines.h"
 #include "tests/emit_gen/harness.h"
 
 static void add_argument(struct context *ctx, struct zebin_kernel *kernel,
@@ -132,6 +132,64 @@ FAMILY_TEST(arguments_are_aligned_and_apart)
     }
 }
 
+static const struct gen_line source_lines[] = {{"a.cl", 7}, {"b.h", 70000}, {"a.cl", 3}};
+
+/* A join is never compacted, so each line has 160 bytes. */
+static struct zebin_kernel kernel_with_lines(struct context *ctx, const char *name)
+{
+    struct zebin_kernel kernel = empty_kernel(ctx, name);
+    struct gen_code code = gen_code_new(ctx, 16);
+    const uint32_t end = gen_new_label(&code);
+
+    ctx->options.debug_lines = true;
+    for (uint32_t i = 0; i < COUNT_OF(source_lines); i++) {
+        vector_push(&ctx->kernel, &code.lines, source_lines[i]);
+        code.current_line = code.lines.count;
+        for (uint32_t count = 0; count < 10; count++)
+            gen_emit_branch(&code, GEN_JOIN, end, 0);
+    }
+    gen_emit_label(&code, end);
+    kernel.binary = gen_encode(&code, NULL);
+    return kernel;
+}
+
+DEVICE_TEST(the_simulator_finds_source_lines, "tgllp")
+{
+    struct zebin_module module = {0};
+
+    vector_push(&ctx->module, &module.kernels, empty_kernel(ctx, "plain"));
+    vector_push(&ctx->module, &module.kernels, kernel_with_lines(ctx, "first"));
+    struct sim_zebin zebin = write_and_load(ctx, &module, kernel_with_lines(ctx, "second"));
+
+    for (uint32_t offset = 0; offset < 480; offset += 16) {
+        const struct sim_source_line found =
+            sim_find_line(&zebin, zebin.kernels[2].section, offset);
+
+        assert_string_equal(found.file, source_lines[offset / 160].file);
+        assert_int_equal(found.line, source_lines[offset / 160].line);
+    }
+    assert_null(sim_find_line(&zebin, zebin.kernels[2].section, 480).file);
+    assert_null(sim_find_line(&zebin, zebin.kernels[0].section, 0).file);
+    sim_zebin_free(&zebin);
+}
+
+DEVICE_TEST(binutils_read_the_line_table, "tgllp")
+{
+    struct zebin_module module = {0};
+
+    vector_push(&ctx->module, &module.kernels, kernel_with_lines(ctx, "scale"));
+    const struct text file = zebin_write(ctx, &module);
+
+    expect_same_assembly(
+        ctx,
+        run_on_file(ctx, "sh -c 'readelf -wL $0 2>/dev/null | grep -E \"^(a.cl|b.h) \"'",
+                    file.bytes, file.length)
+            .bytes,
+        "a.cl 7 0 x\n b.h 70000 0xa0 x\n a.cl 3 0x140 x\n a.cl - 0x1e0\n");
+    assert_non_null(strstr(
+        run_on_file(ctx, "readelf 2>/dev/null -wi", file.bytes, file.length).bytes, ": scale\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +197,8 @@ int main(void)
         cmocka_unit_test(relocations_patch_the_immediate),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(a_name_that_the_driver_cannot_read_is_refused),
+        cmocka_unit_test(the_simulator_finds_source_lines),
+        cmocka_unit_test(binutils_read_the_line_table),
         cmocka_unit_test(arguments_are_aligned_and_apart),
     };
 
