@@ -135,6 +135,7 @@ static bool operate(struct alu *alu, uint32_t lane, enum sim_type type, uint64_t
 
     switch (inst->opcode) {
     case SIM_OP_MOV:
+    case SIM_OP_SMOV:
     case SIM_OP_MOVI: *bits = copy(alu, lane, true, type); break;
     case SIM_OP_SEL:
         *bits = copy(alu, lane,

@@ -191,6 +191,7 @@ static bool operate(struct alu *alu, const wide_int *a, const wide_int *b, const
 
     switch (inst->opcode) {
     case SIM_OP_MOV:
+    case SIM_OP_SMOV:
     case SIM_OP_MOVI: EACH_LANE(a[lane]);
     case SIM_OP_SEL:
         EACH_LANE(

@@ -201,6 +201,20 @@ static inline void load(const struct transfer *transfer, const struct region *re
                      span.host ? load_element(span.host, size) : 0, unwritten);
 }
 
+/* The bytes that may belong to the fourth element of a three-element vector, which IGC stores. */
+static uint64_t padding_bits(uint64_t offset, uint32_t size)
+{
+    uint64_t bits = 0;
+
+    for (uint32_t i = 0; i < size; i++) {
+        for (uint32_t element_bytes = 1; element_bytes <= 8; element_bytes *= 2) {
+            if ((offset + i) / element_bytes % 4 == 3)
+                bits |= (uint64_t)UINT8_MAX << i * 8;
+        }
+    }
+    return bits;
+}
+
 /* `at` is the element's offset in the payload. Saving registers may store unwritten bits. */
 static inline void store(const struct transfer *transfer, const struct region *region,
                          uint64_t offset, uint32_t at, bool saves_registers)
@@ -218,6 +232,8 @@ static inline void store(const struct transfer *transfer, const struct region *r
         store_element(thread->scratch_written + span.address, size, ~unwritten);
         return;
     }
+    if (unwritten && !thread->sim->options.strict)
+        unwritten &= ~padding_bits(offset, size);
     if (unwritten && !saves_registers) {
         sim_read_payload(transfer, at, size, "the data");
         unwritten = 0;
@@ -315,7 +331,13 @@ static void run_block(const struct transfer *transfer, const struct region *regi
 
     count_bytes(transfer->thread->sim, region, message->kind, size);
     for (uint32_t at = 0; at < size; at += message->memory_bytes) {
-        if (message->kind == SIM_MSG_LOAD)
+        /* A load may be rounded up past a buffer's end, provided that nothing uses the excess. */
+        const bool is_excess = at > 0 && region->kind == REGION_BUFFER &&
+                               offset + at + message->memory_bytes > region->size;
+
+        if (message->kind == SIM_MSG_LOAD && is_excess)
+            sim_write_result(transfer, at, message->register_bytes, 0, UINT64_MAX);
+        else if (message->kind == SIM_MSG_LOAD)
             load(transfer, region, offset + at, at);
         else
             store(transfer, region, offset + at, transfer->data + at, saves_registers);

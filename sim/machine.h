@@ -20,7 +20,8 @@ enum {
     AT_FLAG = AT_ACC + ACC_BYTES,
     AT_ADDRESS = AT_FLAG + 32,
     AT_SCALAR = AT_ADDRESS + 64,
-    AT_CR = AT_SCALAR + 64, /* from here on, registers start out defined */
+    AT_GATHERED = AT_SCALAR + 64,                 /* a copy of a payload whose registers s0 lists */
+    AT_CR = AT_GATHERED + 15 * SIM_MAX_GRF_BYTES, /* from here on, registers start out defined */
     AT_SR = AT_CR + 32,
     AT_CE = AT_SR + 32,
     AT_IP = AT_CE + 32,
@@ -113,6 +114,7 @@ struct scoreboard {
     uint32_t reading, writing; /* masks of tokens */
     const struct op *token_ops[SIM_MAX_TOKENS];
     uint64_t token_times[SIM_MAX_TOKENS]; /* in instructions executed */
+    uint32_t token_lanes[SIM_MAX_TOKENS];
     const struct access *token_accesses[SIM_MAX_TOKENS];
     /* Room for accesses that depend on a0. */
     struct access dynamic_tokens[SIM_MAX_TOKENS], dynamic_pipes[SIM_PIPE_COUNT][PIPE_WINDOW];

@@ -26,8 +26,15 @@ static const char *decode_thread_message(const struct sim_descriptors *d,
 
 static const char *decode_sampler(const struct sim_descriptors *d, struct sim_message *message)
 {
+    enum { CACHE_FLUSH = 31, FLUSH_MODE = 3 };
     const uint32_t mode = sim_desc_field(d, 18, 17);
 
+    if (mode == FLUSH_MODE && sim_desc_field(d, 16, 12) == CACHE_FLUSH) {
+        message->kind = SIM_MSG_FENCE;
+        message->has_header = true;
+        message->result_grfs = 1;
+        return NULL;
+    }
     if (mode != 1 && mode != 2)
         return "unknown SIMD mode of a sampler message";
     message->kind = SIM_MSG_SAMPLER;

@@ -62,6 +62,10 @@ static const char *decode_data(const struct sim_descriptors *d, struct sim_messa
             message->lanes = 1;
         }
     }
+    /* One element for each lane may lie at any byte, as IGC's loads of packed data do. */
+    if (message->layout == SIM_LAYOUT_SCATTERED && message->kind != SIM_MSG_ATOMIC &&
+        message->components == 1)
+        message->alignment_bytes = 1;
     if (message->layout != SIM_LAYOUT_BLOCK && message->components > 8)
         return "only a transposed LSC message has more than eight components";
     return message->memory_bytes && message->components

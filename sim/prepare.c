@@ -18,7 +18,7 @@ static struct file_extent file_extent(const struct sim *sim, enum sim_file file)
     case SIM_FILE_ACC: return (struct file_extent){AT_ACC, grf_bytes, AT_FLAG};
     case SIM_FILE_FLAG: return (struct file_extent){AT_FLAG, 4, AT_ADDRESS};
     case SIM_FILE_ADDRESS: return (struct file_extent){AT_ADDRESS, 32, AT_SCALAR};
-    case SIM_FILE_SCALAR: return (struct file_extent){AT_SCALAR, 64, AT_CR};
+    case SIM_FILE_SCALAR: return (struct file_extent){AT_SCALAR, 64, AT_GATHERED};
     case SIM_FILE_CR: return (struct file_extent){AT_CR, 16, AT_SR};
     case SIM_FILE_SR: return (struct file_extent){AT_SR, 16, AT_CE};
     case SIM_FILE_CE: return (struct file_extent){AT_CE, 4, AT_IP};
@@ -95,6 +95,12 @@ static bool is_computed_on_demand(enum sim_file file)
     return file == SIM_FILE_CE || file == SIM_FILE_IP || file == SIM_FILE_TM;
 }
 
+/* Gen9's smov is a mov whose immediate takes the place of a predicate. */
+static void run_selected_move(struct thread *thread, const struct op *op, uint32_t lanes)
+{
+    sim_run_alu(thread, op, lanes & (uint32_t)(op->inst.src[1].imm >> op->inst.first_lane));
+}
+
 static const char *prepare_alu(const struct sim *sim, struct op *op)
 {
     const struct sim_inst *inst = &op->inst;
@@ -111,9 +117,15 @@ static const char *prepare_alu(const struct sim *sim, struct op *op)
     }
     if (!problem)
         problem = add_implicit_acc(sim, op);
-    if (!problem)
+    if (problem)
+        return problem;
+    if (inst->opcode != SIM_OP_SMOV) {
         op->run = sim_choose_fast_alu(sim, op);
-    return problem;
+        return NULL;
+    }
+    op->run = run_selected_move;
+    op->src_count = 1;
+    return inst->predicate ? "a predicated smov is not simulated" : NULL;
 }
 
 /* A call's destination and a return's source are two dwords; a target in a register is one. */
@@ -147,11 +159,12 @@ static const char *prepare_branch(struct sim *sim, struct op *op)
 static const char *prepare_send(const struct sim *sim, struct op *op)
 {
     const struct sim_send *send = &op->inst.send;
+    const struct sim_operand *payload = &op->inst.src[0];
 
     op->run = sim_run_send;
     op->has_dynamic_access = send->desc_in_a0 || send->src1_grfs_in_a0;
-    if (op->inst.src[0].file != SIM_FILE_GRF || op->inst.src[0].indirect)
-        return "a payload that is not in consecutive GRFs is not simulated";
+    if ((payload->file != SIM_FILE_GRF && payload->file != SIM_FILE_SCALAR) || payload->indirect)
+        return "the payload is not in general registers";
     if (send->desc_in_a0 || send->ex_desc_in_a0)
         return NULL;
     return sim_decode_message(sim->platform, &op->inst, send->desc, send->ex_desc, &op->message);

@@ -155,6 +155,19 @@ static bool may_conflict(const struct access *a, const struct access *b)
     return ((a->read_set | a->write_set) & b->write_set) | (a->write_set & b->read_set);
 }
 
+/* The thread's lanes whose parts of registers an instruction can touch. */
+static uint32_t owning_lanes(const struct thread *thread, const struct op *op)
+{
+    return op->inst.no_mask ? UINT32_MAX : thread->active;
+}
+
+/* IGC waits for a token only along the paths of the lanes that set it. Strict rules wait always. */
+static bool concerns_other_lanes(const struct thread *thread, const struct op *op, uint32_t token)
+{
+    return !thread->sim->options.strict &&
+           !(owning_lanes(thread, op) & thread->scoreboard.token_lanes[token]);
+}
+
 static void check_access(struct thread *thread, const struct op *op, const struct access *access)
 {
     const struct scoreboard *scoreboard = &thread->scoreboard;
@@ -175,7 +188,7 @@ static void check_access(struct thread *thread, const struct op *op, const struc
     for_each_bit (token, scoreboard->reading | scoreboard->writing) {
         const struct access *pending = scoreboard->token_accesses[token];
 
-        if (may_conflict(access, pending)) {
+        if (may_conflict(access, pending) && !concerns_other_lanes(thread, op, token)) {
             const struct op *earlier = scoreboard->token_ops[token];
             const bool is_reading = scoreboard->reading >> token & 1 &&
                                     (thread->sim->options.strict || !is_queued_behind(op, earlier));
@@ -230,6 +243,13 @@ static void resolve_access(struct thread *thread, const struct op *op, uint32_t 
     sim_describe_access(thread->sim->platform, &inst, access);
 }
 
+/* IGC's answer to W13 reads registers into null, with no care for what they hold. */
+static bool is_dummy_read(const struct thread *thread, const struct sim_inst *inst)
+{
+    return inst->opcode == SIM_OP_MOV && inst->dst.file == SIM_FILE_NULL && !inst->condition &&
+           !thread->sim->options.strict && thread->sim->platform->family == SIM_XE_HPC;
+}
+
 void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t lanes)
 {
     struct scoreboard *scoreboard = &thread->scoreboard;
@@ -249,7 +269,7 @@ void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t l
         resolve_access(thread, op, lanes, room);
         access = room;
     }
-    if (access->read_set | access->write_set)
+    if ((access->read_set | access->write_set) && !is_dummy_read(thread, inst))
         check_access(thread, op, access);
     if (pipe) {
         pipe->ops[pipe->issued % PIPE_WINDOW] = op;
@@ -259,6 +279,7 @@ void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t l
     } else if (token != SIM_NO_TOKEN) {
         scoreboard->token_ops[token] = op;
         scoreboard->token_times[token] = thread->executed;
+        scoreboard->token_lanes[token] = owning_lanes(thread, op);
         scoreboard->token_accesses[token] = access;
         scoreboard->reading |= 1U << token;
         scoreboard->writing |= 1U << token;

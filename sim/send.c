@@ -153,6 +153,32 @@ static uint32_t operand_bytes(const struct sim_operand *operand, uint32_t grfs, 
     return operand->file == SIM_FILE_GRF ? grfs * grf_bytes : 0;
 }
 
+/* From Xe3 on, bytes of s0 may list the payload's registers. */
+static bool gather_payload(struct transfer *transfer)
+{
+    struct thread *thread = transfer->thread;
+    const struct sim_inst *inst = transfer->inst;
+    const uint32_t grf_bytes = transfer->grf_bytes;
+    const uint32_t list = AT_SCALAR + inst->src[0].offset_bytes;
+
+    for (uint32_t i = 0; i < inst->send.src0_grfs; i++) {
+        const uint32_t from = thread->registers[list + i] * grf_bytes;
+        const uint32_t to = AT_GATHERED + i * grf_bytes;
+
+        if (list + i >= AT_GATHERED || thread->unwritten[list + i] ||
+            from >= thread->sim->grf_limit) {
+            sim_fault(thread, "R4", "entry %u of the payload's list names no register", i);
+            return false;
+        }
+        memcpy(thread->registers + to, thread->registers + from, grf_bytes);
+        memcpy(thread->unwritten + to, thread->unwritten + from, grf_bytes);
+    }
+    transfer->src0_at = AT_GATHERED;
+    transfer->src0_bytes = inst->send.src0_grfs * grf_bytes;
+    transfer->data = transfer->addresses + transfer->message->address_grfs * grf_bytes;
+    return true;
+}
+
 static void send(struct thread *thread, const struct sim_inst *inst,
                  const struct sim_message *message, uint32_t lanes)
 {
@@ -181,6 +207,8 @@ static void send(struct thread *thread, const struct sim_inst *inst,
         sim_fault(thread, "R4", "the message reaches past the last register");
         return;
     }
+    if (inst->src[0].file == SIM_FILE_SCALAR && !gather_payload(&transfer))
+        return;
     sim->counts.messages++;
     if (sim->options.estimate_cycles)
         sim_time_message(thread, inst, message);

@@ -19,11 +19,11 @@ static void clear_registers(struct thread *thread)
     const uint32_t grf_limit = thread->sim->grf_limit;
 
     memset(thread->registers, REGISTER_FILLER, grf_limit);
-    memset(thread->registers + AT_ACC, REGISTER_FILLER, AT_CR - AT_ACC);
+    memset(thread->registers + AT_ACC, REGISTER_FILLER, AT_GATHERED - AT_ACC);
     memset(thread->registers + AT_CR, 0, REGISTER_BYTES - AT_CR);
     if (!thread->sim->options.unchecked) {
         memset(thread->unwritten, UINT8_MAX, grf_limit);
-        memset(thread->unwritten + AT_ACC, UINT8_MAX, AT_CR - AT_ACC);
+        memset(thread->unwritten + AT_ACC, UINT8_MAX, AT_GATHERED - AT_ACC);
     }
 }
 

@@ -7,13 +7,12 @@ static uint8_t *find_lane_pixel(const struct transfer *transfer, const struct im
 {
     const struct sim_message *message = transfer->message;
     const uint32_t block_bytes = align_u32(message->lanes * 4U, transfer->grf_bytes);
-    const uint32_t address_end = message->is_lsc ? transfer->src0_bytes : transfer->data;
     int64_t position[3] = {0};
 
     for (uint32_t i = 0; i < min_u32(image->dimensions + image->surface.is_array, 3); i++) {
         const uint32_t at = transfer->addresses + i * block_bytes + lane * 4;
 
-        if (at < address_end)
+        if (at < transfer->data)
             position[i] = (int32_t)sim_read_payload(transfer, at, 4, "a coordinate");
     }
     return sim_find_pixel(transfer->thread, image, position);

@@ -113,6 +113,7 @@ static uint64_t result_doubt(const struct alu *alu, uint32_t lane, const uint64_
         return spread_all(any);
     switch (inst->opcode) {
     case SIM_OP_MOV:
+    case SIM_OP_SMOV:
     case SIM_OP_MOVI: return copied_doubt(alu, 0, any);
     case SIM_OP_SEL: return inst->condition ? UINT64_MAX : copied_doubt(alu, chosen, doubt[chosen]);
     case SIM_OP_CSEL:

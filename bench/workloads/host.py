@@ -58,13 +58,18 @@ def run(queue: Any, workload: Workload, binary: Path) -> bool:
 def main() -> None:
     if sys.argv[1:] == ["--list"]:
         for workload in WORKLOADS:
-            needs = "images" if workload.prepare.__module__ == "images" else ""
+            needs = "images" if workload.module.startswith("darktable") else ""
             print(workload.name, workload.module, workload.kernel, needs)
         return
     queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
     by_name = {workload.name: workload for workload in WORKLOADS}
     for name, binary in (argument.split("=", 1) for argument in sys.argv[1:]):
-        print(name, "right" if run(queue, by_name[name], Path(binary)) else "wrong", flush=True)
+        try:
+            verdict = "right" if run(queue, by_name[name], Path(binary)) else "wrong"
+        except cl.Error as error:
+            print(f"{name}: {error}", file=sys.stderr)
+            verdict = "wrong"
+        print(name, verdict, flush=True)
 
 
 if __name__ == "__main__":
