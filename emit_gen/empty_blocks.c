@@ -1,0 +1,86 @@
+/* Coalesces empty blocks, after SSA is left: those that hold nothing but a jump, such as a split
+ * edge whose copies all vanished. Branches go straight to where the jumps lead.
+ *
+ * Lanes reconverge at a loop's latch. If an empty latch with several ways in were removed, each
+ * would become a back edge of its own, so such a latch stays. */
+#include "emit_gen/unit.h"
+
+struct coalescer {
+    struct mir_func *func;
+    bool keeps_lines;
+    ir_block_id *targets; /* per block: the first kept block along its jumps */
+    uint32_t
+        *way_counts; /* per block: the edges that reach it from kept blocks, after forwarding */
+    ir_block_id *last_way; /* per block: where one of them starts */
+};
+
+/* The allocator emits no copy of an undefined value and none to the same place. */
+static bool is_empty(const struct coalescer *coalescer, ir_block_id id)
+{
+    const struct mir_block *block = &coalescer->func->blocks[id];
+    const struct mir_inst *last = mir_inst(coalescer->func, vector_last(&block->insts));
+
+    return id != IR_ENTRY_BLOCK && block->insts.count == block->phi_count + 1 &&
+           last->op == MIR_JUMP && !(coalescer->keeps_lines && last->line);
+}
+
+/* Every cycle has a header, so keeping those keeps a block of each. */
+static bool can_remove(const struct coalescer *coalescer, ir_block_id id)
+{
+    const struct ir_block_shape *shapes = coalescer->func->shape->blocks;
+
+    if (!is_empty(coalescer, id) || ir_is_loop_header(coalescer->func->shape, id))
+        return false;
+    return coalescer->func->blocks[id].succs[0] > id ||
+           (coalescer->way_counts[id] == 1 &&
+            shapes[coalescer->last_way[id]].loop == shapes[id].loop);
+}
+
+static void choose_blocks(const struct coalescer *coalescer)
+{
+    for (ir_block_id id = 0; id < coalescer->func->block_count; id++) {
+        struct mir_block *block = &coalescer->func->blocks[id];
+
+        block->is_removed = can_remove(coalescer, id);
+        for (uint32_t i = 0; i < block->succ_count; i++) {
+            coalescer->way_counts[block->succs[i]] +=
+                block->is_removed ? coalescer->way_counts[id] : 1;
+            coalescer->last_way[block->succs[i]] = block->is_removed ? coalescer->last_way[id] : id;
+        }
+    }
+}
+
+static void pass_on_line(struct mir_func *func, const struct mir_block *removed,
+                         const struct mir_block *next)
+{
+    struct mir_inst *heir = mir_inst(func, next->insts.items[next->phi_count]);
+
+    if (!heir->line)
+        heir->line = mir_inst(func, vector_last(&removed->insts))->line;
+}
+
+uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines)
+{
+    const struct coalescer coalescer = {func, keeps_lines,
+                                        arena_array(&ctx->scratch, ir_block_id, func->block_count),
+                                        arena_array(&ctx->scratch, uint32_t, func->block_count),
+                                        arena_array(&ctx->scratch, ir_block_id, func->block_count)};
+    uint32_t removed_count = 0;
+
+    choose_blocks(&coalescer);
+    for (ir_block_id id = func->block_count, next = id; id-- > 0;) {
+        struct mir_block *block = &func->blocks[id];
+
+        for (uint32_t i = 0; i < block->succ_count; i++) {
+            if (block->succs[i] > id)
+                block->succs[i] = coalescer.targets[block->succs[i]];
+        }
+        coalescer.targets[id] = block->is_removed ? block->succs[0] : id;
+        if (block->is_removed)
+            pass_on_line(func, block, &func->blocks[next]);
+        else
+            next = id;
+        removed_count += block->is_removed;
+    }
+    return removed_count;
+}

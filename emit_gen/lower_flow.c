@@ -1,0 +1,188 @@
+/* Turns branches into goto and join (C1 to C3).
+ *
+ * The thread walks the layout. A goto parks its lanes at a later join, and when no lane is left the
+ * thread skips to its JIP: the nearest join where lanes may be waiting. */
+#include "emit_gen/lowering.h"
+
+static uint32_t join_label(const struct lowering *lowering, ir_block_id block)
+{
+    return lowering->first_block_label + 2 * block;
+}
+
+static uint32_t body_label(const struct lowering *lowering, ir_block_id block)
+{
+    return join_label(lowering, block) + 1;
+}
+
+void emit_goto(struct lowering *lowering, uint32_t label, bool is_backward, uint32_t flag,
+               bool when)
+{
+    if (lowering->family->goto_jumps_on_false && !is_backward) {
+        if (flag == NO_FLAG) {
+            flag = take_flag(lowering, false);
+            clear_flag(lowering, flag, false);
+        } else {
+            when = !when;
+        }
+    }
+    struct gen_inst *inst = gen_emit_branch(lowering->code, GEN_GOTO, label, label);
+
+    if (flag != NO_FLAG) {
+        inst->predicate = GEN_PER_LANE;
+        inst->flag = (uint8_t)flag;
+        inst->invert_predicate = !when;
+    }
+}
+
+/* Until link_joins() knows better, its JIP is the next instruction. */
+static void emit_join_between(const struct lowering *lowering, uint32_t before, uint32_t after)
+{
+    gen_emit_label(lowering->code, before);
+    gen_emit_branch(lowering->code, GEN_JOIN, after, after);
+    gen_emit_label(lowering->code, after);
+}
+
+void emit_join(const struct lowering *lowering, uint32_t label)
+{
+    emit_join_between(lowering, label, gen_new_label(lowering->code));
+}
+
+void begin_flow(struct lowering *lowering)
+{
+    lowering->has_join =
+        arena_array(&lowering->ctx->scratch, bool, lowering->func->block_count + 1);
+    lowering->first_block_label = lowering->code->label_count;
+    lowering->code->label_count += 2 * lowering->func->block_count;
+}
+
+void begin_block(struct lowering *lowering)
+{
+    const ir_block_id block = lowering->block;
+
+    if (lowering->has_join[block])
+        emit_join_between(lowering, join_label(lowering, block), body_label(lowering, block));
+    else if (ir_is_loop_header(lowering->func->shape, block))
+        gen_emit_label(lowering->code, body_label(lowering, block));
+    forget_flags(lowering);
+    lowering->has_scratch_surface = false;
+}
+
+static ir_block_id next_block(const struct lowering *lowering)
+{
+    ir_block_id next = lowering->block + 1;
+
+    while (next < lowering->func->block_count && lowering->func->blocks[next].is_removed)
+        next++;
+    return next;
+}
+
+static void go_to(struct lowering *lowering, ir_block_id target, uint32_t flag, bool when)
+{
+    const bool is_backward = target <= lowering->block;
+
+    lowering->has_join[is_backward ? next_block(lowering) : target] = true;
+    emit_goto(lowering, is_backward ? body_label(lowering, target) : join_label(lowering, target),
+              is_backward, flag, when);
+}
+
+void lower_terminator(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_block *block = &lowering->func->blocks[lowering->block];
+    const ir_block_id next = next_block(lowering);
+
+    if (block->succ_count == 1 || block->succs[0] == block->succs[1]) {
+        if (block->succs[0] != next)
+            go_to(lowering, block->succs[0], NO_FLAG, true);
+        return;
+    }
+    /* The conditional goto goes where the other way cannot fall, and a backward one comes last. */
+    const uint32_t flag = flag_for_tests(lowering, inst, false);
+    const uint32_t first =
+        block->succs[0] == next || (block->succs[1] != next && block->succs[1] > block->succs[0]);
+
+    go_to(lowering, block->succs[first], flag, (first == 0) != ((inst->flags & MIR_INVERTED) != 0));
+    if (block->succs[!first] != next)
+        go_to(lowering, block->succs[!first], NO_FLAG, true);
+}
+
+/* What link_joins() knows of a label. Positions are indices of instructions. */
+struct landing {
+    uint32_t position;
+    uint32_t loop_end;    /* the last goto that comes back to it, or 0 */
+    uint32_t parked_from; /* lanes may be waiting there from this position on */
+};
+
+struct linker {
+    struct arena *arena;
+    struct gen_inst *insts;
+    uint32_t first, end, first_label;
+    struct landing *landings;
+};
+
+static struct landing *landing_of(const struct linker *linker, uint32_t label)
+{
+    return &linker->landings[label - linker->first_label];
+}
+
+static void find_loops(const struct linker *linker)
+{
+    for (uint32_t at = linker->first; at < linker->end; at++) {
+        const struct gen_inst *inst = &linker->insts[at];
+
+        if (inst->opcode == GEN_LABEL)
+            *landing_of(linker, inst->label) = (struct landing){at + 1, 0, UINT32_MAX};
+        else if (inst->opcode == GEN_GOTO && landing_of(linker, inst->branch.uip)->position)
+            landing_of(linker, inst->branch.uip)->loop_end = at;
+    }
+}
+
+/* Lanes that leave a loop wait through all of its later rounds. */
+static void find_parking(const struct linker *linker)
+{
+    VECTOR(const struct landing *) loops = {0};
+
+    for (uint32_t at = linker->first; at < linker->end; at++) {
+        const struct gen_inst *inst = &linker->insts[at];
+
+        if (inst->opcode == GEN_LABEL && landing_of(linker, inst->label)->loop_end)
+            vector_push(linker->arena, &loops, landing_of(linker, inst->label));
+        if (inst->opcode != GEN_GOTO)
+            continue;
+        struct landing *target = landing_of(linker, inst->branch.uip);
+        uint32_t from = at;
+
+        if (target->position <= at)
+            target = landing_of(linker, inst[1].label);
+        for (uint32_t i = loops.count; i-- > 0 && loops.items[i]->loop_end < target->position;)
+            from = loops.items[i]->position;
+        target->parked_from = min_u32(target->parked_from, from);
+        while (loops.count > 0 && vector_last(&loops)->loop_end <= at)
+            loops.count--;
+    }
+}
+
+void link_joins(const struct lowering *lowering, uint32_t first, uint32_t first_label)
+{
+    struct gen_code *code = lowering->code;
+    struct arena *arena = &lowering->ctx->scratch;
+    const struct linker linker = {
+        arena,       code->insts.items,
+        first,       code->insts.count,
+        first_label, arena_array(arena, struct landing, code->label_count - first_label)};
+    index_vector ahead = {0}; /* the labels of later joins, the nearest last */
+
+    find_loops(&linker);
+    find_parking(&linker);
+    for (uint32_t at = linker.end; at-- > first;) {
+        struct gen_inst *inst = &linker.insts[at];
+
+        if (inst->opcode != GEN_GOTO && inst->opcode != GEN_JOIN)
+            continue;
+        while (ahead.count > 0 && landing_of(&linker, vector_last(&ahead))->parked_from > at)
+            ahead.count--;
+        if (ahead.count > 0)
+            inst->branch.jip = vector_last(&ahead);
+        if (inst->opcode == GEN_JOIN)
+            vector_push(arena, &ahead, inst[-1].label);
+    }
+}

@@ -1,0 +1,435 @@
+/* Selects loads, stores, atomics, fences and barriers. */
+#include "emit_gen/selector.h"
+#include "emit_gen/sequences.h"
+
+enum { MAX_MESSAGE_OPERANDS = 16, MAX_ACCESS_COMPONENTS = 4 };
+
+/* Lowering splits a message that takes fewer lanes than a bank has. A part of several rows is then
+ * not contiguous in its slots. */
+static uint32_t staging_bytes(const struct selector *selector,
+                              const struct gen_selected_message *selected)
+{
+    const struct target_family *family = selector->family;
+    struct gen_message message = selected->message;
+
+    message.lanes = (uint8_t)family->min_simd;
+    if (selected->is_uniform)
+        return gen_lay_out_message(family, &message).header ? family->grf_bytes : 0;
+    const struct gen_message_layout layout = gen_lay_out_message(family, &message);
+    const uint32_t most_rows =
+        max_u32(selected->address_count, max_u32(selected->data_count, selected->result_count));
+
+    if (most_rows > 1 && gen_message_max_lanes(family, &message) < 2 * family->min_simd)
+        return (uint32_t)(layout.src0_grfs + layout.src1_grfs + layout.result_grfs) *
+               family->grf_bytes;
+    return layout.header ? family->grf_bytes : 0;
+}
+
+/* One value cannot be in two places of a message (M2), so it is copied for each further one. */
+static struct mir_operand distinct(struct selector *selector, const struct mir_operand *earlier,
+                                   uint32_t count, struct mir_operand operand)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (earlier[i].value != operand.value)
+            continue;
+        const bool is_wide = mir_zone_of(selector->func, operand.value) == MIR_ZONE_WIDE;
+        const struct mir_operand copy = new_value(selector, is_wide ? GEN_UQ : GEN_UD, true);
+        struct mir_operand high = typed(operand, GEN_UD);
+
+        high.offset_bytes = DWORD_BYTES;
+        if (is_wide)
+            emit_pack(selector, copy, typed(operand, GEN_UD), high);
+        else
+            emit_unary(selector, GEN_MOV, copy, typed(operand, GEN_UD));
+        return copy;
+    }
+    return operand;
+}
+
+void emit_message(struct selector *selector, struct gen_selected_message message,
+                  const struct mir_operand *operands, uint32_t count, uint32_t flags)
+{
+    struct mir_operand all[MAX_MESSAGE_OPERANDS];
+    const uint32_t staging = staging_bytes(selector, &message);
+    const uint32_t def_count = message.result_count + (staging ? 1U : 0);
+    const uint32_t payload_count = (uint32_t)message.address_count + message.data_count;
+    struct mir_operand *uses = all + def_count;
+
+    for (uint32_t i = 0; i < message.result_count; i++) {
+        all[i] =
+            operands[i].kind == MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : operands[i];
+        all[i].flags |= i > 0 ? MIR_FOLLOWS : 0;
+    }
+    if (staging)
+        all[message.result_count] = new_block(selector, staging, 0);
+    for (uint32_t i = 0; i < count - message.result_count; i++) {
+        uses[i] = operands[message.result_count + i];
+        if (i >= payload_count || message.is_uniform)
+            continue;
+        uses[i] = distinct(selector, uses, i, uses[i]);
+        uses[i].flags |= i != 0 && i != message.address_count ? MIR_FOLLOWS : 0;
+    }
+    vector_push(&selector->ctx->kernel, &selector->unit->messages, message);
+    emit(selector,
+         (struct mir_inst){.op = MIR_SEND,
+                           .flags = (uint8_t)(flags | MIR_EARLY_DEFS),
+                           .def_count = (uint8_t)def_count,
+                           .detail = selector->unit->messages.count - 1},
+         all, count + (staging != 0));
+}
+
+static struct mir_operand lane_offsets(struct selector *selector)
+{
+    struct mir_operand operand = fixed_register(GEN_UD, MIR_FIXED_LANE_OFFSETS, 0);
+
+    selector->unit->mir.private_bytes = 1; /* for now: only whether there is any */
+    operand.flags = MIR_PACKED;
+    return operand;
+}
+
+static struct mir_operand constant_scratch_address(struct selector *selector, uint32_t address)
+{
+    const struct mir_operand dst = new_value(selector, GEN_UD, true);
+
+    emit_binary(selector, GEN_ADD, dst, lane_offsets(selector),
+                times_width(GEN_UD, address & ~3U, address & 3));
+    return dst;
+}
+
+static struct mir_operand scratch_address(struct selector *selector, ir_value address,
+                                          bool is_aligned)
+{
+    struct mir_operand logical = typed(use(selector, address), GEN_UD),
+                       base = lane_offsets(selector);
+
+    if (logical.kind == MIR_IMMEDIATE)
+        return constant_scratch_address(selector, logical.value);
+    if (!is_aligned) {
+        const struct mir_operand byte = new_temporary(selector, GEN_UD, logical);
+        const struct mir_operand dword = new_temporary(selector, GEN_UD, logical);
+        const struct mir_operand lane_byte = new_value(selector, GEN_UD, true);
+
+        emit_binary(selector, GEN_AND, byte, logical, immediate(GEN_UD, 3));
+        emit_binary(selector, GEN_AND, dword, logical, immediate(GEN_UD, ~3U));
+        emit_binary(selector, GEN_ADD, lane_byte, base, byte);
+        logical = dword;
+        base = lane_byte;
+    }
+    const struct mir_operand dst = new_value(selector, GEN_UD, true);
+    emit_multiply_add(selector, dst, base, logical, times_width(GEN_UW, 1, 0));
+    return dst;
+}
+
+void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
+                         struct mir_operand data)
+{
+    const bool is_load = access == GEN_LOAD;
+    const struct mir_operand scratch = constant_scratch_address(selector, address);
+    const struct mir_operand operands[] = {is_load ? data : scratch, is_load ? scratch : data};
+    const struct gen_selected_message message = {.message = {.access = access,
+                                                             .space = GEN_SPACE_SCRATCH,
+                                                             .element_bytes = DWORD_BYTES,
+                                                             .components = 1},
+                                                 .address_count = 1,
+                                                 .data_count = !is_load,
+                                                 .result_count = is_load};
+
+    emit_message(selector, message, operands, COUNT_OF(operands), MIR_ORDERED);
+}
+
+static struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)
+{
+    const struct ir_access access = inst->imm.access;
+    struct gen_message message = {.access = inst->op == IR_LOAD    ? GEN_LOAD
+                                            : inst->op == IR_STORE ? GEN_STORE
+                                                                   : GEN_ATOMIC,
+                                  .element_bytes = (uint8_t)ir_type_bytes(access.element),
+                                  .components = (uint8_t)max_u32(access.count, 1),
+                                  .is_uncached = inst->flags & IR_VOLATILE};
+
+    ensure(selector->ctx,
+           access.space != IR_SPACE_GENERIC && access.count <= MAX_ACCESS_COMPONENTS);
+    if (access.space == IR_SPACE_SURFACE) {
+        message.space = GEN_SPACE_TABLE;
+        message.surface = (uint8_t)gen_argument_slot(selector->unit, access.surface);
+    } else {
+        message.space = access.space == IR_SPACE_PRIVATE ? GEN_SPACE_SCRATCH
+                        : access.space == IR_SPACE_LOCAL ? GEN_SPACE_SLM
+                                                         : GEN_SPACE_A64;
+    }
+    return message;
+}
+
+/* Moves a constant from the address into the message, where that has room for one. */
+static ir_value take_offset(const struct selector *selector, struct gen_message *message,
+                            ir_value address)
+{
+    const struct ir_inst *inst = inst_of(selector, address);
+
+    if (!selector->family->has_message_offsets || inst->op != IR_ADD ||
+        !ir_is_const(selector->source, inst->args[1]))
+        return address;
+    const int64_t offset = sign_extend(inst_of(selector, inst->args[1])->imm.bits, 32);
+    /* The rest must be an address in its own right, as it is widened before the sum. */
+    if (offset < 0 || !(inst->flags & IR_NO_UNSIGNED_WRAP) ||
+        !gen_message_takes_offset(selector->family, message, offset))
+        return address;
+    message->offset = (int32_t)offset;
+    return inst->args[0];
+}
+
+static bool has_uniform_high_bits(struct selector *selector, ir_value address)
+{
+    const struct ir_inst *inst = inst_of(selector, address);
+
+    return !varies(selector,
+                   inst->op == IR_PACK ? use(selector, inst->args[1]) : use(selector, address));
+}
+
+static struct mir_operand lane_address(struct selector *selector,
+                                       struct gen_selected_message *selected, ir_value address)
+{
+    struct gen_message *message = &selected->message;
+
+    selected->address_count = 1;
+    if (message->space == GEN_SPACE_SCRATCH)
+        return scratch_address(selector, address, message->element_bytes == DWORD_BYTES);
+    if (message->space == GEN_SPACE_A64) {
+        selector->unit->kernel.has_indirect_access = true;
+        selected->has_scattered_high_bits =
+            target_needs(selector->ctx->target, WA_A64_SHARED_HIGH_BITS) &&
+            message->access != GEN_ATOMIC && !has_uniform_high_bits(selector, address);
+    }
+    return use_lanes(selector, take_offset(selector, message, address));
+}
+
+static void note_write(struct selector *selector, const struct gen_message *message)
+{
+    selector->unit->written_memories |=
+        message->space == GEN_SPACE_SLM ? GEN_MEMORY_SLM : GEN_MEMORY_GLOBAL;
+    selector->unit->kernel.has_stateless_writes |= message->space == GEN_SPACE_A64;
+}
+
+static uint32_t load_flags(const struct ir_inst *inst)
+{
+    if (inst->flags & IR_VOLATILE)
+        return MIR_ORDERED;
+    return inst->flags & IR_INVARIANT || inst->imm.access.space == IR_SPACE_CONSTANT
+               ? 0
+               : MIR_READS_MEMORY;
+}
+
+static struct gen_message describe_uniform_load(struct selector *selector,
+                                                const struct ir_inst *inst)
+{
+    struct gen_message message = describe_access(selector, inst);
+
+    message.lanes = 1;
+    message.is_block =
+        message.element_bytes == DWORD_BYTES &&
+        gen_block_dwords(selector->family, &message, message.components) == message.components;
+    return message;
+}
+
+struct mir_operand uniform_load_result(struct selector *selector, ir_value load, uint32_t index)
+{
+    const struct gen_message message = describe_uniform_load(selector, inst_of(selector, load));
+    const uint32_t grf_bytes = selector->family->grf_bytes;
+    struct selected_value *state = &selector->values[load];
+
+    if (!state->raw)
+        state->raw =
+            new_block(selector, message.is_block ? grf_bytes : message.components * grf_bytes, 0)
+                .value;
+    struct mir_operand result = mir_value_operand(state->raw);
+    result.offset_bytes = index * (message.is_block ? DWORD_BYTES : grf_bytes);
+    return typed(result, message.element_bytes == 1   ? GEN_UB
+                         : message.element_bytes == 2 ? GEN_UW
+                                                      : GEN_UD);
+}
+
+static struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
+                                          ir_value address)
+{
+    const struct gen_message_layout layout = gen_lay_out_message(selector->family, message);
+    const uint32_t size_bytes = layout.src0_grfs * selector->family->grf_bytes;
+
+    selector->unit->kernel.has_indirect_access |= message->space == GEN_SPACE_A64;
+    if (message->space == GEN_SPACE_A64) {
+        const struct mir_operand low = use_half(selector, address, 0),
+                                 high = use_half(selector, address, 1);
+        const struct mir_operand payload =
+            layout.header ? new_value(selector, GEN_UQ, false) : new_block(selector, size_bytes, 0);
+
+        emit_pack(selector, payload, low, high);
+        return typed(payload, GEN_UQ);
+    }
+    address = take_offset(selector, message, address);
+    const struct mir_operand source = typed(use(selector, address), GEN_UD);
+    if (layout.header)
+        return source;
+    /* An address that is computed for this alone is computed in place. */
+    const struct ir_inst *inst = inst_of(selector, address);
+    if (source.kind == MIR_VALUE && source.value == selector->values[address].own &&
+        inst->op >= IR_ADD && inst->op <= IR_ASHR && inst->block == selector->block &&
+        selector->values[address].use_count == 1 && message->offset == 0) {
+        selector->func->values.items[source.value].size_bytes = (uint16_t)size_bytes;
+        selector->func->values.items[source.value].alignment = (uint8_t)selector->family->grf_bytes;
+        return source;
+    }
+    const struct mir_operand payload = new_block(selector, size_bytes, 0);
+    emit_unary(selector, GEN_MOV, payload, source);
+    return payload;
+}
+
+static void select_uniform_load(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    struct gen_selected_message selected = {.message = describe_uniform_load(selector, inst),
+                                            .address_count = 1,
+                                            .result_count = 1,
+                                            .is_uniform = true};
+    const struct mir_operand result = uniform_load_result(selector, value, 0);
+    const struct mir_operand operands[] = {
+        result, uniform_address(selector, &selected.message, inst->args[0])};
+
+    emit_message(selector, selected, operands, COUNT_OF(operands), load_flags(inst));
+    if (selector->values[value].own)
+        emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), result);
+}
+
+static void select_load(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct selected_value *state = &selector->values[value];
+    struct gen_selected_message selected = {.message = describe_access(selector, inst)};
+    struct mir_operand operands[MAX_ACCESS_COMPONENTS + 1];
+    const uint32_t count = inst->flags & IR_VOLATILE
+                               ? selected.message.components
+                               : max_u32(asked_result_count(selector, value), 1);
+
+    selected.message.components = selected.result_count = (uint8_t)count;
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = asked_result(selector, value, i);
+    if (inst->type == IR_I8)
+        operands[0] =
+            state->raw ? mir_value_operand(state->raw) : new_value(selector, GEN_UD, true);
+    operands[count] = lane_address(selector, &selected, inst->args[0]);
+    emit_message(selector, selected, operands, count + 1, load_flags(inst));
+    if (inst->type == IR_I8 && state->own)
+        emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD),
+                   typed(operands[0], GEN_UB));
+}
+
+static struct mir_operand use_stored(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+
+    if (inst->op == IR_LOAD && inst->type == IR_I8 && selector->shape->is_varying[value])
+        return use_integer(selector, value, FOLD_BYTES);
+    return use_lanes(selector, value);
+}
+
+static void select_store(struct selector *selector, ir_value value)
+{
+    const struct ir_args args = ir_args(selector->source, value);
+    struct gen_selected_message selected = {
+        .message = describe_access(selector, inst_of(selector, value))};
+    struct mir_operand operands[1 + MAX_ACCESS_COMPONENTS];
+
+    selected.data_count = selected.message.components;
+    operands[0] = lane_address(selector, &selected, args.items[0]);
+    for (uint32_t i = 1; i < args.count; i++)
+        operands[i] = use_stored(selector, args.items[i]);
+    note_write(selector, &selected.message);
+    emit_message(selector, selected, operands, args.count, MIR_ORDERED);
+}
+
+static enum gen_atomic atomic_operation(const struct selector *selector, const struct ir_inst *inst)
+{
+    static const uint8_t operations[] = {
+        [IR_ATOMIC_ADD] = GEN_ATOMIC_ADD,
+        [IR_ATOMIC_SUB] = GEN_ATOMIC_SUBTRACT,
+        [IR_ATOMIC_SMIN] = GEN_ATOMIC_SMIN,
+        [IR_ATOMIC_SMAX] = GEN_ATOMIC_SMAX,
+        [IR_ATOMIC_UMIN] = GEN_ATOMIC_UMIN,
+        [IR_ATOMIC_UMAX] = GEN_ATOMIC_UMAX,
+        [IR_ATOMIC_AND] = GEN_ATOMIC_AND,
+        [IR_ATOMIC_OR] = GEN_ATOMIC_OR,
+        [IR_ATOMIC_XOR] = GEN_ATOMIC_XOR,
+        [IR_ATOMIC_EXCHANGE] = GEN_ATOMIC_EXCHANGE,
+        [IR_ATOMIC_COMPARE_EXCHANGE] = GEN_ATOMIC_COMPARE_EXCHANGE,
+        [IR_ATOMIC_FADD] = GEN_ATOMIC_FADD,
+        [IR_ATOMIC_FMIN] = GEN_ATOMIC_FMIN,
+        [IR_ATOMIC_FMAX] = GEN_ATOMIC_FMAX,
+    };
+    const enum ir_atomic atomic = inst->imm.access.atomic;
+
+    if (atomic <= IR_ATOMIC_SUB && is_constant(selector, inst->args[1], 1))
+        return atomic == IR_ATOMIC_ADD ? GEN_ATOMIC_INCREMENT : GEN_ATOMIC_DECREMENT;
+    return (enum gen_atomic)operations[atomic];
+}
+
+static void select_atomic(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    struct gen_selected_message selected = {.message = describe_access(selector, inst)};
+    struct gen_message *message = &selected.message;
+    struct mir_operand operands[4];
+    uint32_t count = 0;
+
+    message->atomic = atomic_operation(selector, inst);
+    message->wants_result = selector->values[value].own != 0;
+    if (gen_message_max_lanes(selector->family, message) == 0)
+        fail(selector->ctx, FAILURE_UNSUPPORTED,
+             "%s has no such %u-bit atomic operation on %s memory", selector->ctx->target->name,
+             8U * message->element_bytes, message->space == GEN_SPACE_SLM ? "local" : "global");
+    if (message->wants_result)
+        operands[count++] = own(selector, value);
+    selected.result_count = (uint8_t)count;
+    operands[count++] = lane_address(selector, &selected, inst->args[0]);
+    if (message->atomic == GEN_ATOMIC_COMPARE_EXCHANGE)
+        operands[count++] = use_lanes(selector, inst->args[2]);
+    if (message->atomic > GEN_ATOMIC_DECREMENT)
+        operands[count++] = use_lanes(selector, inst->args[1]);
+    selected.data_count = (uint8_t)(count - selected.result_count - 1);
+    note_write(selector, message);
+    selector->unit->kernel.has_global_atomics |= message->space != GEN_SPACE_SLM;
+    emit_message(selector, selected, operands, count, MIR_ORDERED);
+}
+
+void select_memory(struct selector *selector, ir_value value)
+{
+    const enum ir_op op = inst_of(selector, value)->op;
+
+    if (op == IR_ATOMIC)
+        select_atomic(selector, value);
+    else if (op == IR_STORE)
+        select_store(selector, value);
+    else if (selector->shape->is_varying[value])
+        select_load(selector, value);
+    else
+        select_uniform_load(selector, value);
+}
+
+void select_synchronisation(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct ir_sync sync = inst->imm.sync;
+    const uint32_t memories = (sync.memories & IR_MEMORY_GLOBAL ? GEN_MEMORY_GLOBAL : 0U) |
+                              (sync.memories & IR_MEMORY_LOCAL ? GEN_MEMORY_SLM : 0U) |
+                              (sync.memories & IR_MEMORY_IMAGE ? GEN_MEMORY_IMAGE : 0U);
+    const enum gen_scope scope = sync.scope == IR_SCOPE_SYSTEM   ? GEN_SCOPE_SYSTEM
+                                 : sync.scope == IR_SCOPE_DEVICE ? GEN_SCOPE_DEVICE
+                                                                 : GEN_SCOPE_GROUP;
+
+    selector->unit->kernel.has_fences |= memories != 0;
+    emit(selector,
+         (struct mir_inst){
+             .op = MIR_FENCE, .function = (uint8_t)scope, .flags = MIR_ORDERED, .detail = memories},
+         NULL, 0);
+    if (inst->op == IR_BARRIER) {
+        selector->unit->kernel.has_barrier = true;
+        emit(selector, (struct mir_inst){.op = MIR_BARRIER, .flags = MIR_ORDERED}, NULL, 0);
+    }
+}

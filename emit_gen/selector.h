@@ -1,0 +1,210 @@
+/* Shared by the parts of instruction selection.
+ *
+ * Selection walks a function backwards. A user asks for its operands, and may look through the
+ * instructions that made them; an instruction is only emitted if someone has asked for its value.
+ *
+ * Every value of up to 32 bits takes a dword, and the bits above a narrow one mean nothing. A bool
+ * is 0 or -1. */
+#ifndef EMIT_GEN_SELECTOR_H
+#define EMIT_GEN_SELECTOR_H
+
+#include "emit_gen/unit.h"
+
+enum { DWORD_BYTES = 4, MAX_POOLED_CONSTANTS = 48 };
+
+struct selected_value {
+    mir_value own;       /* what its instruction must define; 0 while nobody has asked */
+    mir_value raw;       /* a load's registers, if they are not `own` */
+    mir_value lane_copy; /* of a uniform value, for lanes that leave its loop at different times */
+    uint32_t use_count;
+    uint32_t first_result; /* of a tuple: 1 + an index into `results` */
+    bool is_emitted;
+};
+
+/* Constants that instructions need in registers, waiting for their place. */
+struct constant_pool {
+    struct pooled_constant {
+        uint64_t bits;
+        mir_value value;
+    } items[MAX_POOLED_CONSTANTS];
+    uint32_t count;
+};
+
+struct selector {
+    struct context *ctx;
+    const struct target_family *family;
+    struct gen_unit *unit;
+    const struct ir_func *source;
+    const struct ir_shape *shape;
+    struct mir_func *func;
+    const uint32_t *unit_indices; /* per function of the module */
+
+    struct selected_value *values;
+    index_vector results;     /* the mir_value of each component of a tuple, or 0 */
+    uint32_t *slot_addresses; /* for a stack call, from its frame */
+    bool has_frame;
+
+    ir_block_id block;
+    ir_value previous; /* the instruction before the one in hand */
+    uint32_t line;
+    index_vector output; /* of the block, backwards but for the instruction in hand */
+    struct constant_pool block_constants, loop_constants;
+    struct constant_pool **entering_constants; /* per block: those of the loop that it enters */
+};
+
+/* Comparisons that leave a flag. */
+struct predicate {
+    struct mir_test tests[MIR_MAX_TESTS];
+    struct mir_operand operands[2 * MIR_MAX_TESTS];
+    uint32_t count;
+    bool is_inverted;
+};
+
+/* What a source may be besides a plain dword or word. */
+enum fold {
+    FOLD_ZERO_EXTENSION = 1 << 0,
+    FOLD_SIGN_EXTENSION = 1 << 1,
+    FOLD_BYTES = 1 << 2,   /* only src0 can be one (R6) */
+    FOLD_ALIGNED = 1 << 3, /* each lane's element must start its dword (R10, R12) */
+    FOLD_NEGATION = 1 << 4,
+    FOLD_COMPLEMENT = 1 << 5,
+    FOLD_EXTENSIONS = FOLD_ZERO_EXTENSION | FOLD_SIGN_EXTENSION,
+};
+
+static inline const struct ir_inst *inst_of(const struct selector *selector, ir_value value)
+{
+    return ir_inst(selector->source, value);
+}
+
+static inline struct mir_operand typed(struct mir_operand operand, enum gen_type type)
+{
+    operand.type = (uint8_t)type;
+    return operand;
+}
+
+static inline struct mir_operand immediate(enum gen_type type, uint32_t bits)
+{
+    return (struct mir_operand){.kind = MIR_IMMEDIATE, .type = (uint8_t)type, .value = bits};
+}
+
+/* factor * width + addend. */
+static inline struct mir_operand times_width(enum gen_type type, uint32_t factor, uint32_t addend)
+{
+    return (struct mir_operand){
+        .kind = MIR_TIMES_WIDTH, .type = (uint8_t)type, .value = factor, .offset_bytes = addend};
+}
+
+static inline struct mir_operand fixed_register(enum gen_type type, uint32_t fixed,
+                                                uint32_t offset_bytes)
+{
+    return (struct mir_operand){
+        .kind = MIR_FIXED, .type = (uint8_t)type, .value = fixed, .offset_bytes = offset_bytes};
+}
+
+static inline bool is_immediate(struct mir_operand operand)
+{
+    return operand.kind == MIR_IMMEDIATE || operand.kind == MIR_TIMES_WIDTH;
+}
+
+static inline bool is_constant(const struct selector *selector, ir_value value, uint64_t bits)
+{
+    return inst_of(selector, value)->op == IR_CONST && inst_of(selector, value)->imm.bits == bits;
+}
+
+static inline bool varies(const struct selector *selector, struct mir_operand operand)
+{
+    return operand.flags & MIR_PACKED || mir_is_lane_value(selector->func, &operand);
+}
+
+/* select_emit.c: new values and instructions. */
+
+struct mir_operand new_value(struct selector *selector, enum gen_type type, bool is_varying);
+/* Registers for a message or a macro, starting on a GRF. */
+struct mir_operand new_block(struct selector *selector, uint32_t size_bytes, uint32_t lane_bytes);
+/* One of `type` that varies as `like` does. */
+struct mir_operand new_temporary(struct selector *selector, enum gen_type type,
+                                 struct mir_operand like);
+/* These return the instruction, good until the next one is added. */
+struct mir_inst *emit(struct selector *selector, struct mir_inst inst,
+                      const struct mir_operand *operands, uint32_t count);
+struct mir_inst *emit_tested(struct selector *selector, struct mir_inst inst,
+                             const struct mir_operand *operands, uint32_t count,
+                             const struct predicate *predicate);
+struct mir_inst *emit_unary(struct selector *selector, enum gen_opcode opcode,
+                            struct mir_operand dst, struct mir_operand a);
+/* Swaps the sources of an operation that commutes, or loads a constant, to make them legal. */
+struct mir_inst *emit_binary(struct selector *selector, enum gen_opcode opcode,
+                             struct mir_operand dst, struct mir_operand a, struct mir_operand b);
+struct mir_inst *emit_ternary(struct selector *selector, enum gen_opcode opcode,
+                              struct mir_operand dst, struct mir_operand a, struct mir_operand b,
+                              struct mir_operand c);
+void emit_pack(struct selector *selector, struct mir_operand dst, struct mir_operand low,
+               struct mir_operand high);
+
+/* select_operands.c: asking for values. */
+
+enum gen_type machine_type(enum ir_type type);
+/* The value's own register, as a destination or as a source. */
+struct mir_operand own(struct selector *selector, ir_value value);
+/* Component `index` of a tuple, or the value itself if it is none, as a lane value. Of kind
+ * MIR_UNDEFINED if nobody has asked for it. */
+struct mir_operand asked_result(struct selector *selector, ir_value value, uint32_t index);
+/* Up to the last that someone has asked for. */
+uint32_t asked_result_count(struct selector *selector, ir_value value);
+/* The value's bits in a whole register or an immediate, with no modifier. */
+struct mir_operand use(struct selector *selector, ir_value value);
+/* In a slot of its own zone, as messages and calls need. */
+struct mir_operand use_lanes(struct selector *selector, ir_value value);
+/* `folds` are enum fold bits. Bits above a narrow type mean nothing. */
+struct mir_operand use_integer(struct selector *selector, ir_value value, uint32_t folds);
+/* With the exact value that it has as a signed or unsigned number. */
+struct mir_operand use_extended(struct selector *selector, ir_value value, bool is_signed,
+                                uint32_t folds);
+struct mir_operand use_float(struct selector *selector, ir_value value);
+/* The low (0) or high (1) dword of a 64-bit value. */
+struct mir_operand use_half(struct selector *selector, ir_value value, uint32_t index);
+struct mir_operand in_register(struct selector *selector, struct mir_operand operand);
+struct mir_operand in_lanes(struct selector *selector, struct mir_operand operand);
+/* Whether `user` can do the work of `value` itself, without anything being done twice or for more
+ * lanes. */
+bool can_absorb(const struct selector *selector, ir_value user, ir_value value, enum ir_op op);
+void flush_constants(struct selector *selector, struct constant_pool *pool);
+
+/* The operations. */
+
+void select_integer(struct selector *selector, ir_value value);
+/* dst = addend + a * b, where b is a word. */
+void emit_multiply_add(struct selector *selector, struct mir_operand dst, struct mir_operand addend,
+                       struct mir_operand a, struct mir_operand b);
+void select_float(struct selector *selector, ir_value value);
+void select_conversion(struct selector *selector, ir_value value);
+
+struct predicate select_predicate(struct selector *selector, ir_value condition);
+void select_comparison(struct selector *selector, ir_value value);
+void select_choice(struct selector *selector, ir_value value);
+
+/* Returns false for a query that needs an instruction. */
+bool find_query_register(struct selector *selector, ir_value value, struct mir_operand *operand);
+void select_query(struct selector *selector, ir_value value);
+void select_leaf(struct selector *selector, ir_value value);
+
+/* Where component `index` of a uniform load arrives. */
+struct mir_operand uniform_load_result(struct selector *selector, ir_value load, uint32_t index);
+void select_memory(struct selector *selector, ir_value value);
+void select_synchronisation(struct selector *selector, ir_value value);
+/* Takes the operands in the order of struct gen_selected_message, without the staging registers,
+ * and makes groups of them. An undefined result gets a register of its own. `flags` are enum
+ * mir_inst_flag bits. */
+void emit_message(struct selector *selector, struct gen_selected_message message,
+                  const struct mir_operand *operands, uint32_t count, uint32_t flags);
+/* A dword at a fixed private address, to or from a lane value. */
+void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
+                         struct mir_operand data);
+
+void select_image(struct selector *selector, ir_value value);
+void select_sub_group(struct selector *selector, ir_value value);
+void select_entry(struct selector *selector);
+void select_call(struct selector *selector, ir_value value);
+void select_return(struct selector *selector, ir_value value);
+
+#endif

@@ -1,0 +1,86 @@
+/* A unit on its way from IR to machine code: its MIR, and what MIR leaves to this folder. */
+#ifndef EMIT_GEN_UNIT_H
+#define EMIT_GEN_UNIT_H
+
+#include "emit_gen/message.h"
+#include "emit_gen/payload.h"
+#include "emit_gen/symbols.h"
+#include "ir/mir.h"
+#include "ir/unit.h"
+
+/* Private addresses. Scratch interleaves the lanes dword by dword, so a lane's byte at address a is
+ * at (a & ~3) * width + 4 * lane + (a & 3), and lanes that agree on `a` share cache lines. */
+enum {
+    GEN_OVERFLOW_ADDRESS = 16, /* of arguments and results past MIR_CALL_SLOTS; 0 is null */
+    GEN_ABI_OVERFLOW_BYTES = 1024,
+    GEN_FRAME_ALIGNMENT = 16,
+};
+
+/* The detail of a MIR_SEND. It defines the results, then any staging registers, and uses the
+ * addresses, the data, then a bindless surface's offset and its sampler's. Addresses, data and
+ * results are each a group of lane values, or in a uniform message one aligned uniform value. */
+struct gen_selected_message {
+    struct gen_message message; /* lowering sets the lanes */
+    uint8_t address_count, data_count, result_count;
+    bool is_uniform;
+    bool has_scattered_high_bits; /* W1 applies */
+};
+
+struct gen_unit {
+    struct context *ctx;
+    const struct ir_unit *ir;
+    const struct gen_symbols *symbols;
+    struct ir_shape **shapes; /* per function */
+    struct mir_unit mir;
+    VECTOR(struct gen_selected_message) messages;
+
+    struct zebin_kernel kernel; /* for external functions, what any caller's payload starts with */
+    uint32_t first_explicit_argument;
+    uint32_t surface_count, sampler_count;
+    struct gen_payload payload;
+
+    uint32_t overflow_bytes;
+    uint32_t written_memories; /* enum gen_memory */
+    bool uses_floats, uses_sub_groups;
+    bool calls_unknown_code; /* indirectly, or in another module */
+    bool is_recursive;
+
+    const uint32_t *func_symbols; /* of external functions, which call each other through them */
+};
+
+/* interface.c: what the driver passes. */
+
+/* Lists the kernel's arguments, all unused so far. */
+void gen_begin_interface(struct gen_unit *unit);
+/* Returns the enum mir_fixed of an implicit argument, adding it if need be. `index` is that of the
+ * explicit argument that it describes, or 0. */
+uint32_t gen_implicit_argument(struct gen_unit *unit, enum zebin_argument_kind kind,
+                               uint32_t index);
+uint32_t gen_explicit_argument(struct gen_unit *unit, uint32_t index);
+/* Returns the binding table entry of a buffer or an image, or the index of a sampler. */
+uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
+/* Lays out the payload for one width, and fills in mir.inputs. */
+void gen_place_inputs(struct gen_unit *unit, uint32_t width);
+
+/* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed. */
+void gen_select(struct gen_unit *unit);
+
+/* schedule.c: reorders each block within the layout's slots. Returns whether anything moved. */
+bool gen_schedule(struct gen_unit *unit, struct mir_func *func);
+
+/* empty_blocks.c: after leaving SSA. Returns how many blocks went. */
+uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines);
+
+/* frames.c: places spills and stack frames once they are known, and fills in the kernel's scratch.
+ */
+void gen_lay_out_frames(struct gen_unit *unit);
+
+/* lower.c: these fill in an empty section: with the kernel and all that it calls, or with one
+ * external function. */
+void gen_lower_kernel(const struct gen_unit *unit, struct gen_code *code);
+void gen_lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code);
+
+/* mir_text.c */
+void gen_print_mir(const struct gen_unit *unit, bool is_assigned, struct text *out);
+
+#endif
