@@ -92,6 +92,18 @@ INLINE void load_source(const struct thread *thread, const struct op *op, uint32
         *out = op->fast_kernel >= KERNEL_NOT && op->fast_kernel <= KERNEL_XOR ? ~*out : -*out;
 }
 
+/* Plain operands are packed dwords, scalar dwords or immediates, with no modifier but negation. */
+INLINE void load_plain_source(const struct thread *thread, const struct op *op, uint32_t index,
+                              uint32_t first, chunk *out)
+{
+    const struct plain_source *plain = &op->plain_sources[index];
+    const uint8_t *at = thread->registers + op->places[index].base;
+    const chunk packed = *(const chunk *)(at + first * 4);
+
+    *out = (((packed & plain->packed) | (load_u32(at) & plain->scalar)) ^ plain->flipped) +
+           plain->added;
+}
+
 #define COMPARE(x, y)                                     \
     switch (op->inst.condition) {                         \
     case SIM_COND_EQ: *out = (chunk)((x) == (y)); return; \
@@ -192,7 +204,7 @@ INLINE bool reads_unwritten(const struct thread *thread, const struct op *op, ui
                                                              sim_unmasked_lanes(thread, op));
 }
 
-INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes)
+INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes, bool is_plain)
 {
     static const chunk defined[SIM_MAX_LANES / CHUNK];
     const bool is_checked = !thread->sim->options.unchecked;
@@ -211,11 +223,13 @@ INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes)
     for (uint32_t first = 0; first < op->inst.exec_size; first += CHUNK) {
         chunk sources[3] = {{0}};
 
-        load_source(thread, op, 0, first, &sources[0]);
-        if (op->src_count > 1)
-            load_source(thread, op, 1, first, &sources[1]);
-        if (op->src_count > 2)
-            load_source(thread, op, 2, first, &sources[2]);
+#pragma GCC unroll 3
+        for (uint32_t index = 0; index < 3; index++) {
+            if (is_plain)
+                load_plain_source(thread, op, index, first, &sources[index]);
+            else if (index < op->src_count)
+                load_source(thread, op, index, first, &sources[index]);
+        }
         operate(op, chosen >> first, sources, &results[first / CHUNK]);
         conditions |= (results[first / CHUNK] & lane_bits) << first;
     }
@@ -232,14 +246,51 @@ INLINE void run(struct thread *thread, const struct op *op, uint32_t lanes)
 
 static void run_portably(struct thread *thread, const struct op *op, uint32_t lanes)
 {
-    run(thread, op, lanes);
+    run(thread, op, lanes, false);
 }
 
 #ifdef __x86_64__
 __attribute__((target("avx2,fma"))) static void run_with_avx2(struct thread *thread,
                                                               const struct op *op, uint32_t lanes)
 {
-    run(thread, op, lanes);
+    run(thread, op, lanes, false);
+}
+
+__attribute__((target("avx2,fma"))) static void
+run_plain_with_avx2(struct thread *thread, const struct op *op, uint32_t lanes)
+{
+    run(thread, op, lanes, true);
+}
+
+static bool describe_plain_source(struct op *op, uint32_t index)
+{
+    const struct place *place = &op->places[index];
+    const struct sim_operand *operand = &op->inst.src[index];
+    const bool is_logic = sim_opcode_format(op->inst.opcode) == SIM_FORMAT_LOGIC;
+    const bool is_float = operand->type == SIM_F;
+    struct plain_source *plain = &op->plain_sources[index];
+
+    *plain = (struct plain_source){0};
+    if (index >= op->src_count)
+        return true;
+    if (place->shape == SHAPE_IMMEDIATE) {
+        plain->added = (uint32_t)(sim_type_is_signed(operand->type)
+                                      ? (uint64_t)sign_extend(operand->imm, place->bytes * 8U)
+                                      : operand->imm);
+        return !operand->negate && !operand->absolute;
+    }
+    *(place->stride ? &plain->packed : &plain->scalar) = UINT32_MAX;
+    if (operand->negate) {
+        plain->flipped = is_float ? SIGN : UINT32_MAX;
+        plain->added = !is_float && !is_logic;
+    }
+    return place->bytes == 4 && place->stride <= 4 && !operand->absolute;
+}
+
+static bool describe_plain_sources(struct op *op)
+{
+    return describe_plain_source(op, 0) && describe_plain_source(op, 1) &&
+           describe_plain_source(op, 2);
 }
 #endif
 
@@ -343,7 +394,7 @@ op_handler *sim_choose_fast_alu(const struct sim *sim, struct op *op)
         return sim_run_alu;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return run_with_avx2;
+        return describe_plain_sources(op) ? run_plain_with_avx2 : run_with_avx2;
 #endif
     return run_portably;
 }

@@ -269,6 +269,64 @@ static void run_atomics(const struct transfer *transfer, const struct region *re
     }
 }
 
+/* The host's copy of the region's bytes from `lowest` to `end`, if plain copies may serve them. */
+static uint8_t *plain_memory(struct thread *thread, const struct region *region, uint64_t lowest,
+                             uint64_t end)
+{
+    struct sim *sim = thread->sim;
+
+    if (sim->options.no_fast_paths || region->kind == REGION_SCRATCH || sim->saved.count ||
+        end <= lowest || (region->kind != REGION_GLOBAL && end > region->size))
+        return NULL;
+    if (region->kind == REGION_SLM)
+        return thread->group->slm + lowest;
+    return sim_global_memory(sim, region->base + lowest, end - lowest);
+}
+
+/* The common case: whole dwords, all in one allocation. Returns false to leave the message, or what
+ * is wrong with it, to the general code. */
+static bool copy_dwords(const struct transfer *transfer, const struct region *region,
+                        const uint64_t *offsets)
+{
+    struct thread *thread = transfer->thread;
+    const struct sim_message *message = transfer->message;
+    const uint32_t component_bytes = message->component_grfs * transfer->grf_bytes;
+    const uint32_t size = message->components * component_bytes;
+    const bool is_load = message->kind == SIM_MSG_LOAD;
+    const uint32_t first = is_load ? transfer->result_at : sim_payload_at(transfer, transfer->data);
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+    uint32_t unwritten = 0;
+
+    if (message->memory_bytes != 4 || message->channel_mask & (message->channel_mask + 1) ||
+        highest_bit(transfer->lanes) * 4 >= component_bytes ||
+        (is_load ? size > transfer->result_bytes
+                 : sim_payload_at(transfer, transfer->data + size - 1) != first + size - 1))
+        return false;
+    for_each_bit (lane, transfer->lanes) {
+        lowest = offsets[lane] < lowest ? offsets[lane] : lowest;
+        highest = offsets[lane] > highest ? offsets[lane] : highest;
+    }
+    uint8_t *host =
+        plain_memory(thread, region, lowest, highest + UINT64_C(4) * message->components);
+
+    for (uint32_t at = first; host && at < first + size; at += component_bytes, host += 4) {
+        for_each_bit (lane, transfer->lanes) {
+            const uint32_t place = at + lane * 4;
+            uint8_t *memory = host + (offsets[lane] - lowest);
+
+            if (is_load) {
+                store_u32(thread->registers + place, load_u32(memory));
+                store_u32(thread->unwritten + place, 0);
+            } else {
+                store_u32(memory, load_u32(thread->registers + place));
+                unwritten |= load_u32(thread->unwritten + place);
+            }
+        }
+    }
+    return host && !unwritten;
+}
+
 static void run_scattered(const struct transfer *transfer, const struct region *region)
 {
     struct sim *sim = transfer->thread->sim;
@@ -296,6 +354,8 @@ static void run_scattered(const struct transfer *transfer, const struct region *
     if (message->address_bytes == 8 && sim->platform->family == SIM_GEN12LP &&
         !sim->options.unchecked)
         check_upper_bits(transfer, offsets);
+    if (copy_dwords(transfer, region, offsets))
+        return;
     for (uint32_t component = 0; component < message->components; component++) {
         const uint32_t skipped =
             (channels ? lowest_bit(channels) : component) * message->memory_bytes;

@@ -29,7 +29,7 @@ enum {
     AT_NOTIFY = AT_TM + 32,
     AT_MSG = AT_NOTIFY + 32,
     AT_NULL = AT_MSG + 32,
-    REGISTER_BYTES = AT_NULL + 64, /* leaves room to read eight dwords from anywhere */
+    REGISTER_BYTES = AT_NULL + 128, /* leaves room to read 32 dwords from anywhere */
 };
 
 enum {
@@ -60,6 +60,12 @@ struct place {
     uint8_t bytes;
 };
 
+/* A source as ((packed lanes & packed | first lane & scalar) ^ flipped) + added, which needs no
+ * branch to read. */
+struct plain_source {
+    uint32_t packed, scalar, flipped, added;
+};
+
 /* The GRFs that an instruction touches. The sets have a bit for each register number modulo 64. */
 struct access {
     uint64_t read_set, write_set;
@@ -86,6 +92,7 @@ struct op {
     bool names_state;        /* reads a register that is computed on demand */
     bool writes_acc;         /* implicitly, at `acc` */
     struct place places[SIM_DST + 1], acc;
+    struct plain_source plain_sources[3];
     struct sim_inst inst;
     struct access access;
     struct sim_message message; /* if the descriptors are immediate */

@@ -138,10 +138,7 @@ static void deliver(const struct transfer *transfer)
             signal_barrier(transfer);
         break;
     case SIM_MSG_SAMPLER: sim_sample(transfer); break;
-    case SIM_MSG_END_OF_THREAD:
-        if (!transfer->inst->send.end_of_thread)
-            sim_fault(thread, "M6", "the message ends the thread, and the instruction lacks EOT");
-        break;
+    case SIM_MSG_END_OF_THREAD: break;
     case SIM_MSG_SURFACE_INFO:
         sim_fault(thread, "unknown", "reading a surface's state is not simulated");
         break;

@@ -157,6 +157,11 @@ TEST(math_error_can_be_injected)
     }
 }
 
+TEST(a_dword_takes_every_other_element_of_a_vector_immediate)
+{
+    expect_r10("mov (8) r10.0<1>:d 0:w\n mov (4) r10.0<1>:ud 0x76543210:uv\n", 0, 2, 4, 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +183,7 @@ int main(void)
         cmocka_unit_test(minimum_prefers_numbers),
         cmocka_unit_test(half_rounds_to_even_and_overflows),
         cmocka_unit_test(math_error_can_be_injected),
+        cmocka_unit_test(a_dword_takes_every_other_element_of_a_vector_immediate),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -200,6 +200,139 @@ TEST(rules_of_single_instructions_apply_in_every_dispatch)
     sim_destroy(sim);
 }
 
+TEST(only_strict_rules_make_other_lanes_wait_for_a_token)
+{
+    static const char program[] = START LOW_LANES "(f0.0) if (8) L1 L2\n" LOAD_R10
+                                                  "else (8) L2 L2\n L1:\n mov (8) r10.0<1>:d 0:w\n"
+                                                  "L2:\n endif (8) L3\n L3:\n" END;
+    struct rig lenient = {.writes_own_waits = true};
+    struct rig strict = {.writes_own_waits = true, .options.strict = true};
+
+    expect_clean(&lenient, program);
+    expect_rule(&strict, program, "S6");
+}
+
+TEST(only_strict_rules_object_to_unwritten_vector_padding)
+{
+    static const char program[] = START "mov (2) r10.0<1>:d 1:w\n mov (1) r10.2<1>:d 1:w\n"
+                                        "send.dc1 (4) null r3 r10 0x40 0x02026E00\n" END;
+    struct rig lenient = {0};
+    struct rig strict = {.options.strict = true};
+
+    expect_clean(&lenient, program);
+    expect_rule(&strict, program, "unwritten");
+}
+
+TEST(unwritten_registers_must_not_steer_anything)
+{
+    static const char *const programs[] = {
+        "send.dc1 (8) r10 r50 null 0x0 0x02106EFE\n" END,
+        START "(f1.0) " LOAD_R10 END,
+        START "send.dc1 (8) r10 r3 null 0x0 a0.0\n" END,
+        "mov (8) r5.0<1>:d r[a0.0]<8;8,1>:d\n" END,
+        "ret (8) r50.0\n" END,
+    };
+
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        struct rig rig = {0};
+
+        expect_rule(&rig, programs[i], "unwritten");
+    }
+}
+
+TEST(a_block_load_may_pass_the_end_of_a_buffer_if_the_excess_is_unused)
+{
+#define LOAD_BLOCK_AT(offset) \
+    "(W) mov (8) r4.0<1>:d " #offset ":w\n (W) send.dc0 (8) r10 r4 null 0x0 0x02184200\n"
+    struct rig rig = {0};
+
+    expect_clean(&rig, START LOAD_BLOCK_AT(1020) END);
+    expect_rule(&rig, START LOAD_BLOCK_AT(1020) STORE_R10 END, "unwritten");
+    expect_rule(&rig, START LOAD_BLOCK_AT(1024) END, "bounds");
+}
+
+TEST(an_indirect_operand_stays_inside_the_registers)
+{
+#define READ_BYTE(at) \
+    "(W) mov (1) a0.0<1>:uw " #at ":uw\n (W) mov (1) r5.0<1>:d r[a0.0]<0;1,0>:d\n" END
+    struct rig rig = {0};
+
+    expect_clean(&rig, READ_BYTE(4092));
+    expect_rule(&rig, READ_BYTE(4096), "R20");
+    expect_rule(&rig, READ_BYTE(2), "R20");
+}
+
+TEST(a_message_stays_inside_the_registers)
+{
+    struct rig rig = {0};
+
+    expect_rule(&rig,
+                START "(W) mov (1) a0.0<1>:ud 0x02406000:ud\n"
+                      "send.dc1 (8) r126 r3 null 0x0 a0.0\n" END,
+                "R4");
+}
+
+TEST(jmpi_must_not_pass_parked_lanes)
+{
+    struct rig rig = {0};
+
+    expect_rule(
+        &rig, START LOW_LANES "(f0.0) goto (8) L1 L1\n (W) jmpi L2\n L1:\n join (8) L2\n L2:\n" END,
+        "C5");
+}
+
+TEST(a_barrier_is_named_signalled_and_awaited_in_turn)
+{
+#define SIGNAL(id)                                        \
+    "(W) and (8) r20.0<1>:ud r0.2<0;1,0>:ud " #id ":ud\n" \
+    "(W) send.gtwy (1) null r20 null 0x0 0x02000004\n"
+    struct rig rig = {.dispatch = {.threads_per_group = 2, .has_barrier = true}};
+
+    expect_rule(&rig, SIGNAL(0) "(W) sync.bar null\n" END, "M7");
+    expect_rule(&rig, SIGNAL(0x7F000000) SIGNAL(0x7F000000) END, "M7");
+    expect_rule(&rig, "(W) sync.bar null\n" END, "deadlock");
+}
+
+TEST(the_last_message_must_end_the_thread)
+{
+    struct rig rig = {.options.unchecked = true};
+
+    expect_rule(&rig, "(W) send.ts (1) null r0 null 0x0 0x02000010\n" END, "unknown");
+}
+
+TEST(a_spill_names_the_scratch_surface)
+{
+    struct rig rig = {.device = "dg2", .dispatch = {.scratch_bytes = 1024, .scratch_surface = 64}};
+
+    expect_rule(
+        &rig,
+        "(W) mov (8) r4.0<1>:d 0:w\n (W) send.dc0 (8) r10 r4 null:0 0x0 0x021C0000\n illegal\n",
+        "M9");
+}
+
+TEST(an_impossible_dispatch_is_refused)
+{
+    static const struct sim_dispatch dispatches[] = {
+        {.simd = 24},
+        {.threads_per_group = 129},
+        {.grf_count = 256},
+        {.slm_bytes = 1 << 20},
+        {.inline_bytes = 96},
+        {.generated_ids = 1},
+        {.cross_thread_bytes = 32},
+    };
+    struct rig rig = {0};
+    struct sim *sim = rig_simulator(&rig);
+
+    rig_assemble(&rig, END);
+    assert_true(rig_dispatch(&rig, sim));
+    for (size_t i = 0; i < COUNT_OF(dispatches); i++) {
+        rig.dispatch = dispatches[i];
+        assert_false(rig_dispatch(&rig, sim));
+    }
+    sim_destroy(sim);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +355,17 @@ int main(void)
         cmocka_unit_test(an_endless_loop_runs_out_of_budget),
         cmocka_unit_test(what_is_not_known_is_an_error_even_unchecked),
         cmocka_unit_test(rules_of_single_instructions_apply_in_every_dispatch),
+        cmocka_unit_test(only_strict_rules_make_other_lanes_wait_for_a_token),
+        cmocka_unit_test(only_strict_rules_object_to_unwritten_vector_padding),
+        cmocka_unit_test(unwritten_registers_must_not_steer_anything),
+        cmocka_unit_test(a_block_load_may_pass_the_end_of_a_buffer_if_the_excess_is_unused),
+        cmocka_unit_test(an_indirect_operand_stays_inside_the_registers),
+        cmocka_unit_test(a_message_stays_inside_the_registers),
+        cmocka_unit_test(jmpi_must_not_pass_parked_lanes),
+        cmocka_unit_test(a_barrier_is_named_signalled_and_awaited_in_turn),
+        cmocka_unit_test(the_last_message_must_end_the_thread),
+        cmocka_unit_test(a_spill_names_the_scratch_surface),
+        cmocka_unit_test(an_impossible_dispatch_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
