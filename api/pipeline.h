@@ -1,4 +1,4 @@
-/* The seam between the API entries and the pass runner in passes.c. */
+/* The seam between the API entries and the pass runner in pipeline.c. */
 #ifndef API_PIPELINE_H
 #define API_PIPELINE_H
 

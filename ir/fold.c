@@ -28,15 +28,62 @@ static void order_operands(const struct ir_builder *builder, struct ir_inst *ins
     }
 }
 
+uint32_t ir_required_size(const struct ir_builder *builder, const struct ir_inst *query)
+{
+    const struct ir_kernel *kernel = builder->func->kernel;
+    uint64_t dimension;
+
+    if (!kernel || !ir_match_const(builder, query->args[0], &dimension) || dimension > 2)
+        return 0;
+    return kernel->required_group_size[dimension];
+}
+
 static ir_value fold_query(struct ir_builder *builder, const struct ir_inst *inst)
 {
     const enum ir_query query = (enum ir_query)inst->imm.bits;
+    const uint32_t size = ir_required_size(builder, inst);
+    const bool is_full = size == 1 || builder->ctx->options.uniform_work_groups;
+
+    if (size != 0 &&
+        (query == IR_QUERY_ENQUEUED_LOCAL_SIZE || (query == IR_QUERY_LOCAL_SIZE && is_full)))
+        return ir_const(builder, inst->type, size);
+    if (query == IR_QUERY_SUB_GROUP_MAX_SIZE && builder->func->kernel &&
+        builder->func->kernel->required_simd_width != 0)
+        return ir_const(builder, inst->type, builder->func->kernel->required_simd_width);
+    if (size == 1 && query == IR_QUERY_LOCAL_ID)
+        return ir_const(builder, inst->type, 0);
 
     if (inst->type != IR_I64 || query == IR_QUERY_PRINTF_BUFFER ||
         query == IR_QUERY_GLOBAL_LINEAR_ID)
         return IR_NONE;
     /* The driver passes 32 bits, and knowing so narrows index arithmetic. */
     return ir_convert(builder, IR_ZEXT, IR_I64, ir_workitem(builder, IR_I32, query, inst->args[0]));
+}
+
+static ir_value fold_constant_load(struct ir_builder *builder, const struct ir_inst *load,
+                                   uint64_t component)
+{
+    if (load->op != IR_LOAD || (load->flags & IR_VOLATILE))
+        return IR_NONE;
+
+    const struct ir_inst *address = ir_inst(builder->func, load->args[0]);
+    const enum ir_type type = load->imm.access.element;
+    uint64_t offset = 0, bits = 0;
+
+    if (address->op == IR_OFFSET && ir_match_const(builder, address->args[1], &offset))
+        address = ir_inst(builder->func, address->args[0]);
+    if (address->op != IR_GLOBAL || offset > UINT32_MAX)
+        return IR_NONE;
+
+    const struct ir_global *global = &builder->module->globals.items[address->imm.ref.index];
+
+    offset += component * ir_type_bytes(type);
+    if (global->space != IR_SPACE_CONSTANT || global->is_imported || global->relocations.count ||
+        offset + ir_type_bytes(type) > global->size_bytes)
+        return IR_NONE;
+    for (uint32_t i = 0; global->initialiser && i < ir_type_bytes(type); i++)
+        bits |= (uint64_t)global->initialiser[offset + i] << 8 * i;
+    return ir_const(builder, type, bits);
 }
 
 ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
@@ -63,6 +110,9 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
         return ir_fold_conversion(builder, inst);
     switch (op) {
     case IR_WORKITEM: return fold_query(builder, inst);
+    case IR_LOAD: return inst->type == IR_TUPLE ? IR_NONE : fold_constant_load(builder, inst, 0);
+    case IR_EXTRACT:
+        return fold_constant_load(builder, ir_inst(builder->func, inst->args[0]), inst->imm.bits);
     case IR_SELECT: return ir_fold_select(builder, inst);
     case IR_ADD_HIGH:
     case IR_SUB_HIGH: return ir_fold_arithmetic(builder, inst);
@@ -128,5 +178,7 @@ void ir_fold_access(struct ir_builder *builder, struct ir_inst *inst, ir_value *
         name_space(builder, &inst->imm.copy.from_space, &address[1]);
     } else {
         name_space(builder, &inst->imm.access.space, address);
+        if (inst->op == IR_LOAD && inst->imm.access.space == IR_SPACE_CONSTANT)
+            inst->flags |= IR_INVARIANT;
     }
 }

@@ -33,6 +33,8 @@ uint64_t ir_convert_float_bits(enum ir_type to, enum ir_type from, uint64_t bits
 uint64_t ir_find_possible_bits(const struct ir_builder *builder, const struct ir_inst *inst);
 /* Whether an integer is known to be the extension of one of a narrower type. */
 bool ir_fits(const struct ir_builder *builder, ir_value value, enum ir_type type, bool is_signed);
+/* The kernel's required work-group size in a query's dimension, or 0. */
+uint32_t ir_required_size(const struct ir_builder *builder, const struct ir_inst *query);
 
 ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst);
 ir_value ir_fold_arithmetic(struct ir_builder *builder, struct ir_inst *inst);

@@ -232,6 +232,7 @@ struct ir_kernel {
     uint32_t required_simd_width;
     const char *vector_type_hint;
     uint32_t slm_bytes; /* set when SLM is laid out */
+    uint32_t slm_lock;  /* likewise: the address of the word that guards emulated atomics, or 0 */
 };
 
 enum ir_func_flag {
@@ -245,7 +246,8 @@ enum ir_func_flag {
     IR_FUNC_KEEP = 1 << 7,
     IR_FUNC_BUILTIN = 1 << 8, /* a library body or emulation helper */
     IR_FUNC_PRINTF_HELPER = 1 << 9,
-    IR_FUNC_NO_MEMORY = 1 << 10, /* calls to it neither read nor write what the caller can see */
+    IR_FUNC_NO_MEMORY = 1 << 10,   /* calls to it neither read nor write what the caller can see */
+    IR_FUNC_USES_IMAGES = 1 << 11, /* itself or through its callees */
 };
 
 struct ir_func {
@@ -258,6 +260,8 @@ struct ir_func {
     /* Aggregates are split into scalars, or go through a pointer to a slot of the caller. */
     uint8_t *param_types, *result_types; /* enum ir_type; a kernel has neither */
     uint32_t param_count, result_count;
+    uint32_t call_sites;   /* in the whole module, as it was read */
+    uint32_t inline_depth; /* how often its innermost code has been copied into a caller */
 
     struct arena *arena;          /* that the vectors below grow in */
     VECTOR(struct ir_inst) insts; /* only leaves and those listed in a block exist */
@@ -304,6 +308,7 @@ struct ir_module {
     VECTOR(struct ir_global) globals;
     VECTOR(struct ir_source_line) lines; /* entry 0 means unknown */
     VECTOR(struct ir_refusal) refusals;
+    uint64_t copy_budget;  /* instructions that inlining and unrolling may still add by choice */
     uint32_t *builtin_ids; /* what builtins/ has imported so far */
 };
 
@@ -417,6 +422,17 @@ static inline enum ir_type ir_pointer_type(enum ir_space space)
     return space == IR_SPACE_GLOBAL || space == IR_SPACE_CONSTANT || space == IR_SPACE_GENERIC
                ? IR_I64
                : IR_I32;
+}
+
+/* Whether the instruction's first operand is an address that imm.access describes. */
+static inline bool ir_is_access(const struct ir_inst *inst)
+{
+    return inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_ATOMIC;
+}
+
+static inline uint32_t ir_access_bytes(struct ir_access access)
+{
+    return access.count * ir_type_bytes(access.element);
 }
 
 /* Returns a function with an empty entry block, not yet in any module. */

@@ -135,7 +135,8 @@ enum { IR_POOLED = 0xff };
     /* A call gives void, its one result, or a tuple of several. */ \
     X(CALL, "call", IR_POOLED, IR_READS | IR_EFFECT) /* arguments; imm.ref.index: the function */ \
     X(CALL_INDIRECT, "call_indirect", IR_POOLED, IR_READS | IR_EFFECT) /* address, arguments; \
-        imm.bits: how many 32-bit words the results take, a 64-bit one taking two */ \
+        imm.bits: how many 32-bit words the results take, a 64-bit one taking two; its EXTRACTs \
+        count in those words */ \
     /* Targets are the block's successors. */ \
     X(JUMP, "jump", 0, IR_TERMINATOR | IR_EFFECT) \
     X(BRANCH, "br", 1, IR_TERMINATOR | IR_EFFECT) /* to successor 0 if true; the two differ */ \

@@ -30,10 +30,12 @@ static uint64_t of_product(uint64_t a, uint64_t b)
            (__builtin_mul_overflow(a, b, &most) ? UINT64_MAX : fill_down(most));
 }
 
-static uint64_t of_query(enum ir_query query)
+static uint64_t of_query(const struct ir_builder *builder, const struct ir_inst *inst)
 {
-    switch (query) {
-    case IR_QUERY_LOCAL_ID:
+    const uint32_t size = ir_required_size(builder, inst);
+
+    switch (inst->imm.bits) {
+    case IR_QUERY_LOCAL_ID: return size ? fill_down(size - 1) : MAX_GROUP_SIZE - 1;
     case IR_QUERY_LOCAL_LINEAR_ID:
     case IR_QUERY_SUB_GROUP_ID: return MAX_GROUP_SIZE - 1;
     case IR_QUERY_LOCAL_SIZE:
@@ -65,7 +67,7 @@ static uint64_t of_operation(const struct ir_builder *builder, const struct ir_i
 
     switch (inst->op) {
     case IR_CONST: return inst->imm.bits;
-    case IR_WORKITEM: return of_query((enum ir_query)inst->imm.bits);
+    case IR_WORKITEM: return of_query(builder, inst);
     case IR_SELECT: return b | ir_possible_bits(builder, inst->args[2]);
     case IR_OFFSET:
     case IR_ADD: return of_sum(a, b);

@@ -331,6 +331,8 @@ static void copy_body(struct copier *copier)
     copier->arrivals = arena_array(copier->scratch, struct arrivals, old->blocks.count + 1);
     copier->pred_indices = ir_find_pred_indices(copier->scratch, old);
     copier->heading_for = IR_NO_INDEX;
+    if (copier->rules.begin)
+        copier->rules.begin(&copier->rewrite);
     copy_leaves(copier);
     for (ir_block_id id = 0; id < old->blocks.count; id = leave_block(copier, loops, id)) {
         struct arrivals *arrivals = &copier->arrivals[id];
@@ -357,7 +359,8 @@ bool ir_rewrite(struct context *ctx, struct ir_module *module, struct ir_func *f
     }
     draft->kernel = func->kernel;
     draft->flags = func->flags;
-    vector_reserve(draft->arena, &draft->insts, (size_t)func->insts.count * 3 / 2);
+    vector_reserve(draft->arena, &draft->insts,
+                   (size_t)max_u32(func->insts.count, copier.rules.expected_size) * 3 / 2);
     vector_reserve(draft->arena, &draft->blocks, func->blocks.count);
     vector_reserve(draft->arena, &draft->pool, func->pool.count);
     ir_builder_init(&builder, ctx, module, draft, true);

@@ -18,7 +18,9 @@ struct ir_rules {
      * value, IR_NONE if there is none, or IR_UNCHANGED. It may edit `inst` or the operands before
      * answering IR_UNCHANGED, and may add blocks if it ends in the one where all paths meet. */
     ir_value (*lower)(struct ir_rewrite *rewrite, struct ir_inst *inst);
+    void (*begin)(struct ir_rewrite *rewrite); /* may emit code ahead of everything else */
     void *data;
+    uint32_t expected_size; /* in instructions, if the function is about to grow a lot */
     /* Bit t: a phi of the 64-bit type t becomes a PACK of two i32 phis. */
     uint32_t split_phi_types;
     /* Per block, or null: how many rounds to peel off the loop that it heads. Unless only one of

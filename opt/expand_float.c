@@ -3,6 +3,7 @@
  */
 #include "builtins/builtins.h"
 #include "ir/rewrite.h"
+#include "opt/passes.h"
 #include "target/target.h"
 
 static uint8_t softened(uint8_t type)

@@ -1,0 +1,56 @@
+/* The middle end. api/passes.c has the order, and docs/passes.md describes each pass.
+ *
+ * Every pass takes and leaves tidy functions (ir/tidy.h), and may use ctx->scratch freely. */
+#ifndef OPT_PASSES_H
+#define OPT_PASSES_H
+
+#include "ir/unit.h"
+
+/* On the module. */
+void opt_internalise_linkage(struct context *ctx, struct ir_module *module);
+void opt_purge_functions(struct context *ctx, struct ir_module *module);
+void opt_merge_queries(struct context *ctx, struct ir_module *module);
+
+/* On each function of the module, callees first. */
+void opt_inline_calls(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_promote_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
+
+/* On a unit. */
+void opt_resolve_generic_pointers(struct context *ctx, struct ir_unit *unit);
+void opt_lay_out_slm(struct context *ctx, struct ir_unit *unit);
+void opt_expand_atomics(struct context *ctx, struct ir_unit *unit);
+
+/* On each function of a unit. */
+void opt_expand_copies(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_expand_integers(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_expand_floats(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_legalise_accesses(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_expand_int64(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_shape_flow(struct context *ctx, struct ir_module *module, struct ir_func *func);
+
+/* Turns the copies of at most that many bytes into loads and stores; 0: all copies. */
+void opt_expand_small_copies(struct context *ctx, struct ir_module *module, struct ir_func *func,
+                             uint32_t max_bytes);
+/* Gives each scalar of a private variable a slot of its own, where all offsets are known. */
+void opt_split_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
+/* Folds until nothing more comes of it, within reason. */
+void opt_simplify(struct context *ctx, struct ir_module *module, struct ir_func *func);
+
+/* Whether a function belongs to the module's external unit (ir/unit.h). */
+static inline bool opt_is_external(const struct context *ctx, const struct ir_func *func)
+{
+    if (func->kernel || (func->flags & IR_FUNC_DECLARATION))
+        return false;
+    return (func->flags & IR_FUNC_ADDRESS_TAKEN) ||
+           (ctx->options.library && (func->flags & IR_FUNC_EXPORTED));
+}
+
+static inline bool opt_may_optimise(const struct context *ctx, const struct ir_func *func)
+{
+    return !ctx->options.no_optimise && !(func->flags & IR_FUNC_NO_OPTIMISE);
+}
+
+#endif
