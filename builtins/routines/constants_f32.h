@@ -30,22 +30,25 @@ static const word turns_per_radian[] = {
     0x4f10e410, 0x7f9458ea,
 };
 
-/* exp(x) = P(x), within 2^-23.5 */
+/* exp(x) = P(x), within 2^-28.8 */
 static const real exp_terms[] = {
-    0x1p+0F, 0x1.000064p+0F, 0x1.ffde22p-2F,
-    0x1.572722p-3F, 0x1.3fff58p-5F, 0x1.7e6484p-7F,
+    0x1p+0F, 0x1.fffffap-1F, 0x1.0000bap-1F,
+    0x1.553888p-3F, 0x1.575564p-5F, 0x1.ff0136p-8F,
+    0x1.fe4074p-10F,
 };
 
-/* exp2(x) = P(x), within 2^-23.5 */
+/* exp2(x) = P(x), within 2^-28.8 */
 static const real exp2_terms[] = {
-    0x1p+0F, 0x1.62e4bap-1F, 0x1.ebdb68p-3F,
-    0x1.c91c38p-5F, 0x1.277b22p-7F, 0x1.e96cfp-10F,
+    0x1p+0F, 0x1.62e42cp-1F, 0x1.ebfd38p-3F,
+    0x1.c68b2cp-5F, 0x1.3cfb84p-7F, 0x1.474714p-10F,
+    0x1.c4181ap-13F,
 };
 
-/* exp10(x) = P(x), within 2^-23.5 */
+/* exp10(x) = P(x), within 2^-28.8 */
 static const real exp10_terms[] = {
-    0x1p+0F, 0x1.26bb8ep+1F, 0x1.533bf4p+1F,
-    0x1.05d2cep+1F, 0x1.1920ap+0F, 0x1.82a778p-1F,
+    0x1p+0F, 0x1.26bb18p+1F, 0x1.53534ep+1F,
+    0x1.0459c8p+1F, 0x1.2da084p+0F, 0x1.023c78p-1F,
+    0x1.296968p-2F,
 };
 
 /* expm1(x) = x + x^2 P(x), within 2^-26.1 */

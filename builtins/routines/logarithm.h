@@ -100,7 +100,7 @@ INLINED real math_atanh(real x)
     const real a = fabs(x);
     const real inverse = reciprocal(1 - a);
     const real rough = (a + a) * inverse;
-    const real ratio = fma(fma(rough, a, a + a - rough), inverse, rough);
+    const real ratio = fma(fma(-rough, 1 - a, a + a), inverse, rough);
 
     return flip_sign(a < 1 ? log1p_scaled(ratio, 0) * 0.5F : (a == 1 ? infinity : not_a_number()),
                      top_word(x));

@@ -28,7 +28,7 @@ static inline real divide_magnitudes(real a, real b)
     const real result = scale(ratio, exponent);
     const real lost = ratio - result * (1 / least_normal) * power_of_two(lost_bits);
     const bool is_tie =
-        exponent < 1 - BIAS && fabs(lost) == power_of_two(lost_bits) * (epsilon / 2);
+        exponent <= 1 - BIAS && fabs(lost) == power_of_two(lost_bits) * (epsilon / 2);
 
     return is_tie && lost * residual > 0 ? result + copy_sign(least_normal * epsilon, lost)
                                          : result;
