@@ -8,7 +8,7 @@
 struct coalescer {
     struct mir_func *func;
     bool keeps_lines;
-    ir_block_id *targets; /* per block: the first kept block along its jumps */
+    ir_block_id *targets; /* per block: the first kept block along its jumps, or a header */
     uint32_t
         *way_counts; /* per block: the edges that reach it from kept blocks, after forwarding */
     ir_block_id *last_way; /* per block: where one of them starts */
@@ -24,12 +24,12 @@ static bool is_empty(const struct coalescer *coalescer, ir_block_id id)
            last->op == MIR_JUMP && !(coalescer->keeps_lines && last->line);
 }
 
-/* Every cycle has a header, so keeping those keeps a block of each. */
+/* The only way into a cycle of empty blocks is from outside its loop, so its latch stays. */
 static bool can_remove(const struct coalescer *coalescer, ir_block_id id)
 {
     const struct ir_block_shape *shapes = coalescer->func->shape->blocks;
 
-    if (!is_empty(coalescer, id) || ir_is_loop_header(coalescer->func->shape, id))
+    if (!is_empty(coalescer, id))
         return false;
     return coalescer->func->blocks[id].succs[0] > id ||
            (coalescer->way_counts[id] == 1 &&
@@ -69,18 +69,24 @@ uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, b
 
     choose_blocks(&coalescer);
     for (ir_block_id id = func->block_count, next = id; id-- > 0;) {
-        struct mir_block *block = &func->blocks[id];
+        const struct mir_block *block = &func->blocks[id];
+        const ir_block_id succ = block->succs[0];
 
-        for (uint32_t i = 0; i < block->succ_count; i++) {
-            if (block->succs[i] > id)
-                block->succs[i] = coalescer.targets[block->succs[i]];
-        }
-        coalescer.targets[id] = block->is_removed ? block->succs[0] : id;
+        coalescer.targets[id] = !block->is_removed ? id
+                                : succ > id        ? coalescer.targets[succ]
+                                                   : succ;
         if (block->is_removed)
             pass_on_line(func, block, &func->blocks[next]);
         else
             next = id;
         removed_count += block->is_removed;
+    }
+    /* Twice, since a removed latch leads to a header that may be removed as well. */
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        struct mir_block *block = &func->blocks[id];
+
+        for (uint32_t i = 0; i < block->succ_count; i++)
+            block->succs[i] = coalescer.targets[coalescer.targets[block->succs[i]]];
     }
     return removed_count;
 }

@@ -54,10 +54,8 @@ static void lower_function(const struct gen_unit *unit, uint32_t index, struct g
     for (; lowering.block < func->block_count; lowering.block++) {
         const struct mir_block *block = &func->blocks[lowering.block];
 
-        if (block->is_removed)
-            continue;
         begin_block(&lowering);
-        for (uint32_t i = block->phi_count; i < block->insts.count; i++)
+        for (uint32_t i = block->phi_count; !block->is_removed && i < block->insts.count; i++)
             lower_instruction(&lowering, mir_inst(func, block->insts.items[i]));
     }
     link_joins(&lowering, first_inst, first_label);

@@ -81,7 +81,11 @@ static void go_to(struct lowering *lowering, ir_block_id target, uint32_t flag, 
     const bool is_backward = target <= lowering->block;
 
     lowering->has_join[is_backward ? next_block(lowering) : target] = true;
-    emit_goto(lowering, is_backward ? body_label(lowering, target) : join_label(lowering, target),
+    /* Loops keep their own labels, even where a removed header makes two start together. */
+    emit_goto(lowering,
+              is_backward
+                  ? body_label(lowering, lowering->func->shape->blocks[lowering->block].loop)
+                  : join_label(lowering, target),
               is_backward, flag, when);
 }
 

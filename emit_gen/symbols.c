@@ -94,7 +94,7 @@ struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_modul
 {
     const struct gen_symbols symbols = {
         arena_raw_array(&ctx->module, uint32_t, module->globals.count),
-        arena_raw_array(&ctx->module, uint32_t, module->funcs.count)};
+        arena_raw_array(&ctx->module, uint32_t, module->funcs.count), module->funcs.count};
     uint8_t *bytes[ZEBIN_DATA_COUNT];
 
     for (ir_global_id id = 0; id < module->globals.count; id++) {
@@ -117,4 +117,21 @@ struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_modul
                        &zebin->data[section_of(global)], bytes[section_of(global)]);
     }
     return symbols;
+}
+
+const uint32_t *gen_name_functions(struct context *ctx, const struct ir_unit *unit,
+                                   const struct gen_symbols *symbols, struct zebin_module *zebin)
+{
+    uint32_t *found = arena_raw_array(&ctx->kernel, uint32_t, unit->func_count);
+
+    for (uint32_t i = 0; i < unit->func_count; i++) {
+        const ir_func_id id = unit->ids[i];
+
+        found[i] = id < symbols->func_count ? symbols->of_funcs[id] : IR_NO_INDEX;
+        if (found[i] == IR_NO_INDEX)
+            found[i] = add_symbol(
+                ctx, zebin,
+                (struct zebin_symbol){.name = internal_name(ctx, "__spvgen_function_", id)});
+    }
+    return found;
 }

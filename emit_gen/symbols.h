@@ -3,15 +3,20 @@
 #define EMIT_GEN_SYMBOLS_H
 
 #include "emit_gen/zebin.h"
-#include "ir/ir.h"
+#include "ir/unit.h"
 
 /* Indices into the zebin's symbols, or IR_NO_INDEX for what has no address. */
 struct gen_symbols {
     uint32_t *of_globals, *of_funcs;
+    uint32_t func_count; /* helpers that units import later have higher ids */
 };
 
 /* Lays out the data sections. Functions start undefined, until their code is recorded. */
 struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_module *module,
                                       struct zebin_module *zebin);
+
+/* Returns a symbol for each function of the external unit, adding those that are missing. */
+const uint32_t *gen_name_functions(struct context *ctx, const struct ir_unit *unit,
+                                   const struct gen_symbols *symbols, struct zebin_module *zebin);
 
 #endif

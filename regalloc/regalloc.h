@@ -20,6 +20,11 @@ enum regalloc_fit {
 enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
                                    uint32_t grf_count);
 
+/* Appends, for each instruction in layout order, the bytes for each lane that are live after it.
+ * Returns the source line, or the nearest earlier one, of the first peak. */
+uint32_t regalloc_trace_pressure(struct arena *arena, const struct mir_func *func,
+                                 index_vector *trace);
+
 /* Gives every lane operand a slot, adding spills, fills and copies. */
 void regalloc_assign(struct context *ctx, struct mir_unit *unit);
 

@@ -1,0 +1,272 @@
+/* Carries each unit through the back end, and gathers the results into the zebin. */
+#include "api/backend.h"
+
+#include "api/facts.h"
+#include "opt/uniformity.h"
+
+/* All that one unit adds to the module. */
+struct compiled_unit {
+    struct zebin_kernel kernel;
+    spvgen_kernel facts;
+    struct gen_binary *functions; /* of the external unit */
+    struct text assembly;
+};
+
+struct backend {
+    struct ir_module *module;
+    struct outcome *outcome;
+    struct zebin_module zebin;
+    struct gen_symbols symbols;
+    struct gen_code blank_code; /* has the module's source lines */
+    uint32_t stack_call_width;
+
+    struct gen_unit unit;
+    struct width_choice choice;
+    bool is_assigned;
+    struct gen_code *sections; /* the kernel's, or one for each external function */
+    uint32_t section_count;
+    struct compiled_unit compiled;
+};
+
+struct backend *backend_begin_module(struct context *ctx, struct ir_module *module,
+                                     struct outcome *outcome)
+{
+    struct backend *backend = arena_new(&ctx->module, struct backend);
+
+    backend->module = module;
+    backend->outcome = outcome;
+    backend->symbols = gen_define_symbols(ctx, module, &backend->zebin);
+    backend->stack_call_width = width_of_stack_calls(ctx, module);
+    for (uint32_t i = 1; i < module->lines.count; i++)
+        vector_push(&ctx->module, &backend->blank_code.lines,
+                    (struct gen_line){module->lines.items[i].file, module->lines.items[i].line});
+    outcome->assembly = text_new(&ctx->module);
+    return backend;
+}
+
+void backend_begin_unit(struct context *ctx, struct backend *backend, const struct ir_unit *unit)
+{
+    backend->unit = (struct gen_unit){.ctx = ctx, .ir = unit, .symbols = &backend->symbols};
+    backend->compiled = (struct compiled_unit){.assembly = text_new(&ctx->module)};
+    backend->is_assigned = false;
+    backend->section_count = 0;
+}
+
+static void analyse_uniformity(struct context *ctx, struct gen_unit *unit, bool computes_per_lane)
+{
+    unit->shapes = arena_raw_array(&ctx->kernel, struct ir_shape *, unit->ir->func_count);
+    for (uint32_t i = 0; i < unit->ir->func_count; i++)
+        unit->shapes[i] = opt_analyse_uniformity(ctx, unit->ir->funcs[i], computes_per_lane);
+}
+
+void backend_analyse_uniformity(struct context *ctx, struct backend *backend)
+{
+    analyse_uniformity(ctx, &backend->unit, false);
+}
+
+void backend_select(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    gen_select(&backend->unit);
+}
+
+void backend_choose_width(struct context *ctx, struct backend *backend)
+{
+    struct gen_unit *unit = &backend->unit;
+
+    regalloc_analyse(ctx, &unit->mir);
+    backend->choice = choose_width(unit, backend->stack_call_width);
+    if (backend->choice.fit == REGALLOC_CROWDED) {
+        backend_begin_unit(ctx, backend, unit->ir);
+        analyse_uniformity(ctx, unit, true);
+        gen_select(unit);
+        regalloc_analyse(ctx, &unit->mir);
+        backend->choice = choose_width(unit, backend->stack_call_width);
+    }
+    if (backend->choice.fit == REGALLOC_CROWDED)
+        fail(ctx, FAILURE_LIMIT, "arguments and addresses leave too few registers at SIMD%u",
+             unit->mir.layout.width);
+    warn_of_pressure(unit, backend->choice);
+    if (ctx->options.want_pressure)
+        trace_pressure(unit, &backend->compiled.facts);
+}
+
+void backend_schedule(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    (void)backend;
+}
+
+void backend_assign(struct context *ctx, struct backend *backend)
+{
+    regalloc_assign(ctx, &backend->unit.mir);
+    backend->is_assigned = true;
+}
+
+void backend_leave_ssa(struct context *ctx, struct backend *backend)
+{
+    regalloc_leave_ssa(ctx, &backend->unit.mir);
+    if (ctx->options.verify)
+        regalloc_check(ctx, &backend->unit.mir);
+}
+
+void backend_coalesce_empty_blocks(struct context *ctx, struct backend *backend)
+{
+    const struct gen_unit *unit = &backend->unit;
+
+    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
+        const bool keeps_lines =
+            ctx->options.no_optimise || unit->ir->funcs[i]->flags & IR_FUNC_NO_OPTIMISE;
+
+        count_statistic(ctx, "empty blocks removed",
+                        gen_coalesce_empty_blocks(ctx, &unit->mir.funcs[i], keeps_lines));
+    }
+}
+
+void backend_lower(struct context *ctx, struct backend *backend)
+{
+    struct gen_unit *unit = &backend->unit;
+    const struct mir_layout *layout = &unit->mir.layout;
+
+    gen_lay_out_frames(unit);
+    if (!unit->mir.has_kernel)
+        unit->func_symbols = gen_name_functions(ctx, unit->ir, &backend->symbols, &backend->zebin);
+    backend->section_count = unit->mir.has_kernel ? 1 : unit->mir.func_count;
+    backend->sections = arena_raw_array(&ctx->kernel, struct gen_code, backend->section_count);
+    for (uint32_t i = 0; i < backend->section_count; i++) {
+        struct gen_code *code = &backend->sections[i];
+
+        *code = gen_code_new(ctx, layout->width);
+        code->grf_count = layout->grf_count;
+        code->lines = backend->blank_code.lines;
+        code->section_index = unit->ir->ids[unit->mir.has_kernel ? unit->mir.func_count - 1 : i];
+        if (unit->mir.has_kernel)
+            gen_lower_kernel(unit, code);
+        else
+            gen_lower_function(unit, i, code);
+    }
+}
+
+void backend_apply_workarounds(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    for (uint32_t i = 0; i < backend->section_count; i++)
+        gen_apply_workarounds(&backend->sections[i]);
+}
+
+void backend_set_scoreboard(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    for (uint32_t i = 0; i < backend->section_count; i++)
+        gen_set_scoreboard(&backend->sections[i]);
+}
+
+/* A name from the module must not end the comment that it stands in. */
+static void put_heading(struct text *listing, const char *kind, const char *name)
+{
+    text_format(listing, "//.%s ", kind);
+    for (; *name; name++)
+        text_append(listing, (unsigned char)*name < ' ' || *name == '\\' ? "?" : name, 1);
+    text_put(listing, "\n");
+}
+
+static struct gen_binary encode_section(struct context *ctx, struct backend *backend,
+                                        uint32_t index, const char *kind, const char *name)
+{
+    struct text *listing = ctx->options.want_assembly ? &backend->compiled.assembly : NULL;
+
+    if (listing)
+        put_heading(listing, kind, name);
+    return gen_encode(&backend->sections[index], listing);
+}
+
+static void record_functions(struct context *ctx, struct backend *backend)
+{
+    const struct gen_unit *unit = &backend->unit;
+    struct zebin_module *zebin = &backend->zebin;
+
+    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
+        struct zebin_symbol *symbol = &zebin->symbols.items[unit->func_symbols[i]];
+
+        symbol->kind = ZEBIN_SYMBOL_FUNCTION;
+        symbol->home = zebin->functions.count;
+        vector_push(&ctx->module, &zebin->functions,
+                    (struct zebin_function){symbol->name, backend->compiled.functions[i],
+                                            unit->mir.layout.width, unit->mir.layout.grf_count,
+                                            ir_func_has_op(unit->ir->funcs[i], IR_BARRIER)});
+    }
+}
+
+static void record_unit(struct context *ctx, struct backend *backend)
+{
+    const struct compiled_unit *compiled = &backend->compiled;
+
+    if (compiled->functions) {
+        record_functions(ctx, backend);
+    } else {
+        vector_push(&ctx->module, &backend->zebin.kernels, compiled->kernel);
+        vector_push(&ctx->module, &backend->outcome->kernels, compiled->facts);
+    }
+    if (ctx->options.want_assembly)
+        text_append(&backend->outcome->assembly, compiled->assembly.bytes,
+                    compiled->assembly.length);
+}
+
+void backend_encode(struct context *ctx, struct backend *backend)
+{
+    struct gen_unit *unit = &backend->unit;
+    struct compiled_unit *compiled = &backend->compiled;
+
+    if (unit->mir.has_kernel) {
+        unit->kernel.simd_width = unit->mir.layout.width;
+        unit->kernel.grf_count = unit->mir.layout.grf_count;
+        unit->kernel.binary = encode_section(ctx, backend, 0, "kernel", unit->kernel.name);
+        compiled->kernel = unit->kernel;
+        compiled->facts.assembly = text_string(&compiled->assembly);
+        describe_kernel(unit, &compiled->facts);
+    } else {
+        compiled->functions =
+            arena_raw_array(&ctx->kernel, struct gen_binary, backend->section_count);
+        for (uint32_t i = 0; i < backend->section_count; i++)
+            compiled->functions[i] =
+                encode_section(ctx, backend, i, "function",
+                               backend->zebin.symbols.items[unit->func_symbols[i]].name);
+    }
+    record_unit(ctx, backend);
+}
+
+static void print_divergence(const struct gen_unit *unit, struct text *out)
+{
+    for (uint32_t i = 0; unit->shapes && i < unit->ir->func_count; i++) {
+        const struct ir_func *func = unit->ir->funcs[i];
+
+        text_format(out, "varying in @%s:", func->name ? func->name : "");
+        for (ir_value value = 1; value < func->insts.count; value++) {
+            if (unit->shapes[i]->is_varying[value])
+                text_format(out, " %%%u", value);
+        }
+        text_put(out, "\n");
+    }
+}
+
+void backend_print(const struct backend *backend, struct text *out)
+{
+    for (uint32_t i = 0; i < backend->section_count; i++)
+        gen_print(&backend->sections[i], out);
+    if (backend->section_count == 0 && backend->unit.mir.funcs)
+        gen_print_mir(&backend->unit, backend->is_assigned, out);
+    else if (backend->section_count == 0)
+        print_divergence(&backend->unit, out);
+}
+
+void backend_finish_module(struct context *ctx, struct backend *backend,
+                           const struct request *request)
+{
+    /* A runtime could rebuild only from one module, so a linked program embeds none. */
+    if (ctx->options.embed_module && request->module_count == 1) {
+        backend->zebin.spirv = request->modules[0].bytes;
+        backend->zebin.spirv_bytes = (uint32_t)request->modules[0].size_bytes;
+    }
+    backend->zebin.build_options = ctx->options.recorded_options;
+    backend->outcome->binary = zebin_write(ctx, &backend->zebin);
+}

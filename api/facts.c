@@ -1,0 +1,110 @@
+#include "api/facts.h"
+
+enum { NOTICEABLE_WIDTH = 16 };
+
+static uint32_t registers_for(const struct gen_unit *unit, uint32_t lane_bytes)
+{
+    const struct mir_layout *layout = &unit->mir.layout;
+
+    return (layout->zones[MIR_ZONE_WIDE].first_byte + lane_bytes * layout->width) /
+           unit->ctx->target->family->grf_bytes;
+}
+
+static uint32_t peak_registers(const struct gen_unit *unit)
+{
+    uint32_t lane_bytes = 0;
+
+    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
+        const uint32_t *demand = unit->mir.funcs[i].demand;
+
+        lane_bytes =
+            max_u32(lane_bytes, demand[MIR_ZONE_LANE] * mir_zone_lane_bytes(MIR_ZONE_LANE) +
+                                    demand[MIR_ZONE_WIDE] * mir_zone_lane_bytes(MIR_ZONE_WIDE));
+    }
+    return registers_for(unit, lane_bytes);
+}
+
+void trace_pressure(const struct gen_unit *unit, spvgen_kernel *facts)
+{
+    index_vector trace = {0};
+
+    regalloc_trace_pressure(&unit->ctx->module, &unit->mir.funcs[unit->mir.func_count - 1], &trace);
+    for (uint32_t i = 0; i < trace.count; i++)
+        trace.items[i] = registers_for(unit, trace.items[i]);
+    facts->pressure = trace.items;
+    facts->pressure_count = trace.count;
+}
+
+/* Few kernels fit at SIMD32, so only a fall below 16 is worth a word. */
+void warn_of_pressure(const struct gen_unit *unit, struct width_choice choice)
+{
+    struct context *ctx = unit->ctx;
+    const struct mir_layout *layout = &unit->mir.layout;
+    const struct location where = ctx->where;
+    index_vector trace = {0};
+
+    if (choice.fit == REGALLOC_FITS &&
+        layout->width >= min_u32(choice.wanted_width, NOTICEABLE_WIDTH))
+        return;
+    const uint32_t line =
+        regalloc_trace_pressure(&ctx->scratch, &unit->mir.funcs[unit->mir.func_count - 1], &trace);
+    if (line) {
+        ctx->where.file = unit->ir->module->lines.items[line].file;
+        ctx->where.line = unit->ir->module->lines.items[line].line;
+    }
+    if (choice.fit == REGALLOC_FITS)
+        warn(ctx,
+             "register pressure narrows the kernel to SIMD%u, where it peaks at %u of %u registers",
+             layout->width, peak_registers(unit), layout->grf_count);
+    else
+        warn(ctx, "the kernel spills at SIMD%u: pressure peaks at %u of %u registers",
+             layout->width, peak_registers(unit), layout->grf_count);
+    ctx->where = where;
+}
+
+static spvgen_argument describe_argument(const struct ir_kernel_arg *arg)
+{
+    static const uint8_t kinds[] = {[IR_ARG_VALUE] = SPVGEN_ARGUMENT_VALUE,
+                                    [IR_ARG_POINTER] = SPVGEN_ARGUMENT_GLOBAL,
+                                    [IR_ARG_IMAGE] = SPVGEN_ARGUMENT_IMAGE,
+                                    [IR_ARG_SAMPLER] = SPVGEN_ARGUMENT_SAMPLER};
+    spvgen_argument argument = {arg->name, (spvgen_argument_kind)kinds[arg->kind], arg->size_bytes};
+
+    if (arg->kind == IR_ARG_POINTER && arg->space == IR_SPACE_LOCAL)
+        argument.kind = SPVGEN_ARGUMENT_LOCAL;
+    else if (arg->kind == IR_ARG_POINTER && arg->space == IR_SPACE_CONSTANT)
+        argument.kind = SPVGEN_ARGUMENT_CONSTANT;
+    return argument;
+}
+
+static void count_statistics(const struct gen_unit *unit)
+{
+    count_statistic(unit->ctx, "compacted instructions", unit->kernel.binary.compacted_count);
+    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
+        count_statistic(unit->ctx, "spill stores", unit->mir.funcs[i].spill_count);
+        count_statistic(unit->ctx, "spill loads", unit->mir.funcs[i].fill_count);
+    }
+}
+
+void describe_kernel(const struct gen_unit *unit, spvgen_kernel *facts)
+{
+    const struct zebin_kernel *kernel = &unit->kernel;
+    const struct ir_kernel *source = unit->ir->kernel;
+    spvgen_argument *arguments =
+        arena_raw_array(&unit->ctx->module, spvgen_argument, source->arg_count);
+
+    for (uint32_t i = 0; i < source->arg_count; i++)
+        arguments[i] = describe_argument(&source->args[i]);
+    facts->name = kernel->name;
+    facts->simd_width = kernel->simd_width;
+    facts->registers_used = min_u32(peak_registers(unit), kernel->grf_count);
+    facts->registers_available = kernel->grf_count;
+    facts->instruction_count = kernel->binary.inst_count;
+    facts->code_bytes = kernel->binary.size_bytes;
+    facts->spill_bytes = kernel->spill_bytes;
+    facts->private_bytes = kernel->scratch_private_bytes / kernel->simd_width;
+    facts->slm_bytes = kernel->slm_bytes;
+    facts->arguments = arguments;
+    facts->argument_count = source->arg_count;
+    count_statistics(unit);
+}

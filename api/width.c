@@ -1,0 +1,144 @@
+/* Takes the widest SIMD width that needs no spills, then a larger register file, and spills last.
+ * One analysis prices every width, so nothing is compiled twice. */
+#include "api/width.h"
+
+enum { USUAL_WIDTH = 16 };
+
+struct range {
+    uint32_t narrowest, widest;
+};
+
+static void check_width(struct context *ctx, uint32_t width, const char *what)
+{
+    const struct target_family *family = ctx->target->family;
+
+    if (!is_power_of_two(width) || width < family->min_simd || width > family->max_simd)
+        fail(ctx, FAILURE_UNSUPPORTED, "%s of %u: %s has only %u to %u", what, width,
+             ctx->target->name, family->min_simd, family->max_simd);
+}
+
+uint32_t width_of_stack_calls(struct context *ctx, const struct ir_module *module)
+{
+    if (ctx->options.simd_width)
+        check_width(ctx, ctx->options.simd_width, "a SIMD width");
+    for (ir_func_id id = 0; id < module->funcs.count; id++) {
+        const struct ir_func *func = module->funcs.items[id];
+
+        if (func && func->kernel &&
+            func->kernel->required_simd_width >= ctx->target->family->min_simd &&
+            (ir_func_has_op(func, IR_CALL) || ir_func_has_op(func, IR_CALL_INDIRECT)))
+            return func->kernel->required_simd_width;
+    }
+    return ctx->options.simd_width ? ctx->options.simd_width : USUAL_WIDTH;
+}
+
+/* 0 if the kernel does not say. */
+static uint32_t group_size(const struct gen_unit *unit)
+{
+    uint64_t size = 1;
+
+    for (uint32_t i = 0; i < 3; i++)
+        size = min_u32(unit->kernel.required_group_size[i], UINT16_MAX) * size;
+    return size < UINT16_MAX ? (uint32_t)size : UINT16_MAX;
+}
+
+static uint32_t required_width(const struct gen_unit *unit, uint32_t stack_call_width)
+{
+    const uint32_t required = unit->kernel.required_sub_group_size;
+
+    if (required)
+        check_width(unit->ctx, required, "a required sub-group size");
+    if (!unit->mir.has_kernel || unit->calls_unknown_code) {
+        if (required && required != stack_call_width)
+            fail(unit->ctx, FAILURE_UNSUPPORTED,
+                 "indirect or external calls from kernels with different sub-group sizes (%u and "
+                 "%u)",
+                 required, stack_call_width);
+        check_width(unit->ctx, stack_call_width, "a required sub-group size");
+        return stack_call_width;
+    }
+    return required ? required : unit->ctx->options.simd_width;
+}
+
+static struct range allowed_widths(const struct gen_unit *unit, uint32_t required,
+                                   uint32_t grf_count)
+{
+    const struct target *target = unit->ctx->target;
+    const struct target_family *family = target->family;
+    const uint32_t size = group_size(unit);
+    const uint32_t threads = grf_count <= family->grf_count
+                                 ? family->max_group_threads
+                                 : family->max_group_threads *
+                                       target_grf_mode(target, grf_count)->threads_per_eu /
+                                       target_grf_mode(target, family->grf_count)->threads_per_eu;
+    struct range range = {family->min_simd, unit->mir.uses_stack ? USUAL_WIDTH : family->max_simd};
+
+    if (required)
+        return (struct range){
+            required, size > required * threads && grf_count > family->grf_count ? 0 : required};
+    while (range.narrowest < family->max_simd && size > range.narrowest * threads)
+        range.narrowest *= 2;
+    range.widest = max_u32(range.widest, range.narrowest);
+    /* Lanes that a small group leaves idle are wasted, and scratch must leave room for spills. */
+    while (range.widest > range.narrowest &&
+           ((size && size <= range.widest / 2) ||
+            (uint64_t)unit->mir.private_bytes * range.widest > family->scratch_bytes / 2))
+        range.widest /= 2;
+    if (size > range.widest * threads && grf_count > family->grf_count)
+        range.widest = 0;
+    return range;
+}
+
+static enum grf_mode grf_mode_of(const struct gen_unit *unit)
+{
+    const struct options *options = &unit->ctx->options;
+    enum grf_mode mode = options->grf_mode;
+
+    /* Code on both sides of a symbol must agree, and tests that limit registers want spills. */
+    if (!unit->mir.has_kernel || unit->calls_unknown_code || options->register_limit)
+        return mode == GRF_LARGE ? GRF_LARGE : GRF_REGULAR;
+    for (uint32_t i = 0; i < options->kernel_grf_mode_count; i++) {
+        if (strstr(unit->kernel.name, options->kernel_grf_modes[i].name_part))
+            mode = options->kernel_grf_modes[i].mode;
+    }
+    return mode;
+}
+
+static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, uint32_t grf_count)
+{
+    enum regalloc_fit fit = REGALLOC_CROWDED;
+
+    for (uint32_t width = range.widest; width >= range.narrowest && fit != REGALLOC_FITS;
+         width /= 2) {
+        gen_place_inputs(unit, width);
+        fit = regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
+    }
+    return fit;
+}
+
+struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_width)
+{
+    const struct target_family *family = unit->ctx->target->family;
+    const uint32_t required = required_width(unit, stack_call_width);
+    const enum grf_mode mode = grf_mode_of(unit);
+    struct width_choice choice = {REGALLOC_CROWDED,
+                                  allowed_widths(unit, required, family->grf_count).widest};
+
+    for (uint32_t i = 0; i < MAX_GRF_MODES && choice.fit != REGALLOC_FITS; i++) {
+        const uint32_t grf_count = family->grf_modes[i].grf_count;
+        const bool is_largest = i + 1 == MAX_GRF_MODES || family->grf_modes[i + 1].grf_count == 0;
+
+        if (grf_count < family->grf_count ||
+            (mode == GRF_REGULAR && grf_count != family->grf_count) ||
+            (mode == GRF_LARGE && !is_largest))
+            continue;
+        const struct range range = allowed_widths(unit, required, grf_count);
+        if (range.widest != 0)
+            choice.fit = try_widths(unit, range, grf_count);
+        else if (mode == GRF_LARGE)
+            fail(unit->ctx, FAILURE_UNSUPPORTED,
+                 "a required work-group size of %u does not fit with %u registers",
+                 group_size(unit), grf_count);
+    }
+    return choice;
+}
