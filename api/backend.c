@@ -235,6 +235,30 @@ void backend_encode(struct context *ctx, struct backend *backend)
     record_unit(ctx, backend);
 }
 
+struct backend *backend_fork(struct context *ctx, const struct backend *backend,
+                             struct ir_module *module)
+{
+    struct backend *fork = arena_copy(&ctx->module, backend, sizeof *backend);
+
+    fork->module = module;
+    fork->zebin = (struct zebin_module){0};
+    fork->outcome = arena_new(&ctx->module, struct outcome);
+    fork->outcome->assembly = text_new(&ctx->module);
+    return fork;
+}
+
+const struct compiled_unit *backend_last_kernel(struct context *ctx, const struct backend *backend)
+{
+    return arena_copy(&ctx->module, &backend->compiled, sizeof backend->compiled);
+}
+
+void backend_record_kernel(struct context *ctx, struct backend *backend,
+                           const struct compiled_unit *kernel)
+{
+    backend->compiled = *kernel;
+    record_unit(ctx, backend);
+}
+
 static void print_divergence(const struct gen_unit *unit, struct text *out)
 {
     for (uint32_t i = 0; unit->shapes && i < unit->ir->func_count; i++) {

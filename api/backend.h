@@ -6,6 +6,7 @@
 #include "ir/unit.h"
 
 struct backend;
+struct compiled_unit;
 
 /* Call once the module passes are done. Lives in ctx->module. */
 struct backend *backend_begin_module(struct context *ctx, struct ir_module *module,
@@ -25,6 +26,14 @@ void backend_apply_workarounds(struct context *ctx, struct backend *backend);
 void backend_set_scoreboard(struct context *ctx, struct backend *backend);
 /* Also records the unit in the outcome. */
 void backend_encode(struct context *ctx, struct backend *backend);
+
+/* For another thread: a back end that only reads this one, and whose outcome is thrown away. */
+struct backend *backend_fork(struct context *ctx, const struct backend *backend,
+                             struct ir_module *module);
+/* The kernel that was encoded last, in ctx->module, for another back end to record. */
+const struct compiled_unit *backend_last_kernel(struct context *ctx, const struct backend *backend);
+void backend_record_kernel(struct context *ctx, struct backend *backend,
+                           const struct compiled_unit *kernel);
 
 /* Prints the unit as it stands after any step. */
 void backend_print(const struct backend *backend, struct text *out);

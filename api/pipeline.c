@@ -1,5 +1,7 @@
 /* Runs the pass table on a module and then on each of its units. */
 #include "api/passes.h"
+#include "api/threads.h"
+#include "builtins/builtins.h"
 #include "frontend_spirv/reader.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -258,19 +260,66 @@ static void compile_kernel(struct context *ctx, struct runner *runner, ir_func_i
     vector_push(&ctx->module, &runner->module->refusals, refusal);
 }
 
+struct kernel_list {
+    struct runner *runner;
+    index_vector ids;
+};
+
+/* Units import helpers into the module, so each thread has its own list of functions. */
+static struct runner *fork_runner(struct context *ctx, const struct runner *runner)
+{
+    struct runner *fork = arena_copy(&ctx->module, runner, sizeof *runner);
+
+    fork->module = builtin_fork_module(ctx, runner->module);
+    fork->backend = backend_fork(ctx, runner->backend, fork->module);
+    return fork;
+}
+
+static const void *compile_ahead(struct context *ctx, const void *shared, void **thread_state,
+                                 uint32_t task)
+{
+    const struct kernel_list *kernels = shared;
+
+    if (!*thread_state)
+        *thread_state = fork_runner(ctx, kernels->runner);
+    struct runner *runner = *thread_state;
+    ctx->options.keep_going = false;
+    compile_kernel(ctx, runner, kernels->ids.items[task]);
+    return backend_last_kernel(ctx, runner->backend);
+}
+
+static void compile_kernels(struct context *ctx, const struct kernel_list *kernels)
+{
+    const struct request *request = kernels->runner->request;
+    const uint32_t thread_count = min_u32(request->thread_count, kernels->ids.count);
+    const struct finished_task *tasks = NULL;
+
+    if (thread_count > 1 && !request->dumped && !request->read_clock)
+        tasks = run_on_threads(ctx, thread_count, kernels->ids.count, compile_ahead, kernels);
+    for (uint32_t i = 0; i < kernels->ids.count; i++) {
+        const struct compiled_unit *compiled = tasks ? adopt_task(ctx, tasks, i) : NULL;
+
+        if (compiled)
+            backend_record_kernel(ctx, kernels->runner->backend, compiled);
+        else
+            compile_kernel(ctx, kernels->runner, kernels->ids.items[i]);
+    }
+}
+
 static void compile_units(struct context *ctx, struct runner *runner)
 {
-    const uint32_t func_count = runner->module->funcs.count;
+    struct kernel_list kernels = {.runner = runner};
     index_vector externals = {0};
 
-    for (ir_func_id id = 0; id < func_count; id++) {
+    for (ir_func_id id = 0; id < runner->module->funcs.count; id++) {
         const struct ir_func *func = runner->module->funcs.items[id];
 
         if (func && func->kernel)
-            compile_kernel(ctx, runner, id);
+            vector_push(&ctx->module, &kernels.ids, id);
         else if (func && opt_is_external(ctx, func))
             vector_push(&ctx->module, &externals, id);
     }
+    compile_kernels(ctx, &kernels);
     arena_reset(&ctx->kernel);
     ctx->where = (struct location){0};
     if (externals.count > 0)

@@ -118,6 +118,18 @@ void arena_reset(struct arena *arena)
     arena_restore(arena, (struct arena_mark){0});
 }
 
+void arena_absorb(struct arena *arena, struct arena *other)
+{
+    while (other->chunks) {
+        struct arena_chunk *chunk = other->chunks;
+
+        other->chunks = chunk->older;
+        chunk->older = arena->chunks->older;
+        arena->chunks->older = chunk;
+    }
+    other->next = other->end = NULL;
+}
+
 void arena_release_spare_chunks(struct context *ctx)
 {
     while (ctx->spare_chunks) {

@@ -63,6 +63,8 @@ struct arena_mark arena_save(const struct arena *arena);
 /* Takes back everything allocated since the mark; the chunks are kept for reuse. */
 void arena_restore(struct arena *arena, struct arena_mark mark);
 void arena_reset(struct arena *arena);
+/* Moves all of `other`'s memory into an arena that is not empty. No earlier mark stays valid. */
+void arena_absorb(struct arena *arena, struct arena *other);
 /* Returns the chunks that no arena is using to the caller's allocator. */
 void arena_release_spare_chunks(struct context *ctx);
 

@@ -97,4 +97,7 @@ bool builtin_must_expand(const struct context *ctx, const struct ir_func *func, 
  * calls. May leave the builder in a new block, which carries on the old one. */
 ir_value builtin_expand(struct ir_builder *builder, struct ir_inst inst, enum ir_type from);
 
+/* Returns a module that shares all with this one, but for what is imported from now on. */
+struct ir_module *builtin_fork_module(struct context *ctx, const struct ir_module *module);
+
 #endif

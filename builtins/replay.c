@@ -201,3 +201,16 @@ ir_value builtin_apply(struct ir_builder *builder, enum routine_id id, const ir_
 {
     return routines[id].branches ? call(builder, id, args) : builtin_splice(builder, id, args);
 }
+
+struct ir_module *builtin_fork_module(struct context *ctx, const struct ir_module *module)
+{
+    struct ir_module *fork = arena_copy(&ctx->module, module, sizeof *module);
+
+    fork->funcs.items = arena_copy(&ctx->module, module->funcs.items,
+                                   module->funcs.count * sizeof *module->funcs.items);
+    fork->funcs.capacity = fork->funcs.count;
+    if (module->builtin_ids)
+        fork->builtin_ids =
+            arena_copy(&ctx->module, module->builtin_ids, ROUTINE_COUNT * sizeof(uint32_t));
+    return fork;
+}

@@ -90,7 +90,7 @@ typedef struct spvgen_request {
     size_t constant_count;
 
     uint32_t wanted;        /* SPVGEN_WANT_... */
-    uint32_t thread_count;  /* above 1, kernels are compiled on that many threads */
+    uint32_t thread_count;  /* for the kernels; one is used if passes are dumped or timed */
     const char *dump_after; /* pass names separated by commas, or "all" */
 
     /* Callbacks get `user`. With several threads they are called from all of them. */

@@ -73,9 +73,12 @@ static void fail_each_allocation(const spvgen_request *request)
         struct host host = {.failing_allocation = index, .cancelling_poll = NEVER};
         const bool is_compiled = attempt(request, &host, SPVGEN_OUT_OF_MEMORY, reference);
 
-        assert_int_equal(is_compiled, host.allocation_count <= index);
-        if (is_compiled)
+        if (host.allocation_count <= index) {
+            assert_true(is_compiled);
             break;
+        }
+        /* A kernel that fails on another thread is tried again. */
+        assert_true(!is_compiled || request->thread_count > 1);
     }
     assert_true(index > 2);
     spvgen_result_free(reference);
