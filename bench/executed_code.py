@@ -67,7 +67,7 @@ def run_binaries(settings: Settings, binaries: dict[Workload, Path]) -> dict[Wor
 
 
 def count_all(settings: Settings, binaries: dict[Workload, Path]) -> dict[Workload, Record]:
-    """Simulation is slow and repeatable, so counts are kept by a digest of all that decides them."""
+    """Simulation is repeatable, so counts are kept by a digest of all that decides them."""
     setting = b"".join(path.read_bytes() for path in [SIMULATOR, *sorted(WORKLOADS.glob("*.py"))])
     folder = common.BUILD / "bench/counts" / settings.device / hashlib.sha256(setting).hexdigest()
     folder.mkdir(parents=True, exist_ok=True)
@@ -106,7 +106,7 @@ def measure(settings: Settings) -> Record:
         counts = {"igc": count_all(settings, modules), "spvgen": count_all(settings, binaries)}
         for workload in workloads:
             name = f"{workload.name}.{flavour}"
-            row = {key: found[workload] for key, found in counts.items() if workload in found}
+            row: Record = {key: runs[workload] for key, runs in counts.items() if workload in runs}
             failed += [f"{name}({compiler})" for compiler in counts if compiler not in row]
             if len(row) == len(counts):
                 rows.append({"workload": name, "module": workload.module.stem, **row})
@@ -117,7 +117,7 @@ def show(result: Record, settings: Settings) -> None:
     figures = ["simd", "estimated_cycles", "instructions", "messages", "scratch_bytes_read"]
     common.print_table(
         "Executed code as spvgen/IGC, worst first by estimated cycles",
-        ["workload", "ratio", "SIMD", "estimated cycles", "instructions", "messages", "scratch read"],
+        ["workload", "ratio", "SIMD", "estimated cycles", "instructions", "messages", "scratch"],
         [
             [row["workload"], ratio(row)]
             + [f"{row['spvgen'][figure]}/{row['igc'][figure]}" for figure in figures]
