@@ -91,10 +91,31 @@ void backend_choose_width(struct context *ctx, struct backend *backend)
         trace_pressure(unit, &backend->compiled.facts);
 }
 
+static enum regalloc_fit lay_out_again(struct context *ctx, struct mir_unit *mir)
+{
+    regalloc_analyse(ctx, mir);
+    return regalloc_lay_out(ctx, mir, mir->layout.width, mir->layout.grf_count);
+}
+
+/* The scheduler cannot foresee how uniform values will pack. If they no longer do, it is undone. */
 void backend_schedule(struct context *ctx, struct backend *backend)
 {
-    (void)ctx;
-    (void)backend;
+    struct mir_unit *mir = &backend->unit.mir;
+    VECTOR(index_vector) old_orders = {0};
+
+    for (uint32_t i = 0; i < mir->func_count; i++) {
+        for (ir_block_id id = 0; id < mir->funcs[i].block_count; id++)
+            vector_push(&ctx->scratch, &old_orders, mir->funcs[i].blocks[id].insts);
+        gen_schedule(&backend->unit, &mir->funcs[i]);
+    }
+    if (lay_out_again(ctx, mir) <= backend->choice.fit)
+        return;
+    count_statistic(ctx, "schedules undone", 1);
+    for (uint32_t i = mir->func_count; i-- > 0;) {
+        for (ir_block_id id = mir->funcs[i].block_count; id-- > 0;)
+            mir->funcs[i].blocks[id].insts = vector_pop(&old_orders);
+    }
+    lay_out_again(ctx, mir);
 }
 
 void backend_assign(struct context *ctx, struct backend *backend)

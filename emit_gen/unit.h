@@ -65,8 +65,9 @@ void gen_place_inputs(struct gen_unit *unit, uint32_t width);
 /* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed. */
 void gen_select(struct gen_unit *unit);
 
-/* schedule.c: reorders each block within the layout's slots. Returns whether anything moved. */
-bool gen_schedule(struct gen_unit *unit, struct mir_func *func);
+/* schedule.c: gives blocks new lists of their instructions, in an order that the layout should have
+ * room for. The old lists stay as they were. */
+void gen_schedule(const struct gen_unit *unit, struct mir_func *func);
 
 /* empty_blocks.c: after leaving SSA. Returns how many blocks went. */
 uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines);

@@ -1,0 +1,139 @@
+#include "emit_gen/dependences.h"
+
+/* Accesses to different ones cannot alias. */
+enum memory { MEMORY_GLOBAL, MEMORY_SLM, MEMORY_SCRATCH, MEMORY_COUNT };
+
+struct finder {
+    const struct gen_unit *unit;
+    const struct mir_func *func;
+    const mir_inst_id *run;
+    struct dependence_graph *graph;
+    uint32_t after_write[MEMORY_COUNT]; /* the node after the last that was ordered, or 0 */
+    uint8_t *read_memories;             /* per node, as bits */
+};
+
+static const struct gen_message *message_of(const struct finder *finder,
+                                            const struct mir_inst *inst)
+{
+    return &finder->unit->messages.items[inst->detail].message;
+}
+
+static void add_edge(const struct finder *finder, uint32_t from, uint32_t to, bool awaits_result)
+{
+    struct dependence_graph *graph = finder->graph;
+
+    vector_push(&finder->unit->ctx->scratch, &graph->edges,
+                (struct dependence){to, graph->nodes[from].first_dependent, awaits_result});
+    graph->nodes[from].first_dependent = graph->edges.count - 1;
+    graph->nodes[to].waiting_count++;
+}
+
+static uint32_t memories_of(const struct finder *finder, const struct mir_inst *inst)
+{
+    if (inst->op != MIR_SEND)
+        return 1U << MEMORY_GLOBAL | 1U << MEMORY_SLM;
+    const enum gen_space space = message_of(finder, inst)->space;
+    return 1U << (space == GEN_SPACE_SLM       ? MEMORY_SLM
+                  : space == GEN_SPACE_SCRATCH ? MEMORY_SCRATCH
+                                               : MEMORY_GLOBAL);
+}
+
+static void order_memory(struct finder *finder, const struct mir_inst *inst, uint32_t node)
+{
+    const uint32_t memories = memories_of(finder, inst);
+
+    for (uint32_t memory = 0; memory < MEMORY_COUNT; memory++) {
+        const uint32_t since = finder->after_write[memory];
+
+        if (!(memories >> memory & 1))
+            continue;
+        if (since)
+            add_edge(finder, since - 1, node, false);
+        if (!(inst->flags & MIR_ORDERED)) {
+            finder->read_memories[node] = (uint8_t)memories;
+            continue;
+        }
+        for (uint32_t read = since; read < node; read++) {
+            if (finder->read_memories[read] >> memory & 1)
+                add_edge(finder, read, node, false);
+        }
+        finder->after_write[memory] = node + 1;
+    }
+}
+
+static struct dependence_node timed_node(const struct finder *finder, const struct mir_inst *inst)
+{
+    enum { MATH_ISSUE = 4, MACRO_STEPS = 4 };
+    const struct target_family *family = finder->unit->ctx->target->family;
+    const struct target_latencies *latency = &family->latency;
+    const bool is_scalar =
+        inst->def_count && mir_is_uniform_value(finder->func, mir_operands(finder->func, inst));
+    const uint32_t passes = is_scalar ? 1 : finder->unit->mir.layout.width / family->min_simd;
+    uint32_t issue = passes + inst->test_count * latency->flag, cycles = latency->alu;
+
+    if (inst->op == MIR_SEND) {
+        const struct gen_message *message = message_of(finder, inst);
+
+        cycles = message->access >= GEN_IMAGE_SAMPLE ? latency->sampler
+                 : message->space == GEN_SPACE_SLM   ? latency->slm
+                                                     : latency->global;
+        issue = 1;
+    } else if (inst->op == MIR_ALU && inst->opcode == GEN_MATH) {
+        cycles = latency->math + MATH_ISSUE * passes;
+    } else if (inst->op == MIR_MULTIPLY || inst->op == MIR_CARRY || inst->op == MIR_PACK) {
+        issue *= 2;
+    } else if (inst->op != MIR_ALU) {
+        issue += MACRO_STEPS * latency->alu;
+    }
+    return (struct dependence_node){.issue_cycles = (uint16_t)issue,
+                                    .latency_cycles = (uint16_t)(issue + cycles)};
+}
+
+static void add_node(struct finder *finder, uint32_t node)
+{
+    struct dependence_graph *graph = finder->graph;
+    const struct mir_inst *inst = mir_inst(finder->func, finder->run[node]);
+    const struct mir_operand *operands = mir_operands(finder->func, inst);
+
+    graph->nodes[node] = timed_node(finder, inst);
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        if (operands[k].kind != MIR_VALUE)
+            continue;
+        uint32_t *definer = &graph->definers[operands[k].value];
+
+        if (k < inst->def_count)
+            *definer = graph->first_position + node + 1;
+        else if (*definer > graph->first_position)
+            add_edge(finder, *definer - graph->first_position - 1, node, true);
+    }
+    if (inst->flags & (MIR_READS_MEMORY | MIR_ORDERED))
+        order_memory(finder, inst, node);
+}
+
+void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
+                          const mir_inst_id *run, uint32_t count, struct dependence_graph *graph)
+{
+    struct finder finder = {unit,  func, run,
+                            graph, {0},  arena_array(&unit->ctx->scratch, uint8_t, count)};
+
+    graph->first_position += graph->node_count;
+    graph->node_count = count;
+    graph->edges.count = 0;
+    vector_push(&unit->ctx->scratch, &graph->edges, (struct dependence){0});
+    for (uint32_t node = 0; node < count; node++)
+        add_node(&finder, node);
+    for (uint32_t index = count; index-- > 0;) {
+        struct dependence_node *node = &graph->nodes[index];
+        const bool has_result = mir_inst(func, run[index])->def_count > 0;
+
+        node->height = has_result ? node->latency_cycles : node->issue_cycles;
+        for (uint32_t edge = node->first_dependent; edge; edge = graph->edges.items[edge].next) {
+            const struct dependence *dependence = &graph->edges.items[edge];
+
+            node->height =
+                max_u32(node->height, graph->nodes[dependence->node].height +
+                                          (dependence->awaits_result ? node->latency_cycles
+                                                                     : node->issue_cycles));
+        }
+    }
+}
