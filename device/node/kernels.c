@@ -1,17 +1,14 @@
 /* Names each dispatch, picks the rules that its compiler is held to, and records what it did. */
-#define _GNU_SOURCE
 #include "device/node/kernels.h"
 
 #include "device/node/node.h"
-#include "sim/lines.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The first line of the metadata that spvgen writes. */
-#define SPVGEN_MARK "# spvgen\n"
-#define LINES_SECTION ".debug_line"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 /* Kernels that no hook saw: mostly the driver's own, for copies and fills. */
 #define UNNAMED_KERNEL "(unnamed)"
 
@@ -23,6 +20,7 @@ enum {
 
 struct kernel {
     uint64_t address;
+    uint64_t digest; /* of the name and the binary: programs create the same kernel many times */
     char *name;
     enum code_origin origin;
     void *binary; /* a copy, only if it has source lines */
@@ -51,29 +49,50 @@ static struct kernel *find_kernel(uint64_t address)
     return nearest;
 }
 
-void kernels_name(uint64_t address, const char *name, const void *binary, size_t binary_bytes)
+/* Returns the entry for a kernel that starts at the address, emptied unless it is this kernel's. */
+static struct kernel *entry_for(uint64_t address, uint64_t digest)
 {
-    bool is_ours = binary != NULL && memmem(binary, binary_bytes, SPVGEN_MARK, strlen(SPVGEN_MARK));
-
-    address &= ADDRESS_MASK;
-    node_lock();
     struct kernel *kernel = find_kernel(address);
 
-    if (kernel != NULL && kernel->address == address) {
-        free(kernel->name);
-        free(kernel->binary);
-    } else {
+    if (kernel == NULL || kernel->address != address) {
         kernels = node_resize(kernels, ++kernel_count, sizeof *kernels);
         kernel = &kernels[kernel_count - 1];
+    } else if (kernel->digest == digest) {
+        return kernel;
+    } else {
+        free(kernel->name);
+        free(kernel->binary);
     }
-    *kernel = (struct kernel){
-        .address = address,
-        .name = memcpy(node_allocate(strlen(name) + 1, 1), name, strlen(name)),
-        .origin = is_ours ? ORIGIN_SPVGEN : ORIGIN_OTHER_COMPILER,
-        .binary_bytes = binary_bytes,
-    };
-    if (binary != NULL && memmem(binary, binary_bytes, LINES_SECTION, sizeof LINES_SECTION))
-        kernel->binary = memcpy(node_allocate(binary_bytes, 1), binary, binary_bytes);
+    *kernel = (struct kernel){.address = address, .digest = digest};
+    return kernel;
+}
+
+static bool is_strict(enum code_origin origin)
+{
+    return node_settings()->simulator.strict && origin == ORIGIN_SPVGEN;
+}
+
+static void *copy_of(const void *bytes, size_t size)
+{
+    return memcpy(node_allocate(size, 1), bytes, size);
+}
+
+void kernels_name(uint64_t address, const char *name, struct binary binary)
+{
+    uint64_t digest = XXH64(binary.bytes, binary.size, XXH64(name, strlen(name), 0));
+
+    node_lock();
+    struct kernel *kernel = entry_for(address & ADDRESS_MASK, digest);
+
+    kernel->has_fingerprint = false;
+    if (kernel->name == NULL) {
+        kernel->name = copy_of(name, strlen(name) + 1);
+        kernel->origin = binary_origin(binary);
+        kernel->binary = binary_has_lines(binary) ? copy_of(binary.bytes, binary.size) : NULL;
+        kernel->binary_bytes = binary.size;
+        if (!node_settings()->simulator.unchecked)
+            binary_check_kernel(binary, name, is_strict(kernel->origin));
+    }
     node_unlock();
 }
 
@@ -94,32 +113,16 @@ static bool find_allocation(void *user, uint64_t address, struct sim_allocation 
     return space_find(running_space, address, found);
 }
 
-/* The file's name points into the kernel's binary. */
-static struct sim_source_line find_line(const struct kernel *kernel, uint64_t address)
-{
-    struct sim_source_line source = {0};
-    struct sim_zebin zebin;
-    const char *error = sim_zebin_load(kernel->binary, kernel->binary_bytes, &zebin);
-
-    for (uint32_t i = 0; error == NULL && i < zebin.kernel_count; i++) {
-        if (strcmp(zebin.kernels[i].name, kernel->name) == 0)
-            source = sim_find_line(&zebin, zebin.kernels[i].section, address - kernel->address);
-    }
-    sim_zebin_free(&zebin);
-    return source;
-}
-
 static void pass_report_on(void *user, const struct sim_report *report)
 {
+    const struct kernel *kernel = running_kernel;
     struct sim_source_line source = {0};
-    char text[PIPE_BUF];
 
     (void)user;
-    if (running_kernel != NULL && running_kernel->binary != NULL)
-        source = find_line(running_kernel, running_entry + report->offset);
-    if (source.file != NULL)
-        snprintf(text, sizeof text, "%s    at %s:%u\n", report->text, source.file, source.line);
-    node_record((struct record_header){.kind = RECORD_PROBLEM}, source.file ? text : report->text);
+    if (kernel != NULL && kernel->binary != NULL)
+        source = binary_find_line((struct binary){kernel->binary, kernel->binary_bytes},
+                                  kernel->name, running_entry - kernel->address + report->offset);
+    node_report(report->text, source);
 }
 
 static struct sim *simulator_for(enum code_origin origin)
@@ -131,7 +134,7 @@ static struct sim *simulator_for(enum code_origin origin)
     const struct sim_platform *platform = sim_platform_by_name(settings->model->platform);
     struct sim_options options = settings->simulator;
 
-    options.strict &= origin == ORIGIN_SPVGEN;
+    options.strict = is_strict(origin);
     if (simulators[options.strict] == NULL && platform != NULL)
         simulators[options.strict] = sim_create(platform, &host, &options);
     return simulators[options.strict];

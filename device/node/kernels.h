@@ -3,11 +3,11 @@
 #ifndef DEVICE_NODE_KERNELS_H
 #define DEVICE_NODE_KERNELS_H
 
+#include "device/node/binary.h"
 #include "device/node/memory.h"
-#include "device/protocol.h"
 
 /* Takes the lock itself. `binary` is the whole program that the kernel is part of. */
-void kernels_name(uint64_t address, const char *name, const void *binary, size_t binary_bytes);
+void kernels_name(uint64_t address, const char *name, struct binary binary);
 
 void kernels_run(const struct address_space *space, struct sim_dispatch *dispatch);
 

@@ -75,7 +75,7 @@ int hook_create_kernel(void *module, const struct kernel_description *descriptio
     uint8_t *binary = node_allocate(size, 1);
 
     loader.module_binary(module, &size, binary);
-    kernels_name(address, description->name, binary, size);
+    kernels_name(address, description->name, (struct binary){binary, size});
     free(binary);
     return result;
 }

@@ -79,6 +79,15 @@ void node_record(struct record_header header, const char *text)
     give_up(text);
 }
 
+void node_report(const char *text, struct sim_source_line source)
+{
+    char located[PIPE_BUF];
+
+    if (source.file != NULL)
+        snprintf(located, sizeof located, "%s    at %s:%u\n", text, source.file, source.line);
+    node_record((struct record_header){.kind = RECORD_PROBLEM}, source.file ? located : text);
+}
+
 void node_problem(const char *format, ...)
 {
     char message[MESSAGE_BYTES] = "virtual device: ";

@@ -4,6 +4,7 @@
 #define DEVICE_NODE_NODE_H
 
 #include "device/protocol.h"
+#include "sim/lines.h"
 
 #define NODE_EXPORT __attribute__((visibility("default")))
 
@@ -20,6 +21,8 @@ void *node_resize(void *memory, size_t count, size_t element_bytes);
 void *node_allocate(size_t count, size_t element_bytes); /* zeroed */
 
 void node_record(struct record_header header, const char *text);
+/* Reports what a kernel did wrong. The text ends with a newline; the source may be unknown. */
+void node_report(const char *text, struct sim_source_line source);
 /* Reports a fault in what the driver sent, which fails the run. */
 __attribute__((format(printf, 1, 2))) void node_problem(const char *format, ...);
 

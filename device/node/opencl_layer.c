@@ -42,7 +42,7 @@ static cl_kernel announce(cl_kernel kernel)
     unsigned char *binary = program_binary(kernel, &binary_bytes);
 
     next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name_bytes, name, NULL);
-    kernels_name(address, name, binary, binary_bytes);
+    kernels_name(address, name, (struct binary){binary, binary_bytes});
     free(binary);
     free(name);
     return kernel;

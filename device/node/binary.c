@@ -1,0 +1,83 @@
+/* Reads programs' binaries with the simulator's loader. */
+#define _GNU_SOURCE
+#include "device/node/binary.h"
+
+#include "device/node/node.h"
+#include "sim/program.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The first line of the metadata that spvgen writes. */
+#define SPVGEN_MARK "# spvgen\n"
+#define LINES_SECTION ".debug_line"
+
+struct loaded_kernel {
+    struct sim_zebin zebin;
+    const struct sim_zebin_kernel *kernel;
+};
+
+static bool contains(struct binary binary, const char *text)
+{
+    return binary.size > 0 && memmem(binary.bytes, binary.size, text, strlen(text)) != NULL;
+}
+
+enum code_origin binary_origin(struct binary binary)
+{
+    return contains(binary, SPVGEN_MARK) ? ORIGIN_SPVGEN : ORIGIN_OTHER_COMPILER;
+}
+
+bool binary_has_lines(struct binary binary)
+{
+    return contains(binary, LINES_SECTION);
+}
+
+/* The caller frees the zebin in any case. */
+static bool load_kernel(struct binary binary, const char *name, struct loaded_kernel *loaded)
+{
+    const char *error = sim_zebin_load(binary.bytes, binary.size, &loaded->zebin);
+
+    for (uint32_t i = 0; error == NULL && i < loaded->zebin.kernel_count; i++) {
+        loaded->kernel = &loaded->zebin.kernels[i];
+        if (strcmp(loaded->kernel->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct sim_source_line binary_find_line(struct binary binary, const char *kernel, uint64_t offset)
+{
+    struct sim_source_line source = {0};
+    struct loaded_kernel loaded;
+
+    if (load_kernel(binary, kernel, &loaded))
+        source = sim_find_line(&loaded.zebin, loaded.kernel->section, offset);
+    sim_zebin_free(&loaded.zebin);
+    return source;
+}
+
+static void report_breach(void *user, const char *rule, uint32_t offset,
+                          const struct sim_inst *inst, const char *message)
+{
+    const struct loaded_kernel *loaded = user;
+    char disassembly[SIM_TEXT_BYTES] = "(no single instruction)";
+    char text[PIPE_BUF];
+
+    if (inst != NULL)
+        sim_disassemble(loaded->zebin.platform, inst, offset, disassembly);
+    snprintf(text, sizeof text, "kernel %s, offset %" PRIu32 ", before it runs: %s: %s\n    %s\n",
+             loaded->kernel->name, offset, rule, message, disassembly);
+    node_report(text, sim_find_line(&loaded->zebin, loaded->kernel->section, offset));
+}
+
+void binary_check_kernel(struct binary binary, const char *kernel, bool is_strict)
+{
+    struct loaded_kernel loaded;
+    const struct sim_rules rules = {.strict = is_strict, .report = report_breach, .user = &loaded};
+
+    if (load_kernel(binary, kernel, &loaded) &&
+        !sim_check_kernel(&loaded.zebin, loaded.kernel, rules))
+        node_problem("out of memory while checking the kernel %s", kernel);
+    sim_zebin_free(&loaded.zebin);
+}
