@@ -27,6 +27,8 @@ check-address:
 	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/address \
 		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=address,undefined' check-instrumented
 
-check-threads:
+# This build is also the one from another compiler, whose output must be the same.
+check-threads: $(BUILD)/spvgen $(CORPUS_READY)
 	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/threads CC=clang \
-		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=thread' check-concurrency
+		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=thread' check-concurrency $(BUILD)/threads/spvgen
+	@$(PYTEST) tests/cli/test_builds.py
