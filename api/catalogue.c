@@ -55,18 +55,14 @@ static bool describe(const struct target *target, spvgen_device *device, size_t 
 
 bool spvgen_device_at(size_t index, spvgen_device *device, size_t struct_size)
 {
-    for (uint32_t i = 0; i < target_count(); i++) {
-        if (target_at(i)->family->is_supported && index-- == 0)
-            return describe(target_at(i), device, struct_size);
-    }
-    return false;
+    return index < target_count() && describe(target_at((uint32_t)index), device, struct_size);
 }
 
 bool spvgen_device_find(const char *name, spvgen_device *device, size_t struct_size)
 {
     const struct target *target = name ? target_find(name) : NULL;
 
-    return target && target->family->is_supported && describe(target, device, struct_size);
+    return target && describe(target, device, struct_size);
 }
 
 const char *spvgen_pass_at(size_t index, bool *is_required)

@@ -79,9 +79,6 @@ static void choose_device(struct context *ctx, struct call *call)
     call->device_is_unknown = !ctx->target;
     if (!ctx->target)
         refuse_device(ctx, name);
-    if (!ctx->target->family->is_supported)
-        fail(ctx, FAILURE_UNSUPPORTED, "spvgen cannot compile for %s (%s)", ctx->target->name,
-             ctx->target->family->name);
 }
 
 static void copy_constants(struct context *ctx, const spvgen_request *request)

@@ -116,6 +116,19 @@ static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, u
     return fit;
 }
 
+/* Takes the largest register file that lets more threads run, if the code fits in it as it is. */
+static void shrink_for_more_threads(struct gen_unit *unit)
+{
+    const struct target *target = unit->ctx->target;
+    const uint32_t width = unit->mir.layout.width, grf_count = unit->mir.layout.grf_count;
+    const struct target_grf_mode *mode = target_grf_mode(target, grf_count);
+
+    if (grf_count == target->family->grf_count && mode != target->family->grf_modes &&
+        (unit->payload.grf_count > mode[-1].grf_count / 2U ||
+         regalloc_lay_out(unit->ctx, &unit->mir, width, mode[-1].grf_count) != REGALLOC_FITS))
+        regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
+}
+
 struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_width)
 {
     const struct target_family *family = unit->ctx->target->family;
@@ -140,5 +153,7 @@ struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_widt
                  "a required work-group size of %u does not fit with %u registers",
                  group_size(unit), grf_count);
     }
+    if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
+        shrink_for_more_threads(unit);
     return choice;
 }

@@ -1,4 +1,4 @@
-/* Turns branches into goto and join (C1 to C3).
+/* Turns branches into goto and join (C1 to C3), or into jmpi where all lanes go the same way.
  *
  * The thread walks the layout. A goto parks its lanes at a later join, and when no lane is left the
  * thread skips to its JIP: the nearest join where lanes may be waiting. */
@@ -14,6 +14,15 @@ static uint32_t body_label(const struct lowering *lowering, ir_block_id block)
     return join_label(lowering, block) + 1;
 }
 
+static void set_predicate(struct gen_inst *branch, uint32_t flag, bool when)
+{
+    if (flag != NO_FLAG) {
+        branch->predicate = GEN_PER_LANE;
+        branch->flag = (uint8_t)flag;
+        branch->invert_predicate = !when;
+    }
+}
+
 void emit_goto(struct lowering *lowering, uint32_t label, bool is_backward, uint32_t flag,
                bool when)
 {
@@ -25,13 +34,7 @@ void emit_goto(struct lowering *lowering, uint32_t label, bool is_backward, uint
             when = !when;
         }
     }
-    struct gen_inst *inst = gen_emit_branch(lowering->code, GEN_GOTO, label, label);
-
-    if (flag != NO_FLAG) {
-        inst->predicate = GEN_PER_LANE;
-        inst->flag = (uint8_t)flag;
-        inst->invert_predicate = !when;
-    }
+    set_predicate(gen_emit_branch(lowering->code, GEN_GOTO, label, label), flag, when);
 }
 
 /* Until link_joins() knows better, its JIP is the next instruction. */
@@ -51,6 +54,8 @@ void begin_flow(struct lowering *lowering)
 {
     lowering->has_join =
         arena_array(&lowering->ctx->scratch, bool, lowering->func->block_count + 1);
+    lowering->is_jumped_to =
+        arena_array(&lowering->ctx->scratch, bool, lowering->func->block_count);
     lowering->first_block_label = lowering->code->label_count;
     lowering->code->label_count += 2 * lowering->func->block_count;
 }
@@ -59,10 +64,14 @@ void begin_block(struct lowering *lowering)
 {
     const ir_block_id block = lowering->block;
 
-    if (lowering->has_join[block])
+    if (lowering->has_join[block]) {
         emit_join_between(lowering, join_label(lowering, block), body_label(lowering, block));
-    else if (ir_is_loop_header(lowering->func->shape, block))
-        gen_emit_label(lowering->code, body_label(lowering, block));
+    } else {
+        if (lowering->is_jumped_to[block])
+            gen_emit_label(lowering->code, join_label(lowering, block));
+        if (ir_is_loop_header(lowering->func->shape, block))
+            gen_emit_label(lowering->code, body_label(lowering, block));
+    }
     forget_flags(lowering);
     lowering->has_scratch_surface = false;
 }
@@ -76,17 +85,47 @@ static ir_block_id next_block(const struct lowering *lowering)
     return next;
 }
 
-static void go_to(struct lowering *lowering, ir_block_id target, uint32_t flag, bool when)
+/* Whether a jmpi can take all live lanes there: it must pass no waiting ones (C5, C6). */
+static bool can_jump(const struct lowering *lowering, ir_block_id target)
+{
+    const ir_block_id block = lowering->block;
+
+    return !lowering->family->has_fused_eus &&
+           (target <= block || (!ir_leaves_scattering_loop(lowering->func->shape, block, target) &&
+                                !memchr(&lowering->has_join[block + 1], true, target - block - 1)));
+}
+
+static bool has_scalar_tests(const struct lowering *lowering, const struct mir_inst *branch)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, branch);
+
+    for (uint32_t i = 0; i < branch->operand_count; i++) {
+        if (operands[i].flags & MIR_PACKED || mir_is_lane_value(lowering->func, &operands[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Takes the lanes for which the tests of `branch` give `when`, or without one all. */
+static void go_to(struct lowering *lowering, ir_block_id target, const struct mir_inst *branch,
+                  bool when)
 {
     const bool is_backward = target <= lowering->block;
-
-    lowering->has_join[is_backward ? next_block(lowering) : target] = true;
+    const bool jumps =
+        (!branch || has_scalar_tests(lowering, branch)) && can_jump(lowering, target);
+    const uint32_t flag = branch ? flag_for_tests(lowering, branch, jumps) : NO_FLAG;
     /* Loops keep their own labels, even where a removed header makes two start together. */
-    emit_goto(lowering,
-              is_backward
-                  ? body_label(lowering, lowering->func->shape->blocks[lowering->block].loop)
-                  : join_label(lowering, target),
-              is_backward, flag, when);
+    const uint32_t label =
+        is_backward ? body_label(lowering, lowering->func->shape->blocks[lowering->block].loop)
+                    : join_label(lowering, target);
+
+    if (jumps) {
+        lowering->is_jumped_to[target] = true;
+        set_predicate(gen_emit_branch(lowering->code, GEN_JMPI, label, label), flag, when);
+    } else {
+        lowering->has_join[is_backward ? next_block(lowering) : target] = true;
+        emit_goto(lowering, label, is_backward, flag, when);
+    }
 }
 
 void lower_terminator(struct lowering *lowering, const struct mir_inst *inst)
@@ -96,17 +135,16 @@ void lower_terminator(struct lowering *lowering, const struct mir_inst *inst)
 
     if (block->succ_count == 1 || block->succs[0] == block->succs[1]) {
         if (block->succs[0] != next)
-            go_to(lowering, block->succs[0], NO_FLAG, true);
+            go_to(lowering, block->succs[0], NULL, true);
         return;
     }
     /* The conditional goto goes where the other way cannot fall, and a backward one comes last. */
-    const uint32_t flag = flag_for_tests(lowering, inst, false);
     const uint32_t first =
         block->succs[0] == next || (block->succs[1] != next && block->succs[1] > block->succs[0]);
 
-    go_to(lowering, block->succs[first], flag, (first == 0) != ((inst->flags & MIR_INVERTED) != 0));
+    go_to(lowering, block->succs[first], inst, (first == 0) != ((inst->flags & MIR_INVERTED) != 0));
     if (block->succs[!first] != next)
-        go_to(lowering, block->succs[!first], NO_FLAG, true);
+        go_to(lowering, block->succs[!first], NULL, true);
 }
 
 /* What link_joins() knows of a label. Positions are indices of instructions. */
@@ -135,7 +173,8 @@ static void find_loops(const struct linker *linker)
 
         if (inst->opcode == GEN_LABEL)
             *landing_of(linker, inst->label) = (struct landing){at + 1, 0, UINT32_MAX};
-        else if (inst->opcode == GEN_GOTO && landing_of(linker, inst->branch.uip)->position)
+        else if ((inst->opcode == GEN_GOTO || inst->opcode == GEN_JMPI) &&
+                 landing_of(linker, inst->branch.uip)->position)
             landing_of(linker, inst->branch.uip)->loop_end = at;
     }
 }
@@ -148,6 +187,8 @@ static void find_parking(const struct linker *linker)
     for (uint32_t at = linker->first; at < linker->end; at++) {
         const struct gen_inst *inst = &linker->insts[at];
 
+        while (loops.count > 0 && vector_last(&loops)->loop_end < at)
+            loops.count--;
         if (inst->opcode == GEN_LABEL && landing_of(linker, inst->label)->loop_end)
             vector_push(linker->arena, &loops, landing_of(linker, inst->label));
         if (inst->opcode != GEN_GOTO)
@@ -160,8 +201,6 @@ static void find_parking(const struct linker *linker)
         for (uint32_t i = loops.count; i-- > 0 && loops.items[i]->loop_end < target->position;)
             from = loops.items[i]->position;
         target->parked_from = min_u32(target->parked_from, from);
-        while (loops.count > 0 && vector_last(&loops)->loop_end <= at)
-            loops.count--;
     }
 }
 

@@ -30,8 +30,8 @@ struct lowering {
     const struct mir_layout *layout;
     const struct mir_func *func;
     struct gen_code *code;
-    uint32_t first_block_label; /* each block has two: before and after its join */
-    bool *has_join;             /* per block */
+    uint32_t first_block_label;    /* each block has two: before and after its join */
+    bool *has_join, *is_jumped_to; /* per block */
 
     ir_block_id block;
     struct flag_state flags[MAX_FLAGS]; /* by 16-bit half */

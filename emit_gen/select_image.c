@@ -3,7 +3,7 @@
 #include "emit_gen/selector.h"
 #include "emit_gen/sequences.h"
 
-enum { CHANNELS = 4, MAX_COORDINATES = 3 };
+enum { CHANNELS = 4, MAX_COORDINATES = 3, FROM_BINDLESS_BASE = 1 };
 
 /* How the driver describes a sampler argument. */
 enum { DRIVER_ADDRESSING_MASK = 7, DRIVER_CLAMP_TO_BORDER = 1 };
@@ -77,15 +77,29 @@ static struct sampler find_sampler(struct selector *selector, ir_value value)
                             .argument = argument};
 }
 
+static struct mir_operand bindless_sampler(struct selector *selector, const struct sampler *sampler)
+{
+    const struct mir_operand pointer = new_value(selector, GEN_UD, false);
+    const uint32_t offset =
+        sampler->is_constant
+            ? gen_implicit_argument(selector->unit, ZEBIN_INLINE_SAMPLER, sampler->state.slot)
+            : gen_explicit_argument(selector->unit, sampler->argument);
+
+    emit_binary(selector, GEN_OR, pointer, fixed_register(GEN_UD, offset, 0),
+                immediate(GEN_UD, FROM_BINDLESS_BASE));
+    return pointer;
+}
+
 /* `texels` are the data of a store, or else the results. */
 static void emit_access(const struct image_access *access, enum gen_access kind,
-                        uint32_t sampler_slot, const struct mir_operand *coordinates,
+                        const struct sampler *sampler, const struct mir_operand *coordinates,
                         const struct mir_operand *texels)
 {
     struct selector *selector = access->selector;
     const bool is_store = kind == GEN_IMAGE_STORE;
     const uint8_t count = access->image.coordinates;
-    struct mir_operand operands[CHANNELS + MAX_COORDINATES];
+    const bool is_bindless = gen_is_bindless(selector->unit);
+    struct mir_operand operands[CHANNELS + MAX_COORDINATES + 2];
     uint8_t channels = CHANNELS;
 
     while (channels > 1 && texels[channels - 1].kind == MIR_UNDEFINED && !is_store)
@@ -93,22 +107,30 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
     for (uint32_t i = 0; i < count; i++)
         operands[(is_store ? 0 : channels) + i] = in_lanes(selector, coordinates[i]);
     memcpy(operands + (is_store ? count : 0), texels, channels * sizeof *texels);
-    emit_message(selector,
-                 (struct gen_selected_message){.message = {.access = kind,
-                                                           .space = GEN_SPACE_TABLE,
-                                                           .element_bytes = DWORD_BYTES,
-                                                           .components = count,
-                                                           .channels = channels,
-                                                           .surface = (uint8_t)gen_argument_slot(
-                                                               selector->unit, access->argument),
-                                                           .sampler = (uint8_t)sampler_slot},
-                                               .address_count = count,
-                                               .data_count = is_store ? channels : 0,
-                                               .result_count = is_store ? 0 : channels},
-                 operands, count + channels,
-                 is_store                 ? MIR_ORDERED
-                 : kind == GEN_IMAGE_LOAD ? MIR_READS_MEMORY
-                                          : 0);
+    uint32_t operand_count = count + channels;
+
+    if (is_bindless)
+        operands[operand_count++] =
+            fixed_register(GEN_UD, gen_explicit_argument(selector->unit, access->argument), 0);
+    if (is_bindless && sampler)
+        operands[operand_count++] = bindless_sampler(selector, sampler);
+    emit_message(
+        selector,
+        (struct gen_selected_message){
+            .message = {.access = kind,
+                        .space = is_bindless ? GEN_SPACE_BINDLESS : GEN_SPACE_TABLE,
+                        .element_bytes = DWORD_BYTES,
+                        .components = count,
+                        .channels = channels,
+                        .surface = (uint8_t)gen_argument_slot(selector->unit, access->argument),
+                        .sampler = sampler && !is_bindless ? (uint8_t)sampler->state.slot : 0},
+            .address_count = count,
+            .data_count = is_store ? channels : 0,
+            .result_count = is_store ? 0 : channels},
+        operands, operand_count,
+        is_store                 ? MIR_ORDERED
+        : kind == GEN_IMAGE_LOAD ? MIR_READS_MEMORY
+                                 : 0);
 }
 
 static struct mir_operand converted(struct selector *selector, enum gen_opcode opcode,
@@ -196,7 +218,7 @@ static void emit_sample(const struct image_access *access, const struct sampler 
             coordinates[i] = snapped(access->selector, sampler, coordinates[i]);
         }
     }
-    emit_access(access, GEN_IMAGE_SAMPLE, sampler->state.slot, coordinates, results);
+    emit_access(access, GEN_IMAGE_SAMPLE, sampler, coordinates, results);
 }
 
 /* The number of the texel that the coordinate falls in. */
@@ -250,7 +272,7 @@ static void emit_fetch_with_border(const struct image_access *access, const stru
     for (uint32_t i = 0; i < access->image.coordinates; i++)
         coordinates[i] =
             i < access->axis_count ? nearest_texel(access, sampler, i) : nearest_layer(access);
-    emit_access(access, GEN_IMAGE_FETCH, 0, coordinates, results);
+    emit_access(access, GEN_IMAGE_FETCH, NULL, coordinates, results);
 }
 
 static void emit_fetch_or_sample(const struct image_access *access, const struct sampler *sampler,
@@ -358,5 +380,5 @@ void select_image(struct selector *selector, ir_value value)
                 op == IR_IMAGE_WRITE ? GEN_IMAGE_STORE
                 : is_constant        ? GEN_IMAGE_FETCH
                                      : GEN_IMAGE_LOAD,
-                0, coordinates, texels);
+                NULL, coordinates, texels);
 }

@@ -416,9 +416,16 @@ void select_integer(struct selector *selector, ir_value value)
     case IR_UMIN:
     case IR_UMAX: select_extreme(selector, inst, dst); break;
     case IR_ABS: select_absolute(selector, inst, dst); break;
-    case IR_AND: select_commutative(selector, inst, GEN_AND, dst, LOGIC_FOLDS); break;
-    case IR_OR: select_commutative(selector, inst, GEN_OR, dst, LOGIC_FOLDS); break;
-    case IR_XOR: select_commutative(selector, inst, GEN_XOR, dst, LOGIC_FOLDS); break;
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+        if (!select_logic_tree(selector, value, dst))
+            select_commutative(selector, inst,
+                               inst->op == IR_AND  ? GEN_AND
+                               : inst->op == IR_OR ? GEN_OR
+                                                   : GEN_XOR,
+                               dst, LOGIC_FOLDS);
+        break;
     case IR_NOT: emit_unary(selector, GEN_NOT, dst, use(selector, inst->args[0])); break;
     case IR_SHL:
     case IR_LSHR:

@@ -176,6 +176,8 @@ void select_integer(struct selector *selector, ir_value value);
 /* dst = addend + a * b, where b is a word. */
 void emit_multiply_add(struct selector *selector, struct mir_operand dst, struct mir_operand addend,
                        struct mir_operand a, struct mir_operand b);
+/* Returns false, having done nothing, unless bfn saves an instruction. */
+bool select_logic_tree(struct selector *selector, ir_value value, struct mir_operand dst);
 void select_float(struct selector *selector, ir_value value);
 void select_conversion(struct selector *selector, ir_value value);
 

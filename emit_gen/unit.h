@@ -50,6 +50,12 @@ struct gen_unit {
 
 /* interface.c: what the driver passes. */
 
+/* Whether images and samplers arrive as offsets of their states, rather than in tables. */
+static inline bool gen_is_bindless(const struct gen_unit *unit)
+{
+    return unit->ctx->options.bindless && unit->ctx->target->family->prefers_bindless;
+}
+
 /* Lists the kernel's arguments, all unused so far. */
 void gen_begin_interface(struct gen_unit *unit);
 /* Returns the enum mir_fixed of an implicit argument, adding it if need be. `index` is that of the

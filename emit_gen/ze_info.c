@@ -207,6 +207,10 @@ static void put_argument(struct writer *writer, const struct zebin_argument *arg
     } else if (argument->kind == ZEBIN_SAMPLER) {
         put_pointer(writer, argument, argument->is_bindless ? "bindless" : "stateful");
         put_number(writer, "        sampler_index: ", argument->slot);
+    } else if (argument->kind == ZEBIN_INLINE_SAMPLER) {
+        put_word(writer, "        addrmode: ", "bindless");
+        put_word(writer, "        addrspace: ", "sampler");
+        put_number(writer, "        sampler_index: ", argument->index);
     }
 }
 
@@ -217,7 +221,8 @@ static void put_binding_table(struct writer *writer, const struct zebin_kernel *
     for (uint32_t i = 0; i < kernel->arguments.count; i++) {
         const struct zebin_argument *argument = &kernel->arguments.items[i];
 
-        if (!argument->is_stateful || !(is_buffer(argument) || argument->kind == ZEBIN_IMAGE))
+        if (!argument->is_stateful || argument->is_bindless ||
+            !(is_buffer(argument) || argument->kind == ZEBIN_IMAGE))
             continue;
         text_put(writer->out, heading);
         heading = "";

@@ -86,7 +86,6 @@ static const struct target_family xe_lp = {
     XE_OPERATIONS,
     .name = "Gen12LP",
     .iga_platform = "12p1",
-    .is_supported = true,
     .core_number = 18,
     .encoding = ENCODING_XE_LP,
     .messages = MESSAGES_HDC,

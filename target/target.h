@@ -73,7 +73,6 @@ struct target_grf_mode {
 struct target_family {
     const char *name;
     const char *iga_platform; /* for iga64 -p= */
-    bool is_supported;        /* by the back end */
     uint32_t core_number;     /* the driver's GFXCORE_FAMILY */
     enum target_encoding encoding;
     enum target_messages messages;
