@@ -46,6 +46,8 @@ struct spirv_reader {
     struct spirv_definition result; /* what the handler has produced, if anything */
 
     const struct spirv_type *return_type;
+    uint32_t file_id; /* the OpString that a line last named */
+    const char *file_name;
     uint64_t private_bytes;
     ir_value return_pointer; /* where a large result goes */
 };
@@ -80,6 +82,11 @@ struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t i
 /* A scalar or vector of this kind, with `count` components; with any number if `count` is 0. */
 struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
                                     enum spirv_type_kind kind, uint32_t count);
+/* A vector of `count` numbers of this type, or one number that stands for them all. */
+void spirv_spread_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
+                          uint32_t count, ir_value *components);
+void spirv_check_word_count(const struct spirv_reader *reader, struct spirv_inst inst,
+                            uint32_t expected);
 /* An integer scalar of any width, extended or truncated to `type`. */
 ir_value spirv_integer_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
                                bool is_signed);
@@ -98,13 +105,16 @@ ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *typ
 void spirv_reuse_as_result(struct spirv_reader *reader, const struct spirv_type *type,
                            const ir_value *scalars);
 
-/* ---- constants.c ---- */
+/* ---- constants.c, initialisers.c ---- */
 
 /* The value here of a constant or program-scope variable. */
 const struct spirv_definition *spirv_global_value(struct spirv_reader *reader, uint32_t id);
 /* Sets `*scalars` of a type to zeros, or to undefined values. */
 void spirv_fill(struct spirv_reader *reader, const struct spirv_type *type, bool is_undefined,
                 ir_value *scalars);
+
+/* Returns whether the value is a 64-bit address of a global or a function, plus a number. */
+bool spirv_find_address(const struct ir_func *func, ir_value value, struct ir_relocation *found);
 
 /* ---- control.c ---- */
 
@@ -190,6 +200,7 @@ ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_
                     ir_value index);
 ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
                           ir_value if_clear);
+ir_value spirv_add_saturating(struct ir_builder *builder, ir_value a, ir_value b, bool is_signed);
 /* Applies a binary operation from left to right. */
 ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
                        uint32_t count);
@@ -207,23 +218,27 @@ void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint
  * returns the precision that goes with them. */
 enum math_precision spirv_set_float_flags(struct spirv_reader *reader, struct spirv_inst inst);
 enum math_rounding spirv_rounding(const struct spirv_module *module, uint32_t mode);
-ir_value spirv_saturate(struct ir_builder *builder, ir_value value, bool is_signed, enum ir_type to,
-                        bool is_to_signed);
 /* The integer of the same width. */
 ir_value spirv_to_bits(struct ir_builder *builder, ir_value value);
 /* Reinterprets scalars as others that have as many bits in all, lowest first. */
 void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t from_count,
                   enum ir_type to, ir_value *results);
 
-/* ---- synchronise.c, lanes.c ---- */
+/* ---- synchronise.c, collectives.c, groups.c, shuffles.c, group_memory.c ---- */
 
 /* Returns whether a group instruction's scope is the work-group, and not the sub-group. */
 bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id);
 void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories);
+void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst);
+/* Returns 0 for a cluster that holds every lane. */
+uint32_t spirv_cluster_size(struct spirv_reader *reader, uint32_t id);
+void spirv_check_lane_type(const struct spirv_reader *reader, const struct spirv_type *type);
+/* The type of what a block access reads, or of its last operand if it writes. */
+const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct spirv_inst inst,
+                                          bool is_read);
 /* These take any scalar type. */
 ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane);
 ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct ir_reduction how);
-ir_value spirv_identity(struct ir_builder *builder, enum ir_op op, enum ir_type type);
 ir_value spirv_reduce_work_group(struct ir_builder *builder, ir_value value,
                                  struct ir_reduction how);
 ir_value spirv_broadcast_in_work_group(struct ir_builder *builder, ir_value value,
