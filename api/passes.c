@@ -30,6 +30,9 @@ static const struct pass passes[] = {
     {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
     {"inline",       STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_inline_calls}, /* images need it */
     {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables}, /* likewise */
+    {"unroll",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_unroll_loops},
+    {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables},
+    {"flatten",      STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_flatten_branches},
     {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
     {"workitem",     STAGE_MODULE,   0,              .on_module = opt_merge_queries},
 
@@ -39,10 +42,12 @@ static const struct pass passes[] = {
     {"atomics",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_atomics},
     {"queries",      STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_queries},
     {"addressing",   STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_choose_addressing},
+    {"memory",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_optimise_memory},
     {"arithmetic",   STAGE_UNIT,     PASS_REQUIRED,  .on_unit = expand_arithmetic},
     {"legalise",     STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_legalise_accesses},
     {"int64",        STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_int64},
     {"flow",         STAGE_UNIT,     PASS_REQUIRED | PASS_LEAVES_READY, .on_unit = shape_unit},
+    {"motion",       STAGE_UNIT,     PASS_OPTIMISES | PASS_LEAVES_READY, .on_function = opt_move_code},
 
     {"uniformity",   STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_analyse_uniformity},
     {"select",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_select},

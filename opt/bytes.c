@@ -77,5 +77,7 @@ void opt_recut(struct ir_builder *builder, const ir_value *from, enum ir_type ty
 ir_value opt_advance(struct ir_builder *builder, enum ir_space space, ir_value address,
                      uint64_t bytes)
 {
-    return ir_binary_const(builder, space == IR_SPACE_SURFACE ? IR_ADD : IR_OFFSET, address, bytes);
+    const bool is_sum = space == IR_SPACE_SURFACE || ir_inst(builder->func, address)->op == IR_ADD;
+
+    return ir_binary_const(builder, is_sum ? IR_ADD : IR_OFFSET, address, bytes);
 }

@@ -15,6 +15,7 @@ void opt_merge_queries(struct context *ctx, struct ir_module *module);
 void opt_inline_calls(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_promote_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct ir_func *func);
 
 /* On a unit. */
 void opt_resolve_generic_pointers(struct context *ctx, struct ir_unit *unit);
@@ -25,11 +26,13 @@ void opt_expand_atomics(struct context *ctx, struct ir_unit *unit);
 void opt_expand_copies(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_integers(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_floats(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_legalise_accesses(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_int64(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_shape_flow(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func *func);
 
 /* Turns the copies of at most that many bytes into loads and stores; 0: all copies. */
 void opt_expand_small_copies(struct context *ctx, struct ir_module *module, struct ir_func *func,

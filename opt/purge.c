@@ -94,10 +94,12 @@ void opt_purge_functions(struct context *ctx, struct ir_module *module)
             func->flags &= ~(uint32_t)IR_FUNC_ADDRESS_TAKEN;
         }
     }
-    /* A dead variable must not name a deleted function. */
+    /* A dead variable keeps its id, but takes no space and names no deleted function. */
     for (ir_global_id id = 0; id < module->globals.count; id++) {
+        struct ir_global *global = &module->globals.items[id];
+
         if (!bitset_has(&reach.reached, module->funcs.count + id))
-            module->globals.items[id].relocations.count = 0;
+            global->size_bytes = global->relocations.count = 0;
     }
     count_statistic(ctx, "functions purged", purged_count);
 }

@@ -1,0 +1,186 @@
+/* Removes redundant loads, merges adjacent accesses, marks loads of memory that never changes, and
+ * derives addresses from an earlier one that differs by a constant. */
+#include "opt/memory.h"
+
+#include "ir/rewrite.h"
+#include "opt/bytes.h"
+#include "opt/id_map.h"
+#include "opt/passes.h"
+
+struct optimiser {
+    struct memory_plan plan;
+    ir_value **results;    /* per old access: the new values of its components */
+    struct id_map leaders; /* by base: an old access whose address others can start from */
+};
+
+/* A load is invariant if nothing in the kernel can write what it reads. */
+static void mark_invariant_loads(struct context *ctx, const struct ir_module *module,
+                                 struct ir_func *func)
+{
+    const struct ir_kernel *kernel = func->kernel;
+    bool *is_written = arena_array(&ctx->scratch, bool, kernel->arg_count);
+    bool writes_anywhere = false, writes_unrestricted = false;
+
+    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        /* With a fence, the host or another kernel may be the writer. */
+        if (inst->op == IR_BARRIER || !(opt_memories_changed(module, inst) >> MEMORY_GLOBAL & 1))
+            continue;
+        if (!ir_is_access(inst) || inst->imm.access.space != IR_SPACE_SURFACE) {
+            writes_anywhere = true;
+            break;
+        }
+        is_written[inst->imm.access.surface] = true;
+        writes_unrestricted |= !kernel->args[inst->imm.access.surface].is_restrict;
+    }
+    for (ir_value value = func->leaf_end; !writes_anywhere && value < func->insts.count; value++) {
+        struct ir_inst *inst = ir_inst(func, value);
+        const struct ir_access access = inst->imm.access;
+
+        if (inst->op == IR_LOAD && access.space == IR_SPACE_SURFACE &&
+            !is_written[access.surface] &&
+            (!writes_unrestricted || kernel->args[access.surface].is_restrict))
+            inst->flags |= IR_INVARIANT;
+    }
+}
+
+static ir_value old_address(const struct ir_func *func, ir_value access)
+{
+    return ir_args(func, access).items[0];
+}
+
+/* The new address that lies at `offset` from the access's base. */
+static ir_value address_at(struct ir_rewrite *rewrite, int64_t offset)
+{
+    struct optimiser *optimiser = rewrite->data;
+    const struct memory_plan *plan = &optimiser->plan;
+    const enum ir_space space = ir_inst(plan->func, rewrite->value)->imm.access.space;
+    const uint64_t key = (uint64_t)plan->places[rewrite->value].base << 8 | ir_pointer_type(space);
+    ir_value leader = id_map_get(&optimiser->leaders, key);
+
+    if (leader == IR_NO_INDEX ||
+        !ir_is_available(rewrite->builder, rewrite->map[old_address(plan->func, leader)])) {
+        leader = rewrite->value;
+        id_map_set(&plan->ctx->scratch, &optimiser->leaders, key, leader);
+    }
+    return opt_advance(rewrite->builder, space, rewrite->map[old_address(plan->func, leader)],
+                       (uint64_t)offset - (uint64_t)plan->places[leader].offset);
+}
+
+static ir_value *place_in_run(const struct memory_plan *plan, ir_value value)
+{
+    struct run *run = plan->steps[value].run;
+
+    return run->components +
+           (plan->places[value].offset - run->offset) / ir_type_bytes(run->access.element);
+}
+
+static void retype(struct ir_builder *builder, struct ir_access access, const ir_value *from,
+                   ir_value *to)
+{
+    for (uint32_t i = 0; i < access.count; i++)
+        to[i] = ir_convert(builder, IR_BITCAST, access.element, from[i]);
+}
+
+static void lower_load(struct ir_rewrite *rewrite, const struct ir_inst *inst, ir_value *results)
+{
+    struct optimiser *optimiser = rewrite->data;
+    const struct memory_plan *plan = &optimiser->plan;
+    const struct memory_step step = plan->steps[rewrite->value];
+
+    if (step.source != IR_NONE) {
+        retype(rewrite->builder, inst->imm.access, optimiser->results[step.source], results);
+    } else if (step.run) {
+        if (step.run->anchor == rewrite->value)
+            ir_load(rewrite->builder, step.run->access, inst->flags,
+                    address_at(rewrite, step.run->offset), step.run->components);
+        retype(rewrite->builder, inst->imm.access, place_in_run(plan, rewrite->value), results);
+    } else {
+        ir_load(rewrite->builder, inst->imm.access, inst->flags,
+                address_at(rewrite, plan->places[rewrite->value].offset), results);
+    }
+}
+
+static void lower_store(struct ir_rewrite *rewrite, const struct ir_inst *inst,
+                        const ir_value *values)
+{
+    const struct memory_plan *plan = &((struct optimiser *)rewrite->data)->plan;
+    struct run *run = plan->steps[rewrite->value].run;
+
+    if (!run) {
+        ir_store(rewrite->builder, inst->imm.access, inst->flags,
+                 address_at(rewrite, plan->places[rewrite->value].offset), values);
+        return;
+    }
+    memcpy(place_in_run(plan, rewrite->value), values, inst->imm.access.count * sizeof *values);
+    if (run->anchor != rewrite->value)
+        return;
+    retype(rewrite->builder, run->access, run->components, run->components);
+    ir_store(rewrite->builder, run->access, inst->flags, address_at(rewrite, run->offset),
+             run->components);
+}
+
+static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
+{
+    struct optimiser *optimiser = rewrite->data;
+
+    if (inst->op != IR_LOAD && inst->op != IR_STORE)
+        return IR_UNCHANGED;
+
+    const uint32_t count = inst->imm.access.count;
+    ir_value *results = arena_raw_array(&optimiser->plan.ctx->scratch, ir_value, count);
+
+    optimiser->results[rewrite->value] = results;
+    if (inst->op == IR_LOAD) {
+        lower_load(rewrite, inst, results);
+        return ir_replace_tuple(rewrite, results, count);
+    }
+    memcpy(results, rewrite->args.items + 1, count * sizeof *results);
+    lower_store(rewrite, inst, results);
+    return IR_NONE;
+}
+
+/* Whether some address has a base that an earlier, different one has too. */
+static bool shares_bases(const struct memory_plan *plan)
+{
+    struct id_map addresses = {0};
+
+    for (ir_value value = plan->func->leaf_end; value < plan->func->insts.count; value++) {
+        if (!opt_is_plain_access(ir_inst(plan->func, value)) || plan->places[value].base == 0)
+            continue;
+
+        const ir_value earlier = id_map_get(&addresses, plan->places[value].base);
+
+        if (earlier != IR_NO_INDEX && earlier != old_address(plan->func, value))
+            return true;
+        id_map_set(&plan->ctx->scratch, &addresses, plan->places[value].base,
+                   old_address(plan->func, value));
+    }
+    return false;
+}
+
+void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct ir_func *func)
+{
+    if (!ir_func_has_op(func, IR_LOAD) && !ir_func_has_op(func, IR_STORE))
+        return;
+    if (func->kernel)
+        mark_invariant_loads(ctx, module, func);
+
+    struct optimiser optimiser = {
+        .plan = {.ctx = ctx,
+                 .module = module,
+                 .func = func,
+                 .places = opt_find_places(&ctx->scratch, func),
+                 .steps = arena_array(&ctx->scratch, struct memory_step, func->insts.count)},
+        .results = arena_raw_array(&ctx->scratch, ir_value *, func->insts.count),
+    };
+    struct memory_plan *plan = &optimiser.plan;
+
+    opt_plan_reuse(plan);
+    opt_plan_merges(plan);
+    if (plan->reused_count + plan->merged_count > 0 || shares_bases(plan))
+        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &optimiser});
+    count_statistic(ctx, "loads reused", plan->reused_count);
+    count_statistic(ctx, "accesses merged", plan->merged_count);
+}
