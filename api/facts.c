@@ -86,6 +86,21 @@ static void count_statistics(const struct gen_unit *unit)
     }
 }
 
+static void describe_slm(struct context *ctx, const struct ir_kernel *kernel, spvgen_kernel *facts)
+{
+    spvgen_slm_variable *variables =
+        arena_raw_array(&ctx->module, spvgen_slm_variable, kernel->slm_variables.count);
+
+    for (uint32_t i = 0; i < kernel->slm_variables.count; i++) {
+        const struct ir_slm_variable *variable = &kernel->slm_variables.items[i];
+
+        variables[i] =
+            (spvgen_slm_variable){variable->name, variable->offset_bytes, variable->size_bytes};
+    }
+    facts->slm_variables = variables;
+    facts->slm_variable_count = kernel->slm_variables.count;
+}
+
 void describe_kernel(const struct gen_unit *unit, spvgen_kernel *facts)
 {
     const struct zebin_kernel *kernel = &unit->kernel;
@@ -106,5 +121,6 @@ void describe_kernel(const struct gen_unit *unit, spvgen_kernel *facts)
     facts->slm_bytes = kernel->slm_bytes;
     facts->arguments = arguments;
     facts->argument_count = source->arg_count;
+    describe_slm(unit->ctx, source, facts);
     count_statistics(unit);
 }

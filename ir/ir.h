@@ -225,14 +225,20 @@ struct ir_kernel_arg {
     const char *name, *type_name, *type_qualifiers; /* for clGetKernelArgInfo; may be null */
 };
 
+struct ir_slm_variable {
+    const char *name; /* may be null */
+    uint32_t offset_bytes, size_bytes;
+};
+
 struct ir_kernel {
     struct ir_kernel_arg *args;
     uint32_t arg_count;
     uint32_t required_group_size[3], group_size_hint[3]; /* 0: not given */
     uint32_t required_simd_width;
     const char *vector_type_hint;
-    uint32_t slm_bytes; /* set when SLM is laid out */
-    uint32_t slm_lock;  /* likewise: the address of the word that guards emulated atomics, or 0 */
+    uint32_t slm_bytes;                           /* set when SLM is laid out */
+    VECTOR(struct ir_slm_variable) slm_variables; /* likewise */
+    uint32_t slm_lock; /* likewise: the address of the word that guards emulated atomics, or 0 */
 };
 
 enum ir_func_flag {

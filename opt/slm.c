@@ -130,6 +130,8 @@ static void place_all(struct layout *layout, bool optimises)
             continue;
         }
         variable->offset = place(layout, global->size_bytes, global->alignment);
+        vector_push(&ctx->kernel, &kernel->slm_variables,
+                    (struct ir_slm_variable){global->name, variable->offset, global->size_bytes});
         if (ctx->want_statistics)
             report_offset(ctx, global, variable);
     }
