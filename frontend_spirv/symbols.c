@@ -1,0 +1,171 @@
+/* Gives each function and variable its place in the IR module when something first reaches it. */
+#include "frontend_spirv/program.h"
+
+const char *spirv_keep_string(struct context *ctx, const char *text)
+{
+    return text ? arena_string(&ctx->module, text, strlen(text)) : NULL;
+}
+
+void spirv_charge(const struct spirv_module *module, uint32_t scalar_count)
+{
+    module->program->scalars_left -= scalar_count;
+    if (module->program->scalars_left < 0)
+        spirv_over_limit(module,
+                         "aggregates split into more than the limit of %u scalars plus %u per word",
+                         SPIRV_BASE_SCALARS, SPIRV_SCALARS_PER_WORD);
+}
+
+uint32_t spirv_add_task(struct spirv_program *program, struct spirv_task task)
+{
+    if (!task.kernel)
+        task.kernel = program->ctx->where.kernel;
+    vector_push(&program->ctx->kernel, &program->tasks, task);
+    return program->tasks.count - 1;
+}
+
+struct spirv_symbol *spirv_task_symbol(const struct spirv_task *task)
+{
+    return &task->module->symbols.items[task->module->ids[task->id].index];
+}
+
+/* Takes 1 + the task's index, and returns its place in the IR module. */
+static uint32_t use_task(struct spirv_program *program, uint32_t task_number)
+{
+    struct spirv_task *task = &program->tasks.items[task_number - 1];
+
+    if (program->current_task == IR_NO_INDEX)
+        task->is_root = true;
+    else if (program->ctx->options.keep_going)
+        vector_push(&program->ctx->kernel, &task->users, program->current_task);
+    return task->ir_index;
+}
+
+static uint32_t queue(struct spirv_module *module, enum spirv_task_kind kind, uint32_t id,
+                      uint32_t ir_index)
+{
+    return 1 + spirv_add_task(module->program,
+                              (struct spirv_task){
+                                  .kind = kind, .module = module, .id = id, .ir_index = ir_index});
+}
+
+/* Returns whether the symbol is defined. Only a library leaves imports to the driver. */
+static bool check_defined(struct spirv_symbol *symbol)
+{
+    if (spirv_resolve(symbol))
+        return true;
+    if (!symbol->module->ctx->options.library || !symbol->link_name)
+        spirv_invalid(symbol->module, "unresolved symbol %s: no module defines this %s",
+                      spirv_symbol_name(symbol), symbol->is_function ? "function" : "variable");
+    return false;
+}
+
+static uint32_t function_flags(const struct spirv_symbol *symbol)
+{
+    const struct spirv_module *module = symbol->module;
+    uint32_t flags = spirv_control_flags(symbol);
+
+    /* The name of a kernel's body belongs to the kernel. */
+    if (symbol->link_name && !symbol->is_kernel_body)
+        flags |= IR_FUNC_EXPORTED;
+    if (module->ids[symbol->id].decorations & DECORATED_REFERENCED_INDIRECTLY)
+        flags |= IR_FUNC_ADDRESS_TAKEN;
+    return symbol->has_body ? flags : flags | IR_FUNC_DECLARATION;
+}
+
+ir_func_id spirv_reach_function(struct spirv_symbol *symbol)
+{
+    struct spirv_program *program = symbol->module->program;
+    struct context *ctx = program->ctx;
+
+    check_defined(symbol);
+    symbol = symbol->definition;
+    if (!symbol->task) {
+        struct ir_func *func =
+            ir_func_new(&ctx->module, spirv_keep_string(ctx, spirv_symbol_name(symbol)));
+
+        func->flags = function_flags(symbol);
+        func->word_offset = symbol->offset;
+        spirv_declare_function(symbol, func);
+        symbol->task = queue(symbol->module, TASK_FUNCTION, symbol->id,
+                             ir_module_add_func(ctx, program->ir, func));
+    }
+    return use_task(program, symbol->task);
+}
+
+ir_global_id spirv_add_global(struct spirv_program *program, struct ir_global global,
+                              const struct spirv_symbol *variable)
+{
+    program->variable_bytes += global.size_bytes;
+    if (program->variable_bytes > SPIRV_MAX_PROGRAM_BYTES)
+        fail(program->ctx, FAILURE_LIMIT,
+             "the program-scope variables are together larger than the limit of %u MiB",
+             SPIRV_MAX_PROGRAM_BYTES >> 20);
+    vector_push(&program->ctx->module, &program->ir->globals, global);
+    vector_push(&program->ctx->kernel, &program->origins,
+                (struct spirv_global_origin){.variable = variable});
+    return program->ir->globals.count - 1;
+}
+
+static struct ir_global describe_variable(const struct spirv_symbol *symbol, bool is_defined)
+{
+    const struct spirv_module *module = symbol->module;
+    const struct options *options = &module->ctx->options;
+    const struct spirv_variable variable =
+        spirv_decode_variable(module, spirv_inst_at(module, symbol->offset));
+    const bool is_for_host = symbol->host_name && !(options->library && symbol->link_name);
+    struct ir_global global = {
+        .name = spirv_keep_string(module->ctx,
+                                  is_for_host ? symbol->host_name : spirv_symbol_name(symbol)),
+        .space = variable.pointer_type->space,
+        .size_bytes = max_u32(1, (uint32_t)variable.type->size_bytes),
+        .alignment = variable.alignment,
+        .is_imported = !is_defined,
+    };
+
+    if (global.space == IR_SPACE_PRIVATE || global.space == IR_SPACE_GENERIC)
+        spirv_unsupported(module, "the program-scope variable %s is private or generic",
+                          global.name);
+    if (variable.pointer_type->storage_class == SpvStorageClassInput)
+        spirv_unsupported(module, "the input variable %s is not a known built-in", global.name);
+    if (global.space == IR_SPACE_LOCAL && !is_defined)
+        spirv_unsupported(module, "the local variable %s cannot be imported", global.name);
+    global.is_exported = is_defined && global.space != IR_SPACE_LOCAL && spirv_is_exported(symbol);
+    return global;
+}
+
+bool spirv_is_exported(const struct spirv_symbol *variable)
+{
+    const struct options *options = &variable->module->ctx->options;
+
+    return variable->host_name ||
+           (variable->link_name && (options->library || options->export_globals));
+}
+
+ir_global_id spirv_reach_variable(struct spirv_symbol *symbol)
+{
+    struct spirv_program *program = symbol->module->program;
+    const bool is_defined = check_defined(symbol);
+
+    symbol = symbol->definition;
+    if (!symbol->task)
+        symbol->task =
+            queue(symbol->module, TASK_VARIABLE, symbol->id,
+                  spirv_add_global(program, describe_variable(symbol, is_defined), symbol));
+    return use_task(program, symbol->task);
+}
+
+ir_global_id spirv_reach_constant(struct spirv_module *module, uint32_t id)
+{
+    struct spirv_constant *constant = &module->constants.items[module->ids[id].index];
+    const struct ir_global global = {.space = IR_SPACE_CONSTANT,
+                                     .size_bytes = (uint32_t)constant->type->size_bytes,
+                                     .alignment = constant->type->alignment};
+
+    if (constant->type->size_bytes > SPIRV_MAX_VARIABLE_BYTES)
+        spirv_over_limit(module, "the constant is larger than the limit of %u MiB",
+                         SPIRV_MAX_VARIABLE_BYTES >> 20);
+    if (!constant->task)
+        constant->task =
+            queue(module, TASK_CONSTANT, id, spirv_add_global(module->program, global, NULL));
+    return use_task(module->program, constant->task);
+}
