@@ -61,8 +61,9 @@ def run_binaries(settings: Settings, binaries: dict[Workload, Path]) -> dict[Wor
     counts = {kernel["name"]: kernel for kernel in kernels if not kernel["problems"]}
     return {
         workload: counts[workload.kernel]
-        for workload in binaries
+        for workload, binary in binaries.items()
         if f"{workload.name} right" in verdicts and workload.kernel in counts
+        and (counts[workload.kernel]["compiler"] == "spvgen") == (binary.suffix != ".spv")
     }
 
 
