@@ -16,8 +16,8 @@ static ir_value narrow_float(struct ir_builder *builder, ir_value x, enum ir_typ
     const ir_value back = ir_convert(builder, IR_FCONVERT, from, nearest);
 
     if (rounding == ROUND_TO_ZERO) {
-        const ir_value grew = ir_binary(builder, IR_FLT, ir_unary(builder, IR_FABS, x),
-                                        ir_unary(builder, IR_FABS, back));
+        const ir_value size = ir_unary(builder, IR_FABS, x);
+        const ir_value grew = ir_binary(builder, IR_FLT, size, ir_unary(builder, IR_FABS, back));
 
         return step_if(builder, grew, nearest, ir_const(builder, IR_BOOL, false));
     }
@@ -26,8 +26,10 @@ static ir_value narrow_float(struct ir_builder *builder, ir_value x, enum ir_typ
 
     if (rounding == ROUND_DOWN)
         return step_if(builder, ir_binary(builder, IR_FLT, x, back), nearest, is_negative);
-    return step_if(builder, ir_binary(builder, IR_FLT, back, x), nearest,
-                   ir_unary(builder, IR_NOT, is_negative));
+
+    const ir_value is_positive = ir_unary(builder, IR_NOT, is_negative);
+
+    return step_if(builder, ir_binary(builder, IR_FLT, back, x), nearest, is_positive);
 }
 
 /* Clears the bits that the float has no room for, so that the conversion is exact. */
@@ -49,9 +51,9 @@ static ir_value integer_to_float_directed(struct ir_builder *builder, ir_value x
         const ir_value is_outwards =
             how.rounding == ROUND_DOWN ? is_negative : ir_unary(builder, IR_NOT, is_negative);
         const ir_value is_inexact = ir_binary_const(builder, IR_NE, lost, 0);
+        const ir_value grows = ir_binary(builder, IR_AND, is_outwards, is_inexact);
 
-        result = step_if(builder, ir_binary(builder, IR_AND, is_outwards, is_inexact), result,
-                         ir_const(builder, IR_BOOL, true));
+        result = step_if(builder, grows, result, ir_const(builder, IR_BOOL, true));
     }
     return choose(builder, is_negative, ir_unary(builder, IR_FNEG, result), result);
 }
@@ -77,14 +79,12 @@ static ir_value saturate_to_long(struct ir_builder *builder, ir_value x, bool is
     const enum ir_type type = type_of(builder, x);
     const ir_value limit = ir_float_const(builder, type, is_signed ? 0x1p63 : 0x1p64);
     const ir_value inside = with_number(builder, IR_FMAX, x, is_signed ? -0x1p63 : 0);
-    const ir_value result =
-        choose(builder, ir_binary(builder, IR_FLE, limit, x),
-               ir_const(builder, IR_I64, is_signed ? INT64_MAX : UINT64_MAX),
-               ir_convert(builder, is_signed ? IR_FTOS : IR_FTOU, IR_I64, inside));
+    const ir_value whole = ir_convert(builder, is_signed ? IR_FTOS : IR_FTOU, IR_I64, inside);
+    const ir_value greatest = ir_const(builder, IR_I64, is_signed ? INT64_MAX : UINT64_MAX);
+    const ir_value zero = ir_const(builder, IR_I64, 0);
+    const ir_value result = choose(builder, ir_binary(builder, IR_FLE, limit, x), greatest, whole);
 
-    if (!is_signed)
-        return result;
-    return choose(builder, ir_binary(builder, IR_FEQ, x, x), result, ir_const(builder, IR_I64, 0));
+    return is_signed ? choose(builder, ir_binary(builder, IR_FEQ, x, x), result, zero) : result;
 }
 
 static ir_value float_to_integer(struct ir_builder *builder, ir_value x, struct conversion how)

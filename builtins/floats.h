@@ -59,8 +59,8 @@ static inline ir_value step_if(struct ir_builder *builder, ir_value condition, i
 {
     const ir_value bits = bits_of(builder, x);
     const enum ir_type word = type_of(builder, bits);
-    const ir_value step = choose(builder, goes_outwards, ir_const(builder, word, 1),
-                                 ir_const(builder, word, UINT64_MAX));
+    const ir_value one = ir_const(builder, word, 1);
+    const ir_value step = choose(builder, goes_outwards, one, ir_const(builder, word, UINT64_MAX));
 
     return from_bits(builder, type_of(builder, x),
                      choose(builder, condition, ir_binary(builder, IR_ADD, bits, step), bits));

@@ -91,18 +91,19 @@ static void replace_infinities(struct ir_builder *builder, struct scaled_vector 
 {
     const enum ir_type type = type_of(builder, vector->components[0]);
     const ir_value one = ir_float_const(builder, type, 1);
+    const ir_value minus_one = ir_float_const(builder, type, -1);
+    const ir_value zero = ir_const(builder, type, 0);
     const ir_value largest =
         vector->largest != IR_NONE ? vector->largest : sum_squares(builder, vector);
-    const ir_value weight =
-        choose(builder, is_infinite(builder, largest), ir_const(builder, type, 0), one);
+    const ir_value weight = choose(builder, is_infinite(builder, largest), zero, one);
 
     for (uint32_t i = 0; i < vector->count; i++) {
         const ir_value x = vector->components[i];
+        const ir_value sign =
+            ir_binary(builder, IR_FMAX, ir_binary(builder, IR_FMIN, x, one), minus_one);
+        const ir_value weighted = ir_binary(builder, IR_FMUL, x, weight);
 
-        vector->components[i] =
-            choose(builder, is_infinite(builder, x),
-                   builtin_emit_math(builder, MATH_COPYSIGN, type, (ir_value[]){one, x}, MATH_FULL),
-                   ir_binary(builder, IR_FMUL, x, weight));
+        vector->components[i] = choose(builder, is_infinite(builder, x), sign, weighted);
     }
 }
 
@@ -121,9 +122,9 @@ void builtin_emit_normalize(struct ir_builder *builder, const ir_value *componen
 
     const ir_value sum = sum_squares(builder, &vector);
     const enum ir_type wide = type_of(builder, sum);
-    const ir_value inverse =
-        choose(builder, with_number(builder, IR_FEQ, sum, 0), ir_float_const(builder, wide, 1),
-               builtin_emit_math(builder, MATH_RSQRT, wide, &sum, precision));
+    const ir_value one = ir_float_const(builder, wide, 1);
+    const ir_value divisor = choose(builder, with_number(builder, IR_FEQ, sum, 0), one, sum);
+    const ir_value inverse = builtin_emit_math(builder, MATH_RSQRT, wide, &divisor, precision);
 
     for (uint32_t i = 0; i < count; i++)
         results[i] = ir_convert(builder, IR_FCONVERT, type,

@@ -147,15 +147,15 @@ static ir_value copy_sign(struct ir_builder *builder, ir_value magnitude, ir_val
 
 static ir_value next_after(struct ir_builder *builder, ir_value x, ir_value toward)
 {
+    const ir_value always = ir_const(builder, IR_BOOL, true);
     const ir_value rises = ir_binary(builder, IR_FLT, x, toward);
     const ir_value moves = ir_binary(builder, IR_OR, rises, ir_binary(builder, IR_FLT, toward, x));
-    const ir_value start =
-        choose(builder, with_number(builder, IR_FEQ, x, 0),
-               copy_sign(builder, ir_const(builder, type_of(builder, x), 0), toward), x);
+    const ir_value zero = copy_sign(builder, ir_const(builder, type_of(builder, x), 0), toward);
+    const ir_value start = choose(builder, with_number(builder, IR_FEQ, x, 0), zero, x);
     const ir_value is_outwards = ir_binary(builder, IR_XOR, rises, has_sign_bit(builder, start));
+    const ir_value next = step_if(builder, always, start, is_outwards);
 
-    return choose(builder, moves,
-                  step_if(builder, ir_const(builder, IR_BOOL, true), start, is_outwards),
+    return choose(builder, moves, next,
                   choose(builder, ir_binary(builder, IR_FEQ, x, x), toward, x));
 }
 

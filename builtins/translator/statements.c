@@ -144,7 +144,7 @@ static void parse_assignment(struct translator *t)
 
     if (peek(t, 0)[length] != '=')
         reject(t, "expected an assignment");
-    memcpy(spelling, peek(t, 0), length);
+    strncat(spelling, peek(t, 0), length);
     t->position++;
     const struct scalar right = parse_scalar(t);
 

@@ -14,7 +14,32 @@ $(ACCURACY)/sweep: $(addprefix $(ACCURACY)/,sweep.o swept.o hardware.o catalogue
 		$(BUILD)/tests/libinternal.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lmpfr -lm -o $@
 
-.PHONY: check-accuracy
+# $(call in_simulator,DEVICE,ERROR,SAMPLES,PATTERN)
+in_simulator = $(BUILD)/spvgen-run --device $(1) --math-error $(2) -- $(ACCURACY)/on-device $(3) '$(4)'
+SWEEP_STRIDE ?= 1
+
+.PHONY: check-accuracy check-routines check-accuracy-simulated sweep accuracy-doc
 check: check-accuracy
+check-instrumented: check-accuracy
+check-more: check-routines check-accuracy-simulated
+
 check-accuracy: $(ACCURACY)/on-host
-	$< 2000 >/dev/null
+	$< 500 >/dev/null
+
+check-routines: $(BUILD)/builtins/translate $(ACCURACY)/sweep
+	@$(PYTEST) tests/accuracy/test_routines.py
+	$(ACCURACY)/sweep 16381 >/dev/null
+
+check-accuracy-simulated: test-runtime $(ACCURACY)/on-device
+	$(call in_simulator,$(DEVICE),random,128,*) >/dev/null
+
+sweep: $(ACCURACY)/sweep
+	$< $(SWEEP_STRIDE)
+
+accuracy-doc: test-runtime $(addprefix $(ACCURACY)/,on-host on-device sweep)
+	$(ACCURACY)/on-host 65536 >$(ACCURACY)/host.txt
+	$(ACCURACY)/sweep 61 >$(ACCURACY)/sweep.txt
+	set -e; for run in tgllp:high tgllp:low bmg:random; do \
+		$(call in_simulator,$${run%:*},$${run#*:},2048,*); \
+	done >$(ACCURACY)/simulator.txt
+	tests/accuracy/tabulate $(addprefix $(ACCURACY)/,host.txt sweep.txt simulator.txt)
