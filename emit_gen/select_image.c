@@ -327,9 +327,10 @@ static void select_image_query(struct selector *selector, ir_value value)
     const struct ir_inst *inst = inst_of(selector, value);
 
     ensure(selector->ctx, inst->imm.bits < COUNT_OF(kinds));
-    emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_D),
-               fact(selector, kinds[inst->imm.bits],
-                    argument_index(selector, inst->args[0], IR_ARG_IMAGE)));
+    const struct mir_operand answer = fact(selector, kinds[inst->imm.bits],
+                                           argument_index(selector, inst->args[0], IR_ARG_IMAGE));
+
+    emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_D), answer);
 }
 
 static struct image_access describe_access(struct selector *selector, ir_value value)
