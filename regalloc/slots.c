@@ -233,6 +233,19 @@ static void displace(struct allocator *allocator, struct zone_state *zone, mir_v
     move_to_slot(allocator, value, slot);
 }
 
+/* In a full zone, a member that moves into its place leaves room for the next value in the way. */
+static void advance_members(struct allocator *allocator, const struct zone_state *zone,
+                            uint32_t first, uint32_t count, const struct mir_operand *members)
+{
+    for (uint32_t round = 0; round < count; round++) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (members[i].flags & MIR_LAST_USE && slot_set_has(&zone->free, first + i) &&
+                allocator->values[members[i].value].place.slot != MIR_NO_SLOT)
+                move_to_slot(allocator, members[i].value, first + i);
+        }
+    }
+}
+
 uint32_t obtain_window(struct allocator *allocator, struct zone_state *zone, uint32_t count,
                        const struct mir_operand *members)
 {
@@ -245,6 +258,8 @@ uint32_t obtain_window(struct allocator *allocator, struct zone_state *zone, uin
     for (uint32_t i = 0; i < count; i++)
         slot_set_add(&zone->locked, first + i);
     for (uint32_t i = 0; i < count; i++) {
+        if (members && first_open_from_cursor(zone, false) == MIR_NO_SLOT)
+            advance_members(allocator, zone, first, count, members);
         if (!slot_set_has(&zone->free, first + i) && !holds_member(zone, first + i, members, i))
             displace(allocator, zone, zone->holders[first + i]);
     }
