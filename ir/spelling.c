@@ -12,7 +12,7 @@
     "global_linear_id local_linear_id sub_group_id sub_group_size sub_group_count "           \
     "enqueued_sub_group_count"
 #define X(name, text, operands, properties) text " "
-static const char op_words[] = IR_OPS(X);
+const char ir_op_words[] = IR_OPS(X);
 #undef X
 
 #define MEMBER(member) \
@@ -35,7 +35,7 @@ static const struct ir_field fields[] = {
     {IR_FENCE, IR_BARRIER, MEMBER(sync.memories), "memories", NULL},
     {IR_SLM_POOL, IR_SLM_POOL, MEMBER(pool.size_bytes), "size", NULL},
     {IR_SLM_POOL, IR_SLM_POOL, MEMBER(pool.alignment), "align", NULL},
-    {IR_REDUCE, IR_REDUCE, MEMBER(reduction.op), NULL, op_words},
+    {IR_REDUCE, IR_REDUCE, MEMBER(reduction.op), NULL, ir_op_words},
     {IR_REDUCE, IR_REDUCE, MEMBER(reduction.scan), NULL, "all inclusive exclusive"},
     {IR_REDUCE, IR_REDUCE, MEMBER(reduction.cluster), "cluster", NULL},
     {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.shape), NULL, SHAPE_WORDS},

@@ -15,6 +15,8 @@
     "exported declaration address_taken always_inline never_inline no_optimise stack_call keep " \
     "builtin printf_helper no_memory uses_images"
 
+extern const char ir_op_words[];
+
 /* A part of an immediate. With `words` it is spelled as one of them, and otherwise as name=number
  * where it differs from the default. */
 struct ir_field {
