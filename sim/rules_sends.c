@@ -105,7 +105,9 @@ static void check_end_of_thread(const struct sim_subject *s, const struct sim_me
                "end of thread must be NoMask and unpredicated");
     sim_forbid(s, s->family < SIM_XE3 && inst->src[0].reg < LOWEST_PAYLOAD, "M6",
                "the end-of-thread payload lies below r112");
-    sim_forbid(s, (s->family == SIM_GEN12LP || sim_is_dg2(s->platform)) && !sim_drains_pipes(s),
+    sim_forbid(s,
+               (s->family == SIM_GEN12LP || sim_is_dg2(s->platform)) &&
+                   (s->rules->strict ? !sim_drains_pipes(s) : inst->swsb.distance == 0),
                "W5", "end of thread needs @1 in every pipe");
 }
 

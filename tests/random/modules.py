@@ -20,7 +20,7 @@ FLAVOURS = {
     "plain": "",
     "promoted": "function(sroa,simplifycfg)",
     "optimised": "function(sroa,early-cse,simplifycfg,instcombine,jump-threading,loop-mssa("
-                 "loop-rotate,licm),gvn,instcombine,simplifycfg,adce)",
+    "loop-rotate,licm),gvn,instcombine,simplifycfg,adce)",
 }
 
 
@@ -43,7 +43,9 @@ def translate(text: str, flavour: str) -> bytes:
     ir = re.sub(rb'(?m)^(target datalayout = ".*)"$', rb'\1-n8:16:32:64"', ir)
     if FLAVOURS[flavour]:
         ir = tool("opt-15", "-opaque-pointers=0", "-S", f"-passes={FLAVOURS[flavour]}", given=ir)
-        ir = re.sub(rb"(?m)= freeze ([^,\n]+) ([^,\s]+)(,.*)?$", rb"= select i1 true, \1 \2, \1 \2", ir)
+        ir = re.sub(
+            rb"(?m)= freeze ([^,\n]+) ([^,\s]+)(,.*)?$", rb"= select i1 true, \1 \2, \1 \2", ir
+        )
     bitcode = tool("llvm-as-15", "-opaque-pointers=0", given=ir)
     return tool("llvm-spirv-15", "--spirv-ext=-all,+SPV_INTEL_function_pointers", given=bitcode)
 
@@ -52,8 +54,10 @@ def host_entry(name: str) -> str:
     """A kernel has a calling convention of its own."""
     scalars = "".join(f", {type} {scalar}" for scalar, type in SCALAR_ARGUMENTS)
     values = "".join(f", {scalar}" for scalar, _ in SCALAR_ARGUMENTS)
-    return (f"void host_{name}(global uint *out, {MEMORY}{scalars}) "
-            f"{{ {name}(out, {MEMORY_NAMES}{values}); }}\n")
+    return (
+        f"void host_{name}(global uint *out, {MEMORY}{scalars}) "
+        f"{{ {name}(out, {MEMORY_NAMES}{values}); }}\n"
+    )
 
 
 def digest(*texts: str) -> str:
@@ -77,6 +81,7 @@ def build(kernels: dict[str, str], flavour: str, folder: Path = KEPT) -> Module:
         compile_for_host(builtins, library, "-O1")
     if not stem.with_suffix(".so").exists():
         stem.with_suffix(".spv").write_bytes(translate(text, flavour))
-        compile_for_host(text + "".join(map(host_entry, kernels)), stem.with_suffix(".so"),
-                         "-O0", "-s", library)
+        compile_for_host(
+            text + "".join(map(host_entry, kernels)), stem.with_suffix(".so"), "-O0", "-s", library
+        )
     return Module(stem, tuple(kernels))

@@ -27,13 +27,22 @@ typedef struct { uchar a; ushort b[3]; ulong c; int d; } record;
 RECORD_FIELDS = [("a", "uchar"), ("c", "ulong"), ("d", "int")]
 MEMORY = "global const uint *in, global uchar *own, global uchar *alias, local uint *shared"
 MEMORY_NAMES = "in, own, alias, shared"
-SCALAR_ARGUMENTS = [("a0", "uint"), ("a1", "char"), ("a2", "ulong"), ("a3", "short"),
-                    ("a4", "float")]
-IDS = ["int id = get_global_id(0), lid = get_local_id(0);",
-       "size_t id = get_global_id(0), lid = get_local_id(0);"]
-IDS_2D = ["uint id = get_global_linear_id(), lid = get_local_linear_id();",
-          "int id = get_global_id(1) * get_global_size(0) + get_global_id(0), "
-          "lid = get_local_id(1) * get_local_size(0) + get_local_id(0);"]
+SCALAR_ARGUMENTS = [
+    ("a0", "uint"),
+    ("a1", "char"),
+    ("a2", "ulong"),
+    ("a3", "short"),
+    ("a4", "float"),
+]
+IDS = [
+    "int id = get_global_id(0), lid = get_local_id(0);",
+    "size_t id = get_global_id(0), lid = get_local_id(0);",
+]
+IDS_2D = [
+    "uint id = get_global_linear_id(), lid = get_local_linear_id();",
+    "int id = get_global_id(1) * get_global_size(0) + get_global_id(0), "
+    "lid = get_local_id(1) * get_local_size(0) + get_local_id(0);",
+]
 
 
 @dataclass(frozen=True)
@@ -72,11 +81,15 @@ class Function(Values):
     def __init__(self, program: Program, has_barriers: bool, leave: Callable[[], Node]):
         super().__init__(program.chance, program.types, arrays=list(program.tables))
         self.program, self.has_barriers, self.leave = program, has_barriers, leave
-        self.declarations = [fixed(f"{self.chance.choice(program.ids)}\nuint hash = 0;"),
-                             fixed("int fuel = 6, uniform_fuel = 3;")]
-        self.variables += [Variable("(int)id", "int", writable=False),
-                           Variable("(uint)lid", "uint", writable=False),
-                           Variable("(uint)get_group_id(0)", "uint", True, False)]
+        self.declarations = [
+            fixed(f"{self.chance.choice(program.ids)}\nuint hash = 0;"),
+            fixed("int fuel = 6, uniform_fuel = 3;"),
+        ]
+        self.variables += [
+            Variable("(int)id", "int", writable=False),
+            Variable("(uint)lid", "uint", writable=False),
+            Variable("(uint)get_group_id(0)", "uint", True, False),
+        ]
         self.labels: list[Label] = []
         self.words: list[str] = []  # pointers to 4 uints that this work-item may write
         self.pointer = program.name("q")  # a variable that holds one of those, if declared
@@ -85,7 +98,9 @@ class Function(Values):
         self.converges, self.repeats = True, 1
 
     @contextmanager
-    def inside(self, uniform: bool, repeats: int = 1, labels: tuple[Label, ...] = ()) -> Iterator[None]:
+    def inside(
+        self, uniform: bool, repeats: int = 1, labels: tuple[Label, ...] = ()
+    ) -> Iterator[None]:
         saved = self.converges, self.repeats, self.labels, list(self.counters)
         self.converges &= uniform
         self.repeats *= repeats
@@ -104,8 +119,12 @@ class Function(Values):
         start = self.value(type, 1, uniform or self.maybe(0.15))
         if type in BITS and self.maybe(0.6):
             place = self.chance.randrange(300)
-            start = self.converted(Node("ulong", f"((global const ulong *)in)[{place}"
-                                                 f"{'' if uniform else ' + id'}]"), type)
+            start = self.converted(
+                Node(
+                    "ulong", f"((global const ulong *)in)[{place}" f"{'' if uniform else ' + id'}]"
+                ),
+                type,
+            )
         self.declarations.append(definition(name, f"{type} {name} = $0;", start))
         self.variables.append(Variable(name, type, uniform))
 
@@ -114,11 +133,19 @@ class Function(Values):
         type = self.chance.choice(self.types + ["uint"] * 3)
         length = self.chance.choice([2, 4, 4, 5, 8, 8, 19])
         if self.maybe(0.3):
-            start = definition(name, f"{type} {name}[{length}] = {{$0, $1}};",
-                          self.constant(type), self.scalar(type, 0, False))
+            start = definition(
+                name,
+                f"{type} {name}[{length}] = {{$0, $1}};",
+                self.constant(type),
+                self.scalar(type, 0, False),
+            )
         else:
-            start = definition(name, f"{type} {name}[{length}];\nfor (int i = 0; i < {length}; i++) "
-                          f"{name}[i] = ({type})(short)($0 + i * 77);", self.scalar("uint", 0, False))
+            start = definition(
+                name,
+                f"{type} {name}[{length}];\nfor (int i = 0; i < {length}; i++) "
+                f"{name}[i] = ({type})(short)($0 + i * 77);",
+                self.scalar("uint", 0, False),
+            )
         self.declarations.append(start)
         self.arrays.append(Array(f"{name}[$]", type, length))
         if type == "uint" and length >= 4:
@@ -135,8 +162,9 @@ class Function(Values):
             type = self.integer_type()
             length = OWN_BYTES * 8 // BITS[type]
             self.arrays.append(Array(f"((global {type} *){base})[id * {length} + $]", type, length))
-        self.arrays.append(Array(f"((global uint *)own)[{ITEMS * OWN_BYTES // 4} + id + ($) * {ITEMS}]",
-                                 "uint", 2))
+        self.arrays.append(
+            Array(f"((global uint *)own)[{ITEMS * OWN_BYTES // 4} + id + ($) * {ITEMS}]", "uint", 2)
+        )
         self.words.append(f"(global uint *)own + id * {OWN_BYTES // 4} + 1")
         if self.maybe(0.4):
             self.arrays.append(Array("shared[lid * 4 + $]", "uint", 4))
@@ -145,11 +173,20 @@ class Function(Values):
             self.declare_array()
         if self.maybe(0.25):
             name = self.program.name("r")
-            self.declarations.append(definition(name, f"record {name} = {{$0, {{1, $1}}, $2}};",
-                                           *(self.scalar("uint", 0, False) for _ in range(3))))
+            self.declarations.append(
+                definition(
+                    name,
+                    f"record {name} = {{$0, {{1, $1}}, $2}};",
+                    *(self.scalar("uint", 0, False) for _ in range(3)),
+                )
+            )
             self.add_record(name)
         if self.maybe(0.25):
-            self.declarations.append(definition(self.pointer, f"uint *{self.pointer} = {self.chance.choice(self.words)};"))
+            self.declarations.append(
+                definition(
+                    self.pointer, f"uint *{self.pointer} = {self.chance.choice(self.words)};"
+                )
+            )
             self.arrays.append(Array(f"{self.pointer}[$]", "uint", 4))
             self.words.append(self.pointer)
 
@@ -168,32 +205,50 @@ class Function(Values):
         return statement(f"hash = hash * 33 + (uint)$0{high};", value)
 
     def target(self) -> Variable:
-        return self.chance.choice([variable for variable in self.variables
-                                   if variable.writable and self.converges >= variable.uniform])
+        return self.chance.choice(
+            [
+                variable
+                for variable in self.variables
+                if variable.writable and self.converges >= variable.uniform
+            ]
+        )
 
     def varying_target(self, type_among: Callable[[str], bool] = BITS.__contains__) -> Variable:
-        return self.chance.choice([variable for variable in self.variables if variable.writable
-                                   and not variable.uniform and type_among(variable.type)])
+        return self.chance.choice(
+            [
+                variable
+                for variable in self.variables
+                if variable.writable and not variable.uniform and type_among(variable.type)
+            ]
+        )
 
     def assignment(self) -> Node:
         target = self.target()
-        value = self.value(target.type, self.chance.randint(0, 3), target.uniform or self.maybe(0.15))
+        value = self.value(
+            target.type, self.chance.randint(0, 3), target.uniform or self.maybe(0.15)
+        )
         mixes = target.type in BITS and target.type not in FLOATS and self.maybe(0.5)
         return statement(f"{target.name} {'^=' if mixes else '='} $0;", value)
 
     def rotation(self) -> Node:
         """Values that trade places round a loop become a cycle of copies."""
         first = self.varying_target()
-        names = [variable.name for variable in self.variables
-                 if variable.type == first.type and variable.writable and not variable.uniform]
+        names = [
+            variable.name
+            for variable in self.variables
+            if variable.type == first.type and variable.writable and not variable.uniform
+        ]
         names = self.chance.sample(names, min(len(names), self.chance.randint(2, 4)))
         moves = " ".join(f"{to} = {source};" for to, source in zip(names, names[1:] + ["t"]))
         return statement(f"{{ {first.type} t = {names[0]}; {moves} }}")
 
     def store(self) -> Node:
         array = self.chance.choice([array for array in self.arrays if array.writable])
-        return statement("$0 = $1;", self.element(array, self.maybe(0.2)),
-                         self.scalar(array.type, 2, self.maybe(0.2)))
+        return statement(
+            "$0 = $1;",
+            self.element(array, self.maybe(0.2)),
+            self.scalar(array.type, 2, self.maybe(0.2)),
+        )
 
     def neighbouring_accesses(self) -> Node:
         """Loads and stores that could be merged, now and then with another access between."""
@@ -224,8 +279,10 @@ class Function(Values):
     def atomic(self) -> Node:
         """Each shared word takes one operation only, so the order does not matter."""
         word, name = self.chance.choice(list(enumerate(["add", "max"])))
-        return statement(f"atomic_{name}((global uint *)own + {ITEMS * (OWN_BYTES // 4 + 2) + word}, $0);",
-                         self.scalar("uint", 1, self.maybe(0.3)))
+        return statement(
+            f"atomic_{name}((global uint *)own + {ITEMS * (OWN_BYTES // 4 + 2) + word}, $0);",
+            self.scalar("uint", 1, self.maybe(0.3)),
+        )
 
     def exchange(self) -> Node:
         """Reads what other work-items of the group wrote."""
@@ -233,37 +290,55 @@ class Function(Values):
         if self.maybe(0.25):
             name = self.chance.choice(["reduce_add", "reduce_max", "scan_inclusive_add"])
             return statement(f"{target} ^= work_group_{name}($0);", self.scalar("uint", 1, False))
-        array = self.chance.choice([array for array in self.arrays if "lid * " in array.element]
-                                   + [Array("shared[lid * 4 + $]", "uint", 4)])
+        array = self.chance.choice(
+            [array for array in self.arrays if "lid * " in array.element]
+            + [Array("shared[lid * 4 + $]", "uint", 4)]
+        )
         others = array.element.replace("lid", f"$1 % {GROUP_ITEMS}").replace("$]", "$2]")
-        return statement(f"$3 = $0;\nbarrier(CLK_LOCAL_MEM_FENCE);\n{target} += {others};\n"
-                         "barrier(CLK_LOCAL_MEM_FENCE);", self.scalar(array.type, 1, False),
-                         self.scalar("uint", 1, self.maybe(0.3)),
-                         self.index(array.length, False),
-                         self.element(array, False))
+        return statement(
+            f"$3 = $0;\nbarrier(CLK_LOCAL_MEM_FENCE);\n{target} += {others};\n"
+            "barrier(CLK_LOCAL_MEM_FENCE);",
+            self.scalar(array.type, 1, False),
+            self.scalar("uint", 1, self.maybe(0.3)),
+            self.index(array.length, False),
+            self.element(array, False),
+        )
 
     def argument(self, type: str) -> Node:
         if type == "pointer":
             return fixed(self.chance.choice(self.words))
         if type == "record":
-            return (fixed(self.chance.choice(self.records)) if self.records
-                    else fixed("(record){$0}", self.scalar("uchar", 0, False)))
+            return (
+                fixed(self.chance.choice(self.records))
+                if self.records
+                else fixed("(record){$0}", self.scalar("uchar", 0, False))
+            )
         return self.value(type, 1, self.maybe(0.3))
 
     def call(self) -> Node:
         if self.self_calls and self.repeats == 1:
             callee, form = self.self_calls.pop(), "if (depth > 0) {}(depth - 1, {});"
             return self.call_of(callee, callee.name, form)
-        usable = [callee for callee in self.program.functions
-                  if not callee.has_barriers or (self.has_barriers and self.converges)]
+        usable = [
+            callee
+            for callee in self.program.functions
+            if not callee.has_barriers or (self.has_barriers and self.converges)
+        ]
         if not usable or self.repeats > MOST_REPEATS // 5:
             return self.assignment()
         callee = self.chance.choice(usable)
-        twins = [other for other in usable if not other.has_barriers and not callee.has_barriers
-                 and (other.result, other.parameters) == (callee.result, callee.parameters)]
+        twins = [
+            other
+            for other in usable
+            if not other.has_barriers
+            and not callee.has_barriers
+            and (other.result, other.parameters) == (callee.result, callee.parameters)
+        ]
         if "function-pointers" in self.program.features and len(twins) > 1:
             first, second = self.chance.sample(twins, 2)
-            return self.call_of(callee, f"($9 ? &{first.name} : &{second.name})", "{}(lid % 3, {});")
+            return self.call_of(
+                callee, f"($9 ? &{first.name} : &{second.name})", "{}(lid % 3, {});"
+            )
         return self.call_of(callee, callee.name, "{}(lid % 3, {});")
 
     def call_of(self, callee: Signature, function: str, form: str) -> Node:
@@ -274,23 +349,32 @@ class Function(Values):
         elif callee.result == "void":
             result = ""
         else:
-            alike = [variable.name for variable in self.variables if variable.writable
-                     and not variable.uniform and variable.type == callee.result]
+            alike = [
+                variable.name
+                for variable in self.variables
+                if variable.writable and not variable.uniform and variable.type == callee.result
+            ]
             result = f"{self.chance.choice(alike)} = " if alike else ""
         text = form.format(result + function, MEMORY_NAMES + holes)
-        return statement(text.replace("$9", f"${len(operands)}"), *operands,
-                         self.condition(0, self.maybe(0.3)))
+        return statement(
+            text.replace("$9", f"${len(operands)}"), *operands, self.condition(0, self.maybe(0.3))
+        )
 
     def jump(self) -> Node:
         uniform = self.maybe(0.3)
         together = uniform and self.converges
-        labels = [label for label in self.labels
-                  if together or not (label.converges and self.has_barriers)]
+        labels = [
+            label
+            for label in self.labels
+            if together or not (label.converges and self.has_barriers)
+        ]
         condition = self.condition(1, uniform)
         if not labels or self.maybe(0.1):
             if self.has_barriers:
                 return self.assignment()
-            return statement("if ($0 && $1) {\n$2\n}", condition, self.condition(0, uniform), self.leave())
+            return statement(
+                "if ($0 && $1) {\n$2\n}", condition, self.condition(0, uniform), self.leave()
+            )
         label = self.chance.choice(labels[-4:] if self.maybe(0.7) else labels)
         fuel = "uniform_fuel" if together else "fuel"
         bound = f" && {fuel}-- > 0" if label.is_behind else ""
@@ -304,18 +388,29 @@ class Function(Values):
         with self.inside(uniform):
             if self.maybe(0.5):
                 return statement("if ($0) {\n$1\n}", condition, self.body(size))
-            return statement("if ($0) {\n$1\n} else {\n$2\n}", condition,
-                             self.body(size // 2), self.body(size // 2))
+            return statement(
+                "if ($0) {\n$1\n} else {\n$2\n}",
+                condition,
+                self.body(size // 2),
+                self.body(size // 2),
+            )
 
     def switch(self, size: int) -> Node:
         uniform = self.maybe(0.3)
         selector = self.scalar(self.chance.choice(["uint", "uchar", "ulong"]), 1, uniform)
-        cases = [f"case {value}" for value in self.chance.sample(range(7), self.chance.randint(2, 5))]
+        cases = [
+            f"case {value}" for value in self.chance.sample(range(7), self.chance.randint(2, 5))
+        ]
         cases += ["default"] * self.maybe(0.6)
-        text = "".join(f"{case}: ;\n${i}\n{'break;' * self.maybe(0.7)}\n" for i, case in enumerate(cases, 1))
+        text = "".join(
+            f"{case}: ;\n${i}\n{'break;' * self.maybe(0.7)}\n" for i, case in enumerate(cases, 1)
+        )
         with self.inside(uniform):
-            return statement(f"switch ($0 % 7) {{\n{text}}}", selector,
-                             *(self.body(size // len(cases)) for _ in cases))
+            return statement(
+                f"switch ($0 % 7) {{\n{text}}}",
+                selector,
+                *(self.body(size // len(cases)) for _ in cases),
+            )
 
     def loop(self, size: int) -> Node:
         limit = self.chance.choice([2, 2, 3, 4, 4, 5, 8])
@@ -324,7 +419,11 @@ class Function(Values):
         type = self.chance.choice(["int", "int", "uint", "long", "uchar"])
         name, shape = self.program.name("i"), self.chance.random()
         uniform = shape < 0.6
-        bound = fixed(str(limit)) if shape < 0.4 else fixed(f"$0 % {limit + 1}", self.scalar("uchar", 1, uniform))
+        bound = (
+            fixed(str(limit))
+            if shape < 0.4
+            else fixed(f"$0 % {limit + 1}", self.scalar("uchar", 1, uniform))
+        )
         self.declarations.append(definition(name, f"{type} {name} = 0;"))
         together = uniform and self.converges and self.maybe(0.6)
         leave, again = (Label(self.program.name(prefix), together) for prefix in ("leave", "again"))
@@ -332,13 +431,18 @@ class Function(Values):
         head, tail = self.chance.choice(
             [(f"for (int end = $0, first = {name} = 0; {name} < end; {name}++) {{", "}")] * 3
             + [(f"{name} = 0;\ndo {{", f"}} while (++{name} < $0);")]
-            + [(f"for ({name} = $0; {name}-- != 0;) {{", "}")])
+            + [(f"for ({name} = $0; {name}-- != 0;) {{", "}")]
+        )
         with self.inside(together, limit, (leave, again)):
             self.counters.append((Variable(name, type, together, False), limit))
             body = self.body(size)
         self.variables.append(Variable(name, type, writable=False))
-        return statement(f"{head}\n$1\n{again.name}:;\n{tail}\n{leave.name}:;", bound, body,
-                         simpler=f"{name} = 0;\n$1")
+        return statement(
+            f"{head}\n$1\n{again.name}:;\n{tail}\n{leave.name}:;",
+            bound,
+            body,
+            simpler=f"{name} = 0;\n$1",
+        )
 
     def tangle(self, size: int) -> Node:
         """Blocks that jump to each other at will, which makes loops with several entries."""
@@ -356,9 +460,16 @@ class Function(Values):
         if self.has_barriers and self.converges and self.maybe(0.2):
             return self.exchange()
         makers: list[Callable[[], Node]] = [
-            self.assignment, self.rotation, self.store, self.neighbouring_accesses, self.aggregate,
-            self.atomic, self.call, self.jump,
-            lambda: self.observed(self.scalar(self.chance.choice(self.types), 2, False))]
+            self.assignment,
+            self.rotation,
+            self.store,
+            self.neighbouring_accesses,
+            self.aggregate,
+            self.atomic,
+            self.call,
+            self.jump,
+            lambda: self.observed(self.scalar(self.chance.choice(self.types), 2, False)),
+        ]
         return self.chance.choices(makers, [10, 1, 3, 1, 1, 0.3, 3, 3, 2])[0]()
 
     def body(self, size: int) -> Node:
@@ -374,10 +485,16 @@ class Function(Values):
         return block(nodes)
 
     def everything_observed(self) -> Node:
-        values = [Node(variable.type, variable.name) for variable in self.variables
-                  if variable.name[0] != "(" and self.maybe(0.85)]
-        values += [Node(array.type, "$0", (self.element(array, False),))
-                   for array in self.arrays if array.writable and "global" not in array.element]
+        values = [
+            Node(variable.type, variable.name)
+            for variable in self.variables
+            if variable.name[0] != "(" and self.maybe(0.85)
+        ]
+        values += [
+            Node(array.type, "$0", (self.element(array, False),))
+            for array in self.arrays
+            if array.writable and "global" not in array.element
+        ]
         return block([self.observed(value) for value in values])
 
 
@@ -389,8 +506,13 @@ def helper(program: Program) -> Node:
     if "function-pointers" in program.features and program.functions:
         result, parameters = program.functions[-1].result, program.functions[-1].parameters
     recurses = "recursion" in program.features and chance.random() < 0.6
-    signature = Signature(program.name(f"{SELF}_f"), result, parameters,
-                          not recurses and chance.random() < 0.15, recurses)
+    signature = Signature(
+        program.name(f"{SELF}_f"),
+        result,
+        parameters,
+        not recurses and chance.random() < 0.15,
+        recurses,
+    )
 
     def leave() -> Node:
         value = fixed("") if result == "void" else function.argument(result)
@@ -411,26 +533,44 @@ def helper(program: Program) -> Node:
     function.declare_all(chance.choice([0, 2, 4, 12]))
     function.self_calls = [signature] * recurses * chance.randint(1, 2)
     function.repeats = 1 if recurses else 4
-    callable_before, program.functions = program.functions, program.functions[:0 if recurses else None]
+    callable_before, program.functions = (
+        program.functions,
+        program.functions[: 0 if recurses else None],
+    )
     body = block([function.body(chance.randint(1, 6)), function.call(), function.body(2)])
     program.functions = callable_before + [signature]
     attribute = chance.choice(["", "static ", "__attribute__((noinline)) "])
-    return definition(signature.name, f"{attribute}{result} {signature.name}(int depth, {MEMORY}{declared}) {{\n$0\n$1\n$2\n$3\n}}",
-                 sequence(function.declarations), body, function.everything_observed(), leave())
+    return definition(
+        signature.name,
+        f"{attribute}{result} {signature.name}(int depth, {MEMORY}{declared}) {{\n$0\n$1\n$2\n$3\n}}",
+        sequence(function.declarations),
+        body,
+        function.everything_observed(),
+        leave(),
+    )
 
 
 def table(program: Program) -> Node:
     values = Values(program.chance, program.types)
-    name, type, length = program.name(f"{SELF}_t"), values.integer_type(), program.chance.randint(2, 20)
+    name, type, length = (
+        program.name(f"{SELF}_t"),
+        values.integer_type(),
+        program.chance.randint(2, 20),
+    )
     program.tables.append(Array(f"{name}[$]", type, length, True, False))
-    return definition(name, f"constant {type} {name}[] = {{{', '.join(values.constant(type).text() for _ in range(length))}}};")
+    return definition(
+        name,
+        f"constant {type} {name}[] = {{{', '.join(values.constant(type).text() for _ in range(length))}}};",
+    )
 
 
 def generate(seed: int, allowed: tuple[str, ...] = FEATURES) -> Node:
     """Each kernel leaves out some types and features, so that the others meet more often."""
     chance = random.Random(seed)
     features = [feature for feature in FEATURES if chance.random() < 0.12 and feature in allowed]
-    types = ["uint", "int"] + [type for type in BITS if type not in FEATURES and chance.random() < 0.4]
+    types = ["uint", "int"] + [
+        type for type in BITS if type not in FEATURES and chance.random() < 0.4
+    ]
     types += [type for type in FLOATS if type in features]
     program = Program(chance, features, types, IDS_2D if seed % 2 else IDS)
     parts = [table(program) for _ in range(chance.choice([0, 0, 1, 2]))]
@@ -445,14 +585,25 @@ def generate(seed: int, allowed: tuple[str, ...] = FEATURES) -> Node:
     function.declarations.append(fixed("vstore4((uint4)(id), lid, shared);"))
     for _ in range(chance.choice([0, 0, 1, 2])):
         name, type = program.name("l"), function.integer_type()
-        function.declarations.append(definition(name, f"local {type} {name}[{GROUP_ITEMS * 2}]; "
-                                           f"{name}[lid * 2] = id, {name}[lid * 2 + 1] = 7;"))
+        function.declarations.append(
+            definition(
+                name,
+                f"local {type} {name}[{GROUP_ITEMS * 2}]; "
+                f"{name}[lid * 2] = id, {name}[lid * 2 + 1] = 7;",
+            )
+        )
         function.arrays.append(Array(f"{name}[lid * 2 + $]", type, 2))
     function.declare_all(chance.choice([2, 4, 6, 8, 12, 20, 70]))
     body = function.body(chance.choice([6, 12, 20, 30]))
     shape = "10, 4, 1" if seed % 2 else f"{GROUP_ITEMS}, 1, 1"
     attribute = f"__attribute__((reqd_work_group_size({shape})))\n" * (chance.random() < 0.2)
     scalars = ", ".join(f"{type} {name}" for name, type in SCALAR_ARGUMENTS)
-    parts.append(fixed(f"{attribute}kernel void {SELF}(global uint *out, {MEMORY}, {scalars}) {{\n$0\n$1\n$2\nout[id] = hash;\n}}",
-                       sequence(function.declarations), body, function.everything_observed()))
+    parts.append(
+        fixed(
+            f"{attribute}kernel void {SELF}(global uint *out, {MEMORY}, {scalars}) {{\n$0\n$1\n$2\nout[id] = hash;\n}}",
+            sequence(function.declarations),
+            body,
+            function.everything_observed(),
+        )
+    )
     return sequence(parts)

@@ -3,9 +3,10 @@
 A template is well defined whatever its holes hold, so every smaller tree is a valid test too.
 """
 
+import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 BLOCK, STATEMENT, FIXED = "block", "statement", "fixed"
 SELF = "@"  # in names at file scope: stands for the kernel's own name
@@ -17,6 +18,7 @@ class Node:
     template: str
     children: tuple["Node", ...] = ()
     simpler: str = ""  # a template that may replace this one
+    serial: int = field(default_factory=itertools.count().__next__)  # survives edits inside
 
     def text(self) -> str:
         parts = [child.text() for child in self.children]
@@ -80,14 +82,16 @@ def is_expression(node: Node) -> bool:
 def replacements(node: Node) -> Iterator[Node]:
     if node.kind == BLOCK:
         count = len(node.children)
-        for length in sorted({count, count // 2, count // 4, 1} - {0}, reverse=True):
+        for length in sorted({count, (count + 1) // 2, count // 4, 1} - {0}, reverse=True):
             for start in range(0, count, length):
-                yield replace(node, children=node.children[:start] + node.children[start + length:])
+                yield replace(
+                    node, children=node.children[:start] + node.children[start + length :]
+                )
     elif node.simpler:
         yield replace(node, template=node.simpler, simpler="")
     elif node.kind == STATEMENT:
         yield from (child for child in node.children if child.kind == BLOCK)
-    elif is_expression(node) and node.template != f"({node.kind})1":
+    elif is_expression(node) and node.children:
         yield Node(node.kind, f"({node.kind})1")
         yield from (inner for inner in descendants(node) if inner.kind == node.kind)
 
@@ -105,19 +109,25 @@ class Cut:
     path: tuple[int, ...]
     new: Node
     saved: int  # characters
-    key: tuple[str, str]  # names the cut whatever else has changed
+    is_detail: bool
+    key: tuple[object, ...]  # names the cut whatever else has changed
 
     def overlaps(self, other: "Cut") -> bool:
         return all(a == b for a, b in zip(self.path, other.path))
 
 
 def edits(node: Node, path: tuple[int, ...] = ()) -> Iterator[Cut]:
-    text = node.text()
+    size = len(node.text())
     for smaller in replacements(node):
-        rest = smaller.text()
-        lines = set(rest.splitlines())
-        gone = "".join(line for line in text.splitlines() if line not in lines)
-        yield Cut(path, smaller, len(text) - len(rest), (gone, "" if node.kind == BLOCK else rest))
+        kept = {child.serial for child in smaller.children}
+        gone = [child.serial for child in node.children if child.serial not in kept]
+        yield Cut(
+            path,
+            smaller,
+            size - len(smaller.text()),
+            is_expression(node),
+            (node.serial, *gone) if node.kind == BLOCK else (node.serial, smaller.template),
+        )
     for index, child in enumerate(node.children):
         if node.kind == BLOCK or f"${index}" in node.template:
             yield from edits(child, path + (index,))

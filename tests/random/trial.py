@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import time
 from pathlib import Path
 
 from harness import BUILD, Setup
@@ -17,8 +18,12 @@ def failures(setup: Setup, modules: list[Module]) -> dict[str, str]:
         return {}
     arguments = [word for module in modules for word in (str(module.stem), *module.names, "--")]
     checks = ["--check-rules"] if setup.compiler == "spvgen" else []
-    status, output = setup.run(BUILD / "tests/random/compare", *checks, *arguments,
-                               seconds=SECONDS_PER_MODULE * len(modules))
+    status, output = setup.run(
+        BUILD / "tests/random/compare",
+        *checks,
+        *arguments,
+        seconds=SECONDS_PER_MODULE * len(modules),
+    )
     before, *parts = re.split(r"(?m)^module /.*\n", output)
     if not parts:
         raise RuntimeError(f"the comparison does not start: {before}")
@@ -32,13 +37,16 @@ def failures(setup: Setup, modules: list[Module]) -> dict[str, str]:
             text = re.sub(r"(?m)^spvgen-run: .*problem.*\n", "", text)
             if text != f"{name} ok\n":
                 found[name] = text.replace(f"{name} ok\n", "") or f"stopped with status {status}"
-    return found | failures(setup, modules[len(parts):])
+    return found | failures(setup, modules[len(parts) :])
 
 
 def symptom(text: str) -> str:
     """The first line, less its names and numbers."""
-    return re.sub(r"\bk\d\w*|wrong: .*|(?<![A-Z])\d\w*|(?<=[A-Z]\d): .*|(?<=[A-Z]\d\d): .*", "",
-                  text.splitlines()[0] if text else "")
+    return re.sub(
+        r"\bk\d\w*|wrong: .*|(?<![A-Z])\d\w*|(?<=[A-Z]\d): .*|(?<=[A-Z]\d\d): .*",
+        "",
+        text.splitlines()[0] if text else "",
+    )
 
 
 def outcomes(setup: Setup, programs: list[Node], seed: int, flavour: str, alone: bool) -> list[str]:
@@ -49,20 +57,23 @@ def outcomes(setup: Setup, programs: list[Node], seed: int, flavour: str, alone:
     return [found.get(name, "") for name in kernels]
 
 
-def reduce(setup: Setup, program: Node, seed: int, flavour: str) -> tuple[Node, str]:
-    """Tries the largest cuts first, a batch at a time, until none that is untried keeps the fault."""
+def reduce(setup: Setup, program: Node, seed: int, flavour: str, seconds: int) -> tuple[Node, str]:
+    """Tries the largest cuts first, a batch at a time, until none is left or time is up."""
     (failure,) = outcomes(setup, [program], seed, flavour, True)
     alone = "not run" in failure
-    useless: set[tuple[str, str]] = set()
+    useless: set[object] = set()
+    deadline = time.monotonic() + seconds
 
     def still_fail(programs: list[Node]) -> list[bool]:
-        return [bool(text) and symptom(text) == symptom(failure)
-                for text in outcomes(setup, programs, seed, flavour, alone)]
+        return [
+            bool(text) and symptom(text) == symptom(failure)
+            for text in outcomes(setup, programs, seed, flavour, alone)
+        ]
 
     while failure:
         cuts = [cut for cut in edits(program) if cut.key not in useless and cut.saved > 0]
-        cuts = sorted(cuts, key=lambda cut: -cut.saved)[:4 if alone else 12]
-        if not cuts:
+        cuts = sorted(cuts, key=lambda cut: (cut.is_detail, -cut.saved))[: 4 if alone else 10]
+        if not cuts or time.monotonic() > deadline:
             return program, outcomes(setup, [program], seed, flavour, True)[0]
         verdicts = still_fail([edited(program, cut) for cut in cuts])
         useless |= {cut.key for cut, fails in zip(cuts, verdicts) if not fails}
@@ -72,6 +83,6 @@ def reduce(setup: Setup, program: Node, seed: int, flavour: str) -> tuple[Node, 
             if not any(cut.overlaps(other) for other in taken):
                 taken.append(cut)
                 steps.append(edited(steps[-1], cut))
-        holds = [True, True] + (still_fail(steps[2:]) if steps[2:] else [])
-        program = [step for step, fails in zip(steps, holds) if fails][-1]
+        all_hold = len(steps) <= 2 or still_fail(steps[-1:])[0]
+        program = steps[-1] if all_hold else steps[1]
     return program, failure

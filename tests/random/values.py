@@ -5,12 +5,29 @@ from dataclasses import dataclass, field
 
 from tree import Node
 
-BITS = {"char": 8, "uchar": 8, "short": 16, "ushort": 16, "int": 32, "uint": 32, "long": 64,
-        "ulong": 64, "half": 16, "float": 32, "double": 64}
+BITS = {
+    "char": 8,
+    "uchar": 8,
+    "short": 16,
+    "ushort": 16,
+    "int": 32,
+    "uint": 32,
+    "long": 64,
+    "ulong": 64,
+    "half": 16,
+    "float": 32,
+    "double": 64,
+}
 FLOATS = ("half", "float", "double")
-VECTORS = {"uchar4": ("uchar", 4), "ushort2": ("ushort", 2), "uint3": ("uint", 3),
-           "uint4": ("uint", 4), "ulong2": ("ulong", 2), "ushort8": ("ushort", 8),
-           "float4": ("float", 4)}
+VECTORS = {
+    "uchar4": ("uchar", 4),
+    "ushort2": ("ushort", 2),
+    "uint3": ("uint", 3),
+    "uint4": ("uint", 4),
+    "ulong2": ("ulong", 2),
+    "ushort8": ("ushort", 8),
+    "float4": ("float", 4),
+}
 INPUT_BYTES = 4096
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
 
@@ -55,14 +72,25 @@ class Values:
             number = self.chance.choice([0, 1, 2, 0.5, 3, self.chance.randrange(2000) / 16])
             return Node(type, f"({type}){self.chance.choice('+-')}{float(number)}f")
         power = 1 << self.chance.randrange(BITS[type])
-        value = self.chance.choice([self.chance.randrange(-3, 10), self.chance.randrange(300),
-                                    power, power - 1, -power, self.chance.getrandbits(BITS[type])])
+        value = self.chance.choice(
+            [
+                self.chance.randrange(-3, 10),
+                self.chance.randrange(300),
+                power,
+                power - 1,
+                -power,
+                self.chance.getrandbits(BITS[type]),
+            ]
+        )
         return Node(type, f"({type}){value % 2**BITS[type]:#x}")
 
     def index(self, length: int, uniform: bool) -> Node:
         """A hole to fill an array's index with. The reducer leaves it whole."""
-        counters = [(counter, limit) for counter, limit in self.counters
-                    if limit <= length and counter.uniform >= uniform]
+        counters = [
+            (counter, limit)
+            for counter, limit in self.counters
+            if limit <= length and counter.uniform >= uniform
+        ]
         if counters and self.maybe(0.5):
             counter, limit = self.chance.choice(counters)
             step = self.chance.randint(1, min(4, length // limit))
@@ -131,8 +159,10 @@ class Values:
             return self.converted(self.scalar(self.chance.choice(self.types), depth, uniform), type)
         if self.maybe(0.12):
             forms = ["($0 ? $1 : $2)"] + ["($0 ? 1 : 0)", "-(int)$0"] * (type not in FLOATS)
-            operands = [self.condition(depth - 1, uniform),
-                        *(self.operand(type, depth, uniform) for _ in range(2))]
+            operands = [
+                self.condition(depth - 1, uniform),
+                *(self.operand(type, depth, uniform) for _ in range(2)),
+            ]
             return used(type, f"({type}){self.chance.choice(forms)}", operands)
         form = self.float_form(type) if type in FLOATS else self.integer_form(type)
         operands = [self.operand(type, depth, uniform) for hole in "012" if f"${hole}" in form]
@@ -143,10 +173,23 @@ class Values:
 
     def float_form(self, type: str) -> str:
         return self.chance.choice(
-            ["($0 + $1)", "($0 - $1)", "($0 * $1)", "(-$0 + $1)", "($0 * -fabs($1))",
-             "fmin($0, $1)", "fmax($0, $1)", "fabs($0)", "floor($0)", "ceil($0)", "trunc($0)",
-             "rint($0)", f"fmin(fmax($0, ({type})0), ({type})1)"]
-            + ["fma($0, $1, $2)", "fma(-$0, $1, -$2)"] * (type != "half"))
+            [
+                "($0 + $1)",
+                "($0 - $1)",
+                "($0 * $1)",
+                "(-$0 + $1)",
+                "($0 * -fabs($1))",
+                "fmin($0, $1)",
+                "fmax($0, $1)",
+                "fabs($0)",
+                "floor($0)",
+                "ceil($0)",
+                "trunc($0)",
+                "rint($0)",
+                f"fmin(fmax($0, ({type})0), ({type})1)",
+            ]
+            + ["fma($0, $1, $2)", "fma(-$0, $1, -$2)"] * (type != "half")
+        )
 
     def integer_form(self, type: str) -> str:
         """Arithmetic is done unsigned, where it wraps."""
@@ -155,64 +198,127 @@ class Values:
         shift = self.chance.randrange(1, bits)
         divisor = pick([3, 5, 7, 10, 100, 1 << shift - 1, self.chance.randrange(2, 1 << bits - 1)])
         if self.maybe(0.7):
-            return pick([
-                f"({wide}$0 + $1)", f"({wide}$0 + $1)", f"({wide}$0 - $1)", f"({wide}$0 * $1)",
-                "($0 ^ $1)", "($0 ^ $1)", "($0 & $1)", "($0 | $1)", f"({wide}$0 << {shift})",
-                f"($0 >> {shift})", f"({wide}$0 * $1 + $2)", f"({wide}$0 + $1 + $2)",
-                f"({wide}$0 * {divisor} + $1)", f"(-{wide}$0 {pick('+*&')} $1)",
-                f"(~$0 {pick('&|^')} $1)", f"(($0 {pick('&|^')} $1) {pick('&|^')} $2)",
-                f"({wide}$0 << ($1 & {bits - 1}))", f"($0 >> ($1 & {bits - 1}))",
-                f"($0 >> {shift} & {(1 << self.chance.randrange(1, bits)) - 1})"])
-        return pick([
-            f"($0 {pick('/%')} ({type}){pick(['', '', '-'])}{max(divisor, 2)})",
-            f"($0 {pick('/%')} ({type}){max(divisor, 2)})",
-            f"($0 {pick('/%')} ({type})($1 >> {shift - 1} & ~1 | 2))",
-            "min($0, $1)", "max($0, $1)", "abs($0)", "abs_diff($0, $1)", "add_sat($0, $1)",
-            "sub_sat($0, $1)", "hadd($0, $1)", "rhadd($0, $1)", "mul_hi($0, $1)", "rotate($0, $1)",
-            f"rotate($0, ({type}){shift})", "clz($0)", "ctz($0)", "popcount($0)",
-            "bitselect($0, $1, $2)", "mul24((int)(short)$0, (int)(char)$1)",
-            "((long)(int)$0 * (int)$1)", "((ulong)(uint)$0 * (uint)$1 >> 16)"])
+            return pick(
+                [
+                    f"({wide}$0 + $1)",
+                    f"({wide}$0 + $1)",
+                    f"({wide}$0 - $1)",
+                    f"({wide}$0 * $1)",
+                    "($0 ^ $1)",
+                    "($0 ^ $1)",
+                    "($0 & $1)",
+                    "($0 | $1)",
+                    f"({wide}$0 << {shift})",
+                    f"($0 >> {shift})",
+                    f"({wide}$0 * $1 + $2)",
+                    f"({wide}$0 + $1 + $2)",
+                    f"({wide}$0 * {divisor} + $1)",
+                    f"(-{wide}$0 {pick('+*&')} $1)",
+                    f"(~$0 {pick('&|^')} $1)",
+                    f"(($0 {pick('&|^')} $1) {pick('&|^')} $2)",
+                    f"({wide}$0 << ($1 & {bits - 1}))",
+                    f"($0 >> ($1 & {bits - 1}))",
+                    f"($0 >> {shift} & {(1 << self.chance.randrange(1, bits)) - 1})",
+                ]
+            )
+        return pick(
+            [
+                f"($0 {pick('/%')} ({type}){pick(['', '', '-'])}{max(divisor, 2)})",
+                f"($0 {pick('/%')} ({type}){max(divisor, 2)})",
+                f"($0 {pick('/%')} ({type})($1 >> {shift - 1} & ~1 | 2))",
+                "min($0, $1)",
+                "max($0, $1)",
+                "abs($0)",
+                "abs_diff($0, $1)",
+                "add_sat($0, $1)",
+                "sub_sat($0, $1)",
+                "hadd($0, $1)",
+                "rhadd($0, $1)",
+                "mul_hi($0, $1)",
+                "rotate($0, $1)",
+                f"rotate($0, ({type}){shift})",
+                "clz($0)",
+                "ctz($0)",
+                "popcount($0)",
+                "bitselect($0, $1, $2)",
+                "mul24((int)(short)$0, (int)(char)$1)",
+                "((long)(int)$0 * (int)$1)",
+                "((ulong)(uint)$0 * (uint)$1 >> 16)",
+            ]
+        )
 
     def condition(self, depth: int, uniform: bool) -> Node:
         """Of type bool, and as a rule true about as often as not."""
         if depth > 0 and self.maybe(0.3):
             form = self.chance.choice(["($0 && $1)", "($0 || $1)", "($0 != $1)", "(!$0 & $1)"])
-            return Node("bool", form, (self.condition(depth - 1, uniform or self.maybe(0.3)),
-                                       self.condition(depth - 1, uniform)))
+            return Node(
+                "bool",
+                form,
+                (
+                    self.condition(depth - 1, uniform or self.maybe(0.3)),
+                    self.condition(depth - 1, uniform),
+                ),
+            )
         flags = [flag for flag in self.variables if flag.type == "bool" and flag.uniform >= uniform]
         if flags and self.maybe(0.2):
             return Node("bool", self.chance.choice(flags).name)
         if not uniform and self.maybe(0.2):  # whole threads go one way
-            return Node("bool", f"(lid {self.chance.choice(COMPARISONS)} "
-                                f"{self.chance.choice([1, 8, 16, 21, 32])})")
+            return Node(
+                "bool",
+                f"(lid {self.chance.choice(COMPARISONS)} "
+                f"{self.chance.choice([1, 8, 16, 21, 32])})",
+            )
         if self.maybe(0.4):
-            form = f"(($0 & {self.chance.choice([1, 2, 3, 4, 6, 16])}) {self.chance.choice('!=')}= 0)"
+            form = (
+                f"(($0 & {self.chance.choice([1, 2, 3, 4, 6, 16])}) {self.chance.choice('!=')}= 0)"
+            )
             return Node("bool", form, (self.scalar(self.integer_type(), depth, uniform),))
         type = self.chance.choice(self.types)
         comparison = self.chance.choice(COMPARISONS + COMPARISONS[:4])
-        return Node("bool", f"($0 {comparison} $1)",
-                    (self.scalar(type, depth, uniform), self.operand(type, 1, uniform)))
+        return Node(
+            "bool",
+            f"($0 {comparison} $1)",
+            (self.scalar(type, depth, uniform), self.operand(type, 1, uniform)),
+        )
 
     def vector(self, type: str, depth: int, uniform: bool) -> Node:
         element, count = VECTORS[type]
-        alike = [variable for variable in self.variables
-                 if variable.type == type and variable.uniform >= uniform]
+        alike = [
+            variable
+            for variable in self.variables
+            if variable.type == type and variable.uniform >= uniform
+        ]
         if depth > 0:
             order = "".join(str(self.chance.randrange(count)) for _ in range(count))
-            forms = ["($0 + $1)", "($0 - $1)", "($0 * $1)", f"($0.s{order} + $1)",
-                     "($0 < $1 ? $0 : $1)"]
+            forms = [
+                "($0 + $1)",
+                "($0 - $1)",
+                "($0 * $1)",
+                f"($0.s{order} + $1)",
+                "($0 < $1 ? $0 : $1)",
+            ]
             forms += ["($0 ^ $1)", "($0 << $1)", "($0 >> $1)"] * (element not in FLOATS)
-            return Node(type, self.chance.choice(forms),
-                        (self.vector(type, depth - 1, uniform), self.vector(type, 0, uniform)))
+            return Node(
+                type,
+                self.chance.choice(forms),
+                (self.vector(type, depth - 1, uniform), self.vector(type, 0, uniform)),
+            )
         if alike and self.maybe(0.6):
             return Node(type, self.chance.choice(alike).name)
         if element not in FLOATS and self.maybe(0.6):
-            form = self.chance.choice([f"((global const {type} *)in)[$0]",
-                                       f"vload{count}($0, (global const {element} *)in + 1)"])
+            form = self.chance.choice(
+                [
+                    f"((global const {type} *)in)[$0]",
+                    f"vload{count}($0, (global const {element} *)in + 1)",
+                ]
+            )
             return Node(type, form, (self.index(128, uniform),))
         holes = ", ".join(f"${i % 3}" for i in range(count))
-        return Node(type, f"(({type})({holes}))",
-                    tuple(self.scalar(element, 0, uniform) for _ in range(min(count, 3))))
+        return Node(
+            type,
+            f"(({type})({holes}))",
+            tuple(self.scalar(element, 0, uniform) for _ in range(min(count, 3))),
+        )
 
     def value(self, type: str, depth: int, uniform: bool) -> Node:
         if type == "bool":
