@@ -1,0 +1,66 @@
+#include "tests/emit_gen/allocated.h"
+
+#include "ir/text.h"
+#include "opt/call_graph.h"
+#include "opt/passes.h"
+#include "opt/uniformity.h"
+
+struct gen_unit *selected_unit(struct context *ctx, const char *text)
+{
+    struct ir_module *module = ir_parse(ctx, text, strlen(text));
+    struct ir_unit *ir = arena_new(&ctx->module, struct ir_unit);
+    struct gen_symbols *symbols = arena_new(&ctx->module, struct gen_symbols);
+    struct gen_unit *unit = arena_new(&ctx->module, struct gen_unit);
+    const ir_func_id kernel = module->funcs.count - 1;
+
+    opt_gather_unit(ctx, module, &kernel, 1, ir);
+    opt_regather_unit(ctx, ir, opt_shape_flow);
+    *symbols = gen_define_symbols(ctx, module, arena_new(&ctx->module, struct zebin_module));
+    *unit = (struct gen_unit){.ctx = ctx, .ir = ir, .symbols = symbols};
+    unit->shapes = arena_array(&ctx->module, struct ir_shape *, ir->func_count);
+    for (uint32_t i = 0; i < ir->func_count; i++)
+        unit->shapes[i] = opt_analyse_uniformity(ctx, ir->funcs[i], false);
+    gen_select(unit);
+    regalloc_analyse(ctx, &unit->mir);
+    assert_int_not_equal(choose_width(unit, width_of_stack_calls(ctx, module)).fit,
+                         REGALLOC_CROWDED);
+    return unit;
+}
+
+struct gen_unit *allocated_unit(struct context *ctx, const char *text)
+{
+    struct gen_unit *unit = selected_unit(ctx, text);
+
+    regalloc_assign(ctx, &unit->mir);
+    regalloc_leave_ssa(ctx, &unit->mir);
+    regalloc_check(ctx, &unit->mir);
+    return unit;
+}
+
+static uint32_t count_in(const struct text *text, const char *part)
+{
+    uint32_t count = 0;
+
+    for (const char *at = strstr(text_string(text), part); at; at = strstr(at + 1, part))
+        count++;
+    return count;
+}
+
+uint32_t count_in_mir(const struct gen_unit *unit, const char *part)
+{
+    struct text text = text_new(&unit->ctx->module);
+
+    gen_print_mir(unit, false, &text);
+    return count_in(&text, part);
+}
+
+uint32_t count_in_code(struct gen_unit *unit, const char *part)
+{
+    struct gen_code code = gen_code_new(unit->ctx, unit->mir.layout.width);
+    struct text text = text_new(&unit->ctx->module);
+
+    gen_lay_out_frames(unit);
+    gen_lower_kernel(unit, &code);
+    gen_print(&code, &text);
+    return count_in(&text, part);
+}
