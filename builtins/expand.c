@@ -173,33 +173,44 @@ static ir_value expand_half(struct ir_builder *builder, const struct ir_inst *in
     return ir_convert(builder, IR_FCONVERT, IR_F16, result);
 }
 
-/* Returns the reciprocal of a constant if it is normal and c / c stays 1 with it; else IR_NONE. */
-static ir_value constant_reciprocal(struct ir_builder *builder, ir_value divisor, ir_value one)
+/* Whether the divisor needs no scaling, by where it comes from. */
+static bool is_moderate(const struct ir_builder *builder, const struct ir_inst *divisor)
 {
-    const uint32_t most_exponent = 250;
-    const struct ir_inst *inst = ir_inst(builder->func, divisor);
-    const uint64_t exponent = (inst->imm.bits & infinity_bits(IR_F32)) >> fraction_bits(IR_F32);
+    const uint64_t least = UINT64_C(1) << fraction_bits(IR_F32),
+                   magnitude = divisor->imm.bits & ~sign_bit(IR_F32);
 
-    if (inst->op != IR_CONST || exponent == 0 || exponent > most_exponent)
-        return IR_NONE;
-
-    const ir_value reciprocal = ir_binary(builder, IR_FDIV, one, divisor);
-
-    return ir_binary(builder, IR_FMUL, reciprocal, divisor) == one ? reciprocal : IR_NONE;
+    switch (divisor->op) {
+    case IR_CONST: return magnitude >= least && magnitude <= infinity_bits(IR_F32) - 3 * least;
+    case IR_FCONVERT: return type_of(builder, divisor->args[0]) == IR_F16;
+    case IR_STOF:
+    case IR_UTOF:
+    case IR_NATIVE_SQRT:
+    case IR_NATIVE_RSQRT: return true;
+    default: return false;
+    }
 }
 
 static ir_value expand_float_division(struct ir_builder *builder, const struct ir_inst *inst)
 {
     const ir_value one = ir_float_const(builder, IR_F32, 1);
-    const ir_value reciprocal = constant_reciprocal(builder, inst->args[1], one);
+    const ir_value a = inst->args[0], b = inst->args[1];
+    const struct ir_inst divisor = *ir_inst(builder->func, b);
+    const bool is_product = a == one || (inst->flags & IR_FAST);
 
-    if (reciprocal != IR_NONE)
-        return ir_binary(builder, IR_FMUL, inst->args[0], reciprocal);
-    if (inst->args[0] == one)
-        return ir_unary(builder, IR_NATIVE_RCP, inst->args[1]);
-    return builtin_splice(builder,
-                          inst->flags & IR_FAST ? ROUTINE_f32_native_divide : ROUTINE_f32_quotient,
-                          inst->args);
+    if (is_product && divisor.op == IR_NATIVE_SQRT)
+        return ir_binary(builder, IR_FMUL, a, ir_unary(builder, IR_NATIVE_RSQRT, divisor.args[0]));
+    if (is_product)
+        return builtin_splice(builder, ROUTINE_f32_native_divide, inst->args);
+    if (!is_moderate(builder, &divisor))
+        return builtin_splice(builder, ROUTINE_f32_quotient, inst->args);
+
+    /* Most constants times their reciprocals are 1 as it is. */
+    const bool is_exact =
+        divisor.op == IR_CONST &&
+        builtin_splice(builder, ROUTINE_f32_native_divide, (ir_value[]){b, b}) == one;
+
+    return builtin_splice(
+        builder, is_exact ? ROUTINE_f32_native_divide : ROUTINE_f32_moderate_quotient, inst->args);
 }
 
 static ir_value expand_float(struct ir_builder *builder, const struct ir_inst *inst)

@@ -91,6 +91,19 @@ static void continue_construct(struct replay *replay, enum step_op op, ir_value 
     replay->depth--;
 }
 
+/* The builder leaves approximations alone, but the true reciprocal suits every routine. */
+static ir_value emit_reciprocal(struct ir_builder *builder, ir_value x)
+{
+    if (ir_is_const(builder->func, x)) {
+        const ir_value one = ir_float_const(builder, IR_F32, 1);
+        const ir_value folded = ir_binary(builder, IR_FDIV, one, x);
+
+        if (ir_is_const(builder->func, folded))
+            return folded;
+    }
+    return ir_unary(builder, IR_NATIVE_RCP, x);
+}
+
 static ir_value replay_step(struct replay *replay, uint32_t index)
 {
     const struct step *step = &replay->steps[index];
@@ -109,6 +122,8 @@ static ir_value replay_step(struct replay *replay, uint32_t index)
                                  .type = step->type,
                                  .args = {first, values[step->args[1]], values[step->args[2]]}};
 
+    if (step->op == IR_NATIVE_RCP)
+        return emit_reciprocal(builder, first);
     if (step->op < STEP_CALL)
         return ir_emit(builder, inst);
     switch (step->op) {

@@ -7,36 +7,33 @@ static inline real reduce_by_ln2(real x, real whole)
     return fma(whole, -ln2_rest, fma(whole, -ln2_short, x));
 }
 
-/* Far out of range the reduced argument is noise or NaN. The clamp keeps the polynomial finite and
- * positive, and the exponent alone decides. */
-static inline real exp_of_reduced(real rest, real whole)
+/* Far out of range the polynomial gives noise or NaN. Kept finite and positive, it leaves the
+ * result to the exponent. */
+static inline real scale_polynomial(real value, real whole)
 {
-    const real r = clamp(rest, -0.5F, 1);
-
-    return scale_by(polynomial(r, exp_terms), whole);
+    return scale_by(fmin(fabs(value), 4), whole);
 }
 
 INLINED real math_exp(real x)
 {
     const real whole = exponent_part(x * log2_e);
 
-    return exp_of_reduced(reduce_by_ln2(x, whole), whole);
+    return scale_polynomial(polynomial(reduce_by_ln2(x, whole), exp_terms), whole);
 }
 
 INLINED real math_exp2(real x)
 {
     const real whole = exponent_part(x);
-    const real r = clamp(x - whole, -0.5F, 1);
 
-    return scale_by(polynomial(r, exp2_terms), whole);
+    return scale_polynomial(polynomial(x - whole, exp2_terms), whole);
 }
 
 INLINED real math_exp10(real x)
 {
     const real whole = exponent_part(x * log2_10);
-    const real r = clamp(fma(whole, -log10_2_rest, fma(whole, -log10_2_short, x)), -0.25F, 1);
+    const real r = fma(whole, -log10_2_rest, fma(whole, -log10_2_short, x));
 
-    return scale_by(polynomial(r, exp10_terms), whole);
+    return scale_polynomial(polynomial(r, exp10_terms), whole);
 }
 
 static inline real expm1_near_zero(real r)
@@ -69,7 +66,7 @@ INLINED real math_expm1(real x)
 static inline real hyperbolic(real a, real sign)
 {
     const real whole = exponent_part(a * log2_e);
-    const real half = exp_of_reduced(reduce_by_ln2(a, whole), whole - 1);
+    const real half = scale_polynomial(polynomial(reduce_by_ln2(a, whole), exp_terms), whole - 1);
 
     return fma(reciprocal(fmin(half, 0x1p60F)), sign * 0.25F, half);
 }

@@ -61,14 +61,24 @@ static inline real root(real x)
     return hardware_sqrt(x);
 }
 
-/* Within 2.5 ULP. The divisor is scaled so that its reciprocal is normal, and x / x is exactly 1.
- */
+/* Programs count on x / x being exactly 1. */
+static inline real exact_if_equal(real a, real b, real ratio)
+{
+    return a == b ? rint(ratio) : ratio;
+}
+
+/* For a divisor whose reciprocal is not subnormal, and infinite only for 0. */
+INLINED real moderate_quotient(real a, real b)
+{
+    return exact_if_equal(a, b, a * hardware_rcp(b));
+}
+
+/* Within 2.5 ULP. */
 INLINED real quotient(real a, real b)
 {
     const real factor = fabs(b) >= 0x1p73F ? 0x1p-32F : (fabs(b) < least_normal ? 0x1p32F : 1);
-    const real result = a * hardware_rcp(b * factor) * factor;
 
-    return a == b ? rint(result) : result;
+    return exact_if_equal(a, b, a * hardware_rcp(b * factor) * factor);
 }
 
 /* The nearest integer. Doubles need x to be below 2^51. */

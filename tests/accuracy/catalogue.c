@@ -183,7 +183,7 @@ static void add_with_constants(const struct row *row, enum ir_type type)
         {MATH_POW, {1, 2, 3, 7, 8, 9, -1, 0.5F}},
         {MATH_POWN, {0, 1, 2, 5, 6, 8, 9, -2}},
         {MATH_LDEXP, {0, 3, 127, 128, -126, -127, 1024, -1023}},
-        {MATH_DIVIDE, {3, 41, 255, -0.25F, 0, 0x1.8p-127F, 0x1.8p123F, 0x1.8p127F}},
+        {MATH_DIVIDE, {3, 41, 255, -0.25F, 0, 0x1.8p-127F, 0x1.fp125F, 0x1.8p127F}},
     };
 
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
