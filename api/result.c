@@ -1,5 +1,7 @@
 #include "api/result.h"
 
+#include <stdio.h>
+
 spvgen_result *result_new(const spvgen_request *request)
 {
     struct context setup;
@@ -153,7 +155,9 @@ void result_finish(spvgen_result *result)
         result->last_resort = (spvgen_diagnostic){SPVGEN_ERROR, .message = ctx->message};
         result->diagnostics.items = &result->last_resort;
         result->diagnostics.count = 1;
-        result->log = "error: out of memory\n";
+        snprintf(result->last_resort_log, sizeof result->last_resort_log, "error: %s\n",
+                 ctx->message);
+        result->log = result->last_resort_log;
     }
     result->module_name = NULL;
     arena_reset(&ctx->scratch);

@@ -17,6 +17,7 @@ struct spvgen_result {
     bool no_warnings;
     /* Stands in for the diagnostics when there is no memory left to list them. */
     spvgen_diagnostic last_resort;
+    char last_resort_log[sizeof "error: \n" + MESSAGE_CAPACITY];
 };
 
 /* Returns null if the allocator fails. */

@@ -141,6 +141,13 @@ static bool wants_only_binary(const spvgen_request *request)
     return request->wanted == 0 && !request->dump_after && !request->read_clock;
 }
 
+/* The memory limit is for the compile, which a hit spares. */
+static bool find_key(spvgen_request request, spvgen_key *key)
+{
+    request.memory_limit_bytes = 0;
+    return spvgen_cache_key(&request, key) == SPVGEN_OK;
+}
+
 enum verdict build(const struct inputs *inputs, spvgen_request request, const struct cache *cache,
                    struct product *product)
 {
@@ -151,8 +158,7 @@ enum verdict build(const struct inputs *inputs, spvgen_request request, const st
     *product = (struct product){0};
     request.modules = inputs->modules;
     request.module_count = inputs->count;
-    const bool is_cached = cache->folder && wants_only_binary(&request) &&
-                           spvgen_cache_key(&request, &key) == SPVGEN_OK;
+    const bool is_cached = cache->folder && wants_only_binary(&request) && find_key(request, &key);
     if (!is_cached || !cache_load(cache, &key, &product->cached, &entry)) {
         status = spvgen_compile(&request, &product->result);
         entry.log = spvgen_result_log(product->result);

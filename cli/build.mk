@@ -15,3 +15,5 @@ $(BUILD)/generated/report_page.h: $(wildcard cli/report/page.*)
 		od -An -v -tu1 $$part | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; \
 	done >$@
 $(BUILD)/cli/report.o: $(BUILD)/generated/report_page.h
+
+all: $(BUILD)/spvgen

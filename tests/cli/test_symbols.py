@@ -11,7 +11,7 @@ HEADER = ROOT / "include/spvgen.h"
 MAY_IMPORT = re.compile(
     r"_*(mem(chr|cmp|cpy|move|set)|bcmp|str(n?cmp|n?len|r?chr|c?spn|str|pbrk|to[a-z]+)|v?snprintf"
     r"|malloc|free|setjmp|longjmp|qsort|pthread_(create|join|mutex_\w+|attr_\w+))(_chk)?"
-    r"|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail"
+    r"|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail|__\w+[dt]i[234]"
 )
 
 

@@ -110,7 +110,7 @@ def test_keep_going_leaves_out_only_the_refused_kernel():
 
 def test_memory_limit():
     done = spvgen(VARIED, "-d", "tgllp", "--memory-limit=4K", status=1)
-    assert "memory" in done.stderr and files_here() == []
+    assert "memory limit of 4096 bytes" in done.stderr and files_here() == []
 
 
 def test_batch_goes_on_after_a_bad_module():
