@@ -11,10 +11,9 @@ static uint32_t constant_operand(const struct selector *selector, const struct i
 
 static struct mir_operand local_id(struct selector *selector, uint32_t dimension)
 {
-    struct zebin_kernel *kernel = &selector->unit->kernel;
     struct mir_operand operand = fixed_register(GEN_UW, MIR_FIXED_LOCAL_ID + dimension, 0);
 
-    kernel->local_id_dimensions = max_u32(kernel->local_id_dimensions, dimension + 1);
+    gen_request_local_id(selector->unit, dimension);
     operand.flags = MIR_PACKED;
     return operand;
 }
