@@ -1,0 +1,35 @@
+# libFuzzer targets, built with clang under ASan and UBSan in a folder of their own.
+FUZZ_TARGETS := spirv ir_text options container cache_entry zebin
+FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
+FUZZ_CFLAGS := -DSANITIZED -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all \
+	-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-coverage=trace-cmp
+FUZZ_SECONDS ?= 600
+
+$(FUZZ_PROGRAMS): $(BUILD)/fuzz-%: $(BUILD)/fuzz/%.o $(LIB_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ -lm -pthread $(LDLIBS) -o $@
+$(BUILD)/fuzz-spirv: $(addprefix $(BUILD)/,fuzz/mutator.o fuzz/module_editor.o libsim.a)
+$(BUILD)/fuzz-container: $(BUILD)/adapter/inputs.o
+$(BUILD)/fuzz-cache_entry: $(addprefix $(BUILD)/cli/,cache.o files.o support.o)
+$(BUILD)/fuzz-zebin: $(BUILD)/libsim.a
+
+.PHONY: fuzz fuzz-quick fuzz-coverage fuzz-build fuzz-seeds
+fuzz-build:
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzzing CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+		$(FUZZ_TARGETS:%=$(BUILD)/fuzzing/fuzz-%)
+
+fuzz-seeds: $(BUILD)/spvgen
+	@fuzz/make-seeds $(BUILD)/fuzzing/seeds
+
+# FUZZ_TARGETS=spirv runs only that one. What each learns is kept in $(CACHE)/fuzz.
+fuzz: fuzz-build fuzz-seeds
+	@fuzz/run --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+# Replays every past finding, then makes a fixed number of seeded mutations.
+fuzz-quick: fuzz-build fuzz-seeds
+	@fuzz/run $(FUZZ_TARGETS)
+
+# The lines of the library that the SPIR-V target's inputs reach.
+fuzz-coverage: fuzz-seeds
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzz-coverage CC=clang \
+		CFLAGS='-fprofile-instr-generate -fcoverage-mapping' $(BUILD)/fuzz-coverage/fuzz-spirv
+	@fuzz/coverage
