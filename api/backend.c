@@ -131,6 +131,15 @@ void backend_leave_ssa(struct context *ctx, struct backend *backend)
         regalloc_check(ctx, &backend->unit.mir);
 }
 
+void backend_predicate_edge_copies(struct context *ctx, struct backend *backend)
+{
+    const struct mir_unit *mir = &backend->unit.mir;
+
+    for (uint32_t i = 0; i < mir->func_count; i++)
+        count_statistic(ctx, "edges predicated",
+                        gen_predicate_edge_copies(ctx->target->family, &mir->funcs[i]));
+}
+
 void backend_coalesce_empty_blocks(struct context *ctx, struct backend *backend)
 {
     const struct gen_unit *unit = &backend->unit;

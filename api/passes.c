@@ -55,6 +55,7 @@ static const struct pass passes[] = {
     {"schedule",     STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_schedule},
     {"assign",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_assign},
     {"leave-ssa",    STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_leave_ssa},
+    {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_predicate_edge_copies},
     {"empty-blocks", STAGE_BACKEND,  0,              .on_backend = backend_coalesce_empty_blocks},
     {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower},
     {"workarounds",  STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_apply_workarounds},

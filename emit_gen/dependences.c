@@ -89,6 +89,16 @@ static struct dependence_node timed_node(const struct finder *finder, const stru
                                     .latency_cycles = (uint16_t)(issue + cycles)};
 }
 
+/* A phi that has died can pass its register to the next round's value, which saves a copy. */
+static void follow_readers(const struct finder *finder, const struct dependence_value *phi,
+                           uint32_t node)
+{
+    const uint32_t first = finder->graph->first_position;
+
+    for (uint32_t i = 0; i < COUNT_OF(phi->readers) && phi->readers[i] > first; i++)
+        add_edge(finder, phi->readers[i] - first - 1, node, false);
+}
+
 static void add_node(struct finder *finder, uint32_t node)
 {
     struct dependence_graph *graph = finder->graph;
@@ -99,15 +109,43 @@ static void add_node(struct finder *finder, uint32_t node)
     for (uint32_t k = 0; k < inst->operand_count; k++) {
         if (operands[k].kind != MIR_VALUE)
             continue;
-        uint32_t *definer = &graph->definers[operands[k].value];
+        struct dependence_value *value = &graph->values[operands[k].value];
 
-        if (k < inst->def_count)
-            *definer = graph->first_position + node + 1;
-        else if (*definer > graph->first_position)
-            add_edge(finder, *definer - graph->first_position - 1, node, true);
+        if (k < inst->def_count) {
+            value->definer = graph->first_position + node + 1;
+            if (value->replaced)
+                follow_readers(finder, &graph->values[value->replaced], node);
+        } else if (value->definer > graph->first_position) {
+            add_edge(finder, value->definer - graph->first_position - 1, node, true);
+        } else if (value->is_loop_phi) {
+            memmove(value->readers + 1, value->readers,
+                    sizeof value->readers - sizeof *value->readers);
+            value->readers[0] = graph->first_position + node + 1;
+        }
     }
     if (inst->flags & (MIR_READS_MEMORY | MIR_ORDERED))
         order_memory(finder, inst, node);
+}
+
+struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func,
+                                              uint32_t longest_run)
+{
+    const struct dependence_graph graph = {
+        .nodes = arena_raw_array(&ctx->scratch, struct dependence_node, longest_run),
+        .values = arena_array(&ctx->scratch, struct dependence_value, func->values.count)};
+
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        for (uint32_t i = 0; ir_is_loop_header(func->shape, id) && i < func->blocks[id].phi_count;
+             i++) {
+            const struct mir_operand *phi =
+                mir_operands(func, mir_inst(func, func->blocks[id].insts.items[i]));
+
+            graph.values[phi[0].value].is_loop_phi = true;
+            if (phi[2].kind == MIR_VALUE)
+                graph.values[phi[2].value].replaced = phi[0].value;
+        }
+    }
+    return graph;
 }
 
 void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,

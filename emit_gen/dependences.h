@@ -17,15 +17,25 @@ struct dependence_node {
     uint16_t issue_cycles, latency_cycles;
 };
 
+/* Positions count the nodes of all runs so far, from 1. */
+struct dependence_value {
+    uint32_t definer;
+    mir_value replaced;  /* the loop's phi that takes this value for the next round */
+    uint32_t readers[3]; /* the latest, of a loop's phi */
+    bool is_loop_phi;
+};
+
 struct dependence_graph {
     struct dependence_node *nodes; /* in the order of the run */
     VECTOR(struct dependence) edges;
-    /* Per value: 1 + the position, counted over all runs so far, of the node that defines it. */
-    uint32_t *definers;
+    struct dependence_value *values;
     uint32_t first_position, node_count;
 };
 
-/* Replaces the graph's last run. `nodes` must have room, and `definers` must start zeroed. */
+/* Returns an empty graph, in ctx->scratch, with room for any run of the function. */
+struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func,
+                                              uint32_t longest_run);
+/* Replaces the graph's last run. */
 void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
                           const mir_inst_id *run, uint32_t count, struct dependence_graph *graph);
 

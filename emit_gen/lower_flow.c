@@ -14,12 +14,12 @@ static uint32_t body_label(const struct lowering *lowering, ir_block_id block)
     return join_label(lowering, block) + 1;
 }
 
-static void set_predicate(struct gen_inst *branch, uint32_t flag, bool when)
+static void set_predicate(struct gen_inst *inst, uint32_t flag, bool when)
 {
     if (flag != NO_FLAG) {
-        branch->predicate = GEN_PER_LANE;
-        branch->flag = (uint8_t)flag;
-        branch->invert_predicate = !when;
+        inst->predicate = GEN_PER_LANE;
+        inst->flag = (uint8_t)flag;
+        inst->invert_predicate = !when;
     }
 }
 
@@ -106,19 +106,63 @@ static bool has_scalar_tests(const struct lowering *lowering, const struct mir_i
     return true;
 }
 
+static bool copies_lanes(const struct lowering *lowering)
+{
+    const struct mir_func *func = lowering->func;
+
+    for (uint32_t way = 0; way < 2; way++) {
+        const index_vector *copies = &func->blocks[lowering->block].edge_copies[way];
+
+        for (uint32_t i = 0; i < copies->count; i++) {
+            if (mir_is_lane_value(func, mir_operands(func, mir_inst(func, copies->items[i]))))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* They follow the tests, whose operands they may overwrite. */
+static void emit_edge_copies(struct lowering *lowering, const struct mir_inst *branch,
+                             uint32_t flag)
+{
+    struct gen_code *code = lowering->code;
+
+    for (uint32_t way = 0; way < 2; way++) {
+        const index_vector *copies = &lowering->func->blocks[lowering->block].edge_copies[way];
+        const uint32_t first = code->insts.count;
+
+        for (uint32_t i = 0; i < copies->count; i++) {
+            const struct mir_inst *copy = mir_inst(lowering->func, copies->items[i]);
+
+            if (copy->op == MIR_SWAP)
+                lower_swap(lowering, copy);
+            else
+                lower_move(lowering, copy);
+        }
+        for (uint32_t i = first; i < code->insts.count; i++) {
+            if (!code->insts.items[i].no_mask)
+                set_predicate(&code->insts.items[i], flag,
+                              (way == 0) != ((branch->flags & MIR_INVERTED) != 0));
+        }
+    }
+}
+
 /* Takes the lanes for which the tests of `branch` give `when`, or without one all. */
 static void go_to(struct lowering *lowering, ir_block_id target, const struct mir_inst *branch,
                   bool when)
 {
     const bool is_backward = target <= lowering->block;
     const bool jumps =
-        (!branch || has_scalar_tests(lowering, branch)) && can_jump(lowering, target);
+        (!branch || (has_scalar_tests(lowering, branch) && !copies_lanes(lowering))) &&
+        can_jump(lowering, target);
     const uint32_t flag = branch ? flag_for_tests(lowering, branch, jumps) : NO_FLAG;
     /* Loops keep their own labels, even where a removed header makes two start together. */
     const uint32_t label =
         is_backward ? body_label(lowering, lowering->func->shape->blocks[lowering->block].loop)
                     : join_label(lowering, target);
 
+    if (branch)
+        emit_edge_copies(lowering, branch, flag);
     if (jumps) {
         lowering->is_jumped_to[target] = true;
         set_predicate(gen_emit_branch(lowering->code, GEN_JMPI, label, label), flag, when);
@@ -134,6 +178,8 @@ void lower_terminator(struct lowering *lowering, const struct mir_inst *inst)
     const ir_block_id next = next_block(lowering);
 
     if (block->succ_count == 1 || block->succs[0] == block->succs[1]) {
+        if (block->edge_copies[0].count + block->edge_copies[1].count > 0)
+            emit_edge_copies(lowering, inst, flag_for_tests(lowering, inst, false));
         if (block->succs[0] != next)
             go_to(lowering, block->succs[0], NULL, true);
         return;

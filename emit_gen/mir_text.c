@@ -136,6 +136,12 @@ static void print_block(const struct printer *printer, ir_block_id id)
     }
     for (uint32_t i = 0; i < block->succ_count; i++)
         text_format(printer->out, "%sb%u", i ? ", " : " -> ", block->succs[i]);
+    for (uint32_t way = 0; way < block->succ_count; way++) {
+        for (uint32_t i = 0; i < block->edge_copies[way].count; i++) {
+            text_format(printer->out, "\n    towards b%u:", block->succs[way]);
+            print_inst(printer, mir_inst(printer->func, block->edge_copies[way].items[i]));
+        }
+    }
     text_put(printer->out, "\n");
 }
 

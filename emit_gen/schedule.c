@@ -264,8 +264,7 @@ void gen_schedule(const struct gen_unit *unit, struct mir_func *func)
 
     for (ir_block_id id = 0; id < func->block_count; id++)
         longest = max_u32(longest, func->blocks[id].insts.count);
-    scheduler.graph.nodes = arena_raw_array(scratch, struct dependence_node, longest);
-    scheduler.graph.definers = arena_array(scratch, uint32_t, func->values.count);
+    scheduler.graph = gen_start_dependences(unit->ctx, func, longest);
     scheduler.uses = arena_array(scratch, struct value_uses, func->values.count);
     scheduler.start_cycles = arena_raw_array(scratch, uint32_t, longest);
     scheduler.is_placed = arena_raw_array(scratch, bool, longest);

@@ -76,6 +76,9 @@ void gen_select(struct gen_unit *unit);
  * room for. The old lists stay as they were. */
 void gen_schedule(const struct gen_unit *unit, struct mir_func *func);
 
+/* edge_copies.c: after leaving SSA. Returns how many edges gave up their copies. */
+uint32_t gen_predicate_edge_copies(const struct target_family *family, struct mir_func *func);
+
 /* empty_blocks.c: after leaving SSA. Returns how many blocks went. */
 uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines);
 

@@ -144,6 +144,7 @@ struct mir_block {
     index_vector preds;
     ir_block_id succs[2];
     uint8_t succ_count;
+    index_vector edge_copies[2]; /* that its branch makes for the lanes that go each way */
     bool is_uniform_branch;
     bool is_removed; /* it was empty, and no edge leads to it any more */
 

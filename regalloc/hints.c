@@ -28,6 +28,55 @@ static void note_affinities(struct allocator *allocator, const struct mir_inst *
     }
 }
 
+/* The lane value that dies in a plain instruction and has come from a phi, or 0. */
+static mir_value predecessor(const struct allocator *allocator, const struct mir_inst *inst)
+{
+    const struct mir_func *func = allocator->func;
+    const struct mir_operand *operands = mir_operands(func, inst);
+
+    if (inst->def_count != 1 || inst->op == MIR_PHI || inst->flags & MIR_EARLY_DEFS ||
+        !mir_is_lane_value(func, operands))
+        return 0;
+    for (uint32_t k = 1; k < inst->operand_count; k++) {
+        if (operands[k].flags & MIR_LAST_USE &&
+            allocator->values[operands[k].value].comes_from_phi &&
+            mir_zone_of(func, operands[k].value) == mir_zone_of(func, operands->value))
+            return operands[k].value;
+    }
+    return 0;
+}
+
+/* An accumulator that is updated several times in a round should stay in its phi's slot throughout.
+ */
+static void find_chains(struct allocator *allocator)
+{
+    const struct mir_func *func = allocator->func;
+    struct value_state *values = allocator->values;
+    index_vector links = {0}; /* pairs of a value and its predecessor */
+
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        const index_vector *insts = &func->blocks[id].insts;
+
+        for (uint32_t i = 0; func->shape->blocks[id].is_conditional && i < insts->count; i++) {
+            const struct mir_inst *inst = mir_inst(func, insts->items[i]);
+            const mir_value from = predecessor(allocator, inst);
+
+            if (from || inst->op == MIR_PHI)
+                values[mir_operands(func, inst)->value].comes_from_phi = true;
+            if (from) {
+                vector_push(&allocator->ctx->scratch, &links, mir_operands(func, inst)->value);
+                vector_push(&allocator->ctx->scratch, &links, from);
+            }
+        }
+    }
+    while (links.count > 0) {
+        const mir_value from = vector_pop(&links), value = vector_pop(&links);
+
+        if (!values[from].heir)
+            values[from].heir = values[value].phi ? value : values[value].heir;
+    }
+}
+
 void find_affinities(struct allocator *allocator)
 {
     const struct mir_func *func = allocator->func;
@@ -47,6 +96,7 @@ void find_affinities(struct allocator *allocator)
             inst->op == MIR_RETURN)
             note_affinities(allocator, inst);
     }
+    find_chains(allocator);
 }
 
 /* Returns whether that is news. */
@@ -112,6 +162,8 @@ uint32_t preferred_slot(struct allocator *allocator, mir_value value)
         return state->hint;
     if (state->phi && allocator->values[state->phi].hint != MIR_NO_SLOT)
         return allocator->values[state->phi].hint;
+    if (state->heir && allocator->values[state->heir].hint != MIR_NO_SLOT)
+        return allocator->values[state->heir].hint;
     if (!state->group_use)
         return MIR_NO_SLOT;
     const struct mir_operand *members = &func->operands.items[state->group_use - 1];

@@ -24,8 +24,10 @@ struct value_state {
     struct mir_place place;
     uint16_t hint; /* a slot that would save a copy, or MIR_NO_SLOT */
     bool is_defined, is_repeatable;
-    mir_value phi;      /* one that takes it as an operand */
-    uint32_t group_use; /* 1 + the index of the first operand of a group that it is in */
+    bool comes_from_phi; /* it is one, or is computed from such a value at its last use */
+    mir_value phi;       /* one that takes it as an operand */
+    mir_value heir;      /* a phi's operand that ends a chain of values, each dying into the next */
+    uint32_t group_use;  /* 1 + the index of the first operand of a group that it is in */
 };
 
 struct allocator {

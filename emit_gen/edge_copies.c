@@ -1,0 +1,52 @@
+/* Hands the copies on a branch's edges to the branch itself, which predicates them. That leaves
+ * their blocks empty, and saves a goto and a join: more than a few copies cost. */
+#include "emit_gen/unit.h"
+
+enum { MOST_FORWARD_COPIES = 4, MOST_BACKWARD_COPIES = 16 };
+
+/* A uniform copy ignores the predicate, so it must be one that the last round may make as well. */
+static bool can_predicate(const struct mir_func *func, const struct mir_block *edge,
+                          const struct mir_inst *inst, bool is_back_edge)
+{
+    const struct mir_operand *operands = mir_operands(func, inst);
+
+    if ((inst->op != MIR_MOVE && inst->op != MIR_SWAP) ||
+        (operands[0].flags | operands[1].flags) & MIR_IN_MEMORY)
+        return false;
+    return mir_is_lane_value(func, operands) ||
+           (is_back_edge && inst->op == MIR_MOVE &&
+            func->ranges[operands->value].last <= edge->last_position);
+}
+
+static bool take_copies(const struct target_family *family, struct mir_func *func, ir_block_id id,
+                        uint32_t way)
+{
+    struct mir_block *block = &func->blocks[id], *edge = &func->blocks[block->succs[way]];
+    const uint32_t count = edge->insts.count - 1;
+    const bool is_back_edge =
+        edge->succ_count == 1 && edge->succs[0] <= id && block->succs[way] == id + 1;
+
+    /* Without fused EUs a uniform branch is a cheap jmpi. */
+    if (edge->succ_count != 1 || count == 0 ||
+        count > (is_back_edge ? MOST_BACKWARD_COPIES : MOST_FORWARD_COPIES) ||
+        (!is_back_edge && block->is_uniform_branch && !family->has_fused_eus))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!can_predicate(func, edge, mir_inst(func, edge->insts.items[i]), is_back_edge))
+            return false;
+    }
+    block->edge_copies[way] = (index_vector){edge->insts.items, count, count};
+    edge->insts = (index_vector){edge->insts.items + count, 1, 1};
+    return true;
+}
+
+uint32_t gen_predicate_edge_copies(const struct target_family *family, struct mir_func *func)
+{
+    uint32_t edge_count = 0;
+
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        for (uint32_t way = 0; func->blocks[id].succ_count == 2 && way < 2; way++)
+            edge_count += take_copies(family, func, id, way);
+    }
+    return edge_count;
+}
