@@ -129,25 +129,11 @@ uint32_t gen_implicit_argument(struct gen_unit *unit, enum zebin_argument_kind k
     return add_argument(unit, (struct zebin_argument){.kind = kind, .index = index});
 }
 
-static bool has_only_images(const struct ir_kernel *kernel)
+/* Debian 12's driver writes all three rows of ids, however few the kernel has room for. So does the
+ * current one for a kernel that takes only images. */
+void gen_request_local_ids(struct gen_unit *unit)
 {
-    bool has_image = false;
-
-    for (uint32_t i = 0; kernel && i < kernel->arg_count; i++) {
-        if (kernel->args[i].kind == IR_ARG_POINTER && kernel->args[i].space != IR_SPACE_LOCAL)
-            return false;
-        has_image |= kernel->args[i].kind == IR_ARG_IMAGE;
-    }
-    return has_image;
-}
-
-/* For a kernel with images and no buffers, the driver arranges work-items in tiles. It then writes
- * all three rows of ids, however few the kernel has room for. */
-void gen_request_local_id(struct gen_unit *unit, uint32_t dimension)
-{
-    if (dimension >= unit->kernel.local_id_dimensions)
-        unit->kernel.local_id_dimensions =
-            has_only_images(unit->ir->kernel) ? LOCAL_ID_DIMENSIONS : dimension + 1;
+    unit->kernel.local_id_dimensions = LOCAL_ID_DIMENSIONS;
 }
 
 uint32_t gen_explicit_argument(struct gen_unit *unit, uint32_t index)

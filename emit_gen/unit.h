@@ -63,7 +63,7 @@ void gen_begin_interface(struct gen_unit *unit);
 uint32_t gen_implicit_argument(struct gen_unit *unit, enum zebin_argument_kind kind,
                                uint32_t index);
 uint32_t gen_explicit_argument(struct gen_unit *unit, uint32_t index);
-void gen_request_local_id(struct gen_unit *unit, uint32_t dimension);
+void gen_request_local_ids(struct gen_unit *unit);
 /* Returns the binding table entry of a buffer or an image, or the index of a sampler. */
 uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
 /* Lays out the payload for one width, and fills in mir.inputs. */

@@ -20,7 +20,7 @@ FLAVOURS = {
     "plain": "",
     "promoted": "function(sroa,simplifycfg)",
     "optimised": "function(sroa,early-cse,simplifycfg,instcombine,jump-threading,loop-mssa("
-    "loop-rotate,licm),gvn,instcombine,simplifycfg,adce)",
+    "loop-rotate,licm),gvn,instcombine,simplifycfg,lowerswitch,adce)",
 }
 
 
