@@ -42,6 +42,20 @@ static uint32_t group_size(const struct gen_unit *unit)
     return size < UINT16_MAX ? (uint32_t)size : UINT16_MAX;
 }
 
+/* Where SLM limits the groups that run at once, narrower threads are more, and hide more latency.
+ */
+static bool starves_eus(const struct gen_unit *unit, uint32_t width)
+{
+    enum { USUAL_GROUP_SIZE = 256, ENOUGH_THREADS = 3 };
+    const struct target_family *family = unit->ctx->target->family;
+    const uint32_t size = group_size(unit) ? group_size(unit) : USUAL_GROUP_SIZE;
+
+    return unit->kernel.slm_bytes != 0 && family->slm_bytes /
+                                                  next_power_of_two(unit->kernel.slm_bytes) *
+                                                  divide_rounding_up(size, width) <
+                                              ENOUGH_THREADS * family->subslice_eus;
+}
+
 static uint32_t required_width(const struct gen_unit *unit, uint32_t stack_call_width)
 {
     const uint32_t required = unit->kernel.required_sub_group_size;
@@ -81,7 +95,7 @@ static struct range allowed_widths(const struct gen_unit *unit, uint32_t require
     range.widest = max_u32(range.widest, range.narrowest);
     /* Lanes that a small group leaves idle are wasted, and scratch must leave room for spills. */
     while (range.widest > range.narrowest &&
-           ((size && size <= range.widest / 2) ||
+           ((size && size <= range.widest / 2) || starves_eus(unit, range.widest) ||
             (uint64_t)unit->mir.private_bytes * range.widest > family->scratch_bytes / 2))
         range.widest /= 2;
     if (size > range.widest * threads && grf_count > family->grf_count)

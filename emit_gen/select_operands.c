@@ -445,6 +445,17 @@ struct mir_operand use_integer(struct selector *selector, ir_value value, uint32
     return use(selector, value);
 }
 
+/* Whether a narrow value's instruction happens to leave it extended to the whole dword. */
+static bool comes_extended(const struct selector *selector, ir_value value, bool is_signed)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+
+    if (is_signed)
+        return inst->op == IR_SMIN || inst->op == IR_SMAX || inst->op == IR_ASHR ||
+               inst->op == IR_SEXT;
+    return inst->op == IR_UMIN || inst->op == IR_UMAX || inst->op == IR_LSHR || inst->op == IR_ZEXT;
+}
+
 struct mir_operand use_extended(struct selector *selector, ir_value value, bool is_signed,
                                 uint32_t folds)
 {
@@ -456,6 +467,9 @@ struct mir_operand use_extended(struct selector *selector, ir_value value, bool 
 
         return operand.type == GEN_D && !is_signed ? typed(operand, GEN_UD) : operand;
     }
+    if (comes_extended(selector, value, is_signed) ||
+        (!is_signed && !(folds & FOLD_BYTES) && is_loaded_byte(selector, value)))
+        return typed(use(selector, value), is_signed ? GEN_D : GEN_UD);
     const struct mir_operand operand =
         use_field(selector, (struct field){value, 0, ir_type_bytes(type), is_signed}, folds);
     if (gen_type_bytes(operand.type) > 1 || folds & FOLD_BYTES)

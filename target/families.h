@@ -27,7 +27,7 @@ enum { KIB = 1024 };
                 .has_acc_write_control = true, .has_group_predicates = true,                      \
                 .has_free_byte_regions = true, .has_fused_eus = true, .has_images = true,         \
                 .has_float_atomic_add = true, .inline_data_bytes = 32, .slm_bytes = 64 * KIB,     \
-                .max_group_threads = 128
+                .subslice_eus = 16, .max_group_threads = 128
 
 #define XE_HPG_WORKAROUNDS                                                           \
     (WA_GUARD_NOMASK_SENDS | WA_FLUSH_LARGE_GRF_AT_END | WA_DRAIN_BEFORE_SLM_FENCE | \
@@ -38,7 +38,8 @@ enum { KIB = 1024 };
     LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,           \
                 .grf_bytes = 64, .min_simd = 16, .flag_count = 4, .has_int64 = true,           \
                 .has_fp64 = true, .has_float_atomic_add = true, .has_double_atomic_add = true, \
-                .slm_bytes = 128 * KIB, .max_group_threads = 64, .device_fence = 0x2600
+                .slm_bytes = 128 * KIB, .subslice_eus = 8, .max_group_threads = 64,            \
+                .device_fence = 0x2600
 
 #define XE2_FAMILY                                                                          \
     WIDE_FAMILY, .encoding = ENCODING_XE2, .has_images = true, .has_message_offsets = true, \
@@ -70,6 +71,7 @@ static const struct target_family gen9 = {
     .goto_jumps_on_false = true,
     .slm_bytes = 64 * KIB,
     .scratch_bytes = 2048 * KIB,
+    .subslice_eus = 8,
     .max_group_threads = 56,
     .workarounds = WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION | WA_NOP_AFTER_DIVIDE,
     .latency = {.alu = 14,
@@ -106,6 +108,7 @@ static const struct target_family xe_lp = {
     .has_images = true,
     .slm_bytes = 64 * KIB,
     .scratch_bytes = 2048 * KIB,
+    .subslice_eus = 16,
     .max_group_threads = 64,
     .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_WRITES | WA_GUARD_NOMASK_SENDS |
                    WA_FENCE_WRITES_AT_END | WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END |

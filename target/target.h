@@ -109,6 +109,7 @@ struct target_family {
     uint32_t inline_data_bytes; /* P4 */
     uint32_t slm_bytes;         /* per work-group */
     uint32_t scratch_bytes;     /* per thread */
+    uint32_t subslice_eus;      /* that share one SLM */
     uint32_t max_group_threads; /* with the default register count */
     uint32_t device_fence;      /* the LSC descriptor bits of a fence at device scope (M5) */
     uint32_t workarounds;       /* enum target_workaround */
