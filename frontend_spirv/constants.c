@@ -43,6 +43,25 @@ static const struct spirv_definition *find_cached(const struct spirv_reader *rea
                : NULL;
 }
 
+/* Translators leave some constant tables in the Function class. Each user gets a copy. */
+static ir_value copy_private_constant(struct spirv_reader *reader,
+                                      const struct spirv_symbol *symbol)
+{
+    struct spirv_module *module = reader->module;
+    const struct spirv_variable variable =
+        spirv_decode_variable(module, spirv_inst_at(module, symbol->offset));
+
+    if (!(module->ids[symbol->id].decorations & DECORATED_CONSTANT) ||
+        module->ids[variable.initialiser].kind != ID_CONSTANT)
+        spirv_unsupported(module, "the program-scope variable %s is private but no constant",
+                          spirv_symbol_name(symbol));
+    const struct spirv_place slot = spirv_new_slot(reader, variable.type, variable.alignment);
+
+    spirv_copy_constant(reader, slot, variable.initialiser);
+    reader->result.block = reader->block;
+    return spirv_pointer_to(&reader->builder, slot, variable.pointer_type);
+}
+
 static void evaluate_variable(struct spirv_reader *reader, uint32_t id)
 {
     struct spirv_module *module = reader->module;
@@ -55,6 +74,8 @@ static void evaluate_variable(struct spirv_reader *reader, uint32_t id)
     if (spirv_is_builtin_variable(symbol)) {
         reader->result.builtin = symbol;
         *address = ir_const(&reader->builder, type->scalar, 0);
+    } else if (type->space == IR_SPACE_PRIVATE) {
+        *address = copy_private_constant(reader, symbol);
     } else {
         *address =
             ir_leaf(&reader->builder, IR_GLOBAL, type->scalar, spirv_reach_variable(symbol), 0);

@@ -97,7 +97,9 @@ void spirv_emit_phi_constants(struct spirv_reader *reader)
 
             for (uint32_t at = OPERAND_0; inst.opcode == SpvOpPhi && at < inst.word_count;
                  at += 2) {
-                if (spirv_id(module, inst.words[at])->kind == ID_CONSTANT)
+                const enum spirv_id_kind kind = spirv_id(module, inst.words[at])->kind;
+
+                if (kind == ID_CONSTANT || kind == ID_SYMBOL)
                     spirv_global_value(reader, inst.words[at]);
             }
             offset += inst.word_count;

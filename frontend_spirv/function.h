@@ -171,7 +171,9 @@ void spirv_store_components(struct spirv_reader *reader, struct spirv_place plac
 void spirv_load(struct spirv_reader *reader, struct spirv_place place,
                 const struct spirv_type *type, ir_value *scalars);
 void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct spirv_value value);
-/* Stores the operand, or copies it from a table if it is a large constant. */
+/* Copies the constant from a table in constant memory. */
+void spirv_copy_constant(struct spirv_reader *reader, struct spirv_place place, uint32_t id);
+/* Stores the operand, or copies it if it is a large constant. */
 void spirv_store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id);
 void spirv_copy(struct spirv_reader *reader, struct spirv_place to, struct spirv_place from,
                 ir_value size_bytes);

@@ -188,7 +188,7 @@ static void index_inst(struct indexer *indexer, struct spirv_inst inst, uint32_t
         break;
     case SpvOpVariable:
     case SpvOpUntypedVariableKHR:
-        spirv_word(module, inst, 3);
+        module->has_emitted_constants |= spirv_word(module, inst, 3) == SpvStorageClassFunction;
         add_symbol(module, inst, offset)->has_body = true;
         break;
     case SpvOpNop:

@@ -167,6 +167,17 @@ static const struct spirv_type *operand_type(struct spirv_reader *reader, uint32
                                                              : spirv_operand(reader, id).type;
 }
 
+void spirv_copy_constant(struct spirv_reader *reader, struct spirv_place place, uint32_t id)
+{
+    struct spirv_module *module = reader->module;
+    const struct spirv_type *type = spirv_global_type(module, id);
+    const ir_value table =
+        ir_leaf(&reader->builder, IR_GLOBAL, IR_I64, spirv_reach_constant(module, id), 0);
+
+    spirv_copy(reader, place, (struct spirv_place){table, IR_SPACE_CONSTANT, type->alignment, 0},
+               spirv_i32(&reader->builder, (uint32_t)type->size_bytes));
+}
+
 void spirv_store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id)
 {
     struct spirv_module *module = reader->module;
@@ -176,12 +187,7 @@ void spirv_store_operand(struct spirv_reader *reader, struct spirv_place place, 
         type->scalar_count <= SPIRV_MAX_SCALARS_IN_REGISTERS) {
         spirv_store(reader, place, spirv_operand(reader, id));
     } else if (module->constants.items[module->ids[id].index].kind != CONSTANT_UNDEFINED) {
-        const ir_value table =
-            ir_leaf(&reader->builder, IR_GLOBAL, IR_I64, spirv_reach_constant(module, id), 0);
-
-        spirv_copy(reader, place,
-                   (struct spirv_place){table, IR_SPACE_CONSTANT, type->alignment, 0},
-                   spirv_i32(&reader->builder, (uint32_t)type->size_bytes));
+        spirv_copy_constant(reader, place, id);
     }
 }
 

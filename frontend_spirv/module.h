@@ -157,7 +157,7 @@ struct spirv_module {
     VECTOR(struct spirv_mode) modes;
     struct spirv_names argument_strings; /* indexed when a kernel first needs it */
     bool has_function_pointers; /* this module or one that it is linked with takes an address */
-    bool has_emitted_constants; /* some constant takes instructions to compute */
+    bool has_emitted_constants; /* some constant or variable takes instructions to compute */
 };
 
 /* ---- errors.c. Each names the module and the instruction at ctx->where.word_offset. ---- */

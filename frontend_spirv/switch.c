@@ -89,8 +89,7 @@ static ir_block_id landing_of(const struct spirv_reader *reader, uint32_t label)
 
 void spirv_read_switch(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const struct spirv_value selector =
-        spirv_operand_of_kind(reader, inst.words[SELECTOR], TYPE_INT);
+    const struct spirv_value selector = spirv_operand(reader, inst.words[SELECTOR]);
     const uint32_t case_words = spirv_case_words(reader->module, inst);
     const uint32_t count = (inst.word_count - FIRST_CASE) / case_words;
     struct spirv_block *blocks = reader->cfg.blocks.items;
@@ -98,6 +97,9 @@ void spirv_read_switch(struct spirv_reader *reader, struct spirv_inst inst)
     const uint32_t *successors = reader->cfg.successors.items + block->first_successor;
     struct range *ranges = arena_raw_array(&reader->ctx->scratch, struct range, count);
 
+    /* Translators switch on booleans too. */
+    if (selector.type->kind != TYPE_INT && selector.type->kind != TYPE_BOOL)
+        spirv_invalid(reader->module, "the selector is not an integer");
     if (case_words != 1 + divide_rounding_up(selector.type->bits, 32))
         spirv_invalid(reader->module, "the cases do not have the selector's width");
     for (uint32_t i = 0; i < block->successor_count; i++)
@@ -109,7 +111,9 @@ void spirv_read_switch(struct spirv_reader *reader, struct spirv_inst inst)
 
         ranges[i] = (struct range){value, value, landing_of(reader, words[case_words - 1])};
     }
-    const struct search search = {&reader->builder, *selector.scalars,
+    const enum ir_type type = selector.type->kind == TYPE_BOOL ? IR_I32 : selector.type->scalar;
+    const struct search search = {&reader->builder,
+                                  ir_convert(&reader->builder, IR_ZEXT, type, *selector.scalars),
                                   landing_of(reader, inst.words[DEFAULT_LABEL])};
 
     emit_search(&search, ranges, join_ranges(reader->module, ranges, count, search.otherwise));

@@ -158,7 +158,7 @@ ir_global_id spirv_reach_constant(struct spirv_module *module, uint32_t id)
 {
     struct spirv_constant *constant = &module->constants.items[module->ids[id].index];
     const struct ir_global global = {.space = IR_SPACE_CONSTANT,
-                                     .size_bytes = (uint32_t)constant->type->size_bytes,
+                                     .size_bytes = max_u32(1, (uint32_t)constant->type->size_bytes),
                                      .alignment = constant->type->alignment};
 
     if (constant->type->size_bytes > SPIRV_MAX_VARIABLE_BYTES)

@@ -1,0 +1,283 @@
+"""SPIR-V that OpenCL C does not produce, written in assembly."""
+
+import math
+import subprocess
+from typing import Callable
+
+import numpy as np
+from support import SIZE, USES_SPVGEN, build, expect, launch, require, test, with_name, wrapped
+
+Model = Callable[[int, int, int], int]
+EDGES = [0, 1, -1, 2**31 - 1, -2**31, 0x7F80FF01, 0x8000, 0x7FC00001, 0x3F818000, 0x3F808000]
+TYPES = """
+    %void = OpTypeVoid
+    %bool = OpTypeBool
+    %char = OpTypeInt 8 0
+    %short = OpTypeInt 16 0
+    %int = OpTypeInt 32 0
+    %long = OpTypeInt 64 0
+    %half = OpTypeFloat 16
+    %float = OpTypeFloat 32
+    %char4 = OpTypeVector %char 4
+    %short2 = OpTypeVector %short 2
+    %long3 = OpTypeVector %long 3
+    %pair = OpTypeStruct %int %int
+    %global = OpTypePointer CrossWorkgroup %int
+    %input = OpTypePointer Input %long3
+    %signature = OpTypeFunction %void %global %global
+    %id = OpVariable %input Input
+"""
+
+
+def check(rows: dict[str, Model], needs: str = "", declarations: str = "", decorations: str = "",
+          functions: str = "") -> None:
+    """Each key is instructions, split by `;`, that make $r of the integers %a, %b and %c.
+
+    In a row, `$` starts a name of its own. %nN is the integer N, and $out points at the result.
+    """
+    chance = np.random.RandomState(2)
+    inputs = chance.randint(-2**31, 2**31, (3, SIZE)).astype(np.int32)
+    inputs[:2, :100] = np.reshape(np.meshgrid(EDGES, EDGES), (2, 100))
+    numbers = {*range(130), *range(0, SIZE * 40, SIZE)}
+    body = "".join(f"""
+        %{name}_at = OpPtrAccessChain %global %own_in %n{index * SIZE}
+        %{name} = OpLoad %int %{name}_at""" for index, name in enumerate("abc"))
+    for index, row in enumerate(rows):
+        steps = f"$out = OpPtrAccessChain %global %own_out %n{index * SIZE}; {row}; OpStore $out $r"
+        body += "\n" + steps.replace("$", f"%row{index}_").replace(";", "\n")
+    capabilities = "Addresses Kernel Linkage Int8 Int16 Int64 Float16 GenericPointer " + needs
+    text = "".join(f'OpExtension "{need}"\n' if need.startswith("SPV_") else f"OpCapability {need}\n"
+                   for need in capabilities.split()) + with_name(f"""
+        OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %kernel "TEST" %id
+        OpDecorate %id BuiltIn GlobalInvocationId
+        {decorations} {TYPES}
+        {"".join(f"%n{number} = OpConstant %int {number} " for number in sorted(numbers))}
+        {declarations} {functions}
+        %kernel = OpFunction %void None %signature
+        %results = OpFunctionParameter %global
+        %inputs = OpFunctionParameter %global
+        %entry = OpLabel
+        %ids = OpLoad %long3 %id
+        %i = OpCompositeExtract %long %ids 0
+        %own_in = OpPtrAccessChain %global %inputs %i
+        %own_out = OpPtrAccessChain %global %results %i
+        {body}
+        OpReturn
+        OpFunctionEnd""")
+    module = subprocess.check_output("spirv-as --target-env spv1.4 - -o -".split(), input=text.encode())
+    out = np.zeros((len(rows), SIZE), np.int32)
+    launch(build(module), SIZE, 40, out, inputs)
+    for results, (row, model) in zip(out, rows.items()):
+        expect(results, wrapped(model(*abc) for abc in inputs.T.tolist()), " ".join(row.split()))
+
+
+def unsigned(value: int, bits: int = 32) -> int:
+    return value % 2**bits
+
+
+def signed(value: int, bits: int = 32) -> int:
+    return unsigned(value + 2**(bits - 1), bits) - 2**(bits - 1) if bits else 0
+
+
+def clamp(value: int, low: int = -2**31, high: int = 2**31 - 1) -> int:
+    return max(low, min(value, high))
+
+
+def as_float(bits: int) -> float:
+    return float(np.int32(bits).view(np.float32))
+
+
+@test
+def remainders_carries_and_wide_products() -> None:
+    def second(opcode: str) -> str:
+        return f"$p = {opcode} %pair %a %b; $r = OpCompositeExtract %int $p 1"
+
+    divisor = "$s = OpShiftRightArithmetic %int %b %n20; $t = OpBitwiseOr %int $s %n2; " \
+              "$d = OpIMul %int $t %n3;"
+    check({
+        f"{divisor} $r = OpSMod %int %a $d": lambda a, b, c: a % ((b >> 20 | 2) * 3),
+        second("OpIAddCarry"): lambda a, b, c: unsigned(a) + unsigned(b) >> 32,
+        second("OpISubBorrow"): lambda a, b, c: unsigned(a) < unsigned(b),
+        second("OpUMulExtended"): lambda a, b, c: unsigned(a) * unsigned(b) >> 32,
+        second("OpSMulExtended"): lambda a, b, c: a * b >> 32,
+        "$r = OpSatConvertSToU %int %a": lambda a, b, c: max(a, 0),
+        "$s = OpSatConvertUToS %short %a; $r = OpSConvert %int $s":
+            lambda a, b, c: min(unsigned(a), 0x7FFF),
+    })
+
+
+@test
+def bit_fields() -> None:
+    field = "$o = OpBitwiseAnd %int %b %n15; $u = OpUMod %int %c %n17;"
+
+    def mask(b: int, c: int) -> int:
+        return 2**(unsigned(c) % 17) - 1 << (b & 15)
+
+    check({
+        f"{field} $r = OpBitFieldUExtract %int %a $o $u": lambda a, b, c: (a & mask(b, c)) >> (b & 15),
+        f"{field} $r = OpBitFieldSExtract %int %a $o $u":
+            lambda a, b, c: signed(a >> (b & 15), unsigned(c) % 17),
+        f"{field} $r = OpBitFieldInsert %int %a %c $o $u":
+            lambda a, b, c: a & ~mask(b, c) | c << (b & 15) & mask(b, c),
+        "$r = OpBitFieldInsert %int %a %c %n0 %n32": lambda a, b, c: c,
+        "$r = OpBitReverse %int %a": lambda a, b, c: int(f"{unsigned(a):032b}"[::-1], 2),
+    }, "BitInstructions SPV_KHR_bit_instructions")
+
+
+@test
+def integer_dot_products() -> None:
+    def dot(a: int, b: int, first: Callable[[int, int], int], other: Callable[[int, int], int]) -> int:
+        return sum(first(a >> shift, 8) * other(b >> shift, 8) for shift in range(0, 32, 8))
+
+    packed = "PackedVectorFormat4x8Bit"
+    check({
+        f"$r = OpSDot %int %a %b {packed}": lambda a, b, c: dot(a, b, signed, signed),
+        f"$r = OpSUDot %int %a %b {packed}": lambda a, b, c: dot(a, b, signed, unsigned),
+        "$x = OpBitcast %char4 %a; $y = OpBitcast %char4 %b; $r = OpUDot %int $x $y":
+            lambda a, b, c: dot(a, b, unsigned, unsigned),
+        f"$r = OpSDotAccSat %int %c %b %a {packed}": lambda a, b, c: clamp(dot(c, b, signed, signed) + a),
+        f"$r = OpUDotAccSat %int %c %b %a {packed}":
+            lambda a, b, c: clamp(dot(c, b, unsigned, unsigned) + unsigned(a), 0, 2**32 - 1),
+    }, "DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked SPV_KHR_integer_dot_product")
+
+
+@test
+def intel_integer_functions() -> None:
+    require(USES_SPVGEN)
+    check({
+        "$r = OpAbsISubINTEL %int %a %b": lambda a, b, c: abs(a - b),
+        "$r = OpIAddSatINTEL %int %a %b": lambda a, b, c: clamp(a + b),
+        "$r = OpISubSatINTEL %int %a %b": lambda a, b, c: clamp(a - b),
+        "$r = OpUSubSatINTEL %int %a %b": lambda a, b, c: max(unsigned(a) - unsigned(b), 0),
+        "$r = OpIAverageRoundedINTEL %int %a %b": lambda a, b, c: a + b + 1 >> 1,
+        "$r = OpUAverageINTEL %int %a %b": lambda a, b, c: unsigned(a) + unsigned(b) >> 1,
+        "$r = OpIMul32x16INTEL %int %a %b": lambda a, b, c: a * signed(b, 16),
+        "$r = OpUCountLeadingZerosINTEL %int %a": lambda a, b, c: 32 - unsigned(a).bit_length(),
+    }, "IntegerFunctions2INTEL SPV_INTEL_shader_integer_functions2")
+
+
+@test
+def instructions_newer_than_the_assembler() -> None:
+    require(USES_SPVGEN)
+
+    def raw(opcode: int, operands: str) -> str:
+        return f"!{len(operands.split()) + 1 << 16 | opcode} {operands}"
+
+    def to_bfloat(a: int) -> int:
+        bits = unsigned(a)
+        return bits >> 16 | 0x40 if math.isnan(as_float(a)) else round(bits / 2**16)
+
+    # A line of raw words must follow an instruction that cannot take more operands.
+    check({
+        f"OpNop; {raw(6242, '%int $r %a %b %c %n74')}": lambda a, b, c: a & ~c | ~a & b & c,
+        f"$f = OpBitcast %float %a; {raw(6116, '%short $h $f')}; $r = OpUConvert %int $h":
+            lambda a, b, c: to_bfloat(a),
+        f"$h = OpUConvert %short %a; {raw(6117, '%float $f $h')}; $r = OpBitcast %int $f":
+            lambda a, b, c: a << 16,
+    })
+
+
+@test
+def every_float_comparison() -> None:
+    relations: dict[str, Callable[[float, float], bool]] = {
+        "Equal": float.__eq__, "NotEqual": float.__ne__, "LessThan": float.__lt__,
+        "GreaterThan": float.__gt__, "LessThanEqual": float.__le__, "GreaterThanEqual": float.__ge__}
+
+    def model(relation: Callable[[float, float], bool], if_unordered: bool) -> Model:
+        return lambda a, b, c: (if_unordered if math.isnan(as_float(a)) or math.isnan(as_float(b))
+                                else relation(as_float(a), as_float(b)))
+
+    check({f"$x = OpBitcast %float %a; $y = OpBitcast %float %b; $t = OpF{order}{name} %bool $x $y; "
+           "$r = OpSelect %int $t %n1 %n0": model(relation, order == "Unord")
+           for name, relation in relations.items() for order in ("Ord", "Unord")})
+
+
+@test
+def pointer_instructions() -> None:
+    near = "$k = OpBitwiseAnd %int %a %n3; $p = OpPtrAccessChain %global $out $k;"
+    check({
+        f"{near} $d = OpPtrDiff %long $out $p; $r = OpSConvert %int $d": lambda a, b, c: -(a & 3),
+        f"{near} $e = OpPtrEqual %bool $p $out; $r = OpSelect %int $e %n1 %n0": lambda a, b, c: a & 3 == 0,
+        "OpCopyMemory $out %b_at; $r = OpLoad %int $out": lambda a, b, c: b,
+    })
+
+
+@test
+def constant_expressions_reach_phis_and_lengths() -> None:
+    check({"""$t = OpSLessThan %bool %a %b; OpBranchConditional $t $one $two;
+              $one = OpLabel; OpBranch $join; $two = OpLabel; OpBranch $join;
+              $join = OpLabel; $p = OpPhi %constant %second $one %last $two; $r = OpLoad %int $p""":
+           lambda a, b, c: 20 if a < b else 30},
+          declarations="""
+            %one = OpSpecConstant %int 1
+            %length = OpSpecConstantOp %int IAdd %one %n2
+            %array = OpTypeArray %int %length
+            %constant = OpTypePointer UniformConstant %int
+            %to_array = OpTypePointer UniformConstant %array
+            %values = OpConstantComposite %array %n10 %n20 %n30
+            %table = OpVariable %to_array UniformConstant %values
+            %second = OpSpecConstantOp %constant InBoundsPtrAccessChain %table %n0 %one
+            %last = OpSpecConstantOp %constant PtrAccessChain %second %one""")
+
+
+@test
+def large_aggregates_are_passed_and_returned() -> None:
+    check({"""$x = OpCompositeInsert %large %a %blank 70; $y = OpFunctionCall %large %swap $x %b;
+              $p = OpCompositeExtract %int $y 3; $q = OpCompositeExtract %int $y 99;
+              $z = OpCompositeExtract %int $y 50; $s = OpISub %int $p $q; $r = OpIAdd %int $s $z""":
+           lambda a, b, c: a - b},
+          declarations="""
+            %large = OpTypeArray %int %n100
+            %blank = OpConstantNull %large
+            %swapping = OpTypeFunction %large %large %int""",
+          functions="""
+            %swap = OpFunction %large DontInline %swapping
+            %given = OpFunctionParameter %large
+            %extra = OpFunctionParameter %int
+            %start = OpLabel
+            %moved = OpCompositeExtract %int %given 70
+            %first = OpCompositeInsert %large %moved %given 3
+            %both = OpCompositeInsert %large %extra %first 99
+            OpReturnValue %both
+            OpFunctionEnd""")
+
+
+@test
+def switches_on_ranges_and_wide_selectors() -> None:
+    targets = {value: value // 3 % 4 for value in (*range(2, 14), 20, 21, 25, 31)}
+
+    def row(selector: str, shift: int) -> str:
+        cases = " ".join(f"{value << shift} $to{target}" for value, target in targets.items())
+        blocks = "".join(f"$to{n} = OpLabel; OpBranch $join;" for n in range(4))
+        sources = "".join(f" %n{n} $to{n}" for n in range(4))
+        return (f"OpBranch $top; $top = OpLabel; $k = OpBitwiseAnd %int %c %n31; {selector}; "
+                f"OpSwitch $s $join {cases}; {blocks} $join = OpLabel; $r = OpPhi %int %a $top{sources}")
+
+    check({row(selector, shift): lambda a, b, c: targets.get(c & 31, a) for selector, shift in [
+        ("$s = OpUConvert %char $k", 0),
+        ("$w = OpUConvert %long $k; $s = OpShiftLeftLogical %long $w %n31", 31)]})
+
+
+@test
+def narrow_atomics_leave_their_neighbours() -> None:
+    require(USES_SPVGEN)
+    check({"""OpStore $out %a; $h = OpBitcast %halves $out; $p = OpPtrAccessChain %halves $h %n1;
+              $old = OpAtomicExchange %half $p %n1 %n0 %two;
+              $sum = OpAtomicFAddEXT %half $p %n1 %n0 %two;
+              $max = OpAtomicFMaxEXT %half $p %n1 %n0 $sum; $r = OpLoad %int $out""":
+           lambda a, b, c: a & 0xFFFF | 0x4400 << 16},
+          declarations="%halves = OpTypePointer CrossWorkgroup %half %two = OpConstant %half 2")
+
+
+@test
+def private_constants_at_program_scope() -> None:
+    check({"""$k = OpBitwiseAnd %int %a %n1; $p = OpInBoundsAccessChain %private %table $k;
+              $r = OpLoad %int $p""": lambda a, b, c: 7 + 2 * (a & 1)},
+          decorations="OpDecorate %table Constant",
+          declarations="""
+            %array = OpTypeArray %int %n2
+            %private = OpTypePointer Function %int
+            %to_array = OpTypePointer Function %array
+            %values = OpConstantComposite %array %n7 %n9
+            %table = OpVariable %to_array Function %values""")
