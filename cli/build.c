@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/memory.h"
+
 enum { SNIFFED_BYTES = 64 * 1024 };
 
 static bool is_text(const char *bytes, size_t size_bytes)
@@ -156,6 +158,7 @@ enum verdict build(const struct inputs *inputs, spvgen_request request, const st
     spvgen_key key;
 
     *product = (struct product){0};
+    use_memory_pool(&request);
     request.modules = inputs->modules;
     request.module_count = inputs->count;
     const bool is_cached = cache->folder && wants_only_binary(&request) && find_key(request, &key);
