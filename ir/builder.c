@@ -56,6 +56,44 @@ bool ir_is_available(const struct ir_builder *builder, ir_value value)
            (numbering->is_reducible && ir_dominates(&numbering->dominators, block, builder->block));
 }
 
+static void assume(struct ir_builder *builder, ir_value condition, bool holds)
+{
+    index_vector *decided_in = &builder->numbering->decided_in;
+
+    vector_reserve(&builder->ctx->scratch, decided_in, (size_t)condition + 1);
+    while (decided_in->count <= condition)
+        decided_in->items[decided_in->count++] = 0;
+    decided_in->items[condition] = 2 * builder->block + holds;
+}
+
+void ir_assume_edge(struct ir_builder *builder)
+{
+    const struct ir_func *func = builder->func;
+    const ir_block_id pred = ir_block(func, builder->block)->preds.items[0];
+
+    if (ir_block(func, pred)->succ_count != 2)
+        return;
+
+    const ir_value condition = ir_inst(func, ir_terminator(func, pred))->args[0];
+    const struct ir_inst *test = ir_inst(func, condition);
+    const bool holds = ir_block(func, pred)->succs[0] == builder->block;
+
+    assume(builder, condition, holds);
+    for (uint32_t i = 0; i < 2 && test->op == (holds ? IR_AND : IR_OR); i++)
+        assume(builder, test->args[i], holds);
+}
+
+ir_value ir_decide(struct ir_builder *builder, ir_value condition)
+{
+    const struct ir_numbering *numbering = builder->numbering;
+    const uint32_t decided =
+        condition < numbering->decided_in.count ? numbering->decided_in.items[condition] : 0;
+
+    if (decided == 0 || !ir_dominates(&numbering->dominators, decided / 2, builder->block))
+        return condition;
+    return ir_const(builder, IR_BOOL, decided % 2);
+}
+
 static void record_line(struct ir_builder *builder, ir_value value)
 {
     struct ir_func *func = builder->func;

@@ -19,6 +19,8 @@ struct ir_numbering {
     uint32_t table_mask, table_count;
     ir_dominators dominators;
     VECTOR(uint64_t) possible_bits; /* per value: those that may be set */
+    index_vector
+        decided_in; /* per bool: twice a block in which it is known, plus its value; or 0 */
     uint32_t fold_depth;
     bool is_reducible;
 };
@@ -29,6 +31,11 @@ bool ir_evaluate(const struct ir_inst *inst, enum ir_type operand_type, const ui
 bool ir_evaluate_float(const struct ir_inst *inst, enum ir_type operand_type,
                        const uint64_t *operands, bool flushes_denormals, uint64_t *result);
 uint64_t ir_convert_float_bits(enum ir_type to, enum ir_type from, uint64_t bits);
+
+/* Notes the outcome of the branch, if any, whose edge is the only way into the current block. */
+void ir_assume_edge(struct ir_builder *builder);
+/* Returns a constant if a dominating branch has decided the condition, and otherwise the same. */
+ir_value ir_decide(struct ir_builder *builder, ir_value condition);
 
 uint64_t ir_find_possible_bits(const struct ir_builder *builder, const struct ir_inst *inst);
 /* Whether an integer is known to be the extension of one of a narrower type. */

@@ -23,6 +23,13 @@ static ir_value fold_mask(struct ir_builder *builder, const struct ir_inst *inst
         if (!(ir_possible_bits(builder, left.args[i]) & mask))
             return ir_binary(builder, IR_AND, left.args[1 - i], inst->args[1]);
     }
+    if (left.op == IR_SELECT && ir_is_const(builder->func, left.args[1]) &&
+        ir_is_const(builder->func, left.args[2])) {
+        const ir_value yes = ir_binary(builder, IR_AND, left.args[1], inst->args[1]);
+
+        return ir_ternary(builder, IR_SELECT, left.args[0], yes,
+                          ir_binary(builder, IR_AND, left.args[2], inst->args[1]));
+    }
     if (left.op == IR_SEXT && ir_type_of(builder->func, left.args[0]) == IR_BOOL && mask == 1)
         return ir_convert(builder, IR_ZEXT, inst->type, left.args[0]);
     if (inst->type == IR_I64 && mask <= UINT32_MAX) {

@@ -170,7 +170,8 @@ static ir_value fold_select_of_compared(struct ir_builder *builder, const struct
 
 ir_value ir_fold_select(struct ir_builder *builder, struct ir_inst *inst)
 {
-    const ir_value condition = inst->args[0], yes = inst->args[1], no = inst->args[2];
+    const ir_value condition = ir_decide(builder, inst->args[0]);
+    const ir_value yes = inst->args[1], no = inst->args[2];
     const struct ir_inst test = ir_def(builder, condition);
     const struct ir_inst if_true = ir_def(builder, yes), if_false = ir_def(builder, no);
 

@@ -82,6 +82,8 @@ static void arrive(struct copier *copier, ir_block_id id, bool is_loop)
     }
     finish_jump(copier);
     ir_enter_block(copier->rewrite.builder, copier->arrivals[id].block);
+    if (copier->arrivals[id].edge_count == 1 && !is_loop)
+        ir_assume_edge(copier->rewrite.builder);
 }
 
 /* Joins what all the edges bring in one position. */
@@ -112,13 +114,46 @@ static ir_value join(struct ir_builder *builder, const struct arrivals *arrivals
     return phi;
 }
 
-static ir_value copy_phi(struct copier *copier, const struct arrivals *arrivals, uint32_t position)
+/* The bits that a counter can gain by its steps: all but the lowest ones that no step has, and the
+ * sign if it only rises. */
+static uint64_t bits_of_steps(const struct ir_func *old, ir_value phi)
+{
+    const struct ir_inst *inst = ir_inst(old, phi);
+    const struct ir_args args = ir_args(old, phi);
+    uint64_t bits = 0;
+
+    for (uint32_t i = 0; i < args.count; i++) {
+        const struct ir_inst *step = ir_inst(old, args.items[i]);
+
+        if (ir_block(old, inst->block)->preds.items[i] < inst->block)
+            continue;
+        if (step->op != IR_ADD || step->args[0] != phi || !ir_is_const(old, step->args[1]))
+            return UINT64_MAX;
+
+        const uint64_t size = ir_inst(old, step->args[1])->imm.bits, sign = ir_sign_bit(inst->type);
+
+        bits |= (size | -size) &
+                ((step->flags & IR_NO_SIGNED_WRAP) && !(size & sign) ? sign - 1 : UINT64_MAX);
+    }
+    return bits;
+}
+
+static ir_value copy_phi(struct copier *copier, const struct arrivals *arrivals, ir_value old,
+                         uint32_t position)
 {
     struct ir_builder *builder = copier->rewrite.builder;
 
     if (!arrivals->is_open_loop)
         return join(builder, arrivals, position);
-    return ir_phi(builder, ir_type_of(builder->func, arrivals->values.items[position]), 0);
+
+    const ir_value first = arrivals->values.items[position];
+    const ir_value phi = ir_phi(builder, ir_type_of(builder->func, first), 0);
+
+    if (arrivals->edge_count == 1 &&
+        ir_type_of(copier->rewrite.old, old) == ir_type_of(builder->func, phi))
+        builder->numbering->possible_bits.items[phi] &=
+            ir_possible_bits(builder, first) | bits_of_steps(copier->rewrite.old, old);
+    return phi;
 }
 
 /* Returns the first old value after the phis. */
@@ -131,7 +166,7 @@ static ir_value copy_phis(struct copier *copier, ir_block_id id)
 
     for (parts->count = 0; ir_inst(old, end)->op == IR_PHI; end++) {
         for (uint32_t half = 0; half <= splits(copier, ir_type_of(old, end)); half++) {
-            const ir_value part = copy_phi(copier, &copier->arrivals[id], parts->count);
+            const ir_value part = copy_phi(copier, &copier->arrivals[id], end, parts->count);
 
             vector_push(copier->scratch, parts, part);
         }
@@ -220,7 +255,7 @@ static ir_value copy_inst(struct copier *copier, ir_value value)
 static void copy_branch(struct copier *copier, ir_block_id id, ir_value condition)
 {
     struct ir_builder *builder = copier->rewrite.builder;
-    const struct ir_inst test = ir_def(builder, condition);
+    const struct ir_inst test = ir_def(builder, ir_decide(builder, condition));
 
     if (test.op == IR_CONST || test.op == IR_UNDEF) {
         copier->heading_for = record_edge(copier, id, test.imm.bits == 0);

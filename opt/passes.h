@@ -15,6 +15,7 @@ void opt_merge_queries(struct context *ctx, struct ir_module *module);
 void opt_inline_calls(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_promote_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_promote_arrays(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct ir_func *func);
 
 /* On a unit. */

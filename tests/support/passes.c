@@ -155,7 +155,7 @@ void expect_passes(void **state, const char *passes, const char *input, const ch
 {
     const char *result = comparable(state, run_passes(state, passes, input));
 
-    assert_string_equal(result, comparable(state, expected));
+    assert_string_equal(result, comparable(state, run_passes(state, "", expected)));
 }
 
 void expect_unchanged(void **state, const char *passes, const char *input)

@@ -1,0 +1,179 @@
+/* Unrolling, flattening, the shape of control flow, and code motion. */
+#include "tests/support/passes.h"
+
+#define HALVING_LOOP(hint, start)                               \
+    "function @f(%p: i64, %n: i32) {\n"                         \
+    "entry: jump loop\n"                                        \
+    "loop: " hint " %s = phi i32 entry " start ", loop %half\n" \
+    "      store i32 global %p, %s; %half = lshr i32 %s, 1\n"   \
+    "      %more = ne bool %half, 0; br %more, loop, done\n"    \
+    "done: ret }"
+
+static void any_constant_counter_is_unrolled(void **state)
+{
+    expect_passes(state, "unroll", HALVING_LOOP("", "4"),
+                  "function @f(%p: i64, %n: i32) {\n"
+                  "store i32 global %p, 4; store i32 global %p, 2; store i32 global %p, 1; ret }");
+}
+
+static void unknown_count_or_a_hint_keeps_the_loop(void **state)
+{
+    expect_unchanged(state, "unroll", HALVING_LOOP("", "%n"));
+    expect_unchanged(state, "unroll", HALVING_LOOP("never_unroll", "4"));
+}
+
+static void early_exits_of_an_unrolled_loop_meet_in_a_phi(void **state)
+{
+    expect_passes(
+        state, "unroll",
+        "function @f(%x: i32) i32 {\n"
+        "entry: jump loop\n"
+        "loop: %i = phi i32 entry 0, step %next; %hit = eq bool %x, %i; br %hit, done, step\n"
+        "step: %next = add i32 %i, 1; %more = ult bool %next, 2; br %more, loop, done\n"
+        "done: %r = phi i32 loop %i, step 9; ret %r }",
+        "function @f(%x: i32) i32 {\n"
+        "first: %a = eq bool %x, 0; br %a, done, second\n"
+        "second: %b = eq bool %x, 1; br %b, done, none\n"
+        "none: jump done\n"
+        "done: %r = phi i32 first 0, second 1, none 9; ret %r }");
+}
+
+static void diamond_becomes_a_selection(void **state)
+{
+    expect_passes(state, "flatten",
+                  "function @f(%c: bool, %x: i32) i32 {\n"
+                  "entry: br %c, yes, no\n"
+                  "yes: %a = add i32 %x, 1; jump done\n"
+                  "no: %b = mul i32 %x, 3; jump done\n"
+                  "done: %r = phi i32 yes %a, no %b; ret %r }",
+                  "function @f(%c: bool, %x: i32) i32 {\n"
+                  "%a = add i32 %x, 1; %b = mul i32 %x, 3; %r = select i32 %c, %a, %b; ret %r }");
+}
+
+static void chain_of_tests_becomes_one(void **state)
+{
+    expect_passes(state, "flatten",
+                  "function @f(%c: bool, %x: i32) {\n"
+                  "entry: br %c, second, done\n"
+                  "second: %d = eq bool %x, 5; br %d, done, body\n"
+                  "body: fence device; jump done\n"
+                  "done: ret }",
+                  "function @f(%c: bool, %x: i32) {\n"
+                  "entry: %d = ne bool %x, 5; %both = and bool %c, %d; br %both, body, done\n"
+                  "body: fence device; jump done\n"
+                  "done: ret }");
+}
+
+#define GUARDED(inst)                                 \
+    "function @f(%c: bool, %p: i64, %x: i32) i32 {\n" \
+    "entry: br %c, yes, done\n"                       \
+    "yes: %a = " inst "; jump done\n"                 \
+    "done: %r = phi i32 entry 0, yes %a; ret %r }"
+
+static void loads_sub_group_work_and_dear_arms_keep_their_branch(void **state)
+{
+    expect_unchanged(state, "flatten", GUARDED("load i32 global %p"));
+    expect_unchanged(state, "flatten", GUARDED("reduce i32 add all %x"));
+    expect_unchanged(state, "flatten", GUARDED("udiv i32 1000, %x"));
+}
+
+static void endless_loop_gets_an_exit_and_one_latch(void **state)
+{
+    expect_passes(state, "flow",
+                  "kernel @k(%x: value) {\n"
+                  "entry: %c = eq bool %x, 0; jump loop\n"
+                  "loop: fence device; br %c, loop, other\n"
+                  "other: fence system; jump loop }",
+                  "kernel @k(%x: value) {\n"
+                  "entry: %c = eq bool %x, 0; jump loop\n"
+                  "loop: fence device; br %c, edge, other\n"
+                  "edge: jump latch\n"
+                  "other: fence system; jump latch\n"
+                  "latch: br 1:bool, back, out\n"
+                  "back: jump loop\n"
+                  "out: jump exit\n"
+                  "exit: ret }");
+}
+
+#define LOOP(before, body)                                                              \
+    "kernel @k(%p: global, %x: value) {\n"                                              \
+    "entry: " before "; jump loop\n"                                                    \
+    "loop: %i = phi i32 entry 0, latch %next; " body "\n"                               \
+    "      %next = add i32 %i, %v; %more = ult bool %next, 99; br %more, latch, done\n" \
+    "latch: jump loop\n"                                                                \
+    "done: ret }"
+
+static void invariant_work_leaves_the_loop(void **state)
+{
+    expect_passes(state, "motion",
+                  LOOP("", "%a = load i32 global invariant %p; %v = mul i32 %a, %x"),
+                  LOOP("%a = load i32 global invariant %p; %v = mul i32 %a, %x", ""));
+}
+
+static void changing_memory_and_sub_group_work_stay_in_it(void **state)
+{
+    expect_unchanged(state, "motion", LOOP("", "%v = load i32 global %p; store i32 global %p, %i"));
+    expect_unchanged(state, "motion", LOOP("", "%v = reduce i32 add all %x"));
+}
+
+#define ARM(before, inside)                                   \
+    "kernel @k(%p: global, %x: value) {\n"                    \
+    "entry: %c = eq bool %x, 0; " before "; br %c, yes, no\n" \
+    "yes: " inside "; store i32 global %p, %v; jump done\n"   \
+    "no: jump done\n"                                         \
+    "done: ret }"
+#define SCALED_ID "%id = workitem i32 local_id 0; %v = mul i32 %id, %x"
+
+static void value_sinks_to_the_arm_that_uses_it(void **state)
+{
+    expect_passes(state, "motion", ARM(SCALED_ID, ""), ARM("", SCALED_ID));
+}
+
+static void test_that_an_earlier_branch_decided_folds(void **state)
+{
+    expect_passes(state, "simplify",
+                  "function @f(%c: bool) { entry: br %c, yes, done\n"
+                  "yes: fence device; br %c, done, never\n"
+                  "never: fence system; jump done\n"
+                  "done: br %c, again, out\n"
+                  "again: fence device; jump out\n"
+                  "out: ret }",
+                  "function @f(%c: bool) { entry: br %c, yes, done\n"
+                  "yes: fence device; jump done\n"
+                  "done: br %c, again, out\n"
+                  "again: fence device; jump out\n"
+                  "out: ret }");
+}
+
+#define COUNTER(flags)                                                              \
+    "function @f(%p: i64) { entry: jump loop\n"                                     \
+    "loop: %i = phi i32 entry 0, loop %next; %next = add i32 " flags " %i, 4\n"     \
+    "      %more = slt bool %i, 0; store i32 global %p, %i; br %more, loop, done\n" \
+    "done: ret }"
+
+static void counter_that_cannot_wrap_is_never_negative(void **state)
+{
+    expect_passes(state, "simplify", COUNTER("nsw"),
+                  "function @f(%p: i64) { store i32 global %p, 0; ret }");
+    expect_unchanged(state, "simplify", COUNTER(""));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PASS_TEST(any_constant_counter_is_unrolled),
+        PASS_TEST(unknown_count_or_a_hint_keeps_the_loop),
+        PASS_TEST(early_exits_of_an_unrolled_loop_meet_in_a_phi),
+        PASS_TEST(diamond_becomes_a_selection),
+        PASS_TEST(chain_of_tests_becomes_one),
+        PASS_TEST(loads_sub_group_work_and_dear_arms_keep_their_branch),
+        PASS_TEST(endless_loop_gets_an_exit_and_one_latch),
+        PASS_TEST(invariant_work_leaves_the_loop),
+        PASS_TEST(changing_memory_and_sub_group_work_stay_in_it),
+        PASS_TEST(value_sinks_to_the_arm_that_uses_it),
+        PASS_TEST(test_that_an_earlier_branch_decided_folds),
+        PASS_TEST(counter_that_cannot_wrap_is_never_negative),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

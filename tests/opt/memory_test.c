@@ -1,0 +1,152 @@
+/* Generic pointers, addressing, and the passes on loads and stores. */
+#include "tests/support/passes.h"
+
+/* %p0 to %p3 are adjacent words of local memory, and %q is unrelated to them. */
+static const char *optimise(void **state, const char *body)
+{
+    struct text input = text_new(&((struct context *)*state)->module);
+
+    text_format(
+        &input,
+        "function @f(%%p0: i32, %%q: i32, %%c: bool) i32 i32 address_taken {\n"
+        "entry: %%p1 = offset i32 %%p0, 4; %%p2 = offset i32 %%p0, 8; %%p3 = offset i32 %%p0, 12\n"
+        "%s; ret %%a, %%b }",
+        body);
+    return run_passes(state, "memory", text_string(&input));
+}
+
+static uint32_t loads_left(void **state, const char *between, const char *second)
+{
+    struct text body = text_new(&((struct context *)*state)->module);
+
+    text_format(&body, "%%a = load i32 local %%p0; %s; %%b = load i32 local %s", between, second);
+    return count_matches(optimise(state, text_string(&body)), "load");
+}
+
+static void adjacent_loads_merge_unless_a_write_may_come_between(void **state)
+{
+    assert_int_equal(loads_left(state, "", "%p1"), 1);
+    assert_int_equal(loads_left(state, "store i32 local %p3, 0", "%p1"), 1);
+    assert_int_equal(loads_left(state, "store i32 global 64:i64, 0", "%p1"), 1);
+    assert_int_equal(loads_left(state, "", "%p2"), 2);
+    assert_int_equal(loads_left(state, "", "volatile %p1"), 2);
+    assert_int_equal(loads_left(state, "store i32 local %q, 0", "%p1"), 2);
+    assert_int_equal(loads_left(state, "store i8 local %p1, 0:i8", "%p1"), 2);
+    assert_int_equal(loads_left(state, "barrier work_group memories=1", "%p1"), 2);
+}
+
+static void load_is_reused_across_blocks_that_do_not_write(void **state)
+{
+    assert_int_equal(loads_left(state, "br %c, arm, on\narm: jump on\non:", "%p0"), 1);
+    assert_int_equal(
+        loads_left(state, "br %c, arm, on\narm: store i32 local %q, 0; jump on\non:", "%p0"), 2);
+    assert_int_equal(
+        count_matches(optimise(state, "%a = load i32 local %p0; jump loop\n"
+                                      "loop: %b = load i32 local %p0; store i32 local %q, 0\n"
+                                      "br %c, loop, on\non:"),
+                      "load"),
+        2);
+}
+
+static void store_feeds_a_later_load(void **state)
+{
+    assert_int_equal(
+        count_matches(
+            optimise(state, "store i32 local %p1, 5; %a = load i32 local %p1; %b = add i32 %a, 1"),
+            "ret 5, 6"),
+        1);
+}
+
+static void adjacent_stores_merge_unless_a_read_may_come_between(void **state)
+{
+    const char *merged = optimise(state, "%a = load i32 local %q; store i32 local %p1, 2\n"
+                                         "%b = load i32 local %p3; store i32 local %p0, 1");
+    const char *apart = optimise(state, "%a = load i32 local %p3; store i32 local %p1, 2\n"
+                                        "%b = load i32 local %q; store i32 local %p0, 1");
+
+    assert_int_equal(count_matches(merged, "store"), 1);
+    assert_int_equal(count_matches(merged, ", 1, 2\n"), 1);
+    assert_int_equal(count_matches(apart, "store"), 2);
+}
+
+#define COPY(qualifier)                                                      \
+    "kernel @k(%in: global align=4 " qualifier ", %out: global align=4) {\n" \
+    "%v = load i32 global %in; store i32 global %out, %v; ret }"
+
+static void only_restrict_makes_a_load_invariant_beside_a_store(void **state)
+{
+    assert_int_equal(count_matches(run_passes(state, "addressing memory", COPY("")), "invariant"),
+                     0);
+    assert_int_equal(
+        count_matches(run_passes(state, "addressing memory", COPY("restrict")), "invariant"), 1);
+}
+
+#define INDEXED(extension)                                                      \
+    "kernel @k(%p: global align=4, %i: value) { %wide = " extension " i64 %i\n" \
+    "%bytes = shl i64 %wide, 2; %q = offset i64 %p, %bytes; store i32 global %q, 1; ret }"
+
+static void buffer_offset_is_added_where_an_index_may_be_negative(void **state)
+{
+    expect_passes(state, "addressing", INDEXED("zext"),
+                  "kernel @k(%p: global align=4, %i: value) {\n"
+                  "%q = shl i32 %i, 2; store i32 surface %q, 1; ret }");
+    expect_passes(
+        state, "addressing", INDEXED("sext"),
+        "kernel @k(%p: global align=4, %i: value) { %start = workitem i32 buffer_offset 0\n"
+        "%bytes = shl i32 %i, 2; %q = add i32 %start, %bytes; store i32 surface %q, 1; ret }");
+}
+
+static void large_buffers_and_mixed_pointers_keep_full_addresses(void **state)
+{
+    expect_unchanged(state, "addressing",
+                     "kernel @k(%a: global, %b: global, %x: value) { %c = eq bool %x, 0\n"
+                     "%p = select i64 %c, %a, %b; store i32 global %p, 1; ret }");
+    options_of(state)->buffers_over_4gib = true;
+    expect_unchanged(state, "addressing", INDEXED("zext"));
+}
+
+#define EITHER(second)                                                      \
+    "variable @v local\n"                                                   \
+    "kernel @k(%g: global, %l: local, %x: value) {\n"                       \
+    "entry: %a = to_generic i64 local @v; %b = to_generic i64 " second "\n" \
+    "       %c = eq bool %x, 0; br %c, arm, on\n"                           \
+    "arm: jump on\n"                                                        \
+    "on: %p = phi i64 entry %a, arm %b; store i32 generic %p, 1; ret }"
+
+static void generic_access_branches_only_among_possible_spaces(void **state)
+{
+    const char *one = run_passes(state, "generic", EITHER("local %l"));
+    const char *two = run_passes(state, "generic", EITHER("global %g"));
+
+    assert_int_equal(count_matches(one, "store"), 1);
+    assert_int_equal(count_matches(one, "store i32 local"), 1);
+    assert_int_equal(count_matches(two, "store"), 2);
+    assert_int_equal(count_matches(two, "store i32 global"), 1);
+}
+
+static void accesses_are_cut_by_their_alignment(void **state)
+{
+    expect_passes(state, "legalise",
+                  "kernel @k(%p: global) { store i32 global align_log2=1 %p, 0x11223344\n"
+                  "store i8 global count=4 align_log2=2 %p, 1:i8, 2:i8, 3:i8, 4:i8; ret }",
+                  "kernel @k(%p: global) { store i16 global %p, 0x3344:i16\n"
+                  "%q = offset i64 %p, 2:i64; store i16 global %q, 0x1122:i16\n"
+                  "store i32 global %p, 0x04030201; ret }");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PASS_TEST(adjacent_loads_merge_unless_a_write_may_come_between),
+        PASS_TEST(load_is_reused_across_blocks_that_do_not_write),
+        PASS_TEST(store_feeds_a_later_load),
+        PASS_TEST(adjacent_stores_merge_unless_a_read_may_come_between),
+        PASS_TEST(only_restrict_makes_a_load_invariant_beside_a_store),
+        PASS_TEST(buffer_offset_is_added_where_an_index_may_be_negative),
+        PASS_TEST(large_buffers_and_mixed_pointers_keep_full_addresses),
+        PASS_TEST(generic_access_branches_only_among_possible_spaces),
+        PASS_TEST(accesses_are_cut_by_their_alignment),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
