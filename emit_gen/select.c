@@ -104,8 +104,11 @@ static void select_instruction(struct selector *selector, ir_value value)
     if (inst->op != IR_PHI && !state->is_emitted &&
         (is_asked || ir_op_has(inst->op, IR_EFFECT) || inst->flags & IR_VOLATILE))
         select_operation(selector, value);
-    if (state->lane_copy)
+    if (state->lane_copy && !state->is_emitted)
         copy_for_leaving_lanes(selector, value);
+    if (selector->values[selector->previous].is_emitted &&
+        selector->values[selector->previous].lane_copy)
+        copy_for_leaving_lanes(selector, selector->previous);
     end_run(selector, start);
 }
 

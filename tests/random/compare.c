@@ -208,7 +208,7 @@ static cl_program build(const char *stem)
         clCreateProgramWithIL(context, file, fread(file, 1, sizeof file, module), NULL);
 
     fclose(module);
-    if (clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL) == CL_SUCCESS)
+    if (clBuildProgram(program, 0, NULL, "-cl-std=CL2.0 -w", NULL, NULL) == CL_SUCCESS)
         return program;
     file[0] = '\0';
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof file, file, NULL);
