@@ -90,6 +90,7 @@ def as_float(bits: int) -> float:
 
 @test
 def remainders_carries_and_wide_products() -> None:
+    require(USES_SPVGEN)  # IGC cannot compile it
     def second(opcode: str) -> str:
         return f"$p = {opcode} %pair %a %b; $r = OpCompositeExtract %int $p 1"
 
@@ -223,6 +224,7 @@ def constant_expressions_reach_phis_and_lengths() -> None:
 
 @test
 def large_aggregates_are_passed_and_returned() -> None:
+    require(USES_SPVGEN)  # IGC cannot compile it
     check({"""$x = OpCompositeInsert %large %a %blank 70; $y = OpFunctionCall %large %swap $x %b;
               $p = OpCompositeExtract %int $y 3; $q = OpCompositeExtract %int $y 99;
               $z = OpCompositeExtract %int $y 50; $s = OpISub %int $p $q; $r = OpIAdd %int $s $z""":
