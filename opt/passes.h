@@ -14,6 +14,7 @@ void opt_merge_queries(struct context *ctx, struct ir_module *module);
 /* On each function of the module, callees first. */
 void opt_inline_calls(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_promote_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_thread_jumps(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_promote_arrays(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct ir_func *func);
@@ -28,6 +29,7 @@ void opt_expand_copies(struct context *ctx, struct ir_module *module, struct ir_
 void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_integers(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_floats(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_legalise_accesses(struct context *ctx, struct ir_module *module, struct ir_func *func);
@@ -40,6 +42,8 @@ void opt_expand_small_copies(struct context *ctx, struct ir_module *module, stru
                              uint32_t max_bytes);
 /* Gives each scalar of a private variable a slot of its own, where all offsets are known. */
 void opt_split_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
+/* One round of promotion, with no folding. Returns whether it found a variable. */
+bool opt_promote_scalars(struct context *ctx, struct ir_func *func);
 /* Folds until nothing more comes of it, within reason. */
 void opt_simplify(struct context *ctx, struct ir_module *module, struct ir_func *func);
 

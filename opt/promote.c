@@ -216,7 +216,7 @@ static void list_phis(const struct promoter *promoter, ir_block_id id)
     *insts = *list;
 }
 
-static bool promote_scalars(struct context *ctx, struct ir_func *func)
+bool opt_promote_scalars(struct context *ctx, struct ir_func *func)
 {
     struct arena *arena = &ctx->scratch;
     struct promoter promoter = {.arena = arena,
@@ -264,7 +264,7 @@ void opt_promote_variables(struct context *ctx, struct ir_module *module, struct
         if (round == 0)
             opt_expand_small_copies(ctx, module, func, MAX_EXPANDED_COPY_BYTES);
         opt_split_variables(ctx, module, func);
-        has_promoted = promote_scalars(ctx, func);
+        has_promoted = opt_promote_scalars(ctx, func);
         arena_restore(&ctx->scratch, mark);
         if (has_promoted)
             opt_simplify(ctx, module, func);
