@@ -109,7 +109,8 @@ static uint32_t place_fixed_registers(struct mir_unit *unit, uint32_t byte, uint
 /* When both zones cannot have what they ask, each gets its share. A wide slot costs two rows. */
 static uint32_t share_for_wide_slots(const struct needs *needs, uint32_t rows)
 {
-    const uint64_t wide = needs->demand[MIR_ZONE_WIDE], lane = needs->demand[MIR_ZONE_LANE];
+    const uint64_t wide = max_u32(needs->demand[MIR_ZONE_WIDE], needs->least_wide_slots);
+    const uint64_t lane = needs->demand[MIR_ZONE_LANE];
 
     if (wide == 0 || max_u32((uint32_t)lane, LEAST_LANE_SLOTS) + 2 * wide <= rows)
         return (uint32_t)wide;
