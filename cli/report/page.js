@@ -76,7 +76,7 @@ function findBlocks(lines) {
 
   lines.forEach((line, row) => {
     if (targets.has(line.label ?? null) && block?.count > 0) block = null;
-    if (!line.label && !line.mnemonic) return;
+    if (!line.label && (!line.mnemonic || line.mnemonic === "nop")) return;
     if (!block) blocks.push((block = { row, count: 0 }));
     if (line.label) return labelled.set(line.label, block);
     block.count++;

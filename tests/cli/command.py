@@ -10,9 +10,9 @@ BUILD = Path(os.environ.get("SPVGEN_BUILD", ROOT / "build"))
 CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache/spvgen"))
 SPVGEN = BUILD / "spvgen"
 SAXPY = BUILD / "examples/saxpy.spv"
-VARIED, CROWDED, CONSTANTS, CALLER, CALLEE = (
+VARIED, CROWDED, CONSTANTS, CALLER, CALLEE, REFUSED = (
     BUILD / f"tests/modules/{name}.spv"
-    for name in ["varied", "crowded", "constants", "caller", "callee"]
+    for name in ["varied", "crowded", "constants", "caller", "callee", "refused"]
 )
 ELF_MAGIC = b"\x7fELF"
 

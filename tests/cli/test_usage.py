@@ -13,6 +13,7 @@ from command import (
     CALLER,
     CONSTANTS,
     ELF_MAGIC,
+    REFUSED,
     SAXPY,
     SPVGEN,
     VARIED,
@@ -20,7 +21,6 @@ from command import (
     files_here,
     section,
     spvgen,
-    translate,
 )
 
 
@@ -98,13 +98,9 @@ def test_constants():
 
 
 def test_keep_going_leaves_out_only_the_refused_kernel():
-    module = translate(
-        "kernel void good(global int *p) { *p = 1; }\n"
-        "kernel void huge(global int *p) { volatile local int a[1 << 20]; a[*p] = 1; *p = a[1]; }"
-    )
-    assert "kernel huge" in spvgen(module, "-d", "tgllp", status=1).stderr
-    assert "kernel huge" in spvgen(module, "-d", "tgllp", "--keep-going").stderr
-    binary = Path("module.bin").read_bytes()
+    assert "kernel huge" in spvgen(REFUSED, "-d", "tgllp", status=1).stderr
+    assert "kernel huge" in spvgen(REFUSED, "-d", "tgllp", "--keep-going").stderr
+    binary = Path("refused.bin").read_bytes()
     assert section(binary, ".text.good") and section(binary, ".text.huge") is None
 
 
