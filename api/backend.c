@@ -76,8 +76,13 @@ void backend_choose_width(struct context *ctx, struct backend *backend)
 
     regalloc_analyse(ctx, &unit->mir);
     backend->choice = choose_width(unit, backend->stack_call_width);
-    if (backend->choice.fit == REGALLOC_CROWDED) {
+    /* Uniform values cannot spill. First make fewer of them, then let calls share their registers.
+     */
+    for (uint32_t retry = 0;
+         backend->choice.fit == REGALLOC_CROWDED && retry < min_u32(unit->ir->func_count, 2);
+         retry++) {
         backend_begin_unit(ctx, backend, unit->ir);
+        unit->mir.uses_stack = retry > 0;
         analyse_uniformity(ctx, unit, true);
         gen_select(unit);
         regalloc_analyse(ctx, &unit->mir);

@@ -2,7 +2,7 @@
 #include "emit_gen/selector.h"
 #include "emit_gen/sequences.h"
 
-enum { MAX_PRIVATE_BYTES = 1 << 24, CONSTANTS_PER_INSTRUCTION = 16 };
+enum { MAX_PRIVATE_BYTES = 1 << 24, CONSTANTS_PER_INSTRUCTION = 16, MAX_SUBROUTINE_DEPTH = 12 };
 
 static void reverse(uint32_t *items, uint32_t count)
 {
@@ -330,12 +330,15 @@ static uint32_t overflow_bytes(uint32_t word_count)
     return DWORD_BYTES * (max_u32(word_count, MIR_CALL_SLOTS) - MIR_CALL_SLOTS);
 }
 
-/* One stack call makes all of the unit's calls follow that ABI. */
+/* One stack call makes all of the unit's calls follow that ABI. So does a long chain of
+ * subroutines, each of which would hold uniform registers. */
 static void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
 {
     const struct ir_unit *ir = unit->ir;
 
-    unit->mir.uses_stack = !ir->kernel;
+    uint32_t *depths = arena_array(&unit->ctx->scratch, uint32_t, ir->func_count);
+
+    unit->mir.uses_stack |= !ir->kernel;
     for (uint32_t i = 0; i < ir->func_count; i++) {
         const struct ir_func *func = ir->funcs[i];
 
@@ -354,10 +357,13 @@ static void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
                     unit->calls_unknown_code = true;
                 else if (is_direct && unit_indices[inst->imm.ref.index] >= i)
                     unit->is_recursive = true;
+                else if (is_direct)
+                    depths[i] = max_u32(depths[i], depths[unit_indices[inst->imm.ref.index]] + 1);
             }
         }
     }
-    unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive;
+    unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive ||
+                            depths[ir->func_count - 1] > MAX_SUBROUTINE_DEPTH;
     if (unit->mir.uses_stack)
         unit->overflow_bytes = GEN_ABI_OVERFLOW_BYTES;
 }

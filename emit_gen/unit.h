@@ -69,7 +69,8 @@ uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
 /* Lays out the payload for one width, and fills in mir.inputs. */
 void gen_place_inputs(struct gen_unit *unit, uint32_t width);
 
-/* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed. */
+/* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed. mir.uses_stack may be set to
+ * insist on it. */
 void gen_select(struct gen_unit *unit);
 
 /* schedule.c: gives blocks new lists of their instructions, in an order that the layout should have
