@@ -74,6 +74,11 @@ void spirv_read_extract(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_type *type = spirv_result_type(reader, inst);
     const struct spirv_value whole = spirv_operand(reader, inst.words[OPERAND_0]);
+
+    if (inst.word_count == OPERAND_2 && inst.words[OPERAND_1] >= whole.type->count &&
+        spirv_extract_builtin(reader, inst.words[OPERAND_0],
+                              spirv_i32(&reader->builder, inst.words[OPERAND_1]), type))
+        return;
     const struct spirv_member part = find_part(reader, inst, OPERAND_1, whole.type, type);
 
     spirv_reuse_as_result(reader, type, whole.scalars + part.first_scalar);
@@ -141,8 +146,9 @@ void spirv_read_extract_dynamic(struct spirv_reader *reader, struct spirv_inst i
 
     if (!spirv_same_type(type, vector.type->element))
         spirv_invalid(reader->module, "the result's type is not the component's");
-    *spirv_result(reader, type) =
-        spirv_pick(&reader->builder, vector.scalars, vector.type->count, index);
+    if (!spirv_extract_builtin(reader, inst.words[OPERAND_0], index, type))
+        *spirv_result(reader, type) =
+            spirv_pick(&reader->builder, vector.scalars, vector.type->count, index);
 }
 
 void spirv_read_insert_dynamic(struct spirv_reader *reader, struct spirv_inst inst)

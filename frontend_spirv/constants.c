@@ -51,7 +51,8 @@ static ir_value copy_private_constant(struct spirv_reader *reader,
     const struct spirv_variable variable =
         spirv_decode_variable(module, spirv_inst_at(module, symbol->offset));
 
-    if (!(module->ids[symbol->id].decorations & DECORATED_CONSTANT) ||
+    /* Intel's front end does not decorate those that it makes for initialiser lists. */
+    if ((symbol->link_name && !(module->ids[symbol->id].decorations & DECORATED_CONSTANT)) ||
         module->ids[variable.initialiser].kind != ID_CONSTANT)
         spirv_unsupported(module, "the program-scope variable %s is private but no constant",
                           spirv_symbol_name(symbol));

@@ -24,6 +24,8 @@ struct spirv_definition {
     uint32_t block;
     /* Set for a pointer into a built-in variable, which has no address: its scalar is an offset. */
     const struct spirv_symbol *builtin;
+    /* Set for the whole value of a built-in variable. */
+    const struct spirv_symbol *loaded_builtin;
 };
 
 struct spirv_phi {
@@ -259,6 +261,10 @@ enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
 bool spirv_is_builtin_variable(struct spirv_symbol *symbol);
 void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *variable,
                         ir_value offset_bytes, const struct spirv_type *type);
+/* Reads `vector[index]` if the operand is a built-in with dimensions, and else returns false.
+ * Translators turn get_local_size(n) into this, and OpenCL C defines it for any n. */
+bool spirv_extract_builtin(struct spirv_reader *reader, uint32_t vector_id, ir_value index,
+                           const struct spirv_type *type);
 /* Returns false if the undefined function is not one that the reader provides. */
 bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
 /* As an i32. */

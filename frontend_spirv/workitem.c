@@ -173,10 +173,26 @@ void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *
             spirv_unsupported(reader->module, "the built-in %s is read from within a component",
                               builtins[i].name);
         read_components(reader, &builtins[i], index, type);
+        if (type->count == DIMENSIONS && has_dimension(&builtins[i]))
+            reader->result.loaded_builtin = variable;
         return;
     }
     spirv_unsupported(reader->module, "the built-in variable %s (BuiltIn %u) is not supported",
                       spirv_symbol_name(variable), variable->builtin);
+}
+
+bool spirv_extract_builtin(struct spirv_reader *reader, uint32_t vector_id, ir_value index,
+                           const struct spirv_type *type)
+{
+    const struct spirv_definition vector = *spirv_definition(reader, vector_id);
+
+    if (!vector.loaded_builtin || !spirv_same_type(type, vector.value.type->element))
+        return false;
+    for (uint32_t i = 0; i < COUNT_OF(builtins); i++) {
+        if (builtins[i].number == vector.loaded_builtin->builtin)
+            read_components(reader, &builtins[i], index, type);
+    }
+    return true;
 }
 
 /* Finds the identifier in a name such as _Z13get_global_idj. */
