@@ -147,6 +147,9 @@ static struct gen_message describe_access(struct selector *selector, const struc
                                   .components = (uint8_t)max_u32(access.count, 1),
                                   .is_uncached = inst->flags & IR_VOLATILE};
 
+    message.is_unaligned =
+        inst->op != IR_ATOMIC && access.alignment_log2 < lowest_bit(message.element_bytes);
+
     ensure(selector->ctx,
            access.space != IR_SPACE_GENERIC && access.count <= MAX_ACCESS_COMPONENTS);
     if (access.space == IR_SPACE_SURFACE) {
@@ -226,7 +229,7 @@ static struct gen_message describe_uniform_load(struct selector *selector,
 
     message.lanes = 1;
     message.is_block =
-        message.element_bytes == DWORD_BYTES &&
+        message.element_bytes == DWORD_BYTES && !message.is_unaligned &&
         gen_block_dwords(selector->family, &message, message.components) == message.components;
     return message;
 }

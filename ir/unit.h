@@ -21,7 +21,8 @@
  * SUB, if it is needed, comes right before its ADD_HIGH or SUB_HIGH.
  *
  * Memory: an access is one naturally aligned element of 1 or 2 bytes, or 1 to 4 elements of 4 bytes
- * aligned to 4. A private access has one element. Atomics are those that the device has, and none
+ * aligned to 4. A private access has one element. Where ir_may_be_unaligned says so, one element of
+ * 2 or 4 bytes may have any alignment. Atomics are those that the device has, and none
  * is private. Only a kernel itself has SURFACE accesses, images and BUFFER_OFFSET queries.
  *
  * Queries: none is derived, each is i32 but for the printf buffer, and dimensions are 0, 1 or 2. */
@@ -29,6 +30,7 @@
 #define IR_UNIT_H
 
 #include "ir/ir.h"
+#include "target/target.h"
 
 struct ir_unit {
     struct ir_module *module;
@@ -42,5 +44,10 @@ struct ir_unit {
      * taken. They are stack calls, and so is all that they call. */
     struct ir_kernel *kernel;
 };
+
+static inline bool ir_may_be_unaligned(const struct target_family *family, struct ir_access access)
+{
+    return family->messages == MESSAGES_HDC && access.space != IR_SPACE_PRIVATE;
+}
 
 #endif

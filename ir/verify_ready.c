@@ -1,7 +1,7 @@
 /* Checks the machine-ready form that ir/unit.h describes. */
 #include "ir/loops.h"
+#include "ir/unit.h"
 #include "ir/verify.h"
-#include "target/target.h"
 
 static bool flow_is_ready(const struct ir_func *func, const struct ir_loop_info *loops,
                           ir_block_id id)
@@ -19,7 +19,7 @@ static bool flow_is_ready(const struct ir_func *func, const struct ir_loop_info 
            (block->succ_count == 0) == (id == func->blocks.count - 1);
 }
 
-static bool access_is_ready(const struct ir_inst *inst)
+static bool access_is_ready(const struct target_family *family, const struct ir_inst *inst)
 {
     const struct ir_access access = inst->imm.access;
     const uint32_t size = ir_type_bytes(access.element);
@@ -28,15 +28,16 @@ static bool access_is_ready(const struct ir_inst *inst)
         return false;
     if (inst->op == IR_ATOMIC)
         return access.space != IR_SPACE_PRIVATE;
-    return size <= 4 && lowest_bit(size) <= access.alignment_log2 &&
-           access.count <= (size == 4 && access.space != IR_SPACE_PRIVATE ? 4 : 1);
+    if (lowest_bit(size) > access.alignment_log2)
+        return size <= 4 && access.count == 1 && ir_may_be_unaligned(family, access);
+    return size <= 4 && access.count <= (size == 4 && access.space != IR_SPACE_PRIVATE ? 4 : 1);
 }
 
 static bool operation_is_ready(const struct target_family *family, const struct ir_func *func,
                                const struct ir_inst *inst)
 {
     if (ir_is_access(inst))
-        return access_is_ready(inst);
+        return access_is_ready(family, inst);
     if (inst->op >= IR_SDIV && inst->op <= IR_UREM)
         return inst->type == IR_I32 && family->has_integer_divide;
     if (inst->op == IR_SMUL_HIGH || inst->op == IR_UMUL_HIGH ||

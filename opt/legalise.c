@@ -5,7 +5,7 @@
 
 enum { MAX_WORDS = 4, MAX_ACCESS_BYTES = IR_MAX_COMPONENTS * 8 };
 
-static bool is_legal(const struct ir_inst *inst)
+static bool is_legal(const struct context *ctx, const struct ir_inst *inst)
 {
     const struct ir_access access = inst->imm.access;
 
@@ -14,15 +14,18 @@ static bool is_legal(const struct ir_inst *inst)
 
     const uint32_t size = ir_type_bytes(access.element);
 
-    return size <= 4 && lowest_bit(size) <= access.alignment_log2 &&
+    if (lowest_bit(size) > access.alignment_log2)
+        return size <= 4 && access.count == 1 && ir_may_be_unaligned(ctx->target->family, access);
+    return size <= 4 &&
            access.count <= (size == 4 && access.space != IR_SPACE_PRIVATE ? MAX_WORDS : 1);
 }
 
 /* The widest element that the alignment allows and the length is a multiple of. */
-static enum ir_type unit_type(struct ir_access access)
+static enum ir_type unit_type(const struct context *ctx, struct ir_access access)
 {
-    const uint32_t size =
-        1U << opt_alignment_after(min_u32(access.alignment_log2, 2), ir_access_bytes(access));
+    const uint32_t widest_log2 =
+        ir_may_be_unaligned(ctx->target->family, access) ? 2 : min_u32(access.alignment_log2, 2);
+    const uint32_t size = 1U << opt_alignment_after(widest_log2, ir_access_bytes(access));
 
     return size == ir_type_bytes(access.element) ? access.element : ir_integer_type(size);
 }
@@ -32,7 +35,8 @@ static void access_units(struct ir_builder *builder, const struct ir_inst *inst,
 {
     const struct ir_access whole = inst->imm.access;
     const uint32_t size = ir_type_bytes(type), count = ir_access_bytes(whole) / size;
-    const uint32_t step = size == 4 && whole.space != IR_SPACE_PRIVATE ? MAX_WORDS : 1;
+    const uint32_t step =
+        size == 4 && whole.alignment_log2 >= 2 && whole.space != IR_SPACE_PRIVATE ? MAX_WORDS : 1;
 
     for (uint32_t at = 0; at < count; at += step) {
         const ir_value part_address = opt_advance(builder, whole.space, address, at * size);
@@ -50,11 +54,11 @@ static void access_units(struct ir_builder *builder, const struct ir_inst *inst,
 
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
-    if (is_legal(inst))
+    if (is_legal(rewrite->builder->ctx, inst))
         return IR_UNCHANGED;
 
     const struct ir_access access = inst->imm.access;
-    const enum ir_type type = unit_type(access);
+    const enum ir_type type = unit_type(rewrite->builder->ctx, access);
     ir_value units[MAX_ACCESS_BYTES], components[IR_MAX_COMPONENTS];
 
     if (inst->op == IR_STORE) {
@@ -71,7 +75,7 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 void opt_legalise_accesses(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
-        if (!is_legal(ir_inst(func, value))) {
+        if (!is_legal(ctx, ir_inst(func, value))) {
             ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower});
             return;
         }

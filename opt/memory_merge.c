@@ -1,5 +1,6 @@
 /* Finds the loads, and the stores, of a block that can become one access. Loads move up to the
  * first of them and stores down to the last, so a group closes at whatever may touch its bytes. */
+#include "ir/unit.h"
 #include "opt/memory.h"
 
 enum { MAX_OPEN_GROUPS = 16, MAX_MEMBERS = 32, MAX_DISTANCE = 256 };
@@ -44,25 +45,34 @@ static void make_run(struct memory_plan *plan, const ir_value *members, uint32_t
     plan->merged_count += count - 1;
 }
 
+static uint32_t widest_run(const struct memory_plan *plan, struct ir_access first)
+{
+    if (first.alignment_log2 >= 2)
+        return MAX_RUN_BYTES;
+    return ir_may_be_unaligned(plan->ctx->target->family, first) ? 4 : 1U << first.alignment_log2;
+}
+
 /* Returns how many of the sorted members it has dealt with. */
 static uint32_t take_run(struct memory_plan *plan, const ir_value *members, uint32_t count)
 {
     const struct ir_inst *first = ir_inst(plan->func, members[0]);
     const uint32_t size = ir_type_bytes(first->imm.access.element);
+    const uint32_t widest = widest_run(plan, first->imm.access);
     struct range covered = range_of(plan, members[0]);
     uint32_t taken = 1, best = 1;
     int64_t best_end = covered.end;
 
-    for (; taken < count && first->imm.access.alignment_log2 >= 2; taken++) {
+    for (; taken < count && widest > size; taken++) {
         const struct range next = range_of(plan, members[taken]);
 
-        if (next.start > covered.end || next.end - covered.start > MAX_RUN_BYTES ||
+        if (next.start > covered.end || next.end - covered.start > widest ||
             (next.start - covered.start) % size != 0 ||
             ir_type_bytes(ir_inst(plan->func, members[taken])->imm.access.element) != size)
             break;
         covered.end = next.end > covered.end ? next.end : covered.end;
-        if ((covered.end - covered.start) % 4 == 0 &&
-            covered.end - covered.start <= MAX_RUN_BYTES) {
+        const int64_t length = covered.end - covered.start;
+
+        if (length == 2 || (length % 4 == 0 && length <= widest)) {
             best = taken + 1;
             best_end = covered.end;
         }

@@ -126,12 +126,24 @@ static void generic_access_branches_only_among_possible_spaces(void **state)
 
 static void accesses_are_cut_by_their_alignment(void **state)
 {
+    ((struct context *)*state)->target = target_find("dg2");
     expect_passes(state, "legalise",
                   "kernel @k(%p: global) { store i32 global align_log2=1 %p, 0x11223344\n"
                   "store i8 global count=4 align_log2=2 %p, 1:i8, 2:i8, 3:i8, 4:i8; ret }",
                   "kernel @k(%p: global) { store i16 global %p, 0x3344:i16\n"
                   "%q = offset i64 %p, 2:i64; store i16 global %q, 0x1122:i16\n"
                   "store i32 global %p, 0x04030201; ret }");
+}
+
+static void unaligned_bytes_merge_where_a_message_takes_them(void **state)
+{
+    const char *bytes = "kernel @k(%p: global) { %q = offset i64 %p, 1:i64\n"
+                        "store i8 global %p, 1:i8; store i8 global %q, 2:i8; ret }";
+
+    expect_passes(state, "memory legalise", bytes,
+                  "kernel @k(%p: global) { store i16 global align_log2=0 %p, 0x201:i16; ret }");
+    ((struct context *)*state)->target = target_find("dg2");
+    expect_unchanged(state, "memory legalise", bytes);
 }
 
 int main(void)
@@ -146,6 +158,7 @@ int main(void)
         PASS_TEST(large_buffers_and_mixed_pointers_keep_full_addresses),
         PASS_TEST(generic_access_branches_only_among_possible_spaces),
         PASS_TEST(accesses_are_cut_by_their_alignment),
+        PASS_TEST(unaligned_bytes_merge_where_a_message_takes_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
