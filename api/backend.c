@@ -92,8 +92,6 @@ void backend_choose_width(struct context *ctx, struct backend *backend)
         fail(ctx, FAILURE_LIMIT, "arguments and addresses leave too few registers at SIMD%u",
              unit->mir.layout.width);
     warn_of_pressure(unit, backend->choice);
-    if (ctx->options.want_pressure)
-        trace_pressure(unit, &backend->compiled.facts);
 }
 
 static enum regalloc_fit lay_out_again(struct context *ctx, struct mir_unit *mir)
@@ -125,6 +123,8 @@ void backend_schedule(struct context *ctx, struct backend *backend)
 
 void backend_assign(struct context *ctx, struct backend *backend)
 {
+    if (ctx->options.want_pressure)
+        trace_pressure(&backend->unit, &backend->compiled.facts);
     regalloc_assign(ctx, &backend->unit.mir);
     backend->is_assigned = true;
 }

@@ -165,7 +165,7 @@ function showKernel() {
 
   show("pass", dumps.map(({ pass, text }, index) =>
     html("option", { value: pass }, [text === dumps[index - 1]?.text ? `${pass} (no change)` : pass])));
-  const lastIr = dumps.findIndex(({ pass }) => pass === "select") - 1;
+  const lastIr = dumps.findIndex(({ pass }) => pass === "uniformity") - 1;
   part("pass").selectedIndex = Math.max(chosenPass ? dumps.findIndex(({ pass }) => pass === chosenPass) : lastIr, 0);
   part("pass").onchange = () => show("ir", [dumps[part("pass").selectedIndex]?.text ?? ""]);
   part("pass").onchange();
