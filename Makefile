@@ -9,7 +9,7 @@ OBJCOPY ?= objcopy
 WARNINGS ?= -Wall -Wextra -Wconversion -Wshadow -Werror
 INCLUDES = -I. -Iinclude -I$(BUILD)/generated
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden -MMD -MP \
-	$(CPPFLAGS) $(CFLAGS)
+	'-fdebug-prefix-map=$(CURDIR)=.' $(CPPFLAGS) $(CFLAGS)
 
 LIB_FOLDERS := base target ir frontend_spirv builtins opt regalloc emit_gen api
 LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(LIB_FOLDERS:=/*.c)))
