@@ -175,6 +175,17 @@ static ir_value emit_rounded(struct ir_builder *builder, enum ir_op op, ir_value
         (struct ir_inst){.op = (uint8_t)op, .type = (uint8_t)type, .flags = flags, .args = {a, b}});
 }
 
+/* IR_CONTRACT on an FMA lets it round twice where that is cheaper. */
+static ir_value emit_fused(struct ir_builder *builder, const ir_value *args, bool must_fuse)
+{
+    const uint16_t others = builder->flags & (uint16_t)~IR_CONTRACT;
+
+    return ir_emit(builder, (struct ir_inst){.op = IR_FMA,
+                                             .type = (uint8_t)type_of(builder, args[0]),
+                                             .flags = must_fuse ? others : others | IR_CONTRACT,
+                                             .args = {args[0], args[1], args[2]}});
+}
+
 ir_value builtin_emit_math(struct ir_builder *builder, enum math_function function,
                            enum ir_type type, const ir_value *args, enum math_precision precision)
 {
@@ -191,7 +202,7 @@ ir_value builtin_emit_math(struct ir_builder *builder, enum math_function functi
     case MATH_CLAMP:
         return ir_binary(builder, IR_FMIN, ir_binary(builder, IR_FMAX, x, args[1]), args[2]);
     case MATH_FMA:
-    case MATH_MAD: return ir_ternary(builder, IR_FMA, x, args[1], args[2]);
+    case MATH_MAD: return emit_fused(builder, args, function == MATH_FMA);
     case MATH_DIVIDE: return emit_rounded(builder, IR_FDIV, x, args[1], precision);
     case MATH_RECIP:
         return emit_rounded(builder, IR_FDIV, ir_float_const(builder, type, 1), x, precision);

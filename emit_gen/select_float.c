@@ -26,15 +26,30 @@ static struct mir_inst *select_binary(struct selector *selector, const struct ir
     return emit_binary(selector, opcode, dst, a, use_float(selector, inst->args[1]));
 }
 
+/* R12: Align16 cannot repeat a double over the lanes. */
+static struct mir_operand use_in_mad(struct selector *selector, ir_value value,
+                                     struct mir_operand dst)
+{
+    struct mir_operand source = use_float(selector, value);
+    const uint8_t modifiers = source.modifiers;
+
+    if (dst.type != GEN_DF || !selector->family->has_align16_ternaries || !varies(selector, dst))
+        return source;
+    source.modifiers = 0;
+    source = in_lanes(selector, in_register(selector, source));
+    source.modifiers = modifiers;
+    return source;
+}
+
 static struct mir_inst *select_arithmetic(struct selector *selector, const struct ir_inst *inst,
                                           struct mir_operand dst)
 {
     if (inst->op != IR_FMA)
         return select_binary(selector, inst, inst->op == IR_FADD ? GEN_ADD : GEN_MUL, dst);
-    const struct mir_operand a = use_float(selector, inst->args[0]);
-    const struct mir_operand b = use_float(selector, inst->args[1]);
+    const struct mir_operand a = use_in_mad(selector, inst->args[0], dst);
+    const struct mir_operand b = use_in_mad(selector, inst->args[1], dst);
 
-    return emit_ternary(selector, GEN_MAD, dst, use_float(selector, inst->args[2]), a, b);
+    return emit_ternary(selector, GEN_MAD, dst, use_in_mad(selector, inst->args[2], dst), a, b);
 }
 
 static void select_saturation(struct selector *selector, ir_value value, ir_value source)
