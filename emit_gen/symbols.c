@@ -1,6 +1,6 @@
 #include "emit_gen/symbols.h"
 
-enum { MAX_SECTION_BYTES = 1 << 30, BLOCK_READ_BYTES = 16 };
+enum { MAX_SECTION_BYTES = 1 << 30, BLOCK_READ_BYTES = 16, COPY_UNIT_BYTES = 4 };
 
 static enum zebin_data section_of(const struct ir_global *global)
 {
@@ -40,7 +40,11 @@ static uint32_t define_variable(struct context *ctx, const struct ir_global *glo
 
     if (has_storage(global)) {
         struct zebin_data_section *section = &zebin->data[section_of(global)];
-        const uint32_t alignment = max_u32(global->alignment, 1);
+        /* LLVM's translator fills memory by copying from an array of bytes, and claims the target's
+         * alignment for both. */
+        const uint32_t alignment =
+            max_u32(global->alignment,
+                    global->size_bytes >= BLOCK_READ_BYTES ? BLOCK_READ_BYTES : COPY_UNIT_BYTES);
         const uint64_t offset = align_u64(section->size_bytes, alignment);
 
         if (offset + global->size_bytes > MAX_SECTION_BYTES)

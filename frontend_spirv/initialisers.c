@@ -94,6 +94,7 @@ void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, ui
     const struct ir_global described = program->ir->globals.items[global];
     struct layout layout = {.global = global};
 
+    program->ir->globals.items[global].is_unread = !is_blank(module, constant_id);
     if (is_blank(module, constant_id))
         return;
     if (described.space == IR_SPACE_LOCAL)
@@ -102,4 +103,5 @@ void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, ui
     spirv_begin_function(&layout.reader, module, NULL);
     put(&layout, constant_id, 0);
     program->ir->globals.items[global].initialiser = layout.bytes;
+    program->ir->globals.items[global].is_unread = false;
 }

@@ -119,6 +119,7 @@ static struct ir_global describe_variable(const struct spirv_symbol *symbol, boo
         .space = variable.pointer_type->space,
         .size_bytes = max_u32(1, (uint32_t)variable.type->size_bytes),
         .alignment = variable.alignment,
+        .is_unread = variable.initialiser != 0,
         .is_imported = !is_defined,
     };
 
@@ -159,7 +160,8 @@ ir_global_id spirv_reach_constant(struct spirv_module *module, uint32_t id)
     struct spirv_constant *constant = &module->constants.items[module->ids[id].index];
     const struct ir_global global = {.space = IR_SPACE_CONSTANT,
                                      .size_bytes = max_u32(1, (uint32_t)constant->type->size_bytes),
-                                     .alignment = constant->type->alignment};
+                                     .alignment = constant->type->alignment,
+                                     .is_unread = true};
 
     if (constant->type->size_bytes > SPIRV_MAX_VARIABLE_BYTES)
         spirv_over_limit(module, "the constant is larger than the limit of %u MiB",

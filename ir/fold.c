@@ -78,11 +78,10 @@ static ir_value fold_constant_load(struct ir_builder *builder, const struct ir_i
     const struct ir_global *global = &builder->module->globals.items[address->imm.ref.index];
 
     offset += component * ir_type_bytes(type);
-    /* While a module is being read, an initialiser may be still to come. */
-    if (global->space != IR_SPACE_CONSTANT || !global->initialiser || global->relocations.count ||
-        offset + ir_type_bytes(type) > global->size_bytes)
+    if (global->space != IR_SPACE_CONSTANT || global->is_imported || global->is_unread ||
+        global->relocations.count || offset + ir_type_bytes(type) > global->size_bytes)
         return IR_NONE;
-    for (uint32_t i = 0; i < ir_type_bytes(type); i++)
+    for (uint32_t i = 0; global->initialiser && i < ir_type_bytes(type); i++)
         bits |= (uint64_t)global->initialiser[offset + i] << 8 * i;
     return ir_const(builder, type, bits);
 }

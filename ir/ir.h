@@ -298,6 +298,7 @@ struct ir_global {
     const uint8_t *initialiser; /* null: zeros */
     VECTOR(struct ir_relocation) relocations;
     bool is_exported, is_imported;
+    bool is_unread;        /* the reader has yet to fill in the initialiser */
     bool is_printf_string; /* only the host reads it */
 };
 
