@@ -118,6 +118,23 @@ static enum grf_mode grf_mode_of(const struct gen_unit *unit)
     return mode;
 }
 
+/* Returns whether any instruction moved. */
+static bool relieve_pressure(struct gen_unit *unit)
+{
+    enum { SPARE_SLOTS = 4 };
+    const struct mir_zone_layout *zones = unit->mir.layout.zones;
+    const uint32_t slot_count =
+        zones[MIR_ZONE_LANE].usable_count + 2 * zones[MIR_ZONE_WIDE].usable_count;
+    bool has_changed = false;
+
+    for (uint32_t i = 0; i < unit->mir.func_count; i++)
+        has_changed |= gen_relieve_pressure(unit, &unit->mir.funcs[i],
+                                            slot_count - min_u32(slot_count, SPARE_SLOTS));
+    if (has_changed)
+        regalloc_analyse(unit->ctx, &unit->mir);
+    return has_changed;
+}
+
 static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, uint32_t grf_count)
 {
     enum regalloc_fit fit = REGALLOC_CROWDED;
@@ -126,6 +143,13 @@ static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, u
          width /= 2) {
         gen_place_inputs(unit, width);
         fit = regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
+        /* The widest width gains too little to be worth an order that hides less latency. */
+        if (fit == REGALLOC_SPILLS && (width <= USUAL_WIDTH || width == range.narrowest) &&
+            !unit->is_relieved && !unit->ctx->options.no_optimise) {
+            unit->is_relieved = true;
+            if (relieve_pressure(unit))
+                fit = regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
+        }
     }
     return fit;
 }

@@ -127,14 +127,13 @@ static void add_node(struct finder *finder, uint32_t node)
         order_memory(finder, inst, node);
 }
 
-struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func,
-                                              uint32_t longest_run)
+struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func)
 {
-    const struct dependence_graph graph = {
-        .nodes = arena_raw_array(&ctx->scratch, struct dependence_node, longest_run),
+    struct dependence_graph graph = {
         .values = arena_array(&ctx->scratch, struct dependence_value, func->values.count)};
 
     for (ir_block_id id = 0; id < func->block_count; id++) {
+        graph.longest_run = max_u32(graph.longest_run, func->blocks[id].insts.count);
         for (uint32_t i = 0; ir_is_loop_header(func->shape, id) && i < func->blocks[id].phi_count;
              i++) {
             const struct mir_operand *phi =
@@ -145,6 +144,7 @@ struct dependence_graph gen_start_dependences(struct context *ctx, const struct 
                 graph.values[phi[2].value].replaced = phi[0].value;
         }
     }
+    graph.nodes = arena_raw_array(&ctx->scratch, struct dependence_node, graph.longest_run);
     return graph;
 }
 

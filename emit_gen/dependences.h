@@ -29,12 +29,17 @@ struct dependence_graph {
     struct dependence_node *nodes; /* in the order of the run */
     VECTOR(struct dependence) edges;
     struct dependence_value *values;
-    uint32_t first_position, node_count;
+    uint32_t first_position, node_count, longest_run;
 };
 
+/* These stay where they are, and nothing crosses them. */
+static inline bool gen_ends_run(const struct mir_inst *inst)
+{
+    return inst->op == MIR_PHI || inst->op == MIR_ENTRY || inst->op >= MIR_CALL;
+}
+
 /* Returns an empty graph, in ctx->scratch, with room for any run of the function. */
-struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func,
-                                              uint32_t longest_run);
+struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func);
 /* Replaces the graph's last run. */
 void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
                           const mir_inst_id *run, uint32_t count, struct dependence_graph *graph);

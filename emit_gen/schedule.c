@@ -207,11 +207,6 @@ static void schedule_run(struct scheduler *scheduler, mir_inst_id *output, uint3
     }
 }
 
-static bool stays_put(const struct mir_inst *inst)
-{
-    return inst->op == MIR_PHI || inst->op == MIR_ENTRY || inst->op >= MIR_CALL;
-}
-
 static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
 {
     struct mir_func *func = scheduler->func;
@@ -223,7 +218,7 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
     for (uint32_t i = 0; i < block->live_in.count; i++)
         add_size(scheduler, &scheduler->live, block->live_in.items[i], 1);
     for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
-        if (!stays_put(mir_inst(func, old[end])))
+        if (!gen_ends_run(mir_inst(func, old[end])))
             continue;
         scheduler->run = old + first;
         scheduler->count = end - first;
@@ -260,11 +255,8 @@ void gen_schedule(const struct gen_unit *unit, struct mir_func *func)
 {
     struct arena *scratch = &unit->ctx->scratch;
     struct scheduler scheduler = {.unit = unit, .func = func, .room = share_room(unit, func)};
-    uint32_t longest = 0;
-
-    for (ir_block_id id = 0; id < func->block_count; id++)
-        longest = max_u32(longest, func->blocks[id].insts.count);
-    scheduler.graph = gen_start_dependences(unit->ctx, func, longest);
+    scheduler.graph = gen_start_dependences(unit->ctx, func);
+    const uint32_t longest = scheduler.graph.longest_run;
     scheduler.uses = arena_array(scratch, struct value_uses, func->values.count);
     scheduler.start_cycles = arena_raw_array(scratch, uint32_t, longest);
     scheduler.is_placed = arena_raw_array(scratch, bool, longest);
