@@ -141,6 +141,15 @@ static uint32_t put_ternary(struct gen_bits *bits, const struct gen_inst *inst)
     return inst->exec_size > 1 ? inst->exec_size : is_double ? 2 : 4;
 }
 
+/* It has no strides or group predicates, and would give a single lane the wrong flag bit. */
+static bool suits_align16(const struct gen_inst *inst)
+{
+    if (inst->exec_size == 1)
+        return !inst->predicate;
+    return inst->predicate <= GEN_PER_LANE && (inst->dst.stride | inst->src[0].stride |
+                                               inst->src[1].stride | inst->src[2].stride) <= 1;
+}
+
 /* Always the split form, whose second payload may be null. */
 static void put_send(struct gen_bits *bits, const struct target_family *family,
                      const struct gen_inst *inst)
@@ -215,10 +224,7 @@ struct gen_bits gen_encode_gen9(const struct gen_code *code, const struct gen_in
     uint32_t exec_size = inst->exec_size;
 
     ensure(code->ctx, facts->gen9_bits != 0);
-    /* Align16 has no group predicates, and would give a single lane the wrong flag bit. */
-    ensure(code->ctx,
-           facts->source_count < 3 ||
-               inst->predicate <= (inst->exec_size > 1 ? GEN_PER_LANE : GEN_NO_PREDICATE));
+    ensure(code->ctx, facts->source_count < 3 || suits_align16(inst));
     if (inst->opcode == GEN_NOP)
         return bits;
     if (facts->class == GEN_CLASS_ALU && facts->source_count == 3)

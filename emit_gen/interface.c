@@ -105,6 +105,7 @@ void gen_begin_interface(struct gen_unit *unit)
         const struct ir_kernel_arg *arg = &source->args[i];
 
         add_argument(unit, describe(arg, i));
+        unit->has_images |= arg->kind == IR_ARG_IMAGE;
         /* The driver binds these whether or not they are used. */
         if (arg->kind == IR_ARG_IMAGE || arg->kind == IR_ARG_SAMPLER)
             gen_argument_slot(unit, i);
@@ -131,9 +132,12 @@ uint32_t gen_implicit_argument(struct gen_unit *unit, enum zebin_argument_kind k
 
 /* Debian 12's driver writes all three rows of ids, however few the kernel has room for. So does the
  * current one for a kernel that takes only images. */
-void gen_request_local_ids(struct gen_unit *unit)
+void gen_request_local_id(struct gen_unit *unit, uint32_t dimension)
 {
-    unit->kernel.local_id_dimensions = LOCAL_ID_DIMENSIONS;
+    const bool may_leave_out = unit->ctx->target->family->has_optional_id_rows && !unit->has_images;
+
+    unit->kernel.local_id_dimensions = max_u32(unit->kernel.local_id_dimensions,
+                                               may_leave_out ? dimension + 1 : LOCAL_ID_DIMENSIONS);
 }
 
 uint32_t gen_explicit_argument(struct gen_unit *unit, uint32_t index)

@@ -13,7 +13,7 @@ static struct mir_operand local_id(struct selector *selector, uint32_t dimension
 {
     struct mir_operand operand = fixed_register(GEN_UW, MIR_FIXED_LOCAL_ID + dimension, 0);
 
-    gen_request_local_ids(selector->unit);
+    gen_request_local_id(selector->unit, dimension);
     operand.flags = MIR_PACKED;
     return operand;
 }

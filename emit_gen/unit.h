@@ -37,6 +37,7 @@ struct gen_unit {
     struct zebin_kernel kernel; /* for external functions, what any caller's payload starts with */
     uint32_t first_explicit_argument;
     uint32_t surface_count, sampler_count;
+    bool has_images;
     struct gen_payload payload;
 
     uint32_t overflow_bytes;
@@ -64,7 +65,7 @@ void gen_begin_interface(struct gen_unit *unit);
 uint32_t gen_implicit_argument(struct gen_unit *unit, enum zebin_argument_kind kind,
                                uint32_t index);
 uint32_t gen_explicit_argument(struct gen_unit *unit, uint32_t index);
-void gen_request_local_ids(struct gen_unit *unit);
+void gen_request_local_id(struct gen_unit *unit, uint32_t dimension);
 /* Returns the binding table entry of a buffer or an image, or the index of a sampler. */
 uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
 /* Lays out the payload for one width, and fills in mir.inputs. */

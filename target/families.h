@@ -43,7 +43,7 @@ enum { KIB = 1024 };
 
 #define XE2_FAMILY                                                                          \
     WIDE_FAMILY, .encoding = ENCODING_XE2, .has_images = true, .has_message_offsets = true, \
-                 .prefers_bindless = true, .inline_data_bytes = 32
+                 .prefers_bindless = true, .has_optional_id_rows = true, .inline_data_bytes = 32
 
 static const struct target_family gen9 = {
     .name = "Gen9",

@@ -103,9 +103,10 @@ struct target_family {
     bool has_float_atomic_add; /* 32 bits, global; min and max exist everywhere */
     bool has_double_atomic_add;
     bool has_slm_int64_atomics;
-    bool goto_jumps_on_false; /* C3 */
-    bool loads_own_payload;   /* P3 */
-    bool prefers_bindless;    /* its driver's images and samplers */
+    bool goto_jumps_on_false;  /* C3 */
+    bool loads_own_payload;    /* P3 */
+    bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
+    bool prefers_bindless;     /* its driver's images and samplers */
 
     uint32_t inline_data_bytes; /* P4 */
     uint32_t slm_bytes;         /* per work-group */

@@ -5,3 +5,21 @@ corpus: $(CORPUS_READY)
 $(CORPUS_READY): tests/corpus/corpus.toml
 	tests/corpus/make-corpus $(CORPUS)
 	@touch $@
+
+CHECK_CORPUS := tests/corpus/check-corpus
+CORPUS_FAMILIES := skl dg2 mtl pvc bmg lnl ptl
+
+.PHONY: check-corpus check-corpus-sample check-corpus-all
+check: check-corpus
+check-more: check-corpus-sample
+check-corpus check-corpus-sample check-corpus-all: $(BUILD)/spvgen $(BUILD)/spvgen-check \
+	| $(CORPUS_READY) $(INTEL_TOOLS_READY)
+
+check-corpus:
+	$(CHECK_CORPUS) tgllp
+
+check-corpus-sample:
+	$(CHECK_CORPUS) $(CORPUS_FAMILIES) --sample 7
+
+check-corpus-all:
+	$(CHECK_CORPUS) tgllp $(CORPUS_FAMILIES)
