@@ -45,6 +45,7 @@ static const struct pass passes[] = {
     {"queries",      STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_queries},
     {"addressing",   STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_choose_addressing},
     {"rotate",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_rotate_loops},
+    {"overlap",      STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_unroll_partly},
     {"memory",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_optimise_memory},
     {"arithmetic",   STAGE_UNIT,     PASS_REQUIRED,  .on_unit = expand_arithmetic},
     {"legalise",     STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_legalise_accesses},

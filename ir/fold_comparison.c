@@ -27,24 +27,65 @@ static ir_value match_choice(const struct ir_builder *builder, ir_value value, u
     return inst->args[0];
 }
 
+/* Whether a value is 0 or all ones, as the comparisons of vectors give. */
+static bool is_mask(const struct ir_builder *builder, const struct ir_inst *inst)
+{
+    if (inst->op == IR_SUB)
+        return ir_equals_const(builder, inst->args[0], 0) &&
+               ir_possible_bits(builder, inst->args[1]) == 1;
+    return inst->op == IR_SEXT && ir_type_of(builder->func, inst->args[0]) == IR_BOOL;
+}
+
+static bool combines_masks(const struct ir_builder *builder, const struct ir_inst *inst)
+{
+    return inst->op >= IR_AND && inst->op <= IR_XOR &&
+           is_mask(builder, ir_inst(builder->func, inst->args[0])) &&
+           is_mask(builder, ir_inst(builder->func, inst->args[1]));
+}
+
+/* Tries both values of a choice or mask that lies behind a few steps with constants. */
 static ir_value fold_comparison_of_choice(struct ir_builder *builder, const struct ir_inst *inst,
                                           uint32_t side)
 {
-    uint64_t choices[2], operands[IR_INLINE_ARGS] = {0}, results[2];
+    enum { MAX_STEPS = 4 };
+    const struct ir_func *func = builder->func;
+    const struct ir_inst *steps[MAX_STEPS];
+    uint64_t choices[2], operands[IR_INLINE_ARGS] = {0}, bits;
+    uint32_t step_count = 0;
+    ir_value value = inst->args[side], condition;
 
     if (!ir_match_const(builder, inst->args[1 - side], &operands[1 - side]))
         return IR_NONE;
+    while ((condition = match_choice(builder, value, choices)) == IR_NONE) {
+        const struct ir_inst *step = ir_inst(func, value);
 
-    const ir_value condition = match_choice(builder, inst->args[side], choices);
-
-    if (condition == IR_NONE)
-        return IR_NONE;
-    for (uint32_t i = 0; i < 2; i++) {
-        operands[side] = choices[i];
-        ir_evaluate(inst, ir_type_of(builder->func, inst->args[0]), operands, false, &results[i]);
+        if (step_count > 0 && combines_masks(builder, step)) {
+            choices[0] = 0;
+            choices[1] = ir_type_mask(step->type);
+            break;
+        }
+        if (step_count == MAX_STEPS || step->op < IR_ADD || step->op > IR_ASHR ||
+            !ir_match_const(builder, step->args[1], &bits))
+            return IR_NONE;
+        steps[step_count++] = step;
+        value = step->args[0];
     }
-    return results[0] == results[1] ? truth(builder, results[0])
-                                    : unless(builder, condition, results[1]);
+    for (uint32_t i = 0; i < 2; i++) {
+        for (uint32_t at = step_count; at-- > 0;) {
+            const uint64_t pair[IR_INLINE_ARGS] = {choices[i],
+                                                   ir_inst(func, steps[at]->args[1])->imm.bits};
+
+            if (!ir_evaluate(steps[at], steps[at]->type, pair, false, &choices[i]))
+                return IR_NONE;
+        }
+        operands[side] = choices[i];
+        ir_evaluate(inst, ir_type_of(func, inst->args[0]), operands, false, &choices[i]);
+    }
+    if (choices[0] == choices[1])
+        return truth(builder, choices[0]);
+    if (condition == IR_NONE)
+        return ir_binary_const(builder, choices[1] ? IR_NE : IR_EQ, value, 0);
+    return unless(builder, condition, choices[1]);
 }
 
 static ir_value narrow_comparison(struct ir_builder *builder, const struct ir_inst *inst)

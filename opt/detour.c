@@ -33,7 +33,7 @@ void opt_open_detour(struct detours *detours, ir_block_id from, ir_block_id skip
 {
     struct ir_func *draft = detours->draft;
 
-    detours->current = ir_add_block(draft);
+    detours->first = detours->current = ir_add_block(draft);
 
     struct ir_block *source = ir_block(draft, from), *block = ir_block(draft, skipped);
     const uint32_t at = ir_pred_index(draft, skipped, from), last = --block->preds.count;
@@ -53,7 +53,7 @@ ir_value opt_detour_value(const struct detours *detours, ir_value value)
 {
     const struct stand_in stand_in = detours->stand_ins[value];
 
-    return stand_in.detour == detours->current ? stand_in.value : value;
+    return stand_in.detour == detours->first ? stand_in.value : value;
 }
 
 static struct ir_inst access_to(const struct detours *detours, enum ir_op op, ir_block_id block,
@@ -76,7 +76,7 @@ static void store(struct detours *detours, ir_block_id block, ir_value value, ir
 
 void opt_define_in_detour(struct detours *detours, ir_value value, ir_value stand_in)
 {
-    detours->stand_ins[value] = (struct stand_in){detours->current, stand_in};
+    detours->stand_ins[value] = (struct stand_in){detours->first, stand_in};
     if (!detours->leaves_block[value])
         return;
     if (detours->variables[value] == IR_NONE) {
@@ -86,6 +86,26 @@ void opt_define_in_detour(struct detours *detours, ir_value value, ir_value stan
         detours->variables[value] = ir_add_inst(detours->draft, slot, NULL, 0);
     }
     store(detours, detours->current, value, stand_in);
+}
+
+void opt_copy_to_detour(struct detours *detours, ir_value value)
+{
+    struct ir_func *draft = detours->draft;
+    const struct ir_args args = ir_args(detours->func, value);
+    struct ir_inst inst = *ir_inst(detours->func, value);
+
+    inst.block = detours->current;
+
+    const ir_value copy = ir_append(draft, inst, NULL, args.count);
+
+    for (uint32_t i = 0; i < args.count; i++)
+        ir_args(draft, copy).items[i] = opt_detour_value(detours, args.items[i]);
+    if (value < detours->func->lines.count) {
+        while (draft->lines.count <= copy)
+            vector_push(draft->arena, &draft->lines, 0);
+        draft->lines.items[copy] = detours->func->lines.items[value];
+    }
+    opt_define_in_detour(detours, value, copy);
 }
 
 /* Moves the phi's operands to the end of the pool, where they can grow. */

@@ -19,7 +19,7 @@ struct detours {
     struct context *ctx;
     struct ir_func *func; /* unchanged until the end; the draft keeps its ids */
     struct ir_func *draft;
-    ir_block_id current;
+    ir_block_id first, current; /* blocks of the current detour; a pass may move on to others */
     bool *leaves_block;         /* per old value, like the next two */
     ir_value *variables;        /* a SLOT, or IR_NONE */
     struct stand_in *stand_ins; /* the latest */
@@ -32,6 +32,8 @@ void opt_open_detour(struct detours *detours, ir_block_id from, ir_block_id skip
 ir_value opt_detour_value(const struct detours *detours, ir_value value);
 /* Every value of a skipped block needs this. Work out all of its phis before defining any. */
 void opt_define_in_detour(struct detours *detours, ir_value value, ir_value stand_in);
+/* Defines a value, other than a phi, by repeating its instruction. */
+void opt_copy_to_detour(struct detours *detours, ir_value value);
 /* Adds an edge from the current detour, in place of the old one between the two blocks. */
 void opt_leave_detour(struct detours *detours, ir_block_id skipped, ir_block_id target);
 /* Makes the draft the function's body. */

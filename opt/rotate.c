@@ -58,16 +58,10 @@ static void copy_header(struct detours *detours, ir_block_id id, uint32_t entry)
 
     opt_open_detour(detours, header->preds.items[entry], id);
     for (ir_value value = header->insts.items[0]; value <= ir_terminator(func, id); value++) {
-        struct ir_inst inst = *ir_inst(func, value);
-
-        if (inst.op == IR_PHI) {
+        if (ir_inst(func, value)->op == IR_PHI)
             opt_define_in_detour(detours, value, ir_args(func, value).items[entry]);
-            continue;
-        }
-        inst.block = detours->current;
-        for (uint32_t i = 0; i < IR_INLINE_ARGS; i++)
-            inst.args[i] = opt_detour_value(detours, inst.args[i]);
-        opt_define_in_detour(detours, value, ir_append(detours->draft, inst, NULL, 0));
+        else
+            opt_copy_to_detour(detours, value);
     }
     for (uint32_t i = 0; i < 2; i++)
         opt_leave_detour(detours, id, header->succs[i]);
