@@ -12,7 +12,7 @@ from shapes import SHAPES
 SIZES = (500, 5000, 50000)
 ALLOWED_GROWTH = 15  # for ten times the input
 CPU_SECONDS, ADDRESS_SPACE_BYTES = 60, 4 << 30
-LIMITED = ["prlimit", f"--cpu={CPU_SECONDS}", f"--as={ADDRESS_SPACE_BYTES}", "--core=0"]
+LIMITED = ["/usr/bin/prlimit", f"--cpu={CPU_SECONDS}", f"--as={ADDRESS_SPACE_BYTES}", "--core=0"]
 MEBIBYTE = 1 << 20
 
 

@@ -175,7 +175,7 @@ static void append_note(struct text *notes, enum note_type type, const void *byt
     text_append(notes, &header, sizeof header);
     text_append(notes, owner, sizeof owner);
     text_append(notes, bytes, size_bytes);
-    text_append(notes, padding, -size_bytes % sizeof padding);
+    text_append(notes, padding, -(size_t)size_bytes % sizeof padding);
 }
 
 static void add_plain(struct layout *layout, const char *name, uint32_t type, const void *bytes,

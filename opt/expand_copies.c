@@ -12,7 +12,7 @@ static void copy_elements(struct ir_builder *builder, const struct ir_inst *copy
 {
     const struct ir_copy how = copy->imm.copy;
     const uint64_t possible_offsets = ir_possible_bits(builder, offset);
-    struct ir_access access = {.element = ir_integer_type(1U << element_log2),
+    struct ir_access access = {.element = (uint8_t)ir_integer_type(1U << element_log2),
                                .count = (uint8_t)count};
     ir_value values[ELEMENTS_PER_ACCESS], addresses[2];
 

@@ -195,7 +195,7 @@ static const char *decode_atomic(const struct sim_descriptors *d, struct sim_mes
         return "unknown atomic operation";
     message->kind = SIM_MSG_ATOMIC;
     message->atomic = is_float ? float_operations[code] : integer_operations[code];
-    set_element(message, is_word ? 2 : DWORD << (is_a64 && mode));
+    set_element(message, is_word ? 2 : (uint32_t)DWORD << (is_a64 && mode));
     set_lanes(d, message, !is_a64 && !mode && type != DC1_TYPED_ATOMIC);
     if (type == DC1_TYPED_ATOMIC) {
         message->layout = SIM_LAYOUT_TYPED;

@@ -168,7 +168,7 @@ static size_t patched_bytes(enum sim_relocation_type type)
 static const char *add_relocation(struct sim_zebin *zebin, uint32_t section,
                                   const Elf64_Rela *entry)
 {
-    const uint64_t type = ELF64_R_TYPE(entry->r_info);
+    const uint32_t type = (uint32_t)ELF64_R_TYPE(entry->r_info);
 
     if (type < SIM_RELOCATE_64 || type > SIM_RELOCATE_PAYLOAD)
         return "a relocation has an unknown type";
