@@ -152,6 +152,8 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
                     kernel->scratch_private_bytes + kernel->global_private_bytes);
     put_unless_zero(writer, "      spill_size: ", kernel->spill_bytes);
     put_flag(writer, "      subgroup_independent_forward_progress: ", true);
+    /* Sub-group ids and scans count on threads taking work-items in linear order. */
+    text_put(writer->out, "      work_group_walk_order_dimensions: [ 0, 1, 2 ]\n");
 }
 
 static void put_argument_head(struct writer *writer, const struct zebin_argument *argument,

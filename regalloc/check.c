@@ -263,13 +263,15 @@ static void check_edge(struct checker *checker, const struct mir_block *succ)
                     same_content(get(checker, phi), content_of(checker, incoming)),
                 "does not receive its operand", phi->value);
     }
-    /* From here on nothing else may take a uniform phi's home, even in blocks that are skipped. */
-    for (uint32_t i = 0;
-         succ->first_position > func->blocks[checker->block].last_position && i < succ->phi_count;
-         i++) {
+    /* From here on nothing else may take a uniform phi's home, even in blocks that are skipped. A
+     * thread that leaves a loop has not made the latch's copies. */
+    const bool is_forward = succ->first_position > func->blocks[checker->block].last_position;
+
+    for (uint32_t i = 0; i < succ->phi_count; i++) {
         const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
 
-        if (mir_is_uniform_value(func, phi))
+        if (mir_is_uniform_value(func, phi) &&
+            (is_forward || !share_register(checker, phi, &phi[1 + index])))
             put(checker, phi, content_of(checker, phi));
     }
 }

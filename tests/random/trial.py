@@ -3,6 +3,7 @@
 import re
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from harness import BUILD, Setup
@@ -10,6 +11,7 @@ from modules import Module, build
 from tree import Node, edited, edits, source
 
 SECONDS_PER_MODULE = 60
+INSTRUCTIONS_PER_THREAD = 20_000_000
 
 
 def failures(setup: Setup, modules: list[Module]) -> dict[str, str]:
@@ -18,6 +20,7 @@ def failures(setup: Setup, modules: list[Module]) -> dict[str, str]:
         return {}
     arguments = [word for module in modules for word in (str(module.stem), *module.names, "--")]
     checks = ["--check-rules"] if setup.compiler == "spvgen" else []
+    setup = replace(setup, run_options=f"--budget {INSTRUCTIONS_PER_THREAD} {setup.run_options}")
     status, output = setup.run(
         BUILD / "tests/random/compare",
         *checks,
