@@ -106,6 +106,7 @@ static struct request prepare(struct context *ctx, struct call *call)
 
     check_request(ctx, call);
     choose_device(ctx, call);
+    ctx->options.buffers_over_4gib = ctx->target && ctx->target->family->has_large_buffers;
     parse_build_options(ctx, request->options, &parsed);
     parse_build_options(ctx, request->internal_options, &parsed);
     copy_constants(ctx, request);

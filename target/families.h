@@ -39,7 +39,7 @@ enum { KIB = 1024 };
                 .grf_bytes = 64, .min_simd = 16, .flag_count = 4, .has_int64 = true,           \
                 .has_fp64 = true, .has_float_atomic_add = true, .has_double_atomic_add = true, \
                 .slm_bytes = 128 * KIB, .subslice_eus = 8, .max_group_threads = 64,            \
-                .device_fence = 0x2600
+                .has_large_buffers = true, .device_fence = 0x2600
 
 #define XE2_FAMILY                                                                          \
     WIDE_FAMILY, .encoding = ENCODING_XE2, .has_images = true, .has_message_offsets = true, \

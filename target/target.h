@@ -106,6 +106,7 @@ struct target_family {
     bool goto_jumps_on_false;  /* C3 */
     bool loads_own_payload;    /* P3 */
     bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
+    bool has_large_buffers;    /* its driver allows over 4 GiB, and may refuse 32-bit offsets */
     bool prefers_bindless;     /* its driver's images and samplers */
 
     uint32_t inline_data_bytes; /* P4 */
