@@ -82,6 +82,7 @@ static void add_abi_arguments(struct gen_unit *unit)
     for (uint32_t i = 0; i < COUNT_OF(kinds); i++)
         add_argument(unit, (struct zebin_argument){.kind = (enum zebin_argument_kind)kinds[i]});
     unit->kernel.local_id_dimensions = LOCAL_ID_DIMENSIONS;
+    unit->kernel.needs_linear_order = true;
 }
 
 void gen_begin_interface(struct gen_unit *unit)
@@ -97,6 +98,7 @@ void gen_begin_interface(struct gen_unit *unit)
     kernel->name = unit->ir->funcs[unit->ir->func_count - 1]->name;
     kernel->slm_bytes = source->slm_bytes;
     kernel->required_sub_group_size = source->required_simd_width;
+    kernel->needs_linear_order |= source->required_simd_width != 0;
     kernel->vector_type_hint = source->vector_type_hint;
     memcpy(kernel->required_group_size, source->required_group_size,
            sizeof kernel->required_group_size);

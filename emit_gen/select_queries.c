@@ -43,6 +43,7 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
         *operand = fixed_register(GEN_UD, MIR_FIXED_R0, group_id_bytes[index]);
         break;
     case IR_QUERY_SUB_GROUP_MAX_SIZE:
+        selector->unit->kernel.needs_linear_order = true;
         selector->unit->uses_sub_groups = true;
         *operand = times_width(GEN_UD, 1, 0);
         break;

@@ -101,10 +101,13 @@ static void put_name(struct writer *writer, const char *key, const char *name)
 static void put_attributes(struct writer *writer, const struct zebin_kernel *kernel)
 {
     if (!kernel->required_group_size[0] && !kernel->group_size_hint[0] &&
-        !kernel->required_sub_group_size && !kernel->vector_type_hint)
+        !kernel->required_sub_group_size && !kernel->vector_type_hint &&
+        !kernel->needs_linear_order)
         return;
     text_put(writer->out, "    user_attributes:\n");
     put_unless_zero(writer, "      intel_reqd_sub_group_size: ", kernel->required_sub_group_size);
+    if (kernel->needs_linear_order)
+        text_put(writer->out, "      intel_reqd_workgroup_walk_order: [ 0, 1, 2 ]\n");
     put_sizes(writer, "      reqd_work_group_size: ", kernel->required_group_size);
     put_sizes(writer, "      work_group_size_hint: ", kernel->group_size_hint);
     if (kernel->vector_type_hint)
@@ -152,8 +155,6 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
                     kernel->scratch_private_bytes + kernel->global_private_bytes);
     put_unless_zero(writer, "      spill_size: ", kernel->spill_bytes);
     put_flag(writer, "      subgroup_independent_forward_progress: ", true);
-    /* Sub-group ids and scans count on threads taking work-items in linear order. */
-    text_put(writer->out, "      work_group_walk_order_dimensions: [ 0, 1, 2 ]\n");
 }
 
 static void put_argument_head(struct writer *writer, const struct zebin_argument *argument,
