@@ -276,16 +276,53 @@ static void check_edge(struct checker *checker, const struct mir_block *succ)
     }
 }
 
+/* Where the copies that end a block start. */
+static uint32_t first_edge_copy(const struct mir_func *func, const struct mir_block *block)
+{
+    uint32_t first = block->insts.count - 1;
+
+    while (first > 0 && (mir_inst(func, block->insts.items[first - 1])->op == MIR_MOVE ||
+                         mir_inst(func, block->insts.items[first - 1])->op == MIR_SWAP))
+        first--;
+    return first;
+}
+
+/* Lanes that leave a loop all at once skip its latch, and find the uniform phis that were still
+ * intact before the latch's copies. */
+static index_vector phis_left_intact(const struct checker *checker, const struct mir_block *block)
+{
+    const struct mir_func *func = checker->func;
+    const struct mir_block *header = &func->blocks[block->succs[0]];
+    index_vector intact = {0};
+
+    if (block->succ_count != 1 || block->succs[0] > checker->block ||
+        func->shape->blocks[block->succs[0]].scatters_lanes)
+        return intact;
+    for (uint32_t i = 0; i < header->phi_count; i++) {
+        const struct mir_operand *phi = mir_operands(func, mir_inst(func, header->insts.items[i]));
+
+        if (mir_is_uniform_value(func, phi) &&
+            same_content(get(checker, phi), content_of(checker, phi)))
+            vector_push(&checker->ctx->scratch, &intact, phi->value);
+    }
+    return intact;
+}
+
 static void check_block(struct checker *checker)
 {
     const struct mir_func *func = checker->func;
     const struct mir_block *block = &func->blocks[checker->block];
+
+    const uint32_t edge_start = first_edge_copy(func, block);
+    index_vector intact = {0};
 
     visit_claim(checker, block, true);
     for (uint32_t i = 0; i < block->insts.count; i++) {
         const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
         const struct mir_operand *def = mir_operands(func, inst);
 
+        if (i == edge_start)
+            intact = phis_left_intact(checker, block);
         if (inst->op != MIR_PHI) {
             run_instruction(checker, inst);
             continue;
@@ -298,6 +335,11 @@ static void check_block(struct checker *checker)
     }
     for (uint32_t s = 0; s < block->succ_count; s++)
         check_edge(checker, &func->blocks[block->succs[s]]);
+    for (uint32_t i = 0; i < intact.count; i++) {
+        const struct mir_operand phi = mir_value_operand(intact.items[i]);
+
+        put(checker, &phi, content_of(checker, &phi));
+    }
 }
 
 static void check_function(struct context *ctx, const struct mir_unit *unit,
