@@ -50,7 +50,15 @@ static uint32_t native_routine(enum math_function function)
     case MATH_SIN: return ROUTINE_f32_native_sin;
     case MATH_COS: return ROUTINE_f32_native_cos;
     case MATH_TAN: return ROUTINE_f32_native_tan;
+    case MATH_SINPI: return ROUTINE_f32_native_sinpi;
+    case MATH_COSPI: return ROUTINE_f32_native_cospi;
+    case MATH_TANPI: return ROUTINE_f32_native_tanpi;
+    case MATH_SINH: return ROUTINE_f32_native_sinh;
+    case MATH_COSH: return ROUTINE_f32_native_cosh;
+    case MATH_ROOTN: return ROUTINE_f32_native_rootn;
+    case MATH_POWN: return ROUTINE_f32_native_pown;
     case MATH_POW: return ROUTINE_f32_native_pow;
+
     case MATH_POWR: return ROUTINE_f32_native_powr;
     default: return coarse_routine(function);
     }

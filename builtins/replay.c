@@ -5,8 +5,9 @@
 #include "builtins/step.h"
 #include "ir/tidy.h"
 #include "routine_tables.h"
+#include "target/target.h"
 
-enum { ARG_BITS = 16 };
+enum { ARG_BITS = 16, MAX_EMULATED_STEPS = 24 };
 
 /* An `if` or a loop that has not ended yet. */
 struct construct {
@@ -149,13 +150,21 @@ static ir_value replay_routine(struct ir_builder *builder, const struct routine 
     return values[replay.steps[last].args[0]];
 }
 
+/* Emulating doubles takes a call for each step, so all but the shortest such routines are large. */
+static bool is_shared(const struct context *ctx, const struct routine *routine)
+{
+    return routine->is_shared ||
+           (routine->step_count > MAX_EMULATED_STEPS && steps[routine->first_step].type == IR_F64 &&
+            !ctx->target->family->has_fp64);
+}
+
 static struct ir_func *declare(struct context *ctx, const struct routine *routine)
 {
     const struct step *first = &steps[routine->first_step];
     struct ir_func *func = ir_func_new(&ctx->module, routine->name);
 
     func->flags = IR_FUNC_BUILTIN | IR_FUNC_NO_MEMORY;
-    if (!routine->is_shared)
+    if (!is_shared(ctx, routine))
         func->flags |= IR_FUNC_ALWAYS_INLINE;
     func->param_count = routine->param_count;
     func->param_types = arena_array(&ctx->module, uint8_t, func->param_count);
@@ -208,8 +217,8 @@ static ir_value call(struct ir_builder *builder, enum routine_id id, const ir_va
 
 ir_value builtin_splice(struct ir_builder *builder, enum routine_id id, const ir_value *args)
 {
-    return routines[id].is_shared ? call(builder, id, args)
-                                  : replay_routine(builder, &routines[id], args);
+    return is_shared(builder->ctx, &routines[id]) ? call(builder, id, args)
+                                                  : replay_routine(builder, &routines[id], args);
 }
 
 ir_value builtin_apply(struct ir_builder *builder, enum routine_id id, const ir_value *args)

@@ -63,6 +63,41 @@ INLINED float native_tan(float x)
     return native_divide(hardware_sin(x), hardware_cos(x));
 }
 
+INLINED float native_sinpi(float x)
+{
+    return hardware_sin(x * pi);
+}
+
+INLINED float native_cospi(float x)
+{
+    return hardware_cos(x * pi);
+}
+
+INLINED float native_tanpi(float x)
+{
+    return native_tan(x * pi);
+}
+
+INLINED float native_sinh(float x)
+{
+    return hardware_exp2(fma(x, log2_e, -1)) - hardware_exp2(fma(x, -log2_e, -1));
+}
+
+INLINED float native_cosh(float x)
+{
+    return hardware_exp2(fma(x, log2_e, -1)) + hardware_exp2(fma(x, -log2_e, -1));
+}
+
+INLINED float native_pown(float x, int32_t n)
+{
+    return n == 0 ? 1 : flip_sign(native_powr(fabs(x), (float)n), bits_of(x) & (uint32_t)n << 31);
+}
+
+INLINED float native_rootn(float x, int32_t n)
+{
+    return flip_sign(native_powr(fabs(x), hardware_rcp((float)n)), bits_of(x) & (uint32_t)n << 31);
+}
+
 /* Near 1 the hardware's error is absolute, so two terms of the series take over. */
 static inline float coarse_logarithm(float x, float of_two, float of_e)
 {

@@ -5,7 +5,10 @@
 
 INLINED double math_rsqrt(double x)
 {
-    return 1 / sqrt(x);
+    const struct split parts = split_square(x);
+
+    return x > 0 && x < infinity ? inverse_root(parts.significand) * power_of_two(-parts.exponent)
+                                 : hardware_rsqrt(x < 0 ? -1 : (float)x);
 }
 
 INLINED double math_erf(double x)

@@ -55,7 +55,7 @@ static inline real inverse_root(real x)
     return hardware_rsqrt(x);
 }
 
-/* Within 1 ULP, for any x. */
+/* Likewise, but it also takes 0. */
 static inline real root(real x)
 {
     return hardware_sqrt(x);

@@ -43,7 +43,7 @@ static inline word product_high(word a, word b)
     return multiply_wide(a, b).high;
 }
 
-/* One third-order step from a float's estimate, here and in inverse_root. */
+/* One third-order step from a float's estimate, here and in the two roots. */
 static inline real reciprocal(real x)
 {
     const real rough = hardware_rcp((float)x);
@@ -62,7 +62,11 @@ static inline real inverse_root(real x)
 
 static inline real root(real x)
 {
-    return sqrt(x);
+    const real inverse = hardware_rsqrt(x == 0 ? 1 : (float)x);
+    const real rough = x * inverse;
+    const real error = fma(-rough, inverse, 1);
+
+    return fma(fma(error, 0.375, 0.5), error * rough, rough);
 }
 
 static inline real quotient(real a, real b)

@@ -60,16 +60,38 @@ INLINED real exact_divide(real a, real b)
 }
 
 /* The last choice is Tuckerman's test. */
-INLINED real exact_sqrt(real x)
+static inline real sqrt_moderate(real x)
+{
+    const real inverse = inverse_root(x);
+    const real rough = x * inverse;
+    const real first = fma(fma(-rough, rough, x), inverse * 0.5F, rough);
+    const real second = fma(fma(-first, first, x), inverse * (overshoot / 2), first);
+
+    return fma(-first, second, x) > 0 ? fmax(first, second) : fmin(first, second);
+}
+
+/* The significand is from 1 to 4, and the exponent is half of what remains. */
+static inline struct split split_square(real x)
 {
     const struct split parts = split(x, 1);
-    const real square = (parts.exponent & 1) != 0 ? parts.significand * 2 : parts.significand;
-    const real inverse = inverse_root(square);
-    const real rough = square * inverse;
-    const real first = fma(fma(-rough, rough, square), inverse * 0.5F, rough);
-    const real second = fma(fma(-first, first, square), inverse * (overshoot / 2), first);
-    const real best = fma(-first, second, square) > 0 ? fmax(first, second) : fmin(first, second);
 
-    return x > 0 && x < infinity ? best * power_of_two(parts.exponent >> 1)
+    return (struct split){(parts.exponent & 1) != 0 ? parts.significand * 2 : parts.significand,
+                          parts.exponent >> 1};
+}
+
+SHARED real sqrt_extreme(real x)
+{
+    const struct split parts = split_square(x);
+
+    return x > 0 && x < infinity ? sqrt_moderate(parts.significand) * power_of_two(parts.exponent)
                                  : (x < 0 ? not_a_number() : x);
+}
+
+INLINED real exact_sqrt(real x)
+{
+    real result = sqrt_moderate(x);
+
+    if (top_word(x) - top_word(least_moderate) > distance_from_least_moderate(1 / least_moderate))
+        result = sqrt_extreme(x);
+    return result;
 }

@@ -81,7 +81,7 @@ static const struct row rows[] = {
     {"fabs", MATH_FABS, .unary = mpfr_abs},
     {"fdim", MATH_FDIM, .binary = mpfr_dim},
     {"floor", MATH_FLOOR, .unary = mpfr_rint_floor},
-    {"floored_mod", MATH_FLOORED_MOD, .reference = true_floored_mod, .expression = "", .flags = ANY_ZERO},
+    {"floored_mod", MATH_FLOORED_MOD, .reference = true_floored_mod, .expression = "", .flags = ANY_ZERO | FROM_REMAINDER},
     {"fma", MATH_FMA, .reference = true_fma},
     {"fmax", MATH_FMAX, .binary = mpfr_max, .flags = ANY_ZERO},
     {"fmin", MATH_FMIN, .binary = mpfr_min, .flags = ANY_ZERO},
@@ -98,7 +98,7 @@ static const struct row rows[] = {
     {"modf", MATH_MODF, .reference = true_modf, .expression = "modf(a, &x)"},
     {"nextafter", MATH_NEXTAFTER, .reference = true_nextafter},
     {"remainder", MATH_REMAINDER, .binary = mpfr_remainder},
-    {"remquo_quotient", MATH_REMQUO_QUOTIENT, .reference = true_remquo_quotient, .expression = "remquo(a, b, &n), n"},
+    {"remquo_quotient", MATH_REMQUO_QUOTIENT, .reference = true_remquo_quotient, .expression = "remquo(a, b, &n), n", .flags = FROM_REMAINDER},
     {"rint", MATH_RINT, .unary = mpfr_rint_roundeven},
     {"round", MATH_ROUND, .unary = mpfr_rint_round},
     {"sign", MATH_SIGN, .reference = true_sign},
@@ -157,19 +157,23 @@ static struct check *add_math(const struct row *row, enum ir_type type,
             check->least = -0x1p16;
             check->greatest = 0x1p16;
         }
-    } else if (precision == MATH_NATIVE) {
-        /* These promise nothing, so this only sees that each is the right function. */
-        snprintf(check->name, sizeof check->name, "native_%s", row->name);
+    } else if (precision != MATH_FULL) {
+        /* These are as good as the hardware, so this only sees that each is the right function. */
+        snprintf(check->name, sizeof check->name, "%s_%s",
+                 precision == MATH_NATIVE ? "native" : "relaxed", row->name);
         check->limit = NATIVE_LIMIT;
         check->flags |= ABSOLUTE;
-        check->least = 0.25;
-        check->greatest = 1;
+        check->least = 0.125;
+        check->greatest = 0.3;
     }
-    if (row->expression && precision == MATH_FULL)
+
+    const bool is_plain = precision == MATH_FULL || precision == MATH_RELAXED;
+
+    if (row->expression && is_plain)
         snprintf(check->expression, sizeof check->expression, "%s", row->expression);
     else
-        snprintf(check->expression, sizeof check->expression, "%s(%.*s)", check->name,
-                 3 * (int)count - 2, "a, b, c");
+        snprintf(check->expression, sizeof check->expression, "%s(%.*s)",
+                 is_plain ? row->name : check->name, 3 * (int)count - 2, "a, b, c");
     return check;
 }
 
@@ -277,6 +281,12 @@ static void add_all_conversions(enum ir_type real)
     }
 }
 
+static bool has_relaxed_version(const struct row *row)
+{
+    return row->has_half_version || (row->function >= MATH_COS && row->function <= MATH_TANPI) ||
+           (row->function >= MATH_POW && row->function <= MATH_ROOTN);
+}
+
 const struct check *all_checks(uint32_t *count)
 {
     check_count = 0;
@@ -287,6 +297,8 @@ const struct check *all_checks(uint32_t *count)
             add_math(row, type, MATH_FULL);
             add_with_constants(row, type);
         }
+        if (has_relaxed_version(row))
+            add_math(row, IR_F32, MATH_RELAXED);
         if (row->has_half_version) {
             add_math(row, IR_F32, MATH_HALF);
             add_math(row, IR_F32, MATH_NATIVE);

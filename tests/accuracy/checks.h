@@ -18,11 +18,12 @@ struct sample {
 enum check_kind { CHECK_MATH, CHECK_OPERATION, CHECK_CONVERSION, CHECK_LENGTH, CHECK_NORMALIZE };
 
 enum check_flag {
-    ANY_ZERO = 1 << 0,      /* the sign of a zero result is open */
-    EXACT_OPTION = 1 << 1,  /* built with -cl-fp32-correctly-rounded-divide-sqrt */
-    FIXED_SECOND = 1 << 2,  /* the second argument is the constant `second` */
-    FLOOR_OF_ONE = 1 << 3,  /* errors count in ULPs of 1 where the result is smaller */
-    LOOSE_SPECIALS = 1 << 4 /* an exact result at zero or infinity is not promised */
+    ANY_ZERO = 1 << 0,       /* the sign of a zero result is open */
+    EXACT_OPTION = 1 << 1,   /* built with -cl-fp32-correctly-rounded-divide-sqrt */
+    FIXED_SECOND = 1 << 2,   /* the second argument is the constant `second` */
+    FLOOR_OF_ONE = 1 << 3,   /* errors count in ULPs of 1 where the result is smaller */
+    LOOSE_SPECIALS = 1 << 4, /* an exact result at zero or infinity is not promised */
+    FROM_REMAINDER = 1 << 5, /* it depends on one, which may be subnormal where nothing else is */
 };
 
 struct check;
@@ -77,6 +78,8 @@ double measure_error(const struct check *check, mpfr_srcptr truth, bool must_be_
 
 /* The subject is on_host.c or on_device.c. It may have several variants of each check. */
 void subject_prepare(const struct check *const *checks, uint32_t count);
+/* Whether the variant flushes subnormal floats to zero. */
+bool subject_flushes(const struct check *check, uint32_t variant);
 /* Returns how many results it gave, from the first sample on; 0 past the last variant. */
 uint32_t subject_evaluate(uint32_t check_index, uint32_t variant, const struct sample *samples,
                           uint32_t count, uint64_t *results);

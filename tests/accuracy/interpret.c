@@ -44,10 +44,20 @@ static double compute_number(struct context *ctx, const struct ir_inst *inst, do
     }
 }
 
+static uint64_t flushed(const struct context *ctx, enum ir_type type, uint64_t bits)
+{
+    const bool flushes =
+        ctx->options.flush_denormals && type == IR_F32 && !(bits & infinity_bits(type));
+
+    return flushes ? bits & sign_bit(type) : bits;
+}
+
 static uint64_t compute_float(struct context *ctx, const struct ir_inst *inst, enum ir_type from,
                               const uint64_t *operands)
 {
-    const double a = number_of(from, operands[0]), b = number_of(from, operands[1]);
+    const double a = number_of(from, flushed(ctx, from, operands[0]));
+    const double b = number_of(from, flushed(ctx, from, operands[1]));
+    const double c = number_of(from, flushed(ctx, from, operands[2]));
 
     switch (inst->op) {
     case IR_FNEG: return operands[0] ^ sign_bit(from);
@@ -59,7 +69,7 @@ static uint64_t compute_float(struct context *ctx, const struct ir_inst *inst, e
     case IR_FTOS: return isnan(a) ? 0 : (uint32_t)(int32_t)fmin(fmax(a, INT32_MIN), INT32_MAX);
     case IR_FTOU: return isnan(a) ? 0 : (uint32_t)fmin(fmax(a, 0), UINT32_MAX);
     default:
-        return bits_for(inst->type, compute_number(ctx, inst, a, b, number_of(from, operands[2])));
+        return flushed(ctx, inst->type, bits_for(inst->type, compute_number(ctx, inst, a, b, c)));
     }
 }
 

@@ -1,6 +1,7 @@
 /* Usage: accuracy SAMPLES [PATTERN]
  * Runs the checks whose "name type" matches the shell pattern. Prints a line of name, argument
  * type, worst error and limit for each, and fails if one is past its limit. */
+#include <float.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -41,6 +42,20 @@ static void report_failure(const struct check *check, const struct worst *worst)
     fputc('\n', stderr);
 }
 
+/* OpenCL leaves the result open if such a number is flushed. */
+static bool meets_subnormal(const struct check *check, const struct sample *sample,
+                            mpfr_srcptr truth)
+{
+    bool found = mpfr_regular_p(truth) &&
+                 fabs(mpfr_get_d(truth, MPFR_RNDZ)) < FLT_MIN * (1 + check->limit * FLT_EPSILON);
+
+    for (uint32_t i = 0; i < check->param_count; i++)
+        found |= check->params[i] == IR_F32 &&
+                 fpclassify((float)number_of(IR_F32, sample->args[i])) == FP_SUBNORMAL;
+    return found || (check->flags & FROM_REMAINDER &&
+                     fabs(number_of(IR_F32, sample->args[1])) < FLT_MIN / FLT_EPSILON);
+}
+
 static struct worst measure(const struct check *check, uint32_t index, uint32_t count)
 {
     struct sample *samples = make_samples(check, &count);
@@ -61,9 +76,12 @@ static struct worst measure(const struct check *check, uint32_t index, uint32_t 
         compute_reference(truth, check, &samples[i], &must_be_exact);
         for (uint32_t variant = 0; variant < MAX_VARIANTS && i < given[variant]; variant++) {
             const uint64_t result = results[variant * count + i];
-            const double error = variant > 0 && result == results[i]
-                                     ? 0
-                                     : measure_error(check, truth, must_be_exact, result);
+
+            if ((variant > 0 && result == results[i]) ||
+                (subject_flushes(check, variant) && meets_subnormal(check, &samples[i], truth)))
+                continue;
+
+            const double error = measure_error(check, truth, must_be_exact, result);
 
             if (!(error <= worst.error))
                 worst = (struct worst){error, samples[i], result, variant, 0};

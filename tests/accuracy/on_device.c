@@ -8,10 +8,13 @@
 
 enum { GROUP_SIZE = 64, LOG_BYTES = 4096 };
 
+static const char *const option_sets[] = {"-w", "-w -cl-fp32-correctly-rounded-divide-sqrt",
+                                          "-w -cl-fast-relaxed-math"};
+
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
-static cl_program programs[2]; /* without and with EXACT_OPTION */
+static cl_program programs[COUNT_OF(option_sets)];
 static const struct check *const *prepared;
 
 static void require(cl_int status, const char *what)
@@ -20,6 +23,11 @@ static void require(cl_int status, const char *what)
         fprintf(stderr, "%s failed with %d\n", what, status);
         exit(EXIT_FAILURE);
     }
+}
+
+static uint32_t option_set(const struct check *check)
+{
+    return check->precision == MATH_RELAXED ? 2 : (check->flags & EXACT_OPTION) != 0;
 }
 
 static void write_kernel(FILE *source, const struct check *check, uint32_t index)
@@ -40,7 +48,7 @@ static void write_kernel(FILE *source, const struct check *check, uint32_t index
     fprintf(source, "    *(global %s *)(out + i) = (%s);\n}\n", result, check->expression);
 }
 
-static cl_program build(uint32_t count, bool is_exact)
+static cl_program build(uint32_t count, uint32_t options)
 {
     char *text;
     size_t length;
@@ -49,7 +57,7 @@ static cl_program build(uint32_t count, bool is_exact)
 
     fputs("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", source);
     for (uint32_t i = 0; i < count; i++) {
-        if (prepared[i]->expression[0] && ((prepared[i]->flags & EXACT_OPTION) != 0) == is_exact)
+        if (prepared[i]->expression[0] && option_set(prepared[i]) == options)
             write_kernel(source, prepared[i], i);
     }
     fclose(source);
@@ -58,9 +66,7 @@ static cl_program build(uint32_t count, bool is_exact)
 
     require(status, "clCreateProgramWithSource");
     free(text);
-    status =
-        clBuildProgram(program, 1, &device,
-                       is_exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w", NULL, NULL);
+    status = clBuildProgram(program, 1, &device, option_sets[options], NULL, NULL);
     if (status != CL_SUCCESS) {
         char log[LOG_BYTES] = "";
 
@@ -84,11 +90,18 @@ void subject_prepare(const struct check *const *checks, uint32_t count)
     require(status, "clCreateCommandQueueWithProperties");
     prepared = checks;
     for (uint32_t i = 0; i < count; i++) {
-        const bool is_exact = checks[i]->flags & EXACT_OPTION;
+        const uint32_t options = option_set(checks[i]);
 
-        if (!programs[is_exact])
-            programs[is_exact] = build(count, is_exact);
+        if (!programs[options])
+            programs[options] = build(count, options);
     }
+}
+
+bool subject_flushes(const struct check *check, uint32_t variant)
+{
+    (void)check;
+    (void)variant;
+    return false;
 }
 
 static cl_mem pass_buffer(cl_kernel kernel, cl_uint index, const void *bytes, size_t size_bytes)
@@ -114,7 +127,7 @@ uint32_t subject_evaluate(uint32_t check_index, uint32_t variant, const struct s
         return 0;
     snprintf(name, sizeof name, "check%u", check_index);
 
-    cl_kernel kernel = clCreateKernel(programs[(check->flags & EXACT_OPTION) != 0], name, &status);
+    cl_kernel kernel = clCreateKernel(programs[option_set(check)], name, &status);
 
     require(status, "clCreateKernel");
     memset(results, 0, count * sizeof *results);

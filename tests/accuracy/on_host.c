@@ -1,6 +1,6 @@
 /* The subject on the host: each check is built as IR, expanded for a device and interpreted. The
- * variants are each error of the approximate instructions, on a device with doubles and no integer
- * division and on one the other way round. */
+ * variants are each error of the approximate instructions, twice: the second time, doubles are
+ * emulated and floats flush their subnormals. */
 #include <stdlib.h>
 
 #include "ir/tidy.h"
@@ -85,21 +85,32 @@ static void build_and_run(struct context *ctx, void *data)
         run->results[i] = interpret(ctx, module, module->funcs.items[0], run->samples[i].args);
 }
 
+static bool has_type(const struct check *check, enum ir_type type)
+{
+    return check->result == type || check->params[0] == type;
+}
+
+bool subject_flushes(const struct check *check, uint32_t variant)
+{
+    return variant >= HARDWARE_ERROR_COUNT && has_type(check, IR_F32) && !has_type(check, IR_F64);
+}
+
 uint32_t subject_evaluate(uint32_t check_index, uint32_t variant, const struct sample *samples,
                           uint32_t count, uint64_t *results)
 {
     const struct check *check = prepared[check_index];
-    const bool has_doubles = check->result == IR_F64 || check->params[0] == IR_F64;
-    const bool is_emulated = variant >= HARDWARE_ERROR_COUNT;
+    const bool is_emulated = variant >= HARDWARE_ERROR_COUNT && has_type(check, IR_F64);
+    const bool flushes = subject_flushes(check, variant);
     struct run run = {check, samples, count, results};
     struct context ctx;
 
-    if (variant >= (has_doubles ? 2U : 1U) * HARDWARE_ERROR_COUNT)
+    if (variant >= (is_emulated || flushes ? 2U : 1U) * HARDWARE_ERROR_COUNT)
         return 0;
     if (is_emulated && check->limit != 0)
         run.count = divide_rounding_up(count, EMULATED_SHARE);
     hardware_error = variant % HARDWARE_ERROR_COUNT;
     context_init(&ctx, target_find(is_emulated ? "tgllp" : "bmg"));
+    ctx.options.flush_denormals = flushes;
     if (context_try(&ctx, build_and_run, &run) != FAILURE_NONE) {
         fprintf(stderr, "%s: %s\n", check->name, ctx.message);
         exit(EXIT_FAILURE);

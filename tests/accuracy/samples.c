@@ -186,6 +186,8 @@ static void confine(const struct check *check, struct sample *sample)
         if (i == 1 && check->flags & FIXED_SECOND)
             *bits = ir_type_is_float(type) ? bits_for(type, check->second)
                                            : (uint64_t)(int64_t)check->second;
+        else if (radius > 0 && !ir_type_is_float(type))
+            *bits = (uint64_t)(below(2) ? 1 : -1) * (1 + below(5));
         else if (radius > 0 && !(fabs(number_of(type, *bits) - check->least - radius) <= radius))
             *bits = bits_for(type, check->least + radius * (1 + uniform()));
         *bits &= low_mask(ir_type_bits(type));
