@@ -6,6 +6,8 @@ BUILD ?= build
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/spvgen
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
+# For ThreadSanitizer and the fuzzers.
+CLANG ?= clang
 WARNINGS ?= -Wall -Wextra -Wconversion -Wshadow -Werror
 INCLUDES = -I. -Iinclude -I$(BUILD)/generated
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden -MMD -MP \

@@ -14,7 +14,7 @@ $(BUILD)/fuzz-zebin: $(BUILD)/libsim.a
 
 .PHONY: fuzz fuzz-quick fuzz-coverage fuzz-build fuzz-seeds
 fuzz-build:
-	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzzing CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzzing CC='$(CLANG)' CFLAGS='$(FUZZ_CFLAGS)' \
 		$(FUZZ_TARGETS:%=$(BUILD)/fuzzing/fuzz-%)
 
 fuzz-seeds: $(BUILD)/spvgen
@@ -30,6 +30,6 @@ fuzz-quick: fuzz-build fuzz-seeds
 
 # The lines of the library that the SPIR-V target's inputs reach.
 fuzz-coverage: fuzz-seeds
-	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzz-coverage CC=clang \
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzz-coverage CC='$(CLANG)' \
 		CFLAGS='-fprofile-instr-generate -fcoverage-mapping' $(BUILD)/fuzz-coverage/fuzz-spirv
 	@fuzz/coverage

@@ -29,6 +29,6 @@ check-address:
 
 # This build is also the one from another compiler, whose output must be the same.
 check-threads: $(BUILD)/spvgen $(CORPUS_READY)
-	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/threads CC=clang \
+	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/threads CC='$(CLANG)' \
 		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=thread' check-concurrency $(BUILD)/threads/spvgen
 	@$(PYTEST) tests/cli/test_builds.py
