@@ -34,7 +34,7 @@ void ir_builder_init(struct ir_builder *builder, struct context *ctx, struct ir_
     *builder =
         (struct ir_builder){.ctx = ctx, .module = module, .func = func, .numbering = numbering};
     numbering->is_reducible = is_reducible;
-    resize_table(builder, max_u32(FIRST_TABLE_SIZE, next_power_of_two(expected)));
+    resize_table(builder, max_u32(FIRST_TABLE_SIZE, next_power_of_two(expected + expected / 2)));
     vector_reserve(&ctx->scratch, &numbering->possible_bits, expected);
     vector_push(&ctx->scratch, &numbering->possible_bits, UINT64_MAX);
     ir_enter_block(builder, IR_ENTRY_BLOCK);
@@ -162,24 +162,29 @@ static ir_value number(struct ir_builder *builder, const struct ir_inst *inst)
     return value;
 }
 
-ir_value ir_emit(struct ir_builder *builder, struct ir_inst inst)
+ir_value ir_emit_in_place(struct ir_builder *builder, struct ir_inst *inst)
 {
     struct ir_numbering *numbering = builder->numbering;
 
-    if (!ir_op_has(inst.op, IR_PURE)) {
-        if (inst.op == IR_LOAD || inst.op == IR_ATOMIC || inst.op == IR_COPY_MEMORY)
-            ir_fold_access(builder, &inst, inst.args);
-        if (inst.op != IR_LOAD || (inst.flags & (IR_INVARIANT | IR_VOLATILE)) != IR_INVARIANT)
-            return append(builder, &inst);
+    if (!ir_op_has(inst->op, IR_PURE)) {
+        if (inst->op == IR_LOAD || inst->op == IR_ATOMIC || inst->op == IR_COPY_MEMORY)
+            ir_fold_access(builder, inst, inst->args);
+        if (inst->op != IR_LOAD || (inst->flags & (IR_INVARIANT | IR_VOLATILE)) != IR_INVARIANT)
+            return append(builder, inst);
     }
-    if (!ir_op_has(inst.op, IR_LEAF) && numbering->fold_depth < MAX_FOLD_DEPTH) {
+    if (!ir_op_has(inst->op, IR_LEAF) && numbering->fold_depth < MAX_FOLD_DEPTH) {
         numbering->fold_depth++;
-        const ir_value folded = ir_fold(builder, &inst);
+        const ir_value folded = ir_fold(builder, inst);
         numbering->fold_depth--;
         if (folded != IR_NONE)
             return folded;
     }
-    return number(builder, &inst);
+    return number(builder, inst);
+}
+
+ir_value ir_emit(struct ir_builder *builder, struct ir_inst inst)
+{
+    return ir_emit_in_place(builder, &inst);
 }
 
 ir_value ir_const(struct ir_builder *builder, enum ir_type type, uint64_t bits)

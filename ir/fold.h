@@ -32,6 +32,9 @@ bool ir_evaluate_float(const struct ir_inst *inst, enum ir_type operand_type,
                        const uint64_t *operands, bool flushes_denormals, uint64_t *result);
 uint64_t ir_convert_float_bits(enum ir_type to, enum ir_type from, uint64_t bits);
 
+/* ir_emit without the copy: the instruction may be edited. */
+ir_value ir_emit_in_place(struct ir_builder *builder, struct ir_inst *inst);
+
 /* Notes the outcome of the branch, if any, whose edge is the only way into the current block. */
 void ir_assume_edge(struct ir_builder *builder);
 /* Returns a constant if a dominating branch has decided the condition, and otherwise the same. */

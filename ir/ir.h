@@ -282,6 +282,7 @@ struct ir_func {
     uint64_t op_set[2]; /* which operations occur, so that passes can skip the function */
     uint32_t type_set;  /* likewise */
     uint32_t loop_count;
+    bool is_folded; /* the last change was a rewrite (ir/rewrite.h) that left nothing to fold */
 };
 
 struct ir_relocation {

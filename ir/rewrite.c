@@ -226,7 +226,8 @@ static void set_line(struct ir_rewrite *rewrite, ir_value value)
 static ir_value copy_inst(struct copier *copier, ir_value value)
 {
     struct ir_rewrite *rewrite = &copier->rewrite;
-    struct ir_inst inst = *ir_inst(rewrite->old, value);
+    const struct ir_inst *old = ir_inst(rewrite->old, value);
+    struct ir_inst inst = *old;
     const bool is_pooled = ir_op_infos[inst.op].arg_count == IR_POOLED;
 
     set_line(rewrite, value);
@@ -235,7 +236,7 @@ static ir_value copy_inst(struct copier *copier, ir_value value)
         map_pooled_args(copier, value, &rewrite->args);
     } else {
         for (uint32_t i = 0; i < IR_INLINE_ARGS; i++)
-            inst.args[i] = rewrite->map[inst.args[i]];
+            inst.args[i] = rewrite->map[old->args[i]];
         if (inst.args[0] & TUPLE_STAND_IN)
             return rewrite->components.items[(inst.args[0] & ~TUPLE_STAND_IN) + inst.imm.bits];
     }
@@ -249,7 +250,7 @@ static ir_value copy_inst(struct copier *copier, ir_value value)
     }
     return is_pooled
                ? ir_emit_pooled(rewrite->builder, inst, rewrite->args.items, rewrite->args.count)
-               : ir_emit(rewrite->builder, inst);
+               : ir_emit_in_place(rewrite->builder, &inst);
 }
 
 static void copy_branch(struct copier *copier, ir_block_id id, ir_value condition)
@@ -400,7 +401,8 @@ bool ir_rewrite(struct context *ctx, struct ir_module *module, struct ir_func *f
     vector_reserve(draft->arena, &draft->pool, func->pool.count);
     ir_builder_init(&builder, ctx, module, draft, true);
     copy_body(&copier);
-    return ir_tidy_into(ctx, func, draft, NULL);
+    func->is_folded = !ir_tidy_into(ctx, func, draft, NULL);
+    return !func->is_folded;
 }
 
 ir_value ir_replace_tuple(struct ir_rewrite *rewrite, const ir_value *components, uint32_t count)

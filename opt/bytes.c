@@ -74,10 +74,9 @@ void opt_recut(struct ir_builder *builder, const ir_value *from, enum ir_type ty
     }
 }
 
-ir_value opt_advance(struct ir_builder *builder, enum ir_space space, ir_value address,
-                     uint64_t bytes)
+ir_value opt_advance(struct ir_builder *builder, ir_value address, uint64_t bytes)
 {
-    const bool is_sum = space == IR_SPACE_SURFACE || ir_inst(builder->func, address)->op == IR_ADD;
+    const bool is_narrow = ir_type_of(builder->func, address) == IR_I32;
 
-    return ir_binary_const(builder, is_sum ? IR_ADD : IR_OFFSET, address, bytes);
+    return ir_binary_const(builder, is_narrow ? IR_ADD : IR_OFFSET, address, bytes);
 }

@@ -14,9 +14,8 @@ ir_value opt_join_bytes(struct ir_builder *builder, enum ir_type type, const ir_
 void opt_recut(struct ir_builder *builder, const ir_value *from, enum ir_type type, ir_value *to,
                uint32_t to_count);
 
-/* An address that many bytes further on. */
-ir_value opt_advance(struct ir_builder *builder, enum ir_space space, ir_value address,
-                     uint64_t bytes);
+/* An address that many bytes further on, once 32-bit addresses are plain sums. */
+ir_value opt_advance(struct ir_builder *builder, ir_value address, uint64_t bytes);
 
 static inline uint8_t opt_alignment_after(uint32_t alignment_log2, uint64_t bytes)
 {

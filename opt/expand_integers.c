@@ -17,6 +17,9 @@ static bool needs_work(const struct context *ctx, const struct ir_func *func,
 {
     const bool is_narrow = inst->type < IR_I32;
 
+    if (inst->op < IR_SMUL_HIGH || inst->op > IR_BIT_REVERSE)
+        return false;
+
     if (is_division(inst->op))
         return is_narrow ||
                (ir_is_const(func, inst->args[1]) && ir_inst(func, inst->args[1])->imm.bits);
@@ -140,7 +143,7 @@ static ir_value expand(struct ir_builder *builder, enum ir_op op, ir_value a, ir
     }
 }
 
-static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
+ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
     struct ir_builder *builder = rewrite->builder;
 
@@ -160,7 +163,7 @@ void opt_expand_integers(struct context *ctx, struct ir_module *module, struct i
 {
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
         if (needs_work(ctx, func, ir_inst(func, value))) {
-            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower});
+            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_lower_integer});
             return;
         }
     }

@@ -116,7 +116,7 @@ static ir_value about_sub_groups(struct ir_builder *builder, enum ir_query query
     return ir_binary(builder, IR_LSHR, ir_binary(builder, IR_ADD, size, padding), width_log2);
 }
 
-static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
+ir_value opt_lower_query(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
     struct ir_builder *builder = rewrite->builder;
     const enum ir_query query = (enum ir_query)inst->imm.bits;
@@ -136,8 +136,22 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     return ir_resize(builder, inst->type, answer, false);
 }
 
+static bool is_in_payload(const struct ir_func *func, const struct ir_inst *query)
+{
+    const struct ir_inst *dimension = ir_inst(func, query->args[0]);
+
+    if (query->imm.bits >= IR_QUERY_GLOBAL_ID)
+        return query->imm.bits > IR_QUERY_GLOBAL_ID && query->imm.bits < IR_QUERY_GLOBAL_LINEAR_ID;
+    return dimension->op == IR_CONST && dimension->imm.bits < QUERY_DIMENSIONS;
+}
+
 void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    if (ir_func_has_op(func, IR_WORKITEM))
-        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower});
+    for (ir_value value = func->leaf_end;
+         ir_func_has_op(func, IR_WORKITEM) && value < func->insts.count; value++) {
+        if (ir_inst(func, value)->op == IR_WORKITEM && !is_in_payload(func, ir_inst(func, value))) {
+            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_lower_query});
+            return;
+        }
+    }
 }

@@ -49,6 +49,13 @@ static ir_value add(struct ir_func *func, ir_block_id id, enum ir_op op, uint8_t
         NULL, 0);
 }
 
+/* The next rewrite folds it away. */
+static struct ir_inst copy_of(uint8_t type, ir_value value)
+{
+    return type == IR_BOOL ? (struct ir_inst){.op = IR_AND, .type = type, .args = {value, value}}
+                           : (struct ir_inst){.op = IR_BITCAST, .type = type, .args = {value}};
+}
+
 /* Moves all but the terminator. A phi can only be left with one operand, and becomes a copy. */
 static void absorb(struct ir_func *func, ir_block_id into, ir_block_id id)
 {
@@ -58,9 +65,7 @@ static void absorb(struct ir_func *func, ir_block_id into, ir_block_id id)
         struct ir_inst *inst = ir_inst(func, insts.items[i]);
 
         if (inst->op == IR_PHI)
-            *inst = (struct ir_inst){.op = IR_BITCAST,
-                                     .type = inst->type,
-                                     .args = {ir_args(func, insts.items[i]).items[0]}};
+            *inst = copy_of(inst->type, ir_args(func, insts.items[i]).items[0]);
         vector_push(func->arena, &ir_block(func, into)->insts, insts.items[i]);
     }
 }
@@ -215,6 +220,7 @@ static bool has_cheap_arm(const struct ir_func *func)
 
 void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
+    (void)module;
     if (!has_cheap_arm(func))
         return;
 
@@ -228,6 +234,5 @@ void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct 
     if (count == 0)
         return;
     ir_tidy_into(ctx, func, draft, NULL);
-    opt_simplify(ctx, module, func);
     count_statistic(ctx, "branches flattened", count);
 }

@@ -1,5 +1,6 @@
 /* Computes 64-bit integers as two 32-bit halves, and passes 64-bit values to functions that way.
- * Each result is a PACK that its users see through, so the halves that nobody needs are dead. */
+ * Each result is a PACK that its users see through, so the halves that nobody needs are dead.
+ * As the last rewrite, it also folds what earlier passes have left unfolded. */
 #include "opt/int64.h"
 
 #include "ir/rewrite.h"
@@ -146,8 +147,18 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     return pair_compare(builder, inst->op, a, pair_of(builder, inst->args[1]));
 }
 
+static bool has_work(const struct ir_func *func)
+{
+    if (!func->kernel || !func->is_folded || ir_func_has_op(func, IR_OFFSET))
+        return true;
+    return ir_func_has_type(func, IR_I64) || ir_func_has_type(func, IR_F64);
+}
+
 void opt_expand_int64(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
+    if (!has_work(func))
+        return;
+
     const struct ir_rules rules = {
         .lower = lower,
         .data = find_positions(&ctx->scratch, func->param_types, func->param_count),

@@ -64,7 +64,7 @@ static ir_value address_at(struct ir_rewrite *rewrite, int64_t offset)
         leader = rewrite->value;
         id_map_set(&plan->ctx->scratch, &optimiser->leaders, key, leader);
     }
-    return opt_advance(rewrite->builder, space, rewrite->map[old_address(plan->func, leader)],
+    return opt_advance(rewrite->builder, rewrite->map[old_address(plan->func, leader)],
                        (uint64_t)offset - (uint64_t)plan->places[leader].offset);
 }
 
@@ -93,12 +93,12 @@ static void lower_load(struct ir_rewrite *rewrite, const struct ir_inst *inst, i
         retype(rewrite->builder, inst->imm.access, optimiser->results[step.source], results);
     } else if (step.run) {
         if (step.run->anchor == rewrite->value)
-            ir_load(rewrite->builder, step.run->access, inst->flags,
-                    address_at(rewrite, step.run->offset), step.run->components);
+            opt_load_legally(rewrite->builder, step.run->access, inst->flags,
+                             address_at(rewrite, step.run->offset), step.run->components);
         retype(rewrite->builder, inst->imm.access, place_in_run(plan, rewrite->value), results);
     } else {
-        ir_load(rewrite->builder, inst->imm.access, inst->flags,
-                address_at(rewrite, plan->places[rewrite->value].offset), results);
+        opt_load_legally(rewrite->builder, inst->imm.access, inst->flags,
+                         address_at(rewrite, plan->places[rewrite->value].offset), results);
     }
 }
 
@@ -109,16 +109,16 @@ static void lower_store(struct ir_rewrite *rewrite, const struct ir_inst *inst,
     struct run *run = plan->steps[rewrite->value].run;
 
     if (!run) {
-        ir_store(rewrite->builder, inst->imm.access, inst->flags,
-                 address_at(rewrite, plan->places[rewrite->value].offset), values);
+        opt_store_legally(rewrite->builder, inst->imm.access, inst->flags,
+                          address_at(rewrite, plan->places[rewrite->value].offset), values);
         return;
     }
     memcpy(place_in_run(plan, rewrite->value), values, inst->imm.access.count * sizeof *values);
     if (run->anchor != rewrite->value)
         return;
     retype(rewrite->builder, run->access, run->components, run->components);
-    ir_store(rewrite->builder, run->access, inst->flags, address_at(rewrite, run->offset),
-             run->components);
+    opt_store_legally(rewrite->builder, run->access, inst->flags, address_at(rewrite, run->offset),
+                      run->components);
 }
 
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)

@@ -4,6 +4,7 @@
 #ifndef OPT_PASSES_H
 #define OPT_PASSES_H
 
+#include "ir/rewrite.h"
 #include "ir/unit.h"
 
 /* On the module. */
@@ -45,6 +46,15 @@ void opt_expand_small_copies(struct context *ctx, struct ir_module *module, stru
 void opt_split_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
 /* One round of promotion, with no folding. Returns whether it found a variable. */
 bool opt_promote_scalars(struct context *ctx, struct ir_func *func);
+/* Lowerings that an earlier rewrite can take along, so that their own passes find nothing to do.
+ * The first two are rules (ir/rewrite.h); the others stand in for ir_load and ir_store. */
+ir_value opt_lower_query(struct ir_rewrite *rewrite, struct ir_inst *inst);
+ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst);
+void opt_load_legally(struct ir_builder *builder, struct ir_access access, uint16_t flags,
+                      ir_value address, ir_value *components);
+void opt_store_legally(struct ir_builder *builder, struct ir_access access, uint16_t flags,
+                       ir_value address, const ir_value *components);
+
 /* Folds until nothing more comes of it, within reason. */
 void opt_simplify(struct context *ctx, struct ir_module *module, struct ir_func *func);
 

@@ -40,7 +40,7 @@ static void early_exits_of_an_unrolled_loop_meet_in_a_phi(void **state)
 
 static void diamond_becomes_a_selection(void **state)
 {
-    expect_passes(state, "flatten",
+    expect_passes(state, "flatten simplify",
                   "function @f(%c: bool, %x: i32) i32 {\n"
                   "entry: br %c, yes, no\n"
                   "yes: %a = add i32 %x, 1; jump done\n"
@@ -52,7 +52,7 @@ static void diamond_becomes_a_selection(void **state)
 
 static void chain_of_tests_becomes_one(void **state)
 {
-    expect_passes(state, "flatten",
+    expect_passes(state, "flatten simplify",
                   "function @f(%c: bool, %x: i32) {\n"
                   "entry: br %c, second, done\n"
                   "second: %d = eq bool %x, 5; br %d, done, body\n"
