@@ -83,16 +83,17 @@ static ir_value skip_nots(const struct selector *selector, ir_value value, bool 
     return value;
 }
 
-/* With `must_be_direct`, the result is never inverted. */
+/* A chained test is never inverted, and takes no doubles: an instruction has few wide slots. */
 static struct comparison select_test(struct selector *selector, ir_value value, bool is_inverted,
-                                     bool must_be_direct)
+                                     bool is_chained)
 {
     value = skip_nots(selector, value, &is_inverted);
     const struct ir_inst *inst = inst_of(selector, value);
     struct comparison comparison;
 
     if (!compares_in_place(selector, inst) ||
-        (must_be_direct && is_inverted && inst->op >= IR_FLT)) {
+        (is_chained && ((is_inverted && inst->op >= IR_FLT) ||
+                        inst_of(selector, inst->args[0])->type == IR_F64))) {
         comparison = test_mask(selector, value);
     } else if (tests_bits(selector, value)) {
         const struct ir_inst *bits = inst_of(selector, inst->args[0]);

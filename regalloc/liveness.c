@@ -250,7 +250,9 @@ static void step_back(struct liveness *liveness, ir_block_id id, const struct mi
             copies.of[zone] += !is_last + 1U;
     }
     func->least_wide_slots =
-        max_u32(func->least_wide_slots, wide_operands + defs.of[MIR_ZONE_WIDE]);
+        max_u32(func->least_wide_slots, inst->flags & MIR_EARLY_DEFS
+                                            ? wide_operands + defs.of[MIR_ZONE_WIDE]
+                                            : max_u32(wide_operands, defs.of[MIR_ZONE_WIDE]));
     for (uint32_t zone = 0; inst->flags & MIR_EARLY_DEFS && zone < MIR_LANE_ZONES; zone++)
         copies.of[zone] += defs.of[zone];
     raise_demand(block, *live, copies);
