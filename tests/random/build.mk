@@ -3,3 +3,22 @@ RANDOM_COMPARE := $(BUILD)/tests/random/compare
 
 $(RANDOM_COMPARE): $(addprefix $(BUILD)/tests/random/,compare.o host.o) $(BUILD)/libsim.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $^ -lOpenCL -lm $(LDLIBS) -o $@
+
+RUN_RANDOM := tests/random/run
+SOAK_KERNELS ?= 20000
+
+.PHONY: check-random check-random-igc soak
+check: check-random
+check-random check-random-igc soak: test-runtime $(RANDOM_COMPARE)
+
+check-random:
+	$(RUN_RANDOM) --count 100 --each-setting
+
+# Shows that the kernels, the host and the simulator are right, whatever spvgen does.
+check-random-igc:
+	$(RUN_RANDOM) --count 200 --compiler driver --driver system --without $(BEYOND_IGC)
+	$(RUN_RANDOM) --count 200 --compiler driver --driver current --without $(BEYOND_IGC)
+BEYOND_IGC := double,function-pointers,irreducible-flow,optimised
+
+soak:
+	$(RUN_RANDOM) --count $(SOAK_KERNELS) --vary 50

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import CACHE
-from programs import MEMORY, MEMORY_NAMES, PRELUDE, SCALAR_ARGUMENTS
+from programs import MEMORY, PRELUDE, SCALAR_ARGUMENTS
+from statements import MEMORY_NAMES
 
 KEPT = CACHE / "random"
 CLANG = "clang-15 -x cl -cl-std=CL2.0 -w -fno-strict-aliasing".split()
@@ -43,9 +44,9 @@ def translate(text: str, flavour: str) -> bytes:
     ir = re.sub(rb'(?m)^(target datalayout = ".*)"$', rb'\1-n8:16:32:64"', ir)
     if FLAVOURS[flavour]:
         ir = tool("opt-15", "-opaque-pointers=0", "-S", f"-passes={FLAVOURS[flavour]}", given=ir)
-        ir = re.sub(
-            rb"(?m)= freeze ([^,\n]+) ([^,\s]+)(,.*)?$", rb"= select i1 true, \1 \2, \1 \2", ir
-        )
+        # The translator refuses freeze, and converts a signed bit to 1.0 instead of -1.0.
+        ir = re.sub(rb"(?m)= freeze ([^,\n]+ [^,\s]+)(,.*)?$", rb"= select i1 true, \1, \1", ir)
+        ir = re.sub(rb"= sitofp i1 (\S+) to (\w+)", rb"= select i1 \1, \2 -1.0, \2 0.0", ir)
     bitcode = tool("llvm-as-15", "-opaque-pointers=0", given=ir)
     return tool("llvm-spirv-15", "--spirv-ext=-all,+SPV_INTEL_function_pointers", given=bitcode)
 
@@ -80,7 +81,11 @@ def build(kernels: dict[str, str], flavour: str, folder: Path = KEPT) -> Module:
     if not library.exists():
         compile_for_host(builtins, library, "-O1")
     if not stem.with_suffix(".so").exists():
-        stem.with_suffix(".spv").write_bytes(translate(text, flavour))
+        try:
+            module = translate(text, flavour)
+        except RuntimeError:  # LLVM has made a type that SPIR-V lacks
+            module = translate(text, "promoted")
+        stem.with_suffix(".spv").write_bytes(module)
         compile_for_host(
             text + "".join(map(host_entry, kernels)), stem.with_suffix(".so"), "-O0", "-s", library
         )

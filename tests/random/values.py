@@ -106,11 +106,16 @@ class Values:
 
     def load(self, type: str, uniform: bool) -> Node:
         arrays = [array for array in self.arrays if array.uniform >= uniform]
-        if self.maybe(0.3):
+        if self.maybe(0.5 if self.counters else 0.3):
             type = type if type not in FLOATS else "uint"
             count = INPUT_BYTES * 8 // BITS[type]
             if not uniform and self.maybe(0.6):
                 place = f"id * {self.chance.choice([1, 1, 2, 4])} + {self.chance.randrange(40)}"
+                if self.counters:
+                    counter, limit = self.chance.choice(self.counters)
+                    place += self.chance.choice(
+                        [f" + {counter.name} * {100 // limit}", f" + {limit} - {counter.name}"]
+                    )
                 return Node(type, f"((global const {type} *)in)[{place}]")
             arrays = [Array(f"((global const {type} *)in)[$]", type, count, True)]
         if not arrays:
