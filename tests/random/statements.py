@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scope import GROUP_ITEMS, ITEMS, OWN_BYTES, Label, Scope, Signature
-from tree import Node, block, fixed, statement
+from tree import Node, block, definition, fixed, statement
 from values import BITS, FLOATS, VECTORS, Array, Variable, bits_of
 
 MOST_REPEATS = 40  # of one statement, by the loops and calls around it
