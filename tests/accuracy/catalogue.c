@@ -77,6 +77,7 @@ static const struct row rows[] = {
     {"exact_divide", MATH_DIVIDE, {ABSENT, 0, ABSENT}, .binary = mpfr_div, .expression = "a / b", .flags = EXACT_OPTION},
     {"exact_sqrt", MATH_SQRT, {ABSENT, 0, ABSENT}, .unary = mpfr_sqrt, .expression = "sqrt(a)", .flags = EXACT_OPTION},
     {"ceil", MATH_CEIL, .unary = mpfr_rint_ceil},
+    {"clamp", MATH_CLAMP, .reference = true_clamp, .flags = ANY_ZERO},
     {"copysign", MATH_COPYSIGN, .reference = true_copysign},
     {"fabs", MATH_FABS, .unary = mpfr_abs},
     {"fdim", MATH_FDIM, .binary = mpfr_dim},
@@ -93,9 +94,11 @@ static const struct row rows[] = {
     {"ldexp", MATH_LDEXP, .reference = true_ldexp},
     {"lgamma_sign", MATH_LGAMMA_SIGN, .reference = true_lgamma_sign, .expression = "lgamma_r(a, &n), n"},
     {"logb", MATH_LOGB, .reference = true_logb},
+    {"mad", MATH_MAD, {1, 0, 0}, .reference = true_fma},
     {"maxmag", MATH_MAXMAG, .reference = true_maxmag, .flags = ANY_ZERO},
     {"minmag", MATH_MINMAG, .reference = true_minmag, .flags = ANY_ZERO},
     {"modf", MATH_MODF, .reference = true_modf, .expression = "modf(a, &x)"},
+    {"nan", MATH_NAN, .reference = true_nan},
     {"nextafter", MATH_NEXTAFTER, .reference = true_nextafter},
     {"remainder", MATH_REMAINDER, .binary = mpfr_remainder},
     {"remquo_quotient", MATH_REMQUO_QUOTIENT, .reference = true_remquo_quotient, .expression = "remquo(a, b, &n), n", .flags = FROM_REMAINDER},
@@ -140,6 +143,10 @@ static struct check *add_math(const struct row *row, enum ir_type type,
 
     if (signature[0] == 'i')
         check->result = IR_I32;
+    if (signature[1] == 'w') {
+        check->params[0] = ir_integer_type(ir_type_bytes(type));
+        check->is_signed = false;
+    }
     if (signature[2] == 'i')
         check->params[1] = IR_I32;
     check->function = row->function;
@@ -236,7 +243,7 @@ static void add_divisions(enum ir_type type)
 }
 
 /* Of three components. */
-static void add_geometric(enum check_kind kind, enum ir_type type)
+static void add_geometric(enum check_kind kind, enum ir_type type, enum math_precision precision)
 {
     static const double length_limits[] = {1.75, 4.25, 8.5}, normalize_limits[] = {4, 5, 7.5};
     const bool is_length = kind == CHECK_LENGTH;
@@ -244,6 +251,13 @@ static void add_geometric(enum check_kind kind, enum ir_type type)
 
     check->flags = LOOSE_SPECIALS;
     check->limit = (is_length ? length_limits : normalize_limits)[type - IR_F16];
+    check->precision = precision;
+    if (precision == MATH_HALF) {
+        strcpy(check->name, is_length ? "fast_length" : "fast_normalize");
+        check->limit = HALF_FUNCTION_LIMIT;
+        check->least = 0x1p-32;
+        check->greatest = 0x1p16;
+    }
     check->reference = is_length ? true_length : true_normalize;
     snprintf(check->expression, sizeof check->expression, "%s((%s3)(a, b, c))%s", check->name,
              opencl_type_name(type, true), is_length ? "" : ".x");
@@ -305,11 +319,13 @@ const struct check *all_checks(uint32_t *count)
         }
     }
     for (enum ir_type type = IR_F16; type <= IR_F64; type++) {
-        add_geometric(CHECK_LENGTH, type);
-        add_geometric(CHECK_NORMALIZE, type);
+        add_geometric(CHECK_LENGTH, type, MATH_FULL);
+        add_geometric(CHECK_NORMALIZE, type, MATH_FULL);
         add_float_operations(type);
         add_all_conversions(type);
     }
+    add_geometric(CHECK_LENGTH, IR_F32, MATH_HALF);
+    add_geometric(CHECK_NORMALIZE, IR_F32, MATH_HALF);
     for (enum ir_type type = IR_I8; type <= IR_I64; type++)
         add_divisions(type);
     *count = check_count;

@@ -31,15 +31,17 @@ void subject_prepare(const struct check *const *checks, uint32_t count)
 
 static ir_value emit_check(struct ir_builder *builder, const struct check *check, ir_value *args)
 {
+    const enum ir_type type = ir_type_is_float(check->result) ? check->result : check->params[0];
+
     switch (check->kind) {
     case CHECK_MATH:
-        return builtin_emit_math(builder, check->function, check->params[0], args,
-                                 check->precision);
+        return builtin_emit_math(builder, check->function, type, args, check->precision);
     case CHECK_OPERATION: return ir_binary(builder, check->op, args[0], args[1]);
     case CHECK_CONVERSION: return builtin_emit_conversion(builder, args[0], check->conversion);
-    case CHECK_LENGTH: return builtin_emit_length(builder, args, check->param_count, MATH_FULL);
+    case CHECK_LENGTH:
+        return builtin_emit_length(builder, args, check->param_count, check->precision);
     default:
-        builtin_emit_normalize(builder, args, check->param_count, MATH_FULL, args);
+        builtin_emit_normalize(builder, args, check->param_count, check->precision, args);
         return args[0];
     }
 }

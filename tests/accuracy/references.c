@@ -172,6 +172,17 @@ REFERENCE(step)
     return set(result, !mpfr_less_p(args[1], args[0]));
 }
 
+REFERENCE(clamp)
+{
+    return set(result, fmin(fmax(get(args[0]), get(args[1])), get(args[2])));
+}
+
+REFERENCE(nan)
+{
+    (void)args;
+    return set(result, NAN);
+}
+
 REFERENCE(smoothstep)
 {
     const long double start = get(args[0]);
