@@ -1,4 +1,4 @@
-"""How time and memory grow with the input, beside IGC."""
+"""How time and memory grow with the input, for both compilers."""
 
 import json
 import re
@@ -9,83 +9,80 @@ import common
 from common import Record, Settings
 from shapes import SHAPES
 
-SIZES = (500, 5000, 50000)
-ALLOWED_GROWTH = 15  # for ten times the input
-CPU_SECONDS, ADDRESS_SPACE_BYTES = 60, 4 << 30
-LIMITED = ["/usr/bin/prlimit", f"--cpu={CPU_SECONDS}", f"--as={ADDRESS_SPACE_BYTES}", "--core=0"]
-MEBIBYTE = 1 << 20
+SIZES = (500, 5_000, 50_000)
+MOST_GROWTH = 15  # for ten times the input
+IGC_LIMITS = ["/usr/bin/prlimit", "--cpu=60", f"--as={8 << 30}", "--core=0"]
+SPVGEN_LIMITS = ["/usr/bin/prlimit", "--cpu=60", f"--as={2 << 30}", "--core=0"]
 
 
-def assemble(shape: str, size: int) -> Path:
-    path = common.scratch_folder() / f"{shape}-{size}.spv"
-    if not path.exists() or path.stat().st_mtime < Path(__file__).with_name("shapes.py").stat().st_mtime:
-        subprocess.run(["spirv-as", "--target-env", "spv1.2", "-", "-o", path],
-                       input=SHAPES[shape](size), text=True, check=True)
+def make_module(shape: str, size: int) -> Path:
+    path = common.scratch_folder() / f"{shape.replace(' ', '-')}-{size}.spv"
+    command = ["spirv-as", "--target-env", "spv1.2", "-o", str(path), "-"]
+    subprocess.run(command, input=SHAPES[shape](size), text=True, check=True)
     return path
 
 
-def measure_igc(settings: Settings, shape: str) -> list[Record]:
-    """Stops at the first size that IGC fails on."""
-    store = common.CACHE / "igc" / settings.device / f"growth-{shape}.json"
-    runs: list[Record] = []
-    if settings.reuse_igc:
-        return json.loads(store.read_text()) if store.exists() else runs
+def measure_igc(settings: Settings, module: Path) -> Record:
+    store = common.CACHE / "igc" / settings.device / f"growth-{module.stem}.json"
+    if not (settings.reuse_igc and store.exists()):
+        command = common.ocloc_command(settings, module, module.with_name("igc.bin"))
+        store.parent.mkdir(parents=True, exist_ok=True)
+        store.write_text(json.dumps(common.measure_process(IGC_LIMITS + command, 1)))
+    return dict(json.loads(store.read_text()))
+
+
+def is_acceptable(row: Record) -> bool:
+    """Only the largest size may be refused, and only for a limit."""
+    if not row["spvgen"]["ok"]:
+        return row["size"] == SIZES[-1] and "limit" in row["spvgen"]["message"]
+    return bool(max(row.get("time_growth", 0), row.get("memory_growth", 0)) <= MOST_GROWTH)
+
+
+def measure_shape(settings: Settings, shape: str) -> list[Record]:
+    rows: list[Record] = []
     for size in SIZES:
-        output = common.scratch_folder() / "igc.bin"
-        command = common.ocloc_command(settings, assemble(shape, size), output)
-        runs.append(common.measure_process([*LIMITED, *command], 1))
-        if not runs[-1]["ok"]:
-            break
-    store.parent.mkdir(parents=True, exist_ok=True)
-    store.write_text(json.dumps(runs))
-    return runs
-
-
-def measure_spvgen(settings: Settings, shape: str, size: int) -> Record:
-    command = common.spvgen_command(settings, assemble(shape, size), common.scratch_folder() / "growth.bin")
-    return common.measure_process([*LIMITED, *command], 1 if size == SIZES[-1] else 3)
-
-
-def is_acceptable(run: Record, smaller: Record | None, size: int) -> bool:
-    if not run["ok"]:
-        return size == SIZES[-1] and bool(re.search(r"error: .*(limit|more than|too many)", run["message"]))
-    return smaller is None or not smaller["ok"] or all(
-        run[cost] <= ALLOWED_GROWTH * smaller[cost] for cost in ("seconds", "peak_bytes"))
+        module = make_module(shape, size)
+        command = common.spvgen_command(settings, module, module.with_suffix(".bin"))
+        ours = common.measure_process(SPVGEN_LIMITS + command, 5)
+        # Once IGC has run out of time or memory, larger sizes would only do so again.
+        igc = rows[-1]["igc"] if rows and not rows[-1]["igc"]["ok"] else None
+        row = {"shape": shape, "size": size, "spvgen": ours}
+        row["igc"] = igc or measure_igc(settings, module)
+        if rows and ours["ok"]:
+            row["time_growth"] = ours["seconds"] / rows[-1]["spvgen"]["seconds"]
+            row["memory_growth"] = ours["peak_bytes"] / rows[-1]["spvgen"]["peak_bytes"]
+        rows.append(row)
+    return rows
 
 
 def measure(settings: Settings) -> Record:
-    rows, failed = [], []
-    for shape in common.with_progress("growth", [name for name in SHAPES if re.search(settings.match, name)]):
-        igc, smaller = measure_igc(settings, shape), None
-        for index, size in enumerate(SIZES):
-            run = measure_spvgen(settings, shape, size)
-            rows.append({"shape": shape, "size": size, "spvgen": run, "smaller": smaller,
-                         "igc": igc[index] if index < len(igc) else None})
-            if not is_acceptable(run, smaller, size):
-                failed.append(f"{shape}-{size}")
-            smaller = run
+    shapes = [shape for shape in SHAPES if re.search(settings.match, shape)]
+    rows = [
+        row
+        for shape in common.with_progress("growth", shapes)
+        for row in measure_shape(settings, shape)
+    ]
+    failed = [f"{row['shape']}({row['size']})" for row in rows if not is_acceptable(row)]
     return {"rows": rows, "failed": failed}
 
 
-def costs(run: Record | None, failure: str) -> list[object]:
-    if run is None or not run["ok"]:
-        return [failure if run else "-", "-"]
-    return [run["seconds"] * 1000, run["peak_bytes"] / MEBIBYTE]
-
-
-def growth(run: Record, smaller: Record | None) -> list[object]:
-    if smaller is None or not (run["ok"] and smaller["ok"]):
-        return ["-", "-"]
-    return [run[cost] / smaller[cost] for cost in ("seconds", "peak_bytes")]
+def cost(process: Record, failure: str) -> list[object]:
+    if not process["ok"]:
+        return [failure, ""]
+    return [1e3 * process["seconds"], process["peak_bytes"] >> 20]
 
 
 def show(result: Record, settings: Settings) -> None:
     common.print_table(
-        f"Growth on {settings.device}: CPU time and peak memory, with at most {CPU_SECONDS} s each",
-        ["shape", "size", "ms", "MiB", "time x", "memory x", "IGC ms", "IGC MiB"],
-        [[row["shape"], row["size"], *costs(row["spvgen"], "refused"),
-          *growth(row["spvgen"], row["smaller"]), *costs(row["igc"], "fails")]
-         for row in result["rows"]])
+        "Growth of CPU time and peak memory; IGC gets 60 s and 8 GiB",
+        ["shape", "size", "ms", "MiB", "time growth", "memory growth", "IGC ms", "IGC MiB"],
+        [
+            [row["shape"], row["size"], *cost(row["spvgen"], "refused")]
+            + [row.get("time_growth", ""), row.get("memory_growth", "")]
+            + cost(row["igc"], "failed")
+            for row in result["rows"]
+        ],
+    )
     for row in result["rows"]:
         if not row["spvgen"]["ok"]:
-            print(f"{row['shape']} {row['size']}: {row['spvgen']['message'] or 'out of time'}")
+            print(f"{row['shape']}, {row['size']}: {row['spvgen']['message']}")

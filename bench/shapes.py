@@ -1,121 +1,152 @@
-"""Modules that grow in one way each, as SPIR-V assembly. Each result depends on all the code."""
+"""SPIR-V assembly of modules that grow in one direction each.
+
+Every value depends on memory and reaches memory, so that no compiler can drop the work.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 
-MAX_CASES_PER_SWITCH = 16000  # SPIR-V allows 16,383
-MIXERS = ["OpIAdd", "OpIMul", "OpBitwiseXor", "OpISub"]
 Lines = Iterator[str]
 
-
-def module(count: int, functions: Iterable[str], kernel_count: int = 1) -> str:
-    """%nN is the integer N, up to `count`."""
-    return "\n".join([
-        "OpCapability Addresses OpCapability Kernel OpCapability Int64",
-        "OpMemoryModel Physical64 OpenCL",
-        *(f'OpEntryPoint Kernel %k{i} "k{i}" %id' for i in range(kernel_count)),
-        """OpDecorate %id BuiltIn GlobalInvocationId
-        %void = OpTypeVoid
-        %bool = OpTypeBool
-        %int = OpTypeInt 32 0
-        %long = OpTypeInt 64 0
-        %long3 = OpTypeVector %long 3
-        %global = OpTypePointer CrossWorkgroup %int
-        %input = OpTypePointer Input %long3
-        %kernel = OpTypeFunction %void %global
-        %helper = OpTypeFunction %int %int
-        %id = OpVariable %input Input""",
-        *(f"%n{i} = OpConstant %int {i}" for i in range(count + 3)),
-        *functions,
-    ])
+HEADER = """OpCapability Addresses
+OpCapability Kernel
+OpCapability Int64
+OpMemoryModel Physical64 OpenCL"""
+TYPES = """OpDecorate %ids BuiltIn GlobalInvocationId
+%void = OpTypeVoid
+%bool = OpTypeBool
+%int = OpTypeInt 32 0
+%long = OpTypeInt 64 0
+%long3 = OpTypeVector %long 3
+%input = OpTypePointer Input %long3
+%pointer = OpTypePointer CrossWorkgroup %int
+%kernel_type = OpTypeFunction %void %pointer
+%helper_type = OpTypeFunction %int %int
+%ids = OpVariable %input Input"""
 
 
-def kernel(body: Iterable[str], k: str = "0") -> Lines:
-    """The body, in block %entryK, makes %resultK of %xK, which was loaded from %ownK."""
-    yield f"""%k{k} = OpFunction %void None %kernel
-        %p{k} = OpFunctionParameter %global
+def module(size: int, functions: Iterable[str], kernel_count: int = 1) -> str:
+    """The constants %c0 to %cSIZE are there for the functions to use."""
+    entries = [f'OpEntryPoint Kernel %k{k} "k{k}" %ids' for k in range(kernel_count)]
+    constants = [f"%c{i} = OpConstant %int {i}" for i in range(size + 1)]
+    return "\n".join([HEADER, *entries, TYPES, *constants, *functions])
+
+
+def kernel(body: Iterable[str], result: str, k: int = 0) -> Lines:
+    """The body starts from the value %xK, which was loaded from %pK."""
+    yield f"""%k{k} = OpFunction %void None %kernel_type
+        %base{k} = OpFunctionParameter %pointer
         %entry{k} = OpLabel
-        %ids{k} = OpLoad %long3 %id
-        %i{k} = OpCompositeExtract %long %ids{k} 0
-        %own{k} = OpPtrAccessChain %global %p{k} %i{k}
-        %x{k} = OpLoad %int %own{k}"""
+        %ids{k} = OpLoad %long3 %ids
+        %id{k} = OpCompositeExtract %long %ids{k} 0
+        %p{k} = OpInBoundsPtrAccessChain %pointer %base{k} %id{k}
+        %x{k} = OpLoad %int %p{k} Aligned 4"""
     yield from body
-    yield f"OpStore %own{k} %result{k} OpReturn OpFunctionEnd"
+    yield f"OpStore %p{k} {result} Aligned 4\nOpReturn\nOpFunctionEnd"
 
 
-def chain(count: int, step: Callable[[int], str], before: Iterable[str] = ()) -> str:
-    """Step i makes %v{i + 1} of %v{i}."""
-    return module(count, kernel([*before, "%v0 = OpCopyObject %int %x0", *map(step, range(count)),
-                                 f"%result0 = OpCopyObject %int %v{count}"]))
+def mix(result: str, value: str, i: int) -> str:
+    return f"""{result}_a = OpShiftRightLogical %int {value} %c{1 + i % 7}
+        {result}_b = OpBitwiseXor %int {result}_a {value}
+        {result} = OpIAdd %int {result}_b %c{i}"""
 
 
-def statements(count: int) -> str:
-    return chain(count, lambda i: f"""%t{i} = OpIAdd %int %v{i // 8 * 8} %n{i}
-        %v{i + 1} = {MIXERS[i % 4]} %int %v{i} %t{i}""")
+def steps(size: int, step: Callable[[int], str]) -> str:
+    """Step i makes %x(i + 1) from %xi."""
+    return module(size, kernel(map(step, range(size)), f"%x{size}"))
 
 
-def branches(count: int) -> str:
-    return chain(count, lambda i: f"""OpBranch %test{i} %test{i} = OpLabel
-        %c{i} = OpULessThan %bool %n{i} %v{i} OpBranchConditional %c{i} %then{i} %join{i}
-        %then{i} = OpLabel OpStore %own0 %v{i} %t{i} = {MIXERS[i % 4]} %int %v{i} %x0
+def statements(size: int) -> str:
+    return steps(size, lambda i: mix(f"%x{i + 1}", f"%x{i}", i))
+
+
+def branches(size: int) -> str:
+    return steps(
+        size,
+        lambda i: f"""OpBranch %test{i}
+        %test{i} = OpLabel
+        %is{i} = OpULessThan %bool %c{i} %x{i}
+        OpBranchConditional %is{i} %then{i} %join{i}
+        %then{i} = OpLabel
+        OpStore %p0 %x{i} Volatile|Aligned 4
+        {mix(f"%y{i}", f"%x{i}", i)}
         OpBranch %join{i}
-        %join{i} = OpLabel %v{i + 1} = OpPhi %int %v{i} %test{i} %t{i} %then{i}""")
+        %join{i} = OpLabel
+        %x{i + 1} = OpPhi %int %x{i} %test{i} %y{i} %then{i}""",
+    )
 
 
-def live_values(count: int) -> str:
-    loads = (f"%a{i} = OpPtrAccessChain %global %own0 %n{i} %l{i} = OpLoad %int %a{i} Volatile"
-             for i in range(count))
-    return chain(count, lambda i: f"%v{i + 1} = {MIXERS[i % 4]} %int %v{i} %l{count - 1 - i}", loads)
+def loops(size: int) -> str:
+    return steps(
+        size,
+        lambda i: f"""OpBranch %before{i}
+        %before{i} = OpLabel
+        OpBranch %loop{i}
+        %loop{i} = OpLabel
+        %y{i} = OpPhi %int %x{i} %before{i} %x{i + 1} %loop{i}
+        {mix(f"%x{i + 1}", f"%y{i}", i)}
+        %again{i} = OpULessThan %bool %c{i} %x{i + 1}
+        OpBranchConditional %again{i} %loop{i} %after{i}
+        %after{i} = OpLabel""",
+    )
 
 
-def loops(count: int) -> str:
-    return chain(count, lambda i: f"""OpBranch %before{i} %before{i} = OpLabel OpBranch %loop{i}
-        %loop{i} = OpLabel %a{i} = OpPhi %int %v{i} %before{i} %v{i + 1} %loop{i}
-        %t{i} = OpIMul %int %a{i} %x0 %v{i + 1} = OpIAdd %int %t{i} %n{i + 1}
-        %c{i} = OpULessThan %bool %v{i + 1} %x0 OpBranchConditional %c{i} %loop{i} %after{i}
-        %after{i} = OpLabel""")
+def live_values(size: int) -> str:
+    """Volatile loads keep their order, and the values are then used backwards."""
+    loads = [f"%v{i} = OpLoad %int %p0 Volatile|Aligned 4" for i in range(size)]
+    uses = [
+        f"%x{i + 1} = {'OpIAdd' if i % 2 else 'OpBitwiseXor'} %int %x{i} %v{size - 1 - i}"
+        for i in range(size)
+    ]
+    return module(size, kernel(loads + uses, f"%x{size}"))
 
 
-def kernels(count: int) -> str:
-    return module(count, (line for k in range(count) for line in kernel(
-        [f"%result{k} = OpIMul %int %x{k} %n{k + 2}"], str(k))), count)
+def kernels(size: int) -> str:
+    bodies = (kernel([mix(f"%y{k}", f"%x{k}", k)], f"%y{k}", k) for k in range(size))
+    return module(size, (line for body in bodies for line in body), size)
 
 
-def switch_cases(count: int) -> str:
-    def body() -> Lines:
-        for first in range(0, count, MAX_CASES_PER_SWITCH):
-            cases = range(first, min(count, first + MAX_CASES_PER_SWITCH))
-            yield f"OpSwitch %x0 %next{first} " + " ".join(f"{3 * i} %case{i}" for i in cases)
-            for i in cases:
-                yield f"""%case{i} = OpLabel %t{i} = {MIXERS[i % 4]} %int %x0 %n{i}
-                    OpStore %own0 %t{i} OpReturn"""
-            yield f"%next{first} = OpLabel"
-        yield "%result0 = OpNot %int %x0"
+def switch_cases(size: int) -> str:
+    """One instruction holds at most 32,766 cases, so a default may lead to a further switch."""
+    body = []
+    for first in range(0, size, 10_000):
+        cases = range(first, min(first + 10_000, size))
+        body.append(f"OpSwitch %x0 %rest{first} " + " ".join(f"{i} %case{i}" for i in cases))
+        for i in cases:
+            body.append(f"%case{i} = OpLabel\n{mix(f'%y{i}', '%x0', i)}")
+            body.append(f"OpStore %p0 %y{i} Volatile|Aligned 4\nOpBranch %end")
+        body.append(f"%rest{first} = OpLabel")
+    return module(size, kernel([*body, "OpBranch %end", "%end = OpLabel"], "%x0"))
 
-    return module(count, kernel(body()))
+
+def call_graph(size: int, callees: Callable[[int], list[int]]) -> str:
+    lines = list(kernel(["%result = OpFunctionCall %int %f0 %x0"], "%result"))
+    for i in range(size):
+        called = [callee for callee in callees(i) if callee < size]
+        lines.append(f"%f{i} = OpFunction %int None %helper_type")
+        lines.append(f"%a{i} = OpFunctionParameter %int\n%body{i} = OpLabel")
+        lines.append(mix(f"%r{i}_0", f"%a{i}", i))
+        for n, callee in enumerate(called):
+            lines.append(f"%r{i}_{n + 1} = OpFunctionCall %int %f{callee} %r{i}_{n}")
+        lines.append(f"OpReturnValue %r{i}_{len(called)}\nOpFunctionEnd")
+    return module(size, lines)
 
 
-def call_graph(count: int, callees: Callable[[int], list[int]]) -> str:
-    def functions() -> Lines:
-        for i in range(count):
-            yield f"""%f{i} = OpFunction %int None %helper %a{i} = OpFunctionParameter %int
-                %start{i} = OpLabel %v{i}_0 = OpIAdd %int %a{i} %n{i}"""
-            called = [callee for callee in callees(i) if callee < count]
-            for n, callee in enumerate(called):
-                yield f"%v{i}_{n + 1} = OpFunctionCall %int %f{callee} %v{i}_{n}"
-            yield f"%r{i} = OpIMul %int %v{i}_{len(called)} %a{i} OpReturnValue %r{i} OpFunctionEnd"
-        yield from kernel(["%result0 = OpFunctionCall %int %f0 %x0"])
+def call_chain(size: int) -> str:
+    return call_graph(size, lambda i: [i + 1])
 
-    return module(count, functions())
+
+def call_diamonds(size: int) -> str:
+    """Each third function calls the next two, which both call the one after them."""
+    return call_graph(size, lambda i: [i + 1, i + 2] if i % 3 == 0 else [i + 3 - i % 3])
 
 
 SHAPES: dict[str, Callable[[int], str]] = {
     "statements": statements,
     "branches": branches,
-    "live-values": live_values,
+    "live values": live_values,
     "kernels": kernels,
-    "switch-cases": switch_cases,
+    "switch cases": switch_cases,
     "loops": loops,
-    "call-chain": lambda count: call_graph(count, lambda i: [i + 1]),
-    # Layers of two functions, each of which calls both of the next layer.
-    "call-diamonds": lambda count: call_graph(count, lambda i: [i // 2 * 2 + 2, i // 2 * 2 + 3]),
+    "call chain": call_chain,
+    "call diamonds": call_diamonds,
 }
