@@ -39,6 +39,7 @@ class Settings:
     flavours: Sequence[str] = ("O0", "O2")
     match: str = ""
     options: str = ""  # more build options for spvgen
+    sample: int = 1  # take every this many modules
     reuse_igc: bool = False
     rows: int = 0  # how many of a table's worst rows to print; 0: all
 
@@ -62,7 +63,7 @@ def corpus_modules(settings: Settings) -> list[Path]:
         if has_fp64 or "fp64" not in module.get("tags", [])
         for flavour in settings.flavours
     ]
-    return [path for path in paths if re.search(settings.match, path.stem)]
+    return [path for path in paths if re.search(settings.match, path.stem)][:: settings.sample]
 
 
 def spvgen_command(settings: Settings, module: Path, output: Path) -> list[str]:

@@ -4,51 +4,75 @@ import json
 import statistics
 import subprocess
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 
 import common
 from common import BUILD, Record, Settings
 
-SPVGEN_RUNS = 7
-IGC_WARM_RUNS = 2
+RUNS = {"spvgen": 7, "igc": 3}
 MEBIBYTE = 1 << 20
 
-
-def measure_in_process(compiler: str, settings: Settings, modules: list[Path]) -> list[Record]:
-    is_igc = compiler == "igc"
-    loader = [str(common.INTEL / "with")] if is_igc and not settings.is_gen9 else []
-    runs = IGC_WARM_RUNS if is_igc else SPVGEN_RUNS
-    command = [*loader, str(BUILD / "bench/measure"), compiler, str(runs), settings.device]
-    with subprocess.Popen([*command, *modules], stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        lines = (line for line in process.stdout if line.startswith('{"ok"'))
-        return [json.loads(next(lines)) for _ in common.with_progress(compiler, modules)]
+Measurer = Callable[[Path], Record]
 
 
-def measure_cold_igc(settings: Settings, module: Path) -> Record:
+@contextmanager
+def warm_compiler(name: str, settings: Settings) -> Iterator[Measurer]:
+    """Keep a process with the compiler loaded, and yield the function that times it on a module."""
+    loader = [str(common.INTEL / "with")] if name == "igc" and not settings.is_gen9 else []
+    command = [*loader, str(BUILD / "bench/measure"), name, str(RUNS[name]), settings.device]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as process:
+
+        def time_module(module: Path) -> Record:
+            assert process.stdin and process.stdout
+            print(module, file=process.stdin, flush=True)
+            return dict(json.loads(next(line for line in process.stdout if line[:5] == '{"ok"')))
+
+        yield time_module
+
+
+def measure_igc(settings: Settings, module: Path, warm: Measurer) -> Record | None:
+    """Return None if IGC refuses the module."""
+    store = common.CACHE / "igc" / settings.device / f"{module.stem}.times.json"
+    if settings.reuse_igc and store.exists():
+        return dict(json.loads(store.read_text()))
     output = common.scratch_folder() / "igc.bin"
     cold = common.measure_process(common.ocloc_command(settings, module, output), 1)
-    if cold["ok"]:
-        common.keep_igc_binary(settings, module, output)
-    return cold
+    if not cold["ok"]:
+        return None
+    common.keep_igc_binary(settings, module, output)
+    figures = {"cold": cold, "warm": warm(module)}
+    store.write_text(json.dumps(figures))
+    return figures
 
 
-def measure_igc(settings: Settings, modules: list[Path]) -> dict[str, Record]:
-    """Return the figures of the modules that IGC compiles."""
-    store = common.CACHE / "igc" / settings.device / "times.json"
-    stored: dict[str, Record] = json.loads(store.read_text()) if store.exists() else {}
-    wanted = [path for path in modules if not (settings.reuse_igc and path.stem in stored)]
-    for path in common.with_progress("ocloc", wanted):
-        stored[path.stem] = {"cold": measure_cold_igc(settings, path)}
-    wanted = [path for path in wanted if stored[path.stem]["cold"]["ok"]]
-    if wanted:
-        for path, warm in zip(wanted, measure_in_process("igc", settings, wanted)):
-            stored[path.stem]["warm"] = warm
-        store.write_text(json.dumps(stored))
-    return {path.stem: stored[path.stem] for path in modules if "warm" in stored[path.stem]}
+def measure_spvgen(settings: Settings, module: Path, warm: Measurer, igc: Record) -> Record | None:
+    """Return the module's row, or None if spvgen refuses it."""
+    command = common.spvgen_command(settings, module, common.scratch_folder() / "timed.bin")
+    process = common.measure_process(command, RUNS["spvgen"])
+    if not process["ok"]:
+        return None
+    library = warm(module)
+    start_up = common.measure_process([str(BUILD / "bench/empty")], RUNS["spvgen"])["seconds"]
+    # A process cannot be quicker than the compile inside it, whatever the noise says.
+    net_seconds = max(process["seconds"] - start_up, library["seconds"])
+    return {
+        "module": module.stem,
+        "process_seconds": process["seconds"],
+        "start_up_seconds": start_up,
+        "in_process_seconds": library["seconds"],
+        "igc_cold_seconds": igc["cold"]["seconds"],
+        "igc_warm_seconds": igc["warm"]["seconds"],
+        "speed_up": igc["warm"]["seconds"] / net_seconds,
+        "peak_bytes": process["peak_bytes"],
+        "igc_peak_bytes": igc["cold"]["peak_bytes"],
+        "pass_seconds": library["passes"],
+    }
 
 
-def summarise(rows: list[Record], start_up: float) -> Record:
+def summarise(rows: list[Record]) -> Record:
     passes: dict[str, float] = defaultdict(float)
     for row in rows:
         for name, seconds in row["pass_seconds"].items():
@@ -56,7 +80,7 @@ def summarise(rows: list[Record], start_up: float) -> Record:
     worst = min(rows, key=lambda row: float(row["speed_up"]))
     memory = [row["peak_bytes"] / row["igc_peak_bytes"] for row in rows]
     return {
-        "start_up_seconds": start_up,
+        "modules": len(rows),
         "speed_up": common.geometric_mean(row["speed_up"] for row in rows),
         "worst_speed_up": worst["speed_up"],
         "worst_module": worst["module"],
@@ -73,35 +97,17 @@ def summarise(rows: list[Record], start_up: float) -> Record:
 
 
 def measure(settings: Settings) -> Record:
-    modules = common.corpus_modules(settings)
-    igc = measure_igc(settings, modules)
-    modules = [path for path in modules if path.stem in igc]
-    start_up = common.measure_process([str(BUILD / "bench/empty")], 10 * SPVGEN_RUNS)["seconds"]
-    inside = measure_in_process("spvgen", settings, modules)
+    """The compilers take turns on each module, as the machine's speed may drift."""
     rows, failed = [], []
-    for path, library in zip(common.with_progress("spvgen", modules), inside):
-        command = common.spvgen_command(settings, path, common.scratch_folder() / "timed.bin")
-        process = common.measure_process(command, SPVGEN_RUNS)
-        if not process["ok"]:
-            failed.append(path.stem)
-            continue
-        cold, warm = igc[path.stem]["cold"], igc[path.stem]["warm"]
-        # A process cannot be quicker than the compile inside it, whatever the noise says.
-        net_seconds = max(process["seconds"] - start_up, library["seconds"])
-        rows.append(
-            {
-                "module": path.stem,
-                "process_seconds": process["seconds"],
-                "in_process_seconds": library["seconds"],
-                "igc_cold_seconds": cold["seconds"],
-                "igc_warm_seconds": warm["seconds"],
-                "speed_up": warm["seconds"] / net_seconds,
-                "peak_bytes": process["peak_bytes"],
-                "igc_peak_bytes": cold["peak_bytes"],
-                "pass_seconds": library["passes"],
-            }
-        )
-    return {"rows": rows, "failed": failed, "summary": summarise(rows, start_up) if rows else {}}
+    with warm_compiler("igc", settings) as igc, warm_compiler("spvgen", settings) as spvgen:
+        for module in common.with_progress("time", common.corpus_modules(settings)):
+            if not (reference := measure_igc(settings, module, igc)):
+                continue
+            if row := measure_spvgen(settings, module, spvgen, reference):
+                rows.append(row)
+            else:
+                failed.append(module.stem)
+    return {"rows": rows, "failed": failed, "summary": summarise(rows) if rows else {}}
 
 
 def show(result: Record, settings: Settings) -> None:

@@ -1,14 +1,15 @@
 /* Measures one compiler's CPU time, and prints a line of JSON for each thing measured.
  *
  *     measure process RUNS PROGRAM ARGUMENT...      a whole process, with its peak memory
- *     measure spvgen RUNS DEVICE MODULE...          spvgen_compile, with the time per pass
- *     measure igc RUNS DEVICE MODULE...             oclocInvoke, after a warm-up
+ *     measure spvgen RUNS DEVICE                    spvgen_compile, with the time per pass
+ *     measure igc RUNS DEVICE                       oclocInvoke, after a warm-up
  *
- * Each figure is the least of RUNS. This is C, not a script, since a child's peak memory starts at
- * its parent's. */
+ * The last two read paths from stdin. Each figure is the median of RUNS. This is C, not
+ * a script, since a child's peak memory starts at its parent's. */
 #define _DEFAULT_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,10 +22,12 @@
 
 #include "spvgen.h"
 
-enum { EXEC_FAILED = 127 };
+enum { EXEC_FAILED = 127, MAX_RUNS = 101 };
 
-/* A compile that takes longer than this varies little, and is not repeated. */
-static const double long_run_seconds = 0.5;
+struct samples {
+    double seconds[MAX_RUNS];
+    long count;
+};
 
 typedef int ocloc_invoke(unsigned word_count, const char **words, uint32_t source_count,
                          const uint8_t **sources, const uint64_t *source_sizes,
@@ -68,13 +71,33 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
+/* A compile that takes long varies little, and is not repeated. */
+static bool wants_more(const struct samples *samples, long run_count)
+{
+    const double long_run_seconds = 0.25;
+
+    return samples->count < run_count && samples->count < MAX_RUNS &&
+           samples->seconds[0] < long_run_seconds;
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(struct samples *samples)
+{
+    qsort(samples->seconds, (size_t)samples->count, sizeof *samples->seconds, compare_seconds);
+    return samples->seconds[samples->count / 2];
+}
+
 static void measure_process(long run_count, char **command)
 {
-    double least = 0;
+    struct samples samples = {0};
     struct rusage usage = {0};
     int status = 0;
 
-    for (long run = 0; run < run_count && status == 0 && least < long_run_seconds; run++) {
+    while (status == 0 && wants_more(&samples, run_count)) {
         const pid_t child = fork();
 
         if (child == 0) {
@@ -84,11 +107,10 @@ static void measure_process(long run_count, char **command)
         }
         if (child < 0 || wait4(child, &status, 0, &usage) != child)
             give_up("cannot run", command[0]);
-        const double seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
-        least = run == 0 || seconds < least ? seconds : least;
+        samples.seconds[samples.count++] = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
     }
     printf("{\"ok\": %s, \"seconds\": %.6f, \"peak_bytes\": %ld}\n", status == 0 ? "true" : "false",
-           least, usage.ru_maxrss * 1024);
+           median(&samples), usage.ru_maxrss * 1024);
 }
 
 static spvgen_module map_module(const char *path)
@@ -175,24 +197,25 @@ static void print_pass_times(const char *device, const spvgen_module *module)
     spvgen_result_free(result);
 }
 
-static void measure_in_process(bool is_igc, long run_count, const char *device, char **paths)
+static void measure_in_process(bool is_igc, long run_count, const char *device)
 {
     const struct igc igc = is_igc ? load_igc() : (struct igc){0};
     compiler *compile = is_igc ? compile_with_igc : compile_with_spvgen;
+    char path[PATH_MAX];
 
-    for (char **path = paths; *path; path++) {
-        const spvgen_module module = map_module(*path);
-        bool is_compiled = path > paths || compile(&igc, device, &module); /* the warm-up */
-        double least = 0;
+    for (bool is_warm = false; fgets(path, sizeof path, stdin); is_warm = true) {
+        path[strcspn(path, "\n")] = '\0';
+        const spvgen_module module = map_module(path);
+        bool is_compiled = is_warm || compile(&igc, device, &module);
+        struct samples samples = {0};
 
-        for (long run = 0; run < run_count && is_compiled && least < long_run_seconds; run++) {
+        while (is_compiled && wants_more(&samples, run_count)) {
             const uint64_t start = read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
             is_compiled = compile(&igc, device, &module);
-            const double seconds =
+            samples.seconds[samples.count++] =
                 (double)(read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - start) / 1e9;
-            least = run == 0 || seconds < least ? seconds : least;
         }
-        printf("{\"ok\": %s, \"seconds\": %.9f", is_compiled ? "true" : "false", least);
+        printf("{\"ok\": %s, \"seconds\": %.9f", is_compiled ? "true" : "false", median(&samples));
         if (!is_igc)
             print_pass_times(device, &module);
         printf("}\n");
@@ -210,6 +233,6 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "process") == 0)
         measure_process(run_count, argv + 3);
     else
-        measure_in_process(strcmp(argv[1], "igc") == 0, run_count, argv[3], argv + 4);
+        measure_in_process(strcmp(argv[1], "igc") == 0, run_count, argv[3]);
     return EXIT_SUCCESS;
 }
