@@ -10,19 +10,18 @@ static inline void add_grfs(struct unit_set *set, uint32_t first, uint32_t count
         set->words[first / 64 + 1] |= bits >> (64 - first % 64);
 }
 
-static inline void add_operand(struct inst_effects *effects, struct unit_set *set,
-                               const struct gen_operand *operand, struct gen_span span)
+/* For an operand that is not a plain GRF. */
+static void add_special(struct inst_effects *effects, struct footprint *footprint,
+                        struct unit_set *set, const struct gen_operand *operand)
 {
     switch (operand->file) {
-    case GEN_FILE_GRF: add_grfs(set, span.first_grf, span.last_grf - span.first_grf + 1); break;
     case GEN_FILE_NULL:
-    case GEN_FILE_IMMEDIATE:
     case GEN_FILE_NOTIFICATION: break;
     case GEN_FILE_INDIRECT:
     case GEN_FILE_LANE_INDIRECT:
         memset(set->words, 0xff, GRF_WORDS * sizeof *set->words);
-        effects->footprint.reads.words[OTHER_WORD] |= UNIT_ADDRESS;
-        effects->reads_indirect |= set == &effects->footprint.reads;
+        footprint->reads.words[OTHER_WORD] |= UNIT_ADDRESS;
+        effects->reads_indirect |= set == &footprint->reads;
         break;
     case GEN_FILE_ADDRESS: set->words[OTHER_WORD] |= UNIT_ADDRESS; break;
     case GEN_FILE_ACCUMULATOR: set->words[OTHER_WORD] |= UNIT_ACCUMULATOR; break;
@@ -31,6 +30,13 @@ static inline void add_operand(struct inst_effects *effects, struct unit_set *se
         break;
     default: effects->names_control = true;
     }
+}
+
+/* An ALU operand touches one register or two (R4). */
+static inline void add_span(struct unit_set *set, struct gen_span span)
+{
+    set->words[span.first_grf / 64] |= UINT64_C(1) << span.first_grf % 64;
+    set->words[span.last_grf / 64] |= UINT64_C(1) << span.last_grf % 64;
 }
 
 static void add_payload(const struct target_family *family, struct unit_set *set,
@@ -50,13 +56,28 @@ static void add_accumulator(struct footprint *footprint, const struct gen_inst *
         footprint->writes.words[OTHER_WORD] |= UNIT_ACCUMULATOR;
 }
 
-void gen_find_effects(const struct target_family *family, const struct gen_inst *inst,
-                      struct inst_effects *effects)
+static void add_operands(const struct target_family *family, const struct gen_inst *inst,
+                         struct footprint *footprint, struct inst_effects *effects)
+{
+    if (inst->dst.file == GEN_FILE_GRF)
+        add_span(&footprint->writes, gen_destination_span(family, inst));
+    else
+        add_special(effects, footprint, &footprint->writes, &inst->dst);
+    for (uint32_t i = 0, count = gen_source_count(inst); i < count; i++) {
+        if (inst->src[i].file == GEN_FILE_GRF)
+            add_span(&footprint->reads, gen_source_span(family, inst, i));
+        else if (inst->src[i].file != GEN_FILE_IMMEDIATE)
+            add_special(effects, footprint, &footprint->reads, &inst->src[i]);
+    }
+}
+
+struct inst_effects gen_find_effects(const struct target_family *family,
+                                     const struct gen_inst *inst, struct footprint *footprint)
 {
     const uint64_t flag = (uint64_t)UNIT_FIRST_FLAG << inst->flag / 2;
-    struct footprint *footprint = &effects->footprint;
+    struct inst_effects effects = {0};
 
-    *effects = (struct inst_effects){0};
+    footprint->reads = footprint->writes = (struct unit_set){0};
     if (inst->predicate)
         footprint->reads.words[OTHER_WORD] |= flag;
     if (inst->opcode == GEN_SEND) {
@@ -72,9 +93,8 @@ void gen_find_effects(const struct target_family *family, const struct gen_inst 
         if (inst->condition && inst->opcode != GEN_SEL && inst->opcode != GEN_CSEL)
             footprint->writes.words[OTHER_WORD] |= flag;
         add_accumulator(footprint, inst);
-        add_operand(effects, &footprint->writes, &inst->dst, gen_destination_span(family, inst));
-        for (uint32_t i = 0, count = gen_source_count(inst); i < count; i++)
-            add_operand(effects, &footprint->reads, &inst->src[i],
-                        gen_source_span(family, inst, i));
+        add_operands(family, inst, footprint, &effects);
     }
+    digest_footprint(footprint);
+    return effects;
 }

@@ -21,16 +21,34 @@ struct unit_set {
 
 struct footprint {
     struct unit_set reads, writes;
+    /* Each set folded into one word, or more than that. Few sets overlap, and these show it
+     * quickly. */
+    uint64_t read_digest, write_digest;
 };
 
 struct inst_effects {
-    struct footprint footprint;
     bool names_control;  /* S11 */
     bool reads_indirect; /* W7 */
 };
 
-void gen_find_effects(const struct target_family *family, const struct gen_inst *inst,
-                      struct inst_effects *effects);
+struct inst_effects gen_find_effects(const struct target_family *family,
+                                     const struct gen_inst *inst, struct footprint *footprint);
+
+static inline uint64_t units_digest(const struct unit_set *set)
+{
+    uint64_t digest = 0;
+
+    for (uint32_t i = 0; i < UNIT_WORDS; i++)
+        digest |= set->words[i];
+    return digest;
+}
+
+/* Call after adding to the sets. */
+static inline void digest_footprint(struct footprint *footprint)
+{
+    footprint->read_digest = units_digest(&footprint->reads);
+    footprint->write_digest = units_digest(&footprint->writes);
+}
 
 static inline bool grfs_overlap(const struct unit_set *a, const struct unit_set *b)
 {

@@ -3,7 +3,7 @@
 
 void pending_clear(struct pending *pending)
 {
-    for (uint32_t pipe = GEN_PIPE_INT; pipe < PIPE_COUNT; pipe++)
+    for (uint32_t pipe = GEN_PIPE_NONE; pipe < PIPE_COUNT; pipe++)
         pending->pipes[pipe].depth = pending->pipes[pipe].next = 0;
     pending->busy_tokens = 0;
 }
@@ -35,6 +35,8 @@ static void merge_inst(struct pending_inst *into, const struct pending_inst *ins
 {
     units_add(&into->footprint.reads, &inst->footprint.reads);
     units_add(&into->footprint.writes, &inst->footprint.writes);
+    into->footprint.read_digest |= inst->footprint.read_digest;
+    into->footprint.write_digest |= inst->footprint.write_digest;
     into->channels |= inst->channels;
     into->awaited &= inst->awaited;
     into->sources_awaited &= inst->sources_awaited;

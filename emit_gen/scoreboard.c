@@ -16,6 +16,12 @@ struct label_state {
     bool is_called;
 };
 
+/* Finds the tokens whose owners' digests share a bit with another. */
+struct token_index {
+    uint32_t tokens[64]; /* per bit */
+    uint64_t digests[MAX_TOKENS];
+};
+
 struct scoreboard {
     struct gen_code *code;
     const struct target_family *family;
@@ -25,6 +31,7 @@ struct scoreboard {
     gen_insertions syncs;
     uint32_t token_count;
     uint32_t token_clock, token_set_at[MAX_TOKENS];
+    struct token_index writers, readers;
     uint32_t rehearsal_end; /* 0 in the real sweep */
     bool must_drain;        /* the previous instruction asks it of the next */
 };
@@ -41,6 +48,38 @@ static channel_set channels_of(const struct scoreboard *board, const struct gen_
     return low_mask(inst->exec_size) << inst->channel_offset;
 }
 
+static void index_digest(struct token_index *index, uint32_t token, uint64_t digest)
+{
+    for (uint64_t bits = index->digests[token] ^ digest; bits != 0; bits &= bits - 1)
+        index->tokens[lowest_bit(bits)] ^= 1U << token;
+    index->digests[token] = digest;
+}
+
+/* Call whenever their owners may have come to touch more. */
+static void index_tokens(struct scoreboard *board, uint32_t tokens)
+{
+    for (; tokens != 0; tokens &= tokens - 1) {
+        const struct footprint *footprint = &board->now.tokens[lowest_bit(tokens)].footprint;
+
+        index_digest(&board->writers, lowest_bit(tokens), footprint->write_digest);
+        index_digest(&board->readers, lowest_bit(tokens), footprint->read_digest);
+    }
+}
+
+static uint32_t suspect_tokens(const struct scoreboard *board, const struct footprint *footprint)
+{
+    uint32_t tokens = 0;
+
+    if (board->now.busy_tokens == 0)
+        return 0;
+    for (uint64_t bits = footprint->read_digest | footprint->write_digest; bits != 0;
+         bits &= bits - 1)
+        tokens |= board->writers.tokens[lowest_bit(bits)];
+    for (uint64_t bits = footprint->write_digest; bits != 0; bits &= bits - 1)
+        tokens |= board->readers.tokens[lowest_bit(bits)];
+    return tokens & board->now.busy_tokens;
+}
+
 static void add_distance(struct waits *waits, enum gen_pipe pipe, uint32_t distance)
 {
     distance = min_u32(distance, MAX_DISTANCE);
@@ -49,30 +88,41 @@ static void add_distance(struct waits *waits, enum gen_pipe pipe, uint32_t dista
 }
 
 /* S5, S9 and S15. Within a pipe only results have to be awaited. */
+static bool depends_on(const struct scoreboard *board, const struct gen_inst *inst,
+                       const struct footprint *self, const struct footprint *other,
+                       bool is_same_pipe)
+{
+    if (is_same_pipe)
+        return grfs_overlap(&other->writes, &self->reads) ||
+               (needs(board, WA_BYTE_WRITES_WORD) && gen_type_bytes(inst->dst.type) == 1 &&
+                grfs_overlap(&other->writes, &self->writes));
+    if (board->family->scoreboard == SCOREBOARD_ONE_PIPE)
+        return grfs_overlap(&other->writes, &self->reads) ||
+               grfs_overlap(&other->writes, &self->writes) ||
+               grfs_overlap(&other->reads, &self->writes);
+    return units_overlap(&other->writes, &self->reads) ||
+           units_overlap(&other->writes, &self->writes) ||
+           units_overlap(&other->reads, &self->writes);
+}
+
 static void find_distances(struct scoreboard *board, const struct gen_inst *inst,
                            const struct pending_inst *self, enum gen_pipe own_pipe,
                            struct waits *waits)
 {
-    const bool has_one_pipe = board->family->scoreboard == SCOREBOARD_ONE_PIPE;
-    const bool rewrites_word =
-        needs(board, WA_BYTE_WRITES_WORD) && gen_type_bytes(inst->dst.type) == 1;
-    struct unit_set touched = self->footprint.reads, written = self->footprint.writes;
+    const uint64_t touched = self->footprint.read_digest | self->footprint.write_digest;
 
-    units_add(&touched, &written);
-    if (has_one_pipe)
-        touched.words[OTHER_WORD] = written.words[OTHER_WORD] = 0;
     for (enum gen_pipe pipe = GEN_PIPE_INT; pipe <= GEN_PIPE_MATH; pipe++) {
         struct pipe_window *window = &board->now.pipes[pipe];
+        const uint64_t written = pipe == own_pipe ? 0 : self->footprint.write_digest;
 
         for (uint32_t age = 1; age <= window->depth; age++) {
             const struct pending_inst *other = window_slot(window, age);
 
             if ((self->channels & ~other->awaited) == 0)
                 break;
-            if (pipe == own_pipe ? grfs_overlap(&other->footprint.writes,
-                                                rewrites_word ? &touched : &self->footprint.reads)
-                                 : units_overlap(&other->footprint.writes, &touched) ||
-                                       units_overlap(&other->footprint.reads, &written)) {
+            if (((other->footprint.write_digest & touched) |
+                 (other->footprint.read_digest & written)) &&
+                depends_on(board, inst, &self->footprint, &other->footprint, pipe == own_pipe)) {
                 add_distance(waits, pipe, age);
                 break;
             }
@@ -84,16 +134,15 @@ static void find_distances(struct scoreboard *board, const struct gen_inst *inst
 static void find_tokens(const struct scoreboard *board, const struct pending_inst *self,
                         struct waits *waits)
 {
-    struct unit_set touched = self->footprint.reads;
-
-    units_add(&touched, &self->footprint.writes);
-    for (uint32_t tokens = board->now.busy_tokens; tokens != 0; tokens &= tokens - 1) {
+    for (uint32_t tokens = suspect_tokens(board, &self->footprint); tokens != 0;
+         tokens &= tokens - 1) {
         const uint32_t token = lowest_bit(tokens);
         const struct pending_inst *owner = &board->now.tokens[token];
 
         if ((self->channels & ~owner->awaited) == 0)
             continue;
-        if (units_overlap(&owner->footprint.writes, &touched))
+        if (units_overlap(&owner->footprint.writes, &self->footprint.reads) ||
+            units_overlap(&owner->footprint.writes, &self->footprint.writes))
             waits->results |= 1U << token;
         else if ((self->channels & ~owner->sources_awaited) &&
                  units_overlap(&owner->footprint.reads, &self->footprint.writes))
@@ -212,7 +261,8 @@ static void carry_out(struct scoreboard *board, uint32_t position, const struct 
     *field = plan.field;
 }
 
-static void push(struct scoreboard *board, enum gen_pipe pipe, const struct pending_inst *inst)
+/* Takes in the instruction that is in the slot of age 0. */
+static void push(struct scoreboard *board, enum gen_pipe pipe)
 {
     static const uint8_t depths[] = {[GEN_PIPE_INT] = 11,
                                      [GEN_PIPE_FLOAT] = 11,
@@ -220,7 +270,6 @@ static void push(struct scoreboard *board, enum gen_pipe pipe, const struct pend
                                      [GEN_PIPE_MATH] = 18}; /* S3 */
     struct pipe_window *window = &board->now.pipes[pipe];
 
-    *window_slot(window, 0) = *inst;
     window->next++;
     window->depth = min_u32(window->depth + 1, depths[pipe]);
 }
@@ -317,6 +366,8 @@ static void own_token(struct scoreboard *board, const struct gen_inst *inst,
             needs(board, WA_DRAIN_FLOAT_FOR_ADDRESS) ? 0 : UNIT_ADDRESS;
     if (inst->opcode == GEN_SEND && inst->function == GEN_SFID_SLM && gen_result_grfs(inst) != 0)
         owner->footprint.writes.words[OTHER_WORD] |= UNIT_SLM_LOAD;
+    digest_footprint(&owner->footprint);
+    index_tokens(board, 1U << inst->scoreboard.token);
     board->now.busy_tokens |= 1U << inst->scoreboard.token;
 }
 
@@ -325,29 +376,32 @@ static void annotate(struct scoreboard *board, uint32_t position)
     struct gen_inst *inst = &board->code->insts.items[position];
     const enum gen_pipe pipe = gen_pipe_of(board->family, inst);
     const bool has_token = sets_token(board, inst, pipe);
-    struct inst_effects effects;
+    /* Built where it will wait, beyond the window's oldest. */
+    struct pending_inst *self = window_slot(&board->now.pipes[pipe], 0);
+    const struct inst_effects effects = gen_find_effects(board->family, inst, &self->footprint);
     struct waits waits = {0};
 
-    gen_find_effects(board->family, inst, &effects);
-    struct pending_inst self = {effects.footprint, channels_of(board, inst), 0, 0};
-
-    find_distances(board, inst, &self, pipe, &waits);
-    if (is_slm_fence(inst) && needs(board, WA_DRAIN_BEFORE_SLM_FENCE))
-        self.footprint.reads.words[OTHER_WORD] |= UNIT_SLM_LOAD;
-    find_tokens(board, &self, &waits);
+    self->channels = channels_of(board, inst);
+    self->awaited = self->sources_awaited = 0;
+    find_distances(board, inst, self, pipe, &waits);
+    if (is_slm_fence(inst) && needs(board, WA_DRAIN_BEFORE_SLM_FENCE)) {
+        self->footprint.reads.words[OTHER_WORD] |= UNIT_SLM_LOAD;
+        digest_footprint(&self->footprint);
+    }
+    find_tokens(board, self, &waits);
     add_fixed_waits(board, inst, &effects, &waits);
     if (has_token)
-        claim_token(board, inst, self.channels, &waits);
+        claim_token(board, inst, self->channels, &waits);
     else
         inst->scoreboard = (struct gen_scoreboard){0};
     if (waits.distance != 0 || (waits.results | waits.sources) != 0) {
         carry_out(board, position, inst, &inst->scoreboard, waits);
-        await_field(board, inst->scoreboard, waits.pipe, self.channels);
+        await_field(board, inst->scoreboard, waits.pipe, self->channels);
     }
     if (has_token)
-        own_token(board, inst, &self);
+        own_token(board, inst, self);
     else if (pipe != GEN_PIPE_NONE)
-        push(board, pipe, &self);
+        push(board, pipe);
 }
 
 /* The syncs go before the branch, which is the newest of its pipe and was always assumed. */
@@ -367,8 +421,10 @@ static void await_excess(struct scoreboard *board, uint32_t position,
                              .distance = excess.has_pipes,
                              .results = excess.results,
                              .sources = excess.sources});
-    if (excess.has_pipes)
-        push(board, GEN_PIPE_INT, &branch);
+    if (excess.has_pipes) {
+        *window_slot(&board->now.pipes[GEN_PIPE_INT], 0) = branch;
+        push(board, GEN_PIPE_INT);
+    }
 }
 
 static void follow_edge(struct scoreboard *board, uint32_t position, uint32_t label)
@@ -402,6 +458,7 @@ static void follow_branch(struct scoreboard *board, uint32_t position)
 static void arrive(struct scoreboard *board, struct label_state *label)
 {
     pending_merge(&board->now, label->arrivals);
+    index_tokens(board, board->now.busy_tokens);
     if (label->is_called)
         arrive_from_elsewhere(board);
     pending_change_mask(&board->now);
@@ -487,6 +544,7 @@ void gen_set_scoreboard(struct gen_code *code)
     memset(board->token_set_at, 0, sizeof board->token_set_at);
     board->rehearsal_end = 0;
     board->must_drain = false;
+    board->writers = board->readers = (struct token_index){0};
     pending_clear(&board->now);
     arrive_from_elsewhere(board);
     find_loops(board);
