@@ -218,18 +218,15 @@ static struct gen_binary encode_section(struct context *ctx, struct backend *bac
 static void record_functions(struct context *ctx, struct backend *backend)
 {
     const struct gen_unit *unit = &backend->unit;
-    struct zebin_module *zebin = &backend->zebin;
+    struct zebin_function *functions =
+        arena_raw_array(&ctx->scratch, struct zebin_function, unit->mir.func_count);
 
-    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
-        struct zebin_symbol *symbol = &zebin->symbols.items[unit->func_symbols[i]];
-
-        symbol->kind = ZEBIN_SYMBOL_FUNCTION;
-        symbol->home = zebin->functions.count;
-        vector_push(&ctx->module, &zebin->functions,
-                    (struct zebin_function){symbol->name, backend->compiled.functions[i],
-                                            unit->mir.layout.width, unit->mir.layout.grf_count,
-                                            ir_func_has_op(unit->ir->funcs[i], IR_BARRIER)});
-    }
+    for (uint32_t i = 0; i < unit->mir.func_count; i++)
+        functions[i] = (struct zebin_function){
+            backend->zebin.symbols.items[unit->func_symbols[i]].name,
+            backend->compiled.functions[i], unit->mir.layout.width, unit->mir.layout.grf_count,
+            ir_func_has_op(unit->ir->funcs[i], IR_BARRIER)};
+    gen_define_functions(ctx, &backend->zebin, functions, unit->func_symbols, unit->mir.func_count);
 }
 
 static void record_unit(struct context *ctx, struct backend *backend)

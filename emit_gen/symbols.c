@@ -139,3 +139,48 @@ const uint32_t *gen_name_functions(struct context *ctx, const struct ir_unit *un
     }
     return found;
 }
+
+static void define_function(struct context *ctx, struct zebin_module *zebin, uint32_t symbol,
+                            struct zebin_function function)
+{
+    zebin->symbols.items[symbol].kind = ZEBIN_SYMBOL_FUNCTION;
+    zebin->symbols.items[symbol].home = zebin->functions.count;
+    vector_push(&ctx->module, &zebin->functions, function);
+}
+
+/* Debian 12's driver refuses functions whose relocations form a cycle. So a reference that is not
+ * to an earlier function goes to an alias: an empty function at the same address. */
+void gen_define_functions(struct context *ctx, struct zebin_module *zebin,
+                          struct zebin_function *functions, const uint32_t *symbols, uint32_t count)
+{
+    uint32_t *positions = arena_array(&ctx->scratch, uint32_t, zebin->symbols.count); /* from 1 */
+    uint32_t *aliases = arena_array(&ctx->scratch, uint32_t, count + 1);
+    bool has_barrier = false;
+
+    for (uint32_t i = 0; i < count; i++) {
+        positions[symbols[i]] = i + 1;
+        has_barrier |= functions[i].has_barrier;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t r = 0; r < functions[i].binary.relocations.count; r++) {
+            uint32_t *symbol = &functions[i].binary.relocations.items[r].symbol;
+            const uint32_t position = positions[*symbol];
+
+            if (position <= i)
+                continue;
+            if (!aliases[position])
+                aliases[position] = add_symbol(
+                    ctx, zebin,
+                    (struct zebin_symbol){.name = internal_name(ctx, "__spvgen_alias_", position)});
+            *symbol = aliases[position];
+        }
+        if (aliases[i + 1])
+            define_function(ctx, zebin, aliases[i + 1],
+                            (struct zebin_function){zebin->symbols.items[aliases[i + 1]].name,
+                                                    {0},
+                                                    functions[i].simd_width,
+                                                    functions[i].grf_count,
+                                                    has_barrier});
+        define_function(ctx, zebin, symbols[i], functions[i]);
+    }
+}

@@ -19,4 +19,9 @@ struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_modul
 const uint32_t *gen_name_functions(struct context *ctx, const struct ir_unit *unit,
                                    const struct gen_symbols *symbols, struct zebin_module *zebin);
 
+/* Adds their code to the module, under those symbols. */
+void gen_define_functions(struct context *ctx, struct zebin_module *zebin,
+                          struct zebin_function *functions, const uint32_t *symbols,
+                          uint32_t count);
+
 #endif

@@ -58,7 +58,8 @@ static void add_functions(struct layout *layout)
         const struct gen_binary *binary = &layout->module->functions.items[i].binary;
 
         layout->function_offsets[i] = text.length;
-        text_append(&text, binary->bytes, binary->size_bytes);
+        if (binary->size_bytes)
+            text_append(&text, binary->bytes, binary->size_bytes);
     }
     if (text.length == 0)
         return;
