@@ -1,0 +1,3 @@
+.PHONY: planted-faults
+planted-faults:
+	tests/faults/plant
