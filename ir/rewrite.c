@@ -86,8 +86,8 @@ static void arrive(struct copier *copier, ir_block_id id, bool is_loop)
         ir_assume_edge(copier->rewrite.builder);
 }
 
-/* Joins what all the edges bring in one position. */
-static ir_value join(struct ir_builder *builder, const struct arrivals *arrivals, uint32_t position)
+static ir_value join_plainly(struct ir_builder *builder, const struct arrivals *arrivals,
+                             uint32_t position)
 {
     const uint32_t stride = arrivals->values.count / arrivals->edge_count;
     const ir_value *values = arrivals->values.items + position;
@@ -112,6 +112,26 @@ static ir_value join(struct ir_builder *builder, const struct arrivals *arrivals
         ir_args(builder->func, phi).items[edge] = values[edge * stride];
     builder->numbering->possible_bits.items[phi] = possible_bits;
     return phi;
+}
+
+/* Joins what all the edges bring in one position. Generic pointers to one space are joined before
+ * their cast, so that their accesses still see it. */
+static ir_value join(struct ir_builder *builder, const struct arrivals *arrivals, uint32_t position)
+{
+    const uint32_t stride = arrivals->values.count / arrivals->edge_count;
+    ir_value *values = arrivals->values.items + position;
+    const struct ir_inst first = ir_def(builder, values[0]);
+
+    for (uint32_t edge = 0; edge < arrivals->edge_count; edge++) {
+        const struct ir_inst *cast = ir_inst(builder->func, values[edge * stride]);
+
+        if (cast->op != IR_TO_GENERIC || cast->imm.bits != first.imm.bits)
+            return join_plainly(builder, arrivals, position);
+    }
+    for (uint32_t edge = 0; edge < arrivals->edge_count; edge++)
+        values[edge * stride] = ir_inst(builder->func, values[edge * stride])->args[0];
+    return ir_cast_pointer(builder, IR_TO_GENERIC, (enum ir_space)first.imm.bits,
+                           join_plainly(builder, arrivals, position));
 }
 
 /* The bits that a counter can gain by its steps: all but the lowest ones that no step has, and the

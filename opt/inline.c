@@ -25,7 +25,8 @@ static uint32_t size_of(const struct ir_func *func)
 }
 
 static bool is_worth_inlining(const struct context *ctx, const struct ir_module *module,
-                              const struct ir_func *callee, uint32_t sites, uint64_t caller_size)
+                              const struct ir_func *caller, const struct ir_func *callee,
+                              uint32_t sites, uint64_t caller_size)
 {
     const uint64_t size = size_of(callee);
     const bool is_asked_for =
@@ -39,7 +40,8 @@ static bool is_worth_inlining(const struct context *ctx, const struct ir_module 
         return true;
     if (size > module->copy_budget || caller_size + size > MAX_CHOSEN_SIZE)
         return false;
-    return is_asked_for || size * sites <= MAX_COPIES_SIZE;
+    /* Each kernel gets its own copy of a subroutine anyway. */
+    return is_asked_for || (caller->kernel && sites == 1) || size * sites <= MAX_COPIES_SIZE;
 }
 
 static bool may_inline(const struct context *ctx, const struct ir_func *caller,
@@ -95,7 +97,7 @@ static void choose_calls(struct context *ctx, struct ir_module *module, struct i
             continue;
         if (!(callee->flags & IR_FUNC_USES_IMAGES) &&
             !(may_inline(ctx, func, callee) &&
-              is_worth_inlining(ctx, module, callee, id_map_get(&sites, id), inliner->size)))
+              is_worth_inlining(ctx, module, func, callee, id_map_get(&sites, id), inliner->size)))
             continue;
         if (callee->flags & IR_FUNC_USES_IMAGES && inliner->size > MAX_FORCED_SIZE)
             fail(ctx, FAILURE_LIMIT, "inlining the functions that use images makes %s too large",

@@ -4,7 +4,7 @@
 #include "opt/passes.h"
 
 /* What inlining and unrolling may add to a module by choice, in instructions. */
-enum { BASE_COPY_BUDGET = 400000, COPIES_PER_INSTRUCTION = 16 };
+enum { BASE_COPY_BUDGET = 250000, COPIES_PER_INSTRUCTION = 3 };
 
 static void note_references(struct ir_module *module, const struct ir_func *func)
 {
