@@ -88,6 +88,18 @@ static bool put_text(struct writer *writer, const char *key, const char *string)
     return is_exact;
 }
 
+/* The driver hands some values to the program with their quotes on, so words go without. */
+static void put_unquoted(struct writer *writer, const char *key, const char *words)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_ 0123456789";
+
+    if (words[0] > '9' && words[strspn(words, allowed)] == '\0')
+        put_word(writer, key, words);
+    else
+        put_text(writer, key, words);
+}
+
 static void put_name(struct writer *writer, const char *key, const char *name)
 {
     if (!put_text(writer, key, name) || *name == '\0') {
@@ -322,11 +334,11 @@ static void put_argument_info(struct writer *writer, uint32_t index,
     text_put(&type, ";");
     text_put_unsigned(&type, info->size_bytes);
     put_number(writer, "      - index: ", index);
-    put_text(writer, "        name: ", or_else(info->name, ""));
+    put_unquoted(writer, "        name: ", or_else(info->name, ""));
     put_text(writer, "        address_qualifier: ", or_else(info->address_qualifier, "__private"));
     put_text(writer, "        access_qualifier: ", or_else(info->access_qualifier, "NONE"));
     put_text(writer, "        type_name: ", text_string(&type));
-    put_text(writer, "        type_qualifiers: ", or_else(info->type_qualifiers, "NONE"));
+    put_unquoted(writer, "        type_qualifiers: ", or_else(info->type_qualifiers, "NONE"));
 }
 
 /* Goes last: the driver reads it only on demand, from its heading to the end. */

@@ -127,7 +127,7 @@ def recursion_with_queries_and_barriers() -> None:
 def deep_recursion_with_a_larger_stack() -> None:
     require(USES_SPVGEN)
     check("int depth(int n) { volatile int a[4] = {n}; return n ? depth(n - 1) + a[0] : 0; }",
-          "r = depth(x % 300);", lambda i, x: sum(range(x % 300 + 1)), "-spvgen-stack-size=65536")
+          "r = depth(x % 300);", lambda i, x: sum(range(x % 300 + 1)), "-spvgen-stack-size=15000")
 
 
 @test

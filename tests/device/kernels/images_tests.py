@@ -151,6 +151,7 @@ def samplers_as_arguments_and_constants() -> None:
 
 @test
 def integer_coordinates_are_clamped() -> None:
+    require(queue().device.image_support)
     texels = texels_for(KIND.IMAGE2D, np.uint32)
     out = np.zeros((9, 11, 2, 4), np.uint32)
     launch(build(f"""kernel void TEST(global uint8 *out, image2d_t image, sampler_t border) {{

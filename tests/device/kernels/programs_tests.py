@@ -139,7 +139,7 @@ def errors_reach_the_build_log() -> None:
 def argument_info() -> None:
     require(not uses_debian_driver())  # it crashes in this query for every zebin
     entry = kernel(build("""kernel void TEST(global const float4 *restrict in, local int *spare,
-        constant char *text, uint count) {}""", "-cl-kernel-arg-info"))
+        constant char *text, uint n) {}""", "-cl-kernel-arg-info"))
     info, space = cl.kernel_arg_info, cl.kernel_arg_address_qualifier
     kinds = cl.kernel_arg_type_qualifier
     found = [tuple(entry.get_arg_info(index, key) for key in (
@@ -148,7 +148,7 @@ def argument_info() -> None:
     assert found == [("in", "float4*", space.GLOBAL, kinds.CONST | kinds.RESTRICT),
                      ("spare", "int*", space.LOCAL, 0),
                      ("text", "char*", space.CONSTANT, kinds.CONST),
-                     ("count", "uint", space.PRIVATE, 0)], found
+                     ("n", "uint", space.PRIVATE, 0)], found
 
 
 @test

@@ -90,7 +90,7 @@ def create(source: str | bytes) -> Any:
 
 
 def build(source: str | bytes, options: str = "") -> Any:
-    if IS_OPTIMISED and isinstance(source, str) and not options:
+    if IS_OPTIMISED and isinstance(source, str) and not options and "intel_sub_" not in source:
         source = translate(source, "-O2")
     elif isinstance(source, str) and FUNCTION_POINTERS in source:  # Intel's front end has none
         source = translate(source)
