@@ -167,6 +167,22 @@ static void shrink_for_more_threads(struct gen_unit *unit)
         regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
 }
 
+/* Repeats keep more uniform values alive, which there may not be room for. */
+static void prefer_repeats_to_spills(struct gen_unit *unit)
+{
+    struct mir_unit *mir = &unit->mir;
+
+    regalloc_allow_repeats(unit->ctx, mir);
+    regalloc_analyse(unit->ctx, mir);
+    if (regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count) !=
+        REGALLOC_CROWDED)
+        return;
+    for (uint32_t i = 0; i < mir->func_count; i++)
+        mir->funcs[i].repeatables.count = 0;
+    regalloc_analyse(unit->ctx, mir);
+    regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count);
+}
+
 struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_width)
 {
     const struct target_family *family = unit->ctx->target->family;
@@ -193,5 +209,7 @@ struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_widt
     }
     if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
         shrink_for_more_threads(unit);
+    if (choice.fit == REGALLOC_SPILLS)
+        prefer_repeats_to_spills(unit);
     return choice;
 }

@@ -107,8 +107,7 @@ enum mir_inst_flag {
     MIR_SATURATE = 1 << 1,
     MIR_INVERTED = 1 << 2, /* the predicate is the opposite of what the tests give */
     MIR_READS_MEMORY = 1 << 3,
-    MIR_ORDERED = 1 << 4,    /* writes memory or synchronises: nothing with memory may cross it */
-    MIR_REPEATABLE = 1 << 5, /* gives the same anywhere: may be repeated in place of a fill */
+    MIR_ORDERED = 1 << 4, /* writes memory or synchronises: nothing with memory may cross it */
 };
 
 /* A comparison of two operands, combined with the outcome of those before it. */
@@ -171,6 +170,7 @@ struct mir_func {
     const struct ir_shape *shape;
     index_vector callees; /* in the unit; may repeat */
 
+    index_vector repeatables;            /* instructions that may be repeated in place of a fill */
     mir_value *home_leaders;             /* per value: a loop's phi whose home it shares, or 0 */
     mir_inst_id *definitions;            /* per value */
     struct mir_range *ranges;            /* per value */

@@ -83,11 +83,10 @@ void find_affinities(struct allocator *allocator)
 
     for (mir_value value = 0; value < func->values.count; value++)
         allocator->values[value] = (struct value_state){.hint = MIR_NO_SLOT};
-    for (mir_inst_id id = 0; id < func->insts.count; id++) {
-        const struct mir_inst *inst = mir_inst(func, id);
+    for (uint32_t i = 0; i < func->repeatables.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, func->repeatables.items[i]);
 
-        if (inst->flags & MIR_REPEATABLE)
-            allocator->values[mir_operands(func, inst)->value].is_repeatable = true;
+        allocator->values[mir_operands(func, inst)->value].is_repeatable = true;
     }
     for (mir_inst_id id = 0; id < func->insts.count; id++) {
         const struct mir_inst *inst = mir_inst(func, id);

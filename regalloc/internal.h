@@ -23,6 +23,9 @@ uint32_t place_uniform_values(struct context *ctx, const struct mir_unit *unit,
 /* Gives homes to the values that `is_spilled` marks, and returns the dwords. */
 uint32_t place_spilled_values(struct context *ctx, struct mir_func *func, const bool *is_spilled);
 
+/* Extends the ranges of what repeatable instructions read. */
+void keep_sources_for_repeats(struct mir_func *func);
+
 /* The last position at which anything in the unit reads a fixed register. */
 uint32_t fixed_last_use(const struct mir_unit *unit, uint32_t fixed);
 

@@ -321,6 +321,7 @@ void regalloc_reanalyse(struct context *ctx, struct mir_unit *unit, struct mir_f
         if (ir_is_loop_header(func->shape, id))
             close_loop_phis(&liveness, id);
     }
+    keep_sources_for_repeats(func);
     find_live_ins(&liveness);
     measure_demand(&liveness);
     arena_restore(&ctx->scratch, mark);

@@ -144,6 +144,24 @@ FAMILY_TEST(random_functions_pass_the_checker_with_and_without_spills)
     assert_in_range(spilled_count, FUNCTIONS / 3, FUNCTIONS - 1);
 }
 
+DEVICE_TEST(value_made_of_inputs_is_repeated_rather_than_spilled, "tgllp")
+{
+    struct text text = text_new(&ctx->module);
+
+    text_put(&text, "kernel @k(%a0: local) {\nb0:\n%id = workitem i32 local_id 0\n");
+    for (uint32_t i = 0; i < VARIABLES; i++)
+        text_format(&text, "%%v%u = xor i32 %%id, %u\nstore i32 local volatile %%id, %%v%u\n", i,
+                    i + 1, i);
+    for (uint32_t i = 0; i < VARIABLES; i++)
+        text_format(&text, "store i32 local volatile %%id, %%v%u\n", i);
+    text_put(&text, "ret\n}\n");
+    ctx->options.register_limit = SMALL_FILE_GRFS;
+    const struct gen_unit *unit = allocated_unit(ctx, text_string(&text));
+
+    assert_int_equal(kernel_of(unit)->spill_count, 0);
+    assert_true(count_in_mir(unit, "xor") > VARIABLES);
+}
+
 static void check(struct context *ctx, void *unit)
 {
     regalloc_check(ctx, unit);
@@ -217,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_functions_pass_the_checker_with_and_without_spills),
+        cmocka_unit_test(value_made_of_inputs_is_repeated_rather_than_spilled),
         cmocka_unit_test(checker_refuses_every_use_moved_to_another_slot),
         cmocka_unit_test(checker_refuses_lost_spills_and_fills),
         cmocka_unit_test(checker_refuses_uniform_values_of_two_arms_in_one_home),

@@ -1,0 +1,70 @@
+/* Finds the lane values that are cheaper to compute again than to spill: those that one instruction
+ * makes of constants, inputs and uniform values. These then have to last as long as the result. */
+#include "regalloc/internal.h"
+
+/* One that a loop defines may have changed by the time that it is read again. */
+static void mark_steady_values(const struct mir_func *func, const struct mir_block *block,
+                               bool *is_steady)
+{
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+        const struct mir_operand *def = mir_operands(func, inst);
+
+        if (inst->def_count > 0 && mir_is_uniform_value(func, def))
+            is_steady[def->value] =
+                func->values.items[def->value].size_bytes <= 2 * MIR_SLOT_LANE_BYTES;
+    }
+}
+
+static bool can_repeat(const struct mir_func *func, const struct mir_inst *inst,
+                       const bool *is_steady)
+{
+    const struct mir_operand *operands = mir_operands(func, inst);
+
+    if (inst->op != MIR_ALU || inst->test_count != 0 || !mir_is_lane_value(func, operands))
+        return false;
+    for (uint32_t k = 1; k < inst->operand_count; k++) {
+        if (operands[k].kind == MIR_VALUE && !is_steady[operands[k].value])
+            return false;
+    }
+    return true;
+}
+
+void regalloc_allow_repeats(struct context *ctx, struct mir_unit *unit)
+{
+    for (uint32_t f = 0; f < unit->func_count; f++) {
+        struct mir_func *func = &unit->funcs[f];
+        bool *is_steady = arena_array(&ctx->scratch, bool, func->values.count);
+
+        for (ir_block_id id = 0; id < func->block_count; id++) {
+            const struct mir_block *block = &func->blocks[id];
+
+            if (func->shape->blocks[id].loop == IR_NO_INDEX)
+                mark_steady_values(func, block, is_steady);
+            for (uint32_t i = 0; i < block->insts.count; i++) {
+                const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+
+                if (can_repeat(func, inst, is_steady))
+                    vector_push(func->arena, &func->repeatables, block->insts.items[i]);
+            }
+        }
+    }
+}
+
+void keep_sources_for_repeats(struct mir_func *func)
+{
+    for (uint32_t i = 0; i < func->repeatables.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, func->repeatables.items[i]);
+        const struct mir_operand *operands = mir_operands(func, inst);
+        const uint32_t last = func->ranges[operands->value].last;
+
+        for (uint32_t k = 1; k < inst->operand_count; k++) {
+            const uint32_t source = operands[k].value;
+
+            if (operands[k].kind == MIR_VALUE)
+                func->ranges[source].last = max_u32(func->ranges[source].last, last);
+            else if (operands[k].kind == MIR_FIXED)
+                func->fixed_last_use[source] = max_u32(func->fixed_last_use[source], last);
+        }
+    }
+}
