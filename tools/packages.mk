@@ -11,6 +11,7 @@ PACKAGE_GROUPS := $(sort \
 	$(call goal_needs,check-browser check-more,browser) \
 	$(call goal_needs,check-threads,sanitize) \
 	$(call goal_needs,check-applications,apps) \
+	$(call goal_needs,check-producers,producer) \
 	$(call goal_needs,bench-plot,plot))
 IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
 

@@ -1,0 +1,112 @@
+"""What is invalid, unsupported or too large gets a message that says so."""
+
+import re
+import struct
+
+import pytest
+from assembly import error_of, helper, ir_of, kernel, module
+from command import spvgen
+
+DIAMOND = """OpBranchConditional %true $left $join
+    $left = OpLabel $v = OpIAdd %int $x %one OpBranch $join $join = OpLabel"""
+PIPE = "%pipe = OpTypePipe ReadOnly %no_pipe = OpUndef %pipe"
+
+
+def doubled_types(depth):
+    return "%t0 = OpTypeStruct %int " + "".join(
+        f"%t{i + 1} = OpTypeStruct %t{i} %t{i} " for i in range(depth))
+
+
+INVALID = {
+    "is not a value that is defined before": dict(body="OpStore $p $late $late = OpNot %int $x"),
+    "does not dominate": dict(body=f"{DIAMOND} OpStore $p $v"),
+    "lacks a value": dict(body=f"{DIAMOND} $m = OpPhi %int $v $left"),
+    "has no value for the predecessor": dict(body=f"{DIAMOND} $m = OpPhi %int $v $left $v $left"),
+    "does not branch to this block": dict(body=f"{DIAMOND} $m = OpPhi %int $v $left $x $join"),
+    "must start a block": dict(body=f"{DIAMOND} OpStore $p $x $m = OpPhi %int $v $left $x $entry"),
+    "branch to the entry block": dict(body="OpBranch $entry $next = OpLabel"),
+    "has no terminator": dict(body="$next = OpLabel"),
+    "is not a block of this function": dict(body="OpBranch %f_entry $b = OpLabel", functions=helper("f")),
+    "OpIAdd: the operand": dict(body="$v = OpIAdd %int $x %real"),
+    "the result has the wrong type": dict(body="$v = OpFAdd %int $x $x"),
+    "is listed twice": dict(body="OpSwitch $x $b 1 $b 1 $b $b = OpLabel"),
+    "out of range": dict(body="$v = OpUndef %int2 $e = OpCompositeExtract %int $v 2"),
+    "more indices": dict(body="$q = OpAccessChain %global $p %one"),
+    "differ in size": dict(body="$v = OpBitcast %long $x"),
+    "two named address spaces": dict(body="$q = OpBitcast %private $p"),
+    "constant memory cannot be written": dict(
+        body="OpStore %c $x", declare="%c = OpVariable %constant UniformConstant %one"),
+    "does not match the type of": dict(body="$v = OpFunctionCall %int %f", functions=helper("f")),
+    "argument 0": dict(body="$v = OpFunctionCall %int %f %real", functions=helper("f")),
+    "return type": dict(body="$v = OpFunctionCall %int %f $x", functions=helper("f", "OpReturn")),
+    "is not a constant or": dict(declare="%c = OpSpecConstantOp %int IAdd %c %one"),
+    "is not a type": dict(declare="%s = OpTypeStruct %s"),
+    "not a power of two": dict(notes="OpDecorate %k_p Alignment 3"),
+    "more than once": dict(kernels=("k", "k")),
+}
+UNSUPPORTED = {
+    "capability Pipes": dict(head="OpCapability Pipes"),
+    "device-side enqueue": dict(head="OpCapability DeviceEnqueue"),
+    "ESIMD": dict(head="OpCapability VectorComputeINTEL"),
+    "matrix instructions": dict(head="OpCapability !6118"),
+    "extension SPV_XYZ_unheard_of": dict(head='OpExtension "SPV_XYZ_unheard_of"'),
+    "instruction set GLSL.std.450": dict(head='%glsl = OpExtInstImport "GLSL.std.450"'),
+    "pipes are not": dict(declare=PIPE, body="$q = OpCopyObject %pipe %no_pipe"),
+    "integers of other than": dict(declare="%odd = OpTypeInt 24 0", body="$v = OpUConvert %odd $x"),
+    "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
+    "rounding modes": dict(notes="OpExecutionMode %k RoundingModeRTZ 32"),
+    "only on conversions": dict(notes="OpDecorate %k_v FPRoundingMode RTZ", body="$v = OpFAdd %float %real %real"),
+}
+TOO_LARGE = {
+    "nested deeper": dict(declare="%t0 = OpTypeStruct " + "".join(
+        f"%t{i + 1} = OpTypeStruct %t{i} " for i in range(256))),
+    "the type is larger": dict(declare=doubled_types(47)),
+    "16384 scalars": dict(declare=doubled_types(15), body="$v = OpUndef %t15"),
+    "the variable is larger": dict(declare=doubled_types(27) + "%to = OpTypePointer Function %t27",
+                                   body="$v = OpVariable %to Function"),
+    "aggregates split": dict(declare=doubled_types(14), body="".join(f"$v{i} = OpUndef %t14 " for i in range(80))),
+    "1024 parameters": dict(declare="%wide = OpTypeFunction %void" + " %int" * 1025),
+    "the alignment": dict(notes="OpDecorate %k_p Alignment 131072"),
+}
+CASES = INVALID | UNSUPPORTED | TOO_LARGE
+
+
+@pytest.mark.parametrize("cause", CASES)
+def test_message_names_the_cause_and_the_word(cause):
+    message = error_of(module(**CASES[cause]))
+    assert cause in message
+    assert re.search(r"word \d+", message)
+    assert ("kernel k" in message) or "body" not in CASES[cause]
+
+
+def test_id_bound_has_a_limit():
+    path = module()
+    words = path.read_bytes()
+    path.write_bytes(words[:12] + struct.pack("<I", 2**22 + 1) + words[16:])
+    assert "id bound" in error_of(path)
+
+
+def test_every_truncation_is_refused():
+    path = module("OpStore $p %one")
+    whole = path.read_bytes()
+    for length in range(whole.index(b"k\0") + 4, len(whole), 12):
+        path.write_bytes(whole[:length])
+        assert "truncated" in error_of(path)
+
+
+def test_faults_in_unreachable_code_do_not_count():
+    path = module("OpReturn $dead = OpLabel $v = OpIAdd %int %real %real", declare=PIPE,
+                  functions=helper("f", "$q = OpCopyObject %pipe %no_pipe OpReturn"))
+    assert "kernel @k" in ir_of(path)
+
+
+def test_keep_going_leaves_out_every_user_of_a_refused_function():
+    call = "$v = OpFunctionCall %int %outer $x OpStore $p $v"
+    path = module(
+        "OpStore $p %one", head="OpCapability Pipes", declare=PIPE, kernels=("a", "k", "b"),
+        functions=helper("inner", "$q = OpCopyObject %pipe %no_pipe OpReturnValue $a")
+        + helper("outer", "$v = OpFunctionCall %int %inner $a OpReturnValue $v")
+        + kernel(call, "a") + " " + kernel(call, "b"))
+    done = spvgen(path, "-d", "tgllp", "-o", "out.bin", "--keep-going", "--dump-after=read")
+    assert re.findall(r"kernel @(\w+)", done.stdout) == ["k"]
+    assert re.findall(r"pipes are not supported.*kernel (\w+)", done.stderr) == ["a", "b"]
