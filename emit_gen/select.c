@@ -63,7 +63,9 @@ static void select_operation(struct selector *selector, ir_value value)
     case IR_BRANCH: select_branch(selector, value); break;
     case IR_RETURN: select_return(selector, value); break;
     default:
-        if (inst->op >= IR_EQ && inst->op <= IR_FLE)
+        if (ir_is_address_step(inst->op))
+            select_address_step(selector, value, own(selector, value));
+        else if (inst->op >= IR_EQ && inst->op <= IR_FLE)
             select_comparison(selector, value);
         else if ((inst->op >= IR_ZEXT && inst->op <= IR_FTOU) ||
                  (inst->op >= IR_PACK && inst->op <= IR_HIGH))

@@ -169,12 +169,14 @@ static ir_value take_offset(const struct selector *selector, struct gen_message 
 {
     const struct ir_inst *inst = inst_of(selector, address);
 
-    if (!selector->family->has_message_offsets || inst->op != IR_ADD ||
+    if (!selector->family->has_message_offsets || (inst->op != IR_ADD && inst->op != IR_ADVANCE) ||
         !ir_is_const(selector->source, inst->args[1]))
         return address;
-    const int64_t offset = sign_extend(inst_of(selector, inst->args[1])->imm.bits, 32);
-    /* The rest must be an address in its own right, as it is widened before the sum. */
-    if (offset < 0 || !(inst->flags & IR_NO_UNSIGNED_WRAP) ||
+    const int64_t offset =
+        sign_extend(inst_of(selector, inst->args[1])->imm.bits, ir_type_bits(inst->type));
+    /* The rest of a narrow one must be an address in its own right: it is widened before the sum.
+     */
+    if ((inst->op == IR_ADD && (offset < 0 || !(inst->flags & IR_NO_UNSIGNED_WRAP))) ||
         !gen_message_takes_offset(selector->family, message, offset))
         return address;
     message->offset = (int32_t)offset;
@@ -251,6 +253,13 @@ struct mir_operand uniform_load_result(struct selector *selector, ir_value load,
                                                       : GEN_UD);
 }
 
+static void pack_address(struct selector *selector, struct mir_operand payload, ir_value address)
+{
+    const struct mir_operand low = use_half(selector, address, 0);
+
+    emit_pack(selector, payload, low, use_half(selector, address, 1));
+}
+
 static struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
                                           ir_value address)
 {
@@ -258,16 +267,23 @@ static struct mir_operand uniform_address(struct selector *selector, struct gen_
     const uint32_t size_bytes = layout.src0_grfs * selector->family->grf_bytes;
 
     selector->unit->kernel.has_indirect_access |= message->space == GEN_SPACE_A64;
-    if (message->space == GEN_SPACE_A64) {
-        const struct mir_operand low = use_half(selector, address, 0),
-                                 high = use_half(selector, address, 1);
-        const struct mir_operand payload =
-            layout.header ? new_value(selector, GEN_UQ, false) : new_block(selector, size_bytes, 0);
+    const ir_value whole = address;
 
-        emit_pack(selector, payload, low, high);
-        return typed(payload, GEN_UQ);
-    }
     address = take_offset(selector, message, address);
+    if (message->space == GEN_SPACE_A64) {
+        const struct mir_operand payload = typed(layout.header ? new_value(selector, GEN_UQ, false)
+                                                               : new_block(selector, size_bytes, 0),
+                                                 GEN_UQ);
+        const struct ir_inst *last = inst_of(selector, address);
+
+        if (ir_is_address_step(last->op) && address == whole && last->block == selector->block)
+            select_address_step(selector, address, payload);
+        else if (selector->family->has_int64 && last->op != IR_PACK)
+            emit_unary(selector, GEN_MOV, payload, use(selector, address));
+        else
+            pack_address(selector, payload, address);
+        return payload;
+    }
     const struct mir_operand source = typed(use(selector, address), GEN_UD);
     if (layout.header)
         return source;

@@ -178,6 +178,7 @@ void emit_multiply_add(struct selector *selector, struct mir_operand dst, struct
                        struct mir_operand a, struct mir_operand b);
 /* Returns false, having done nothing, unless bfn saves an instruction. */
 bool select_logic_tree(struct selector *selector, ir_value value, struct mir_operand dst);
+void select_address_step(struct selector *selector, ir_value value, struct mir_operand dst);
 void select_float(struct selector *selector, ir_value value);
 void select_conversion(struct selector *selector, ir_value value);
 

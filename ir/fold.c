@@ -86,6 +86,18 @@ static ir_value fold_constant_load(struct ir_builder *builder, const struct ir_i
     return ir_const(builder, type, bits);
 }
 
+static ir_value fold_advance(struct ir_builder *builder, struct ir_inst *inst)
+{
+    const struct ir_inst left = ir_def(builder, inst->args[0]);
+    uint64_t outer, inner;
+
+    if (!ir_match_const(builder, inst->args[1], &outer))
+        return IR_NONE;
+    if (ir_match_with_const(builder, &left, IR_ADVANCE, &inner))
+        return ir_binary_const(builder, IR_ADVANCE, left.args[0], inner + outer);
+    return outer == 0 ? inst->args[0] : IR_NONE;
+}
+
 ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
 {
     const enum ir_op op = inst->op;
@@ -113,6 +125,7 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
     case IR_LOAD: return inst->type == IR_TUPLE ? IR_NONE : fold_constant_load(builder, inst, 0);
     case IR_EXTRACT:
         return fold_constant_load(builder, ir_inst(builder->func, inst->args[0]), inst->imm.bits);
+    case IR_ADVANCE: return fold_advance(builder, inst);
     case IR_SELECT: return ir_fold_select(builder, inst);
     case IR_ADD_HIGH:
     case IR_SUB_HIGH: return ir_fold_arithmetic(builder, inst);

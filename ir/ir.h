@@ -432,6 +432,11 @@ static inline enum ir_type ir_pointer_type(enum ir_space space)
                : IR_I32;
 }
 
+static inline bool ir_is_address_step(enum ir_op op)
+{
+    return op >= IR_ADVANCE && op <= IR_USCALE;
+}
+
 /* Whether the instruction's first operand is an address that imm.access describes. */
 static inline bool ir_is_access(const struct ir_inst *inst)
 {

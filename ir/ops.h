@@ -65,6 +65,11 @@ enum { IR_POOLED = 0xff };
     X(PACK, "pack", 2, IR_PURE) /* i64 or f64 from i32 low and high */ \
     X(LOW, "low", 1, IR_PURE) /* i32 half of an i64 or f64 */ \
     X(HIGH, "high", 1, IR_PURE) \
+    /* i64 address arithmetic that stays whole, for devices that have it. */ \
+    X(ADVANCE, "advance", 2, IR_PURE) /* a + b */ \
+    X(RETREAT, "retreat", 2, IR_PURE) /* a - b */ \
+    X(SSCALE, "sscale", 1, IR_PURE) /* an i32, extended by its sign, shifted left by imm.bits */ \
+    X(USCALE, "uscale", 1, IR_PURE) /* likewise for an unsigned i32 or an i64 */ \
     /* Floats: round to nearest even. */ \
     X(FADD, "fadd", 2, IR_PURE | IR_COMMUTES) /* there is no subtraction: negate */ \
     X(FMUL, "fmul", 2, IR_PURE | IR_COMMUTES) \

@@ -33,6 +33,7 @@ static const struct ir_field fields[] = {
     {IR_COPY_MEMORY, IR_COPY_MEMORY, MEMBER(copy.from_alignment_log2), "from_align_log2", NULL},
     {IR_FENCE, IR_BARRIER, MEMBER(sync.scope), NULL, SCOPE_WORDS},
     {IR_FENCE, IR_BARRIER, MEMBER(sync.memories), "memories", NULL},
+    {IR_SSCALE, IR_USCALE, MEMBER(ref.index), "shift", NULL},
     {IR_SLM_POOL, IR_SLM_POOL, MEMBER(pool.size_bytes), "size", NULL},
     {IR_SLM_POOL, IR_SLM_POOL, MEMBER(pool.alignment), "align", NULL},
     {IR_REDUCE, IR_REDUCE, MEMBER(reduction.op), NULL, ir_op_words},

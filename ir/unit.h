@@ -16,7 +16,8 @@
  * FCONVERT has f32 on one side. FTOS and FTOU give i32. f64 is there only if the device has it.
  *
  * i64: it comes only from PACK, CONST, UNDEF, GLOBAL, FUNCTION, a kernel's PARAM, ATOMIC and the
- * printf query; it goes only to LOW, HIGH, addresses, ATOMIC operands, images and samplers. Other
+ * printf query; it goes only to LOW, HIGH, addresses, ATOMIC operands, images and samplers. Where
+ * the device has i64, ADVANCE, RETREAT and the scalings also take it and give addresses. Other
  * functions' parameters and results are at most 32 bits wide, f64 being split too. The low ADD or
  * SUB, if it is needed, comes right before its ADD_HIGH or SUB_HIGH.
  *

@@ -140,6 +140,12 @@ static bool is_typed(const struct verifier *verifier, ir_value value)
     case IR_EXTRACT: return is_scalar && extract_is_typed(func, inst);
     case IR_SELECT: return is_scalar && first == IR_BOOL && all_have_type(func, args, 1, type);
     case IR_PACK: return ir_type_bits(type) == 64 && all_have_type(func, args, 0, IR_I32);
+    case IR_ADVANCE:
+    case IR_RETREAT: return type == IR_I64 && all_have_type(func, args, 0, IR_I64);
+    case IR_SSCALE:
+    case IR_USCALE:
+        return type == IR_I64 && inst->imm.bits < 64 &&
+               (first == IR_I32 || (first == IR_I64 && op == IR_USCALE));
     case IR_LOW:
     case IR_HIGH: return type == IR_I32 && ir_type_bits(first) == 64;
     case IR_TO_GENERIC:

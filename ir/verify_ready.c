@@ -75,6 +75,8 @@ static bool widths_are_ready(const struct target_family *family, const struct ir
     const bool takes_any = op == IR_LOW || op == IR_HIGH || op == IR_ATOMIC ||
                            (op >= IR_IMAGE_READ && op <= IR_IMAGE_QUERY);
 
+    if (ir_is_address_step(op))
+        return family->has_int64;
     if (inst->type == IR_F64 && !family->has_fp64)
         return false;
     for (uint32_t i = ir_is_access(inst) || op == IR_CALL_INDIRECT; !takes_any && i < args.count;

@@ -76,6 +76,9 @@ void opt_recut(struct ir_builder *builder, const ir_value *from, enum ir_type ty
 
 ir_value opt_advance(struct ir_builder *builder, ir_value address, uint64_t bytes)
 {
+    if (ir_is_address_step(ir_inst(builder->func, address)->op))
+        return ir_binary_const(builder, IR_ADVANCE, address, bytes);
+
     const bool is_narrow = ir_type_of(builder->func, address) == IR_I32;
 
     return ir_binary_const(builder, is_narrow ? IR_ADD : IR_OFFSET, address, bytes);

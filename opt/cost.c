@@ -28,6 +28,7 @@ uint32_t opt_cost(const struct ir_func *func, const struct ir_inst *inst)
     case IR_CALL_INDIRECT: return CALL;
     case IR_FDIV:
     case IR_FSQRT: return inst->type == IR_F64 || (inst->flags & IR_EXACT) ? CALL : 4;
+    case IR_ADVANCE: return ir_is_const(func, inst->args[1]) ? 0 : 1;
     case IR_OFFSET: return 1;
     case IR_SELECT: return 1 + (ir_type_bits(inst->type) == 64);
     default: break;

@@ -132,6 +132,8 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
                                    : IR_UNCHANGED;
     default: break;
     }
+    if (ir_is_address_step(inst->op))
+        return IR_UNCHANGED;
     if (inst->type == IR_I64 && !ir_op_has(inst->op, IR_LEAF))
         return pack(builder, IR_I64, pair_compute(builder, inst));
     if (inst->op == IR_OFFSET)

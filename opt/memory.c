@@ -5,12 +5,22 @@
 #include "ir/rewrite.h"
 #include "opt/bytes.h"
 #include "opt/id_map.h"
+#include "opt/linear.h"
 #include "opt/passes.h"
+#include "target/target.h"
+
+/* A new address that others with the same base can start from. */
+struct leader {
+    ir_value address;
+    int64_t offset;
+};
 
 struct optimiser {
     struct memory_plan plan;
-    ir_value **results;    /* per old access: the new values of its components */
-    struct id_map leaders; /* by base: an old access whose address others can start from */
+    ir_value **results; /* per old access: the new values of its components */
+    struct address_facts facts;
+    VECTOR(struct leader) leaders;
+    struct id_map leader_indices; /* by base and space */
 };
 
 /* A load is invariant if nothing in the kernel can write what it reads. */
@@ -50,22 +60,53 @@ static ir_value old_address(const struct ir_func *func, ir_value access)
     return ir_args(func, access).items[0];
 }
 
+/* Two valid addresses do not wrap between them, so a message can add the difference. */
+static ir_value step_from(struct ir_builder *builder, ir_value address, uint64_t bytes)
+{
+    const enum ir_type type = ir_type_of(builder->func, address);
+
+    if (type == IR_I64)
+        return ir_binary_const(builder,
+                               builder->ctx->target->family->has_int64 ? IR_ADVANCE : IR_OFFSET,
+                               address, bytes);
+
+    const ir_value step = ir_const(builder, type, (uint32_t)bytes);
+
+    return ir_emit(builder, (struct ir_inst){.op = IR_ADD,
+                                             .type = IR_I32,
+                                             .flags = bytes <= INT32_MAX ? IR_NO_UNSIGNED_WRAP : 0,
+                                             .args = {address, step}});
+}
+
 /* The new address that lies at `offset` from the access's base. */
 static ir_value address_at(struct ir_rewrite *rewrite, int64_t offset)
 {
     struct optimiser *optimiser = rewrite->data;
-    const struct memory_plan *plan = &optimiser->plan;
-    const enum ir_space space = ir_inst(plan->func, rewrite->value)->imm.access.space;
-    const uint64_t key = (uint64_t)plan->places[rewrite->value].base << 8 | ir_pointer_type(space);
-    ir_value leader = id_map_get(&optimiser->leaders, key);
+    struct context *ctx = optimiser->plan.ctx;
+    const struct place place = optimiser->plan.places[rewrite->value];
+    const ir_value old = old_address(rewrite->old, rewrite->value);
+    const enum ir_space space = ir_inst(rewrite->old, rewrite->value)->imm.access.space;
+    const uint64_t key = (uint64_t)place.base << 8 | space;
+    const uint32_t known = id_map_get(&optimiser->leader_indices, key);
+    const uint64_t bytes = (uint64_t)offset - (uint64_t)place.offset;
 
-    if (leader == IR_NO_INDEX ||
-        !ir_is_available(rewrite->builder, rewrite->map[old_address(plan->func, leader)])) {
-        leader = rewrite->value;
-        id_map_set(&plan->ctx->scratch, &optimiser->leaders, key, leader);
+    if (known != IR_NO_INDEX) {
+        const struct leader leader = optimiser->leaders.items[known];
+
+        if (ir_is_available(rewrite->builder, leader.address))
+            return step_from(rewrite->builder, leader.address,
+                             (uint64_t)offset - (uint64_t)leader.offset);
     }
-    return opt_advance(rewrite->builder, rewrite->map[old_address(plan->func, leader)],
-                       (uint64_t)offset - (uint64_t)plan->places[leader].offset);
+
+    const bool is_rebuilt = space != IR_SPACE_PRIVATE &&
+                            (ir_pointer_type(space) == IR_I32 || ctx->target->family->has_int64);
+    const ir_value address = is_rebuilt
+                                 ? opt_rebuild_address(rewrite, &optimiser->facts, old, bytes)
+                                 : opt_advance(rewrite->builder, rewrite->map[old], bytes);
+
+    id_map_set(&ctx->scratch, &optimiser->leader_indices, key, optimiser->leaders.count);
+    vector_push(&ctx->scratch, &optimiser->leaders, (struct leader){address, offset});
+    return address;
 }
 
 static ir_value *place_in_run(const struct memory_plan *plan, ir_value value)
@@ -141,25 +182,6 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     return IR_NONE;
 }
 
-/* Whether some address has a base that an earlier, different one has too. */
-static bool shares_bases(const struct memory_plan *plan)
-{
-    struct id_map addresses = {0};
-
-    for (ir_value value = plan->func->leaf_end; value < plan->func->insts.count; value++) {
-        if (!opt_is_plain_access(ir_inst(plan->func, value)) || plan->places[value].base == 0)
-            continue;
-
-        const ir_value earlier = id_map_get(&addresses, plan->places[value].base);
-
-        if (earlier != IR_NO_INDEX && earlier != old_address(plan->func, value))
-            return true;
-        id_map_set(&plan->ctx->scratch, &addresses, plan->places[value].base,
-                   old_address(plan->func, value));
-    }
-    return false;
-}
-
 void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
     if (!ir_func_has_op(func, IR_LOAD) && !ir_func_has_op(func, IR_STORE))
@@ -173,14 +195,14 @@ void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct i
                  .func = func,
                  .places = opt_find_places(&ctx->scratch, func),
                  .steps = arena_array(&ctx->scratch, struct memory_step, func->insts.count)},
+        .facts = opt_study_addresses(&ctx->scratch, func),
         .results = arena_raw_array(&ctx->scratch, ir_value *, func->insts.count),
     };
     struct memory_plan *plan = &optimiser.plan;
 
     opt_plan_reuse(plan);
     opt_plan_merges(plan);
-    if (plan->reused_count + plan->merged_count > 0 || shares_bases(plan))
-        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &optimiser});
+    ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &optimiser});
     count_statistic(ctx, "loads reused", plan->reused_count);
     count_statistic(ctx, "accesses merged", plan->merged_count);
 }
