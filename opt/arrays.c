@@ -3,8 +3,8 @@
  * web's elements by the bits of its address, and a store selects each element's new value. */
 #include "ir/fold.h"
 #include "ir/rewrite.h"
-#include "opt/bytes.h"
 #include "opt/passes.h"
+#include "opt/variables.h"
 
 /* Costs are in instructions per access, on average. */
 enum { MAX_ELEMENTS = 64, MAX_VARIABLE_BYTES = 256, MEMORY_COST = 20 };
@@ -45,11 +45,9 @@ static bool passes_pointer(const struct ir_inst *inst, uint32_t operand)
 
 static bool is_fixed(const struct ir_func *func, ir_value address)
 {
-    const struct ir_inst *inst = ir_inst(func, address);
+    uint64_t offset;
 
-    return inst->op == IR_SLOT ||
-           (inst->op == IR_OFFSET && ir_inst(func, inst->args[0])->op == IR_SLOT &&
-            ir_is_const(func, inst->args[1]));
+    return opt_fixed_slot(func, address, &offset) != IR_NO_INDEX;
 }
 
 static void join_webs(const struct promoter *promoter)

@@ -42,8 +42,6 @@ void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func
 /* Turns the copies of at most that many bytes into loads and stores; 0: all copies. */
 void opt_expand_small_copies(struct context *ctx, struct ir_module *module, struct ir_func *func,
                              uint32_t max_bytes);
-/* Gives each scalar of a private variable a slot of its own, where all offsets are known. */
-void opt_split_variables(struct context *ctx, struct ir_module *module, struct ir_func *func);
 /* One round of promotion, with no folding. Returns whether it found a variable. */
 bool opt_promote_scalars(struct context *ctx, struct ir_func *func);
 /* Lowerings that an earlier rewrite can take along, so that their own passes find nothing to do.

@@ -4,12 +4,12 @@
 #include "ir/loops.h"
 #include "ir/tidy.h"
 #include "opt/passes.h"
+#include "opt/variables.h"
 
 enum { MAX_ROUNDS = 8, MAX_EXPANDED_COPY_BYTES = 512 };
 
 struct variable {
-    uint8_t type; /* IR_VOID: it stays in memory */
-    bool is_pinned;
+    uint8_t type; /* IR_VOID: nothing accesses it */
     bool crosses_blocks;
     index_vector stores; /* the blocks that have one */
     ir_value current;
@@ -31,30 +31,38 @@ struct overwritten {
 struct promoter {
     struct arena *arena;
     struct ir_func *func;
-    struct variable *variables; /* per slot */
+    uint32_t *first_variables;  /* per slot, or IR_NO_INDEX if it stays in memory */
+    struct variable *variables; /* per element of the other slots */
+    uint32_t variable_count;
     struct block_state *blocks;
     ir_dominators dominators;
     ir_edge_indices *pred_indices;
     ir_value *forward;
+    ir_value **loaded; /* per load of several elements: their values */
     VECTOR(struct overwritten) log;
 };
 
-static struct variable *variable_at(const struct promoter *promoter, ir_value address)
+/* The first of the elements that an instruction loads or stores, or null. */
+static struct variable *accessed_by(const struct promoter *promoter, ir_value value)
 {
-    const struct ir_inst *inst = ir_inst(promoter->func, address);
+    const struct ir_inst *inst = ir_inst(promoter->func, value);
+    uint64_t offset;
 
-    return inst->op == IR_SLOT ? &promoter->variables[inst->imm.ref.index] : NULL;
+    if (inst->op != IR_LOAD && inst->op != IR_STORE)
+        return NULL;
+
+    const uint32_t slot =
+        opt_fixed_slot(promoter->func, ir_args(promoter->func, value).items[0], &offset);
+
+    if (slot == IR_NO_INDEX || promoter->first_variables[slot] == IR_NO_INDEX)
+        return NULL;
+    return &promoter->variables[promoter->first_variables[slot] +
+                                (offset >> lowest_bit(ir_type_bytes(inst->imm.access.element)))];
 }
 
-static void note_use(const struct promoter *promoter, struct variable *variable,
-                     const struct ir_inst *inst, uint32_t operand)
+static void note_access(const struct promoter *promoter, struct variable *variable,
+                        const struct ir_inst *inst)
 {
-    if (operand != 0 || (inst->op != IR_LOAD && inst->op != IR_STORE) ||
-        (inst->flags & IR_VOLATILE) || inst->imm.access.count != 1 ||
-        (variable->type != IR_VOID && variable->type != inst->imm.access.element)) {
-        variable->is_pinned = true;
-        return;
-    }
     variable->type = inst->imm.access.element;
     if (variable->stores.count > 0 && vector_last(&variable->stores) == inst->block)
         return;
@@ -64,25 +72,26 @@ static void note_use(const struct promoter *promoter, struct variable *variable,
         variable->crosses_blocks = true;
 }
 
-static uint32_t choose_variables(const struct promoter *promoter)
+static void list_variables(struct promoter *promoter, const struct variable_use *uses)
 {
     const struct ir_func *func = promoter->func;
-    uint32_t count = 0;
 
-    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
-        const struct ir_args args = ir_args(func, value);
-
-        for (uint32_t i = 0; i < args.count; i++) {
-            if (args.items[i] < func->leaf_end && variable_at(promoter, args.items[i]))
-                note_use(promoter, variable_at(promoter, args.items[i]), ir_inst(func, value), i);
-        }
-    }
+    promoter->first_variables = arena_raw_array(promoter->arena, uint32_t, func->slots.count);
     for (uint32_t slot = 0; slot < func->slots.count; slot++) {
-        if (promoter->variables[slot].is_pinned)
-            promoter->variables[slot].type = IR_VOID;
-        count += promoter->variables[slot].type != IR_VOID;
+        const bool is_regular = uses[slot].kind == VARIABLE_REGULAR;
+
+        promoter->first_variables[slot] = is_regular ? promoter->variable_count : IR_NO_INDEX;
+        if (is_regular)
+            promoter->variable_count +=
+                func->slots.items[slot].size_bytes / ir_type_bytes(uses[slot].type);
     }
-    return count;
+    promoter->variables = arena_array(promoter->arena, struct variable, promoter->variable_count);
+    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
+        struct variable *first = accessed_by(promoter, value);
+
+        for (uint32_t i = 0; first && i < ir_inst(func, value)->imm.access.count; i++)
+            note_access(promoter, first + i, ir_inst(func, value));
+    }
 }
 
 static void find_frontiers(const struct promoter *promoter)
@@ -106,14 +115,14 @@ static void find_frontiers(const struct promoter *promoter)
     }
 }
 
-/* Until renaming is done, a new phi's immediate says which slot it stands for. */
-static void place_phis(const struct promoter *promoter, uint32_t slot)
+/* Until renaming is done, a new phi's immediate says which variable it stands for. */
+static void place_phis(const struct promoter *promoter, uint32_t index)
 {
-    struct variable *variable = &promoter->variables[slot];
+    struct variable *variable = &promoter->variables[index];
     index_vector *pending = &variable->stores;
 
     for (uint32_t i = 0; i < pending->count; i++)
-        promoter->blocks[pending->items[i]].queued_for = slot + 1;
+        promoter->blocks[pending->items[i]].queued_for = index + 1;
     while (pending->count > 0) {
         const index_vector *frontier = &promoter->blocks[vector_pop(pending)].frontier;
 
@@ -121,15 +130,15 @@ static void place_phis(const struct promoter *promoter, uint32_t slot)
             const ir_block_id id = frontier->items[i];
             struct block_state *block = &promoter->blocks[id];
             const struct ir_inst phi = {
-                .op = IR_PHI, .type = variable->type, .block = id, .imm.bits = slot};
+                .op = IR_PHI, .type = variable->type, .block = id, .imm.bits = index};
 
-            if (block->phi_for == slot + 1)
+            if (block->phi_for == index + 1)
                 continue;
-            block->phi_for = slot + 1;
+            block->phi_for = index + 1;
             vector_push(
                 promoter->arena, &block->phis,
                 ir_add_inst(promoter->func, phi, NULL, ir_block(promoter->func, id)->preds.count));
-            if (block->queued_for != slot + 1)
+            if (block->queued_for != index + 1)
                 vector_push(promoter->arena, pending, id);
         }
     }
@@ -146,6 +155,29 @@ static struct variable *variable_of_phi(const struct promoter *promoter, ir_valu
     return &promoter->variables[ir_inst(promoter->func, phi)->imm.bits];
 }
 
+static void rename_inst(struct promoter *promoter, ir_value value)
+{
+    struct ir_inst *inst = ir_inst(promoter->func, value);
+    struct variable *first = accessed_by(promoter, value);
+    const uint32_t count = inst->imm.access.count;
+
+    if (inst->op == IR_EXTRACT && ir_inst(promoter->func, inst->args[0])->op == IR_NOP)
+        promoter->forward[value] = promoter->loaded[inst->args[0]][inst->imm.bits];
+    if (!first)
+        return;
+    if (inst->op == IR_STORE) {
+        for (uint32_t i = 0; i < count; i++)
+            assign(promoter, first + i, ir_args(promoter->func, value).items[1 + i]);
+    } else if (count == 1) {
+        promoter->forward[value] = first->current;
+    } else {
+        promoter->loaded[value] = arena_raw_array(promoter->arena, ir_value, count);
+        for (uint32_t i = 0; i < count; i++)
+            promoter->loaded[value][i] = first[i].current;
+    }
+    *inst = (struct ir_inst){.op = IR_NOP};
+}
+
 static void rename_block(struct promoter *promoter, ir_block_id id)
 {
     const struct ir_func *func = promoter->func;
@@ -155,24 +187,8 @@ static void rename_block(struct promoter *promoter, ir_block_id id)
     promoter->blocks[id].log_count = promoter->log.count;
     for (uint32_t i = 0; i < phis->count; i++)
         assign(promoter, variable_of_phi(promoter, phis->items[i]), phis->items[i]);
-    for (uint32_t i = 0; i < block->insts.count; i++) {
-        const ir_value value = block->insts.items[i];
-        struct ir_inst *inst = ir_inst(func, value);
-
-        if (inst->op != IR_LOAD && inst->op != IR_STORE)
-            continue;
-
-        const ir_value *args = ir_args(func, value).items;
-        struct variable *variable = variable_at(promoter, args[0]);
-
-        if (!variable || variable->type == IR_VOID)
-            continue;
-        if (inst->op == IR_LOAD)
-            promoter->forward[value] = variable->current;
-        else
-            assign(promoter, variable, args[1]);
-        *inst = (struct ir_inst){.op = IR_NOP};
-    }
+    for (uint32_t i = 0; i < block->insts.count; i++)
+        rename_inst(promoter, block->insts.items[i]);
     for (uint32_t s = 0; s < block->succ_count; s++) {
         phis = &promoter->blocks[block->succs[s]].phis;
         for (uint32_t i = 0; i < phis->count; i++)
@@ -216,57 +232,79 @@ static void list_phis(const struct promoter *promoter, ir_block_id id)
     *insts = *list;
 }
 
-bool opt_promote_scalars(struct context *ctx, struct ir_func *func)
+static uint32_t place_all_phis(const struct promoter *promoter)
 {
-    struct arena *arena = &ctx->scratch;
-    struct promoter promoter = {.arena = arena,
-                                .func = func,
-                                .variables =
-                                    arena_array(arena, struct variable, func->slots.count)};
     ir_value undefined[IR_TUPLE] = {0};
-    const uint32_t count = choose_variables(&promoter);
+    uint32_t count = 0;
 
-    if (count == 0)
-        return false;
-    promoter.blocks = arena_array(arena, struct block_state, func->blocks.count);
-    promoter.dominators = ir_find_dominators(arena, func);
-    promoter.pred_indices = ir_find_pred_indices(arena, func);
-    promoter.func = ir_clone(arena, func);
-    find_frontiers(&promoter);
-    for (uint32_t slot = 0; slot < func->slots.count; slot++) {
-        struct variable *variable = &promoter.variables[slot];
+    for (uint32_t index = 0; index < promoter->variable_count; index++) {
+        struct variable *variable = &promoter->variables[index];
         const struct ir_inst undef = {.op = IR_UNDEF, .type = variable->type};
 
         if (variable->type == IR_VOID)
             continue;
         if (undefined[variable->type] == IR_NONE)
-            undefined[variable->type] = ir_add_inst(promoter.func, undef, NULL, 0);
+            undefined[variable->type] = ir_add_inst(promoter->func, undef, NULL, 0);
         variable->current = undefined[variable->type];
         if (variable->crosses_blocks)
-            place_phis(&promoter, slot);
+            place_phis(promoter, index);
+        count++;
     }
+    return count;
+}
+
+static void promote_regular(struct context *ctx, struct ir_func *func,
+                            const struct variable_use *uses)
+{
+    struct arena *arena = &ctx->scratch;
+    struct promoter promoter = {
+        .arena = arena,
+        .func = ir_clone(arena, func),
+        .blocks = arena_array(arena, struct block_state, func->blocks.count),
+        .dominators = ir_find_dominators(arena, func),
+        .pred_indices = ir_find_pred_indices(arena, func),
+        .loaded = arena_raw_array(arena, ir_value *, func->insts.count),
+    };
+
+    list_variables(&promoter, uses);
+    find_frontiers(&promoter);
+    count_statistic(ctx, "private scalars promoted", place_all_phis(&promoter));
     promoter.forward = arena_array(arena, ir_value, promoter.func->insts.count);
     rename_all(&promoter);
     for (ir_block_id id = 0; id < func->blocks.count; id++)
         list_phis(&promoter, id);
     ir_tidy_into(ctx, func, promoter.func, promoter.forward);
-    count_statistic(ctx, "private scalars promoted", count);
-    return true;
+}
+
+bool opt_promote_scalars(struct context *ctx, struct ir_func *func)
+{
+    const struct variable_uses uses = opt_survey_variables(&ctx->scratch, func);
+
+    if (uses.has_regular)
+        promote_regular(ctx, func, uses.slots);
+    return uses.has_regular;
 }
 
 void opt_promote_variables(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    bool has_promoted = true;
-
-    for (uint32_t round = 0; has_promoted && func->slots.count > 0 && round < MAX_ROUNDS; round++) {
+    for (uint32_t round = 0; func->slots.count > 0 && round < MAX_ROUNDS; round++) {
         const struct arena_mark mark = arena_save(&ctx->scratch);
 
         if (round == 0)
             opt_expand_small_copies(ctx, module, func, MAX_EXPANDED_COPY_BYTES);
-        opt_split_variables(ctx, module, func);
-        has_promoted = opt_promote_scalars(ctx, func);
+
+        const struct variable_uses uses = opt_survey_variables(&ctx->scratch, func);
+
+        if (uses.has_irregular) {
+            opt_split_variables(ctx, module, func, uses.slots);
+            arena_restore(&ctx->scratch, mark);
+            opt_promote_scalars(ctx, func);
+        } else if (uses.has_regular) {
+            promote_regular(ctx, func, uses.slots);
+        } else {
+            return;
+        }
         arena_restore(&ctx->scratch, mark);
-        if (has_promoted)
-            opt_simplify(ctx, module, func);
+        opt_simplify(ctx, module, func);
     }
 }

@@ -1,11 +1,10 @@
-/* Splits private aggregates whose every access has a known offset into one slot per scalar. Where
+/* Splits private variables that are accessed with several types into one slot per scalar. Where
  * accesses overlap, the variable is cut at all their ends and they go piece by piece. */
 #include "ir/rewrite.h"
 #include "opt/bytes.h"
-#include "opt/passes.h"
+#include "opt/variables.h"
 
-/* Far more than the registers hold; the rest is better off in memory. */
-enum { MAX_VARIABLE_BYTES = 2048, MAX_PIECE_BYTES = 8 };
+enum { MAX_PIECE_BYTES = 8 };
 
 struct byte_state {
     bool is_cut;  /* an access starts here, or ends just before */
@@ -15,8 +14,6 @@ struct byte_state {
 
 struct variable {
     uint32_t size_bytes;
-    bool is_pinned, needs_splitting;
-    uint8_t whole_type;
     struct byte_state *bytes; /* null if it stays as it is */
 };
 
@@ -29,61 +26,9 @@ struct splitter {
 static struct variable *find_variable(const struct splitter *splitter, ir_value address,
                                       uint64_t *offset)
 {
-    const struct ir_inst *inst = ir_inst(splitter->func, address);
+    const uint32_t slot = opt_fixed_slot(splitter->func, address, offset);
 
-    *offset = 0;
-    if (inst->op == IR_OFFSET && ir_is_const(splitter->func, inst->args[1])) {
-        *offset = ir_inst(splitter->func, inst->args[1])->imm.bits;
-        inst = ir_inst(splitter->func, inst->args[0]);
-    }
-    return inst->op == IR_SLOT ? &splitter->variables[inst->imm.ref.index] : NULL;
-}
-
-static void note_use(const struct splitter *splitter, ir_value user, uint32_t operand,
-                     struct variable *variable, uint64_t offset)
-{
-    const struct ir_inst *inst = ir_inst(splitter->func, user);
-    const struct ir_access access = inst->imm.access;
-
-    if (operand == 0 && inst->op == IR_OFFSET && find_variable(splitter, user, &offset))
-        return;
-    if (operand != 0 || (inst->op != IR_LOAD && inst->op != IR_STORE) ||
-        (inst->flags & IR_VOLATILE)) {
-        variable->is_pinned = true;
-        return;
-    }
-    variable->needs_splitting |= offset != 0 || access.count != 1 ||
-                                 (variable->whole_type && variable->whole_type != access.element);
-    variable->whole_type = access.element;
-}
-
-static bool choose_variables(struct context *ctx, const struct splitter *splitter)
-{
-    const struct ir_func *func = splitter->func;
-    bool found = false;
-    uint64_t offset;
-
-    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
-        const struct ir_args args = ir_args(func, value);
-
-        for (uint32_t i = 0; i < args.count; i++) {
-            struct variable *variable = find_variable(splitter, args.items[i], &offset);
-
-            if (variable)
-                note_use(splitter, value, i, variable, offset);
-        }
-    }
-    for (uint32_t slot = 0; slot < func->slots.count; slot++) {
-        struct variable *variable = &splitter->variables[slot];
-
-        variable->size_bytes = func->slots.items[slot].size_bytes;
-        if (variable->is_pinned || !variable->needs_splitting ||
-            variable->size_bytes > MAX_VARIABLE_BYTES)
-            continue;
-        variable->bytes = arena_array(&ctx->scratch, struct byte_state, variable->size_bytes + 1);
-        found = true;
-    }
-    return found;
+    return slot == IR_NO_INDEX ? NULL : &splitter->variables[slot];
 }
 
 static void mark_cuts(const struct splitter *splitter, ir_value value)
@@ -178,13 +123,19 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     return inst->op == IR_LOAD ? ir_replace_tuple(rewrite, loaded, access.count) : IR_NONE;
 }
 
-void opt_split_variables(struct context *ctx, struct ir_module *module, struct ir_func *func)
+void opt_split_variables(struct context *ctx, struct ir_module *module, struct ir_func *func,
+                         const struct variable_use *uses)
 {
     struct splitter splitter = {func,
                                 arena_array(&ctx->scratch, struct variable, func->slots.count)};
 
-    if (!choose_variables(ctx, &splitter))
-        return;
+    for (uint32_t slot = 0; slot < func->slots.count; slot++) {
+        const uint32_t size_bytes = func->slots.items[slot].size_bytes;
+
+        if (uses[slot].kind == VARIABLE_IRREGULAR)
+            splitter.variables[slot] = (struct variable){
+                size_bytes, arena_array(&ctx->scratch, struct byte_state, size_bytes + 1)};
+    }
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
         if (ir_inst(func, value)->op == IR_LOAD || ir_inst(func, value)->op == IR_STORE)
             mark_cuts(&splitter, value);
