@@ -23,8 +23,10 @@ check-unit: $(UNIT_TESTS)
 check-more:
 
 SANITIZED_CFLAGS := -DSANITIZED -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all
+# A finding must not look like the status of a refused input. gcc warns falsely about checked code.
 check-address:
-	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/address \
+	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+	$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/address WARNINGS=-w \
 		CFLAGS='$(SANITIZED_CFLAGS) -fsanitize=address,undefined' check-instrumented
 
 # This build is also the one from another compiler, whose output must be the same.
