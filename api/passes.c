@@ -34,6 +34,7 @@ static const struct pass passes[] = {
     {"unroll",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_unroll_loops},
     {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables},
     {"arrays",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_promote_arrays},
+    {"indirect",     STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_resolve_indirect_calls},
     {"flatten",      STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_flatten_branches},
     {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
     {"workitem",     STAGE_MODULE,   0,              .on_module = opt_merge_queries},

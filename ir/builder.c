@@ -1,7 +1,7 @@
 /* Appending, value numbering and control flow. The shorthands are in shorthands.c. */
 #include "ir/fold.h"
 
-enum { FIRST_TABLE_SIZE = 64, MAX_FOLD_DEPTH = 12 };
+enum { FIRST_TABLE_SIZE = 64 };
 
 /* Flags that only promise something: two instructions that differ in them can share the weaker. */
 enum { PROMISES = IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP | IR_CONTRACT | IR_FAST };
@@ -169,10 +169,12 @@ ir_value ir_emit_in_place(struct ir_builder *builder, struct ir_inst *inst)
     if (!ir_op_has(inst->op, IR_PURE)) {
         if (inst->op == IR_LOAD || inst->op == IR_ATOMIC || inst->op == IR_COPY_MEMORY)
             ir_fold_access(builder, inst, inst->args);
-        if (inst->op != IR_LOAD || (inst->flags & (IR_INVARIANT | IR_VOLATILE)) != IR_INVARIANT)
+        /* Tuples are not shared, so that their EXTRACTs stay right behind them. */
+        if (inst->op != IR_LOAD || inst->type == IR_TUPLE ||
+            (inst->flags & (IR_INVARIANT | IR_VOLATILE)) != IR_INVARIANT)
             return append(builder, inst);
     }
-    if (!ir_op_has(inst->op, IR_LEAF) && numbering->fold_depth < MAX_FOLD_DEPTH) {
+    if (!ir_op_has(inst->op, IR_LEAF)) {
         numbering->fold_depth++;
         const ir_value folded = ir_fold(builder, inst);
         numbering->fold_depth--;

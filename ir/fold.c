@@ -1,6 +1,9 @@
 /* Where folding starts: constants, the order of operands, and the rules for pointers. */
 #include "ir/fold.h"
 
+/* Rules emit, and so fold, in their turn. */
+enum { MAX_FOLD_DEPTH = 12 };
+
 static ir_value fold_constants(struct ir_builder *builder, const struct ir_inst *inst)
 {
     uint64_t operands[IR_INLINE_ARGS] = {0}, result;
@@ -110,6 +113,8 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
     }
     if (ir_op_has(op, IR_COMMUTES))
         order_operands(builder, inst);
+    if (builder->numbering->fold_depth > MAX_FOLD_DEPTH && op != IR_LOW && op != IR_HIGH)
+        return IR_NONE;
     if (op >= IR_ADD && op <= IR_ABS)
         return ir_fold_arithmetic(builder, inst);
     if (op >= IR_AND && op <= IR_ROTL)
@@ -122,7 +127,7 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
         return ir_fold_conversion(builder, inst);
     switch (op) {
     case IR_WORKITEM: return fold_query(builder, inst);
-    case IR_LOAD: return inst->type == IR_TUPLE ? IR_NONE : fold_constant_load(builder, inst, 0);
+    case IR_LOAD: return fold_constant_load(builder, inst, 0);
     case IR_EXTRACT:
         return fold_constant_load(builder, ir_inst(builder->func, inst->args[0]), inst->imm.bits);
     case IR_ADVANCE: return fold_advance(builder, inst);

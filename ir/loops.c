@@ -25,6 +25,17 @@ struct ir_loop_info *ir_find_loops(struct arena *arena, const struct ir_func *fu
     return loops;
 }
 
+bool ir_is_nested_too_deeply(const struct ir_func *func, const struct ir_loop_info *loops)
+{
+    enum { MAX_DEPTH = 64 };
+
+    for (ir_block_id id = 0; func->loop_count > MAX_DEPTH && id < func->blocks.count; id++) {
+        if (loops[id].depth > MAX_DEPTH)
+            return true;
+    }
+    return false;
+}
+
 ir_edge_indices *ir_find_pred_indices(struct arena *arena, const struct ir_func *func)
 {
     ir_edge_indices *indices = arena_raw_array(arena, ir_edge_indices, func->blocks.count);

@@ -20,6 +20,9 @@ static inline bool ir_loop_contains(const struct ir_loop_info *loops, ir_block_i
     return block >= header && block <= loops[header].last;
 }
 
+/* Passes that walk outwards through the loops for each value leave such a function alone. */
+bool ir_is_nested_too_deeply(const struct ir_func *func, const struct ir_loop_info *loops);
+
 typedef uint32_t ir_edge_indices[2];
 
 /* Per block and successor: where the block stands among that successor's predecessors. */

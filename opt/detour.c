@@ -205,8 +205,10 @@ void opt_finish_detours(struct detours *detours, struct ir_module *module)
         fetch_operands(detours, loads, id);
     for (ir_block_id id = 0; has_variables && id < draft->blocks.count; id++)
         place_accesses(detours, id, loads[id]);
+    struct ir_func *original = has_variables ? ir_clone(&ctx->scratch, detours->func) : NULL;
+
     ir_tidy_into(ctx, detours->func, draft, NULL);
-    if (has_variables)
-        opt_promote_scalars(ctx, detours->func);
+    if (has_variables && !opt_promote_scalars(ctx, detours->func))
+        ir_tidy_into(ctx, detours->func, original, NULL);
     opt_simplify(ctx, module, detours->func);
 }

@@ -233,6 +233,8 @@ void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func
         .values = arena_array(&ctx->scratch, struct value_state, func->insts.count),
     };
 
+    if (ir_is_nested_too_deeply(func, mover.nest))
+        return;
     hoist_all(&mover);
 
     const uint32_t moved_count = settle_all(&mover);

@@ -18,6 +18,8 @@ void opt_promote_variables(struct context *ctx, struct ir_module *module, struct
 void opt_thread_jumps(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_promote_arrays(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_resolve_indirect_calls(struct context *ctx, struct ir_module *module,
+                                struct ir_func *func);
 void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct ir_func *func);
 
 /* On a unit. */
@@ -42,7 +44,8 @@ void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func
 /* Turns the copies of at most that many bytes into loads and stores; 0: all copies. */
 void opt_expand_small_copies(struct context *ctx, struct ir_module *module, struct ir_func *func,
                              uint32_t max_bytes);
-/* One round of promotion, with no folding. Returns whether it found a variable. */
+/* Promotes the variables that need no splitting. Returns false, having changed nothing, if that
+ * would be too much work. */
 bool opt_promote_scalars(struct context *ctx, struct ir_func *func);
 /* Lowerings that an earlier rewrite can take along, so that their own passes find nothing to do.
  * The first two are rules (ir/rewrite.h); the others stand in for ir_load and ir_store. */

@@ -8,6 +8,9 @@
 
 enum { MAX_ROUNDS = 8, MAX_EXPANDED_COPY_BYTES = 512 };
 
+/* Frontiers and phis can grow with the square of a function. Past this, its variables stay put. */
+enum { BASE_WORK = 1 << 22, WORK_PER_INSTRUCTION = 32 };
+
 struct variable {
     uint8_t type; /* IR_VOID: nothing accesses it */
     bool crosses_blocks;
@@ -34,6 +37,7 @@ struct promoter {
     uint32_t *first_variables;  /* per slot, or IR_NO_INDEX if it stays in memory */
     struct variable *variables; /* per element of the other slots */
     uint32_t variable_count;
+    int64_t work_left;
     struct block_state *blocks;
     ir_dominators dominators;
     ir_edge_indices *pred_indices;
@@ -94,11 +98,11 @@ static void list_variables(struct promoter *promoter, const struct variable_use 
     }
 }
 
-static void find_frontiers(const struct promoter *promoter)
+static void find_frontiers(struct promoter *promoter)
 {
     const struct ir_dominator_node *nodes = promoter->dominators.items;
 
-    for (ir_block_id id = 1; id < promoter->func->blocks.count; id++) {
+    for (ir_block_id id = 1; id < promoter->func->blocks.count && promoter->work_left > 0; id++) {
         const index_vector *preds = &ir_block(promoter->func, id)->preds;
 
         promoter->blocks[id].next_sibling = promoter->blocks[nodes[id].parent].first_child;
@@ -110,13 +114,14 @@ static void find_frontiers(const struct promoter *promoter)
                 if (frontier->count > 0 && vector_last(frontier) == id)
                     break;
                 vector_push(promoter->arena, frontier, id);
+                promoter->work_left--;
             }
         }
     }
 }
 
 /* Until renaming is done, a new phi's immediate says which variable it stands for. */
-static void place_phis(const struct promoter *promoter, uint32_t index)
+static void place_phis(struct promoter *promoter, uint32_t index)
 {
     struct variable *variable = &promoter->variables[index];
     index_vector *pending = &variable->stores;
@@ -132,8 +137,10 @@ static void place_phis(const struct promoter *promoter, uint32_t index)
             const struct ir_inst phi = {
                 .op = IR_PHI, .type = variable->type, .block = id, .imm.bits = index};
 
+            promoter->work_left--;
             if (block->phi_for == index + 1)
                 continue;
+            promoter->work_left -= ir_block(promoter->func, id)->preds.count;
             block->phi_for = index + 1;
             vector_push(
                 promoter->arena, &block->phis,
@@ -232,12 +239,12 @@ static void list_phis(const struct promoter *promoter, ir_block_id id)
     *insts = *list;
 }
 
-static uint32_t place_all_phis(const struct promoter *promoter)
+static uint32_t place_all_phis(struct promoter *promoter)
 {
     ir_value undefined[IR_TUPLE] = {0};
     uint32_t count = 0;
 
-    for (uint32_t index = 0; index < promoter->variable_count; index++) {
+    for (uint32_t index = 0; index < promoter->variable_count && promoter->work_left > 0; index++) {
         struct variable *variable = &promoter->variables[index];
         const struct ir_inst undef = {.op = IR_UNDEF, .type = variable->type};
 
@@ -253,12 +260,13 @@ static uint32_t place_all_phis(const struct promoter *promoter)
     return count;
 }
 
-static void promote_regular(struct context *ctx, struct ir_func *func,
+static bool promote_regular(struct context *ctx, struct ir_func *func,
                             const struct variable_use *uses)
 {
     struct arena *arena = &ctx->scratch;
     struct promoter promoter = {
         .arena = arena,
+        .work_left = BASE_WORK + (int64_t)func->insts.count * WORK_PER_INSTRUCTION,
         .func = ir_clone(arena, func),
         .blocks = arena_array(arena, struct block_state, func->blocks.count),
         .dominators = ir_find_dominators(arena, func),
@@ -268,21 +276,24 @@ static void promote_regular(struct context *ctx, struct ir_func *func,
 
     list_variables(&promoter, uses);
     find_frontiers(&promoter);
-    count_statistic(ctx, "private scalars promoted", place_all_phis(&promoter));
+    const uint32_t count = place_all_phis(&promoter);
+
+    if (promoter.work_left <= 0)
+        return false;
+    count_statistic(ctx, "private scalars promoted", count);
     promoter.forward = arena_array(arena, ir_value, promoter.func->insts.count);
     rename_all(&promoter);
     for (ir_block_id id = 0; id < func->blocks.count; id++)
         list_phis(&promoter, id);
     ir_tidy_into(ctx, func, promoter.func, promoter.forward);
+    return true;
 }
 
 bool opt_promote_scalars(struct context *ctx, struct ir_func *func)
 {
     const struct variable_uses uses = opt_survey_variables(&ctx->scratch, func);
 
-    if (uses.has_regular)
-        promote_regular(ctx, func, uses.slots);
-    return uses.has_regular;
+    return !uses.has_regular || promote_regular(ctx, func, uses.slots);
 }
 
 void opt_promote_variables(struct context *ctx, struct ir_module *module, struct ir_func *func)
@@ -299,9 +310,7 @@ void opt_promote_variables(struct context *ctx, struct ir_module *module, struct
             opt_split_variables(ctx, module, func, uses.slots);
             arena_restore(&ctx->scratch, mark);
             opt_promote_scalars(ctx, func);
-        } else if (uses.has_regular) {
-            promote_regular(ctx, func, uses.slots);
-        } else {
+        } else if (!uses.has_regular || !promote_regular(ctx, func, uses.slots)) {
             return;
         }
         arena_restore(&ctx->scratch, mark);

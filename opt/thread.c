@@ -133,6 +133,9 @@ void opt_thread_jumps(struct context *ctx, struct ir_module *module, struct ir_f
 {
     if (!ir_func_has_op(func, IR_PHI))
         return;
+    /* A lock is released inside its loop on purpose: lanes outside wait for those that spin. */
+    if (func->loop_count > 0 && ir_func_has_op(func, IR_ATOMIC))
+        return;
 
     struct threader threader = {
         .func = func,

@@ -287,6 +287,8 @@ void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_f
             .rounds = arena_array(arena, uint32_t, func->blocks.count),
         };
 
+        if (ir_is_nested_too_deeply(func, unroller.nest))
+            return;
         measure_loops(arena, &unroller);
 
         const uint64_t growth = choose_loops(ctx, module, &unroller);

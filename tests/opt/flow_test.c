@@ -158,6 +158,17 @@ static void counter_that_cannot_wrap_is_never_negative(void **state)
     expect_unchanged(state, "simplify", COUNTER(""));
 }
 
+static void critical_section_stays_in_its_loop(void **state)
+{
+    expect_unchanged(state, "thread",
+                     "function @f(%lock: i64) { entry: jump spin\n"
+                     "spin: %old = atomic i32 global exchange %lock, 1; %free = eq bool %old, 0\n"
+                     "      br %free, held, test\n"
+                     "held: %mine = atomic i32 global exchange %lock, 0; jump test\n"
+                     "test: %done = phi bool spin 0:bool, held 1:bool; br %done, out, spin\n"
+                     "out: ret }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +184,7 @@ int main(void)
         PASS_TEST(value_sinks_to_the_arm_that_uses_it),
         PASS_TEST(test_that_an_earlier_branch_decided_folds),
         PASS_TEST(counter_that_cannot_wrap_is_never_negative),
+        PASS_TEST(critical_section_stays_in_its_loop),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

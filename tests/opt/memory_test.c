@@ -146,6 +146,16 @@ static void unaligned_bytes_merge_where_a_message_takes_them(void **state)
     expect_unchanged(state, "memory legalise", bytes);
 }
 
+static void vector_that_is_loaded_twice_keeps_each_part_with_its_load(void **state)
+{
+    expect_unchanged(
+        state, "simplify",
+        "function @f(%p: i64, %c: bool) i32 {\n"
+        "entry: %v = load i32 constant count=2 invariant %p; %x = extract i32 %v; br %c, yes, no\n"
+        "yes: %w = load i32 constant count=2 invariant %p; %y = extract i32 index=1 %w; ret %y\n"
+        "no: ret %x }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +169,7 @@ int main(void)
         PASS_TEST(generic_access_branches_only_among_possible_spaces),
         PASS_TEST(accesses_are_cut_by_their_alignment),
         PASS_TEST(unaligned_bytes_merge_where_a_message_takes_them),
+        PASS_TEST(vector_that_is_loaded_twice_keeps_each_part_with_its_load),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

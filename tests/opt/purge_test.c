@@ -60,7 +60,7 @@ static void initialisers_are_followed_from_live_variables_only(void **state)
 
 static void function_goes_once_its_indirect_calls_are_gone(void **state)
 {
-    expect_passes(state, "linkage simplify purge",
+    expect_passes(state, "linkage indirect purge",
                   "function @chosen() { ret }\n"
                   "function @other() { ret }\n"
                   "kernel @k() { %f = select i64 1:bool, @chosen, @other; call_indirect %f; ret }",
