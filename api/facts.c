@@ -117,7 +117,8 @@ void describe_kernel(const struct gen_unit *unit, spvgen_kernel *facts)
     facts->instruction_count = kernel->binary.inst_count;
     facts->code_bytes = kernel->binary.size_bytes;
     facts->spill_bytes = kernel->spill_bytes;
-    facts->private_bytes = kernel->scratch_private_bytes / kernel->simd_width;
+    facts->private_bytes =
+        (kernel->scratch_private_bytes + kernel->global_private_bytes) / kernel->simd_width;
     facts->slm_bytes = kernel->slm_bytes;
     facts->arguments = arguments;
     facts->argument_count = source->arg_count;

@@ -53,7 +53,7 @@ static inline uint32_t gen_register_bits(const struct gen_operand *operand,
         [GEN_FILE_FLAG] = 0x30,         [GEN_FILE_CHANNEL_ENABLE] = 0x40,
         [GEN_FILE_STATE] = 0x70,        [GEN_FILE_CONTROL] = 0x80,
         [GEN_FILE_NOTIFICATION] = 0x90, [GEN_FILE_IP] = 0xa0,
-        [GEN_FILE_TIMESTAMP] = 0xc0,
+        [GEN_FILE_TIMESTAMP] = 0xc0,    [GEN_FILE_MESSAGE] = 0x50,
     };
 
     return first_numbers[operand->file] + name.number;

@@ -45,7 +45,7 @@ void gen_lay_out_frames(struct gen_unit *unit)
     const uint32_t width = mir->layout.width,
                    limit_bytes = unit->ctx->target->family->scratch_bytes;
     uint64_t *stack_bytes = arena_array(&unit->ctx->scratch, uint64_t, mir->func_count);
-    uint64_t end = mir->private_bytes, spill_bytes = 0;
+    uint64_t end = unit->global_lane_bytes ? 0 : mir->private_bytes, spill_bytes = 0;
 
     for (uint32_t i = 0; i < mir->func_count; i++) {
         struct mir_func *func = &mir->funcs[i];
@@ -74,5 +74,6 @@ void gen_lay_out_frames(struct gen_unit *unit)
     spill_bytes = spill_bytes < end ? spill_bytes : end; /* frames may share the stack */
     unit->kernel.spill_bytes = (uint32_t)(spill_bytes * width);
     unit->kernel.scratch_private_bytes = (uint32_t)((end - spill_bytes) * width);
+    unit->kernel.global_private_bytes = unit->global_lane_bytes * width;
     unit->kernel.has_stack_calls = mir->uses_stack;
 }

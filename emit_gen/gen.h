@@ -102,6 +102,7 @@ enum gen_file {
     GEN_FILE_ACCUMULATOR, /* acc1 starts one GRF's size in */
     GEN_FILE_FLAG,        /* f1.0 is byte 4 */
     GEN_FILE_CHANNEL_ENABLE,
+    GEN_FILE_MESSAGE,
     GEN_FILE_STATE,
     GEN_FILE_CONTROL,
     GEN_FILE_NOTIFICATION,

@@ -97,9 +97,9 @@ static void put_register(const struct gen_listing *listing, const struct gen_ope
                          enum gen_type unit)
 {
     static const char prefixes[][4] = {
-        [GEN_FILE_GRF] = "r",          [GEN_FILE_ADDRESS] = "a",   [GEN_FILE_ACCUMULATOR] = "acc",
-        [GEN_FILE_FLAG] = "f",         [GEN_FILE_STATE] = "sr",    [GEN_FILE_CONTROL] = "cr",
-        [GEN_FILE_NOTIFICATION] = "n", [GEN_FILE_TIMESTAMP] = "tm"};
+        [GEN_FILE_GRF] = "r",          [GEN_FILE_ADDRESS] = "a",    [GEN_FILE_ACCUMULATOR] = "acc",
+        [GEN_FILE_FLAG] = "f",         [GEN_FILE_STATE] = "sr",     [GEN_FILE_CONTROL] = "cr",
+        [GEN_FILE_NOTIFICATION] = "n", [GEN_FILE_TIMESTAMP] = "tm", [GEN_FILE_MESSAGE] = "msg"};
     const struct gen_register_name name = gen_register_name(listing->code->family, operand);
 
     if (operand->file == GEN_FILE_NULL)

@@ -31,9 +31,29 @@ static void set_lane_offsets(const struct lowering *lowering)
             ->no_mask = true;
 }
 
-static bool uses_scratch(const struct gen_unit *unit)
+void lower_thread_id(const struct lowering *lowering, const struct mir_inst *inst)
 {
-    return unit->kernel.spill_bytes + unit->kernel.scratch_private_bytes != 0;
+    const struct gen_operand id = locate(lowering, mir_operands(lowering->func, inst)).first;
+    const struct gen_operand part = temp_register(lowering, GEN_UD, 0);
+
+    scalar1(lowering, GEN_MOV, id, gen_immediate(GEN_UD, 0));
+    for (uint32_t i = 0; i < THREAD_ID_FIELDS && lowering->family->thread_id[i].scale != 0; i++) {
+        const struct target_id_field field = lowering->family->thread_id[i];
+
+        scalar1(lowering, GEN_MOV, part,
+                gen_register(field.is_in_msg0 ? GEN_FILE_MESSAGE : GEN_FILE_STATE, GEN_UD, 0, 0));
+        scalar2(lowering, GEN_SHR, part, part, gen_immediate(GEN_UW, field.first_bit));
+        scalar2(lowering, GEN_AND, part, part,
+                gen_immediate(GEN_UD, (uint32_t)low_mask(field.bit_count)));
+        scalar2(lowering, GEN_MUL, part, part, gen_immediate(GEN_UW, field.scale));
+        scalar2(lowering, GEN_ADD, id, id, part);
+    }
+}
+
+static bool has_private_memory(const struct gen_unit *unit)
+{
+    return unit->kernel.spill_bytes || unit->kernel.scratch_private_bytes ||
+           unit->global_lane_bytes;
 }
 
 static void start_kernel(const struct lowering *lowering)
@@ -43,7 +63,7 @@ static void start_kernel(const struct lowering *lowering)
 
     gen_emit_thread_start(lowering->code, &unit->payload,
                           unit->uses_floats ? GEN_CR0_DENORMALS & ~flushed : 0);
-    if (uses_scratch(unit))
+    if (has_private_memory(unit))
         set_lane_offsets(lowering);
     if (unit->mir.uses_stack)
         scalar1(lowering, GEN_MOV, gen_scalar(GEN_UD, lowering->layout->frame_byte),
@@ -99,8 +119,8 @@ void lower_return(struct lowering *lowering)
     uint32_t return_byte = lowering->func->uniform_base_byte;
 
     if (mir_is_kernel(&unit->mir, lowering->func)) {
-        gen_emit_thread_end(lowering->code,
-                            unit->written_memories | (uses_scratch(unit) ? GEN_MEMORY_GLOBAL : 0));
+        gen_emit_thread_end(lowering->code, unit->written_memories |
+                                                (has_private_memory(unit) ? GEN_MEMORY_GLOBAL : 0));
         return;
     }
     if (is_stack_call(lowering)) {

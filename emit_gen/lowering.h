@@ -190,6 +190,7 @@ void link_joins(const struct lowering *lowering, uint32_t first, uint32_t first_
 
 /* lower_calls.c */
 
+void lower_thread_id(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_prologue(struct lowering *lowering);
 void lower_call(struct lowering *lowering, const struct mir_inst *inst);
 void lower_return(struct lowering *lowering);

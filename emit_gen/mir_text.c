@@ -75,7 +75,7 @@ static void print_operand(const struct printer *printer, const struct mir_operan
 
 static void print_name(const struct printer *printer, const struct mir_inst *inst)
 {
-    static const char names[][9] = {
+    static const char names[][10] = {
 #define X(name, text) text,
         MIR_OPS(X)
 #undef X

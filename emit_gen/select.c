@@ -2,7 +2,7 @@
 #include "emit_gen/selector.h"
 #include "emit_gen/sequences.h"
 
-enum { MAX_PRIVATE_BYTES = 1 << 24, CONSTANTS_PER_INSTRUCTION = 16, MAX_SUBROUTINE_DEPTH = 12 };
+enum { CONSTANTS_PER_INSTRUCTION = 16, MAX_SUBROUTINE_DEPTH = 12 };
 
 static void reverse(uint32_t *items, uint32_t count)
 {
@@ -167,8 +167,7 @@ static void select_leaves(struct selector *selector)
     const uint32_t start = selector->output.count;
 
     selector->line = 0;
-    if (!selector->source->kernel)
-        select_entry(selector);
+    select_entry(selector);
     for (ir_value value = 1; value < selector->source->insts.count; value++) {
         if (selector->values[value].own && ir_op_has(inst_of(selector, value)->op, IR_LEAF))
             select_leaf(selector, value);
@@ -255,37 +254,6 @@ static void count_uses(struct selector *selector)
     }
 }
 
-/* Only the slots that are used take room. Returns the address after them. */
-static uint32_t place_slots(struct selector *selector, uint32_t address)
-{
-    const struct ir_func *source = selector->source;
-
-    selector->slot_addresses =
-        arena_raw_array(&selector->ctx->scratch, uint32_t, source->slots.count);
-    memset(selector->slot_addresses, 0xff, source->slots.count * sizeof(uint32_t));
-    for (ir_value value = 1; source->slots.count && value < source->insts.count; value++) {
-        const struct ir_inst *inst = inst_of(selector, value);
-
-        if (inst->op != IR_SLOT || !selector->values[value].use_count ||
-            selector->slot_addresses[inst->imm.ref.index] != IR_NO_INDEX)
-            continue;
-        struct ir_extent slot = source->slots.items[inst->imm.ref.index];
-
-        /* A frame cannot promise more, so such a slot is aligned as the function runs. */
-        if (selector->has_frame && slot.alignment > GEN_FRAME_ALIGNMENT)
-            slot = (struct ir_extent){min_u32(slot.size_bytes, MAX_PRIVATE_BYTES) + slot.alignment,
-                                      GEN_FRAME_ALIGNMENT};
-        const uint64_t start = align_u64(address, max_u32(slot.alignment, DWORD_BYTES));
-
-        if (start + slot.size_bytes > MAX_PRIVATE_BYTES)
-            fail(selector->ctx, FAILURE_LIMIT, "private variables take more than %d bytes",
-                 MAX_PRIVATE_BYTES);
-        selector->slot_addresses[inst->imm.ref.index] = (uint32_t)start;
-        address = align_u32((uint32_t)start + max_u32(slot.size_bytes, 1), DWORD_BYTES);
-    }
-    return address;
-}
-
 static void select_function(struct gen_unit *unit, uint32_t index, const uint32_t *unit_indices,
                             uint32_t *static_end)
 {
@@ -318,6 +286,8 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
 
     for (enum ir_type type = IR_F16; type <= IR_F64; type++)
         unit->uses_floats |= ir_func_has_type(source, type);
+    for (uint32_t half = 0; unit->global_lane_bytes && half < 2; half++)
+        selector->private_base[half] = new_value(selector, half ? GEN_D : GEN_UD, false);
     count_uses(selector);
     func->private_end = place_slots(selector, selector->has_frame ? 0 : *static_end);
     if (!selector->has_frame)
@@ -402,6 +372,7 @@ void gen_select(struct gen_unit *unit)
     mir->has_kernel = ir->kernel != NULL;
     survey_calls(unit, unit_indices);
     gen_begin_interface(unit);
+    choose_private_memory(unit);
 
     uint32_t static_end = GEN_OVERFLOW_ADDRESS + unit->overflow_bytes;
     for (uint32_t i = 0; i < ir->func_count; i++) {
@@ -411,7 +382,7 @@ void gen_select(struct gen_unit *unit)
         arena_restore(&ctx->scratch, mark);
     }
     /* A generic pointer may be tested for private memory in a kernel that has none. */
-    if (static_end > GEN_OVERFLOW_ADDRESS || mir->private_bytes)
+    if (static_end > GEN_OVERFLOW_ADDRESS || mir->private_bytes || unit->global_lane_bytes)
         mir->private_bytes = static_end;
     if (unit->calls_unknown_code)
         allow_for_unknown_code(unit);

@@ -38,13 +38,17 @@ void select_entry(struct selector *selector)
         arena_array(&selector->ctx->scratch, struct mir_operand, source->param_count);
     const uint32_t count = min_u32(source->param_count, MIR_CALL_SLOTS);
 
-    for (ir_value value = 1; value < source->insts.count; value++) {
+    for (ir_value value = 1; source->param_count && value < source->insts.count; value++) {
         if (inst_of(selector, value)->op == IR_PARAM && selector->values[value].own)
             params[inst_of(selector, value)->imm.ref.index] = own(selector, value);
     }
     for (uint32_t i = 0; i < count; i++)
         params[i] = or_unused(selector, params[i]);
-    emit(selector, (struct mir_inst){.op = MIR_ENTRY, .def_count = (uint8_t)count}, params, count);
+    if (count > 0)
+        emit(selector, (struct mir_inst){.op = MIR_ENTRY, .def_count = (uint8_t)count}, params,
+             count);
+    if (selector->unit->global_lane_bytes)
+        select_private_base(selector);
     for (uint32_t i = count; i < source->param_count; i++) {
         if (params[i].kind != MIR_UNDEFINED)
             emit_private_access(selector, GEN_LOAD, overflow_address(selector, i), params[i]);

@@ -125,8 +125,8 @@ void emit_multiply_add(struct selector *selector, struct mir_operand dst, struct
     }
 }
 
-static void emit_multiply(struct selector *selector, struct mir_operand dst, struct mir_operand a,
-                          struct mir_operand b, bool wants_high)
+void emit_multiply(struct selector *selector, struct mir_operand dst, struct mir_operand a,
+                   struct mir_operand b, bool wants_high)
 {
     const bool swaps = is_immediate(a);
     const struct mir_operand operands[] = {dst, in_register(selector, swaps ? b : a),
@@ -321,6 +321,19 @@ static void emit_scalar_carry(struct selector *selector, bool is_sum,
     emit_binary(selector, GEN_ADD, operands[1], carry, operands[4]);
 }
 
+void emit_carry(struct selector *selector, bool is_sum, const struct mir_operand operands[5])
+{
+    if (!varies(selector, operands[1]))
+        emit_scalar_carry(selector, is_sum, operands);
+    else
+        emit(selector,
+             (struct mir_inst){.op = MIR_CARRY,
+                               .opcode = is_sum ? GEN_ADDC : GEN_SUBB,
+                               .def_count = 2,
+                               .flags = MIR_EARLY_DEFS},
+             operands, 5);
+}
+
 static void select_high_half(struct selector *selector, ir_value value, struct mir_operand dst)
 {
     const struct ir_inst *inst = inst_of(selector, value);
@@ -337,15 +350,7 @@ static void select_high_half(struct selector *selector, ir_value value, struct m
     operands[0] = low ? typed(own(selector, low), GEN_UD) : new_temporary(selector, GEN_UD, dst);
     if (low)
         selector->values[low].is_emitted = true;
-    if (!varies(selector, dst))
-        emit_scalar_carry(selector, is_sum, operands);
-    else
-        emit(selector,
-             (struct mir_inst){.op = MIR_CARRY,
-                               .opcode = is_sum ? GEN_ADDC : GEN_SUBB,
-                               .def_count = 2,
-                               .flags = MIR_EARLY_DEFS},
-             operands, COUNT_OF(operands));
+    emit_carry(selector, is_sum, operands);
 }
 
 static void select_bit_count(struct selector *selector, const struct ir_inst *inst,

@@ -78,65 +78,6 @@ void emit_message(struct selector *selector, struct gen_selected_message message
          all, count + (staging != 0));
 }
 
-static struct mir_operand lane_offsets(struct selector *selector)
-{
-    struct mir_operand operand = fixed_register(GEN_UD, MIR_FIXED_LANE_OFFSETS, 0);
-
-    selector->unit->mir.private_bytes = 1; /* for now: only whether there is any */
-    operand.flags = MIR_PACKED;
-    return operand;
-}
-
-static struct mir_operand constant_scratch_address(struct selector *selector, uint32_t address)
-{
-    const struct mir_operand dst = new_value(selector, GEN_UD, true);
-
-    emit_binary(selector, GEN_ADD, dst, lane_offsets(selector),
-                times_width(GEN_UD, address & ~3U, address & 3));
-    return dst;
-}
-
-static struct mir_operand scratch_address(struct selector *selector, ir_value address,
-                                          bool is_aligned)
-{
-    struct mir_operand logical = typed(use(selector, address), GEN_UD),
-                       base = lane_offsets(selector);
-
-    if (logical.kind == MIR_IMMEDIATE)
-        return constant_scratch_address(selector, logical.value);
-    if (!is_aligned) {
-        const struct mir_operand byte = new_temporary(selector, GEN_UD, logical);
-        const struct mir_operand dword = new_temporary(selector, GEN_UD, logical);
-        const struct mir_operand lane_byte = new_value(selector, GEN_UD, true);
-
-        emit_binary(selector, GEN_AND, byte, logical, immediate(GEN_UD, 3));
-        emit_binary(selector, GEN_AND, dword, logical, immediate(GEN_UD, ~3U));
-        emit_binary(selector, GEN_ADD, lane_byte, base, byte);
-        logical = dword;
-        base = lane_byte;
-    }
-    const struct mir_operand dst = new_value(selector, GEN_UD, true);
-    emit_multiply_add(selector, dst, base, logical, times_width(GEN_UW, 1, 0));
-    return dst;
-}
-
-void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
-                         struct mir_operand data)
-{
-    const bool is_load = access == GEN_LOAD;
-    const struct mir_operand scratch = constant_scratch_address(selector, address);
-    const struct mir_operand operands[] = {is_load ? data : scratch, is_load ? scratch : data};
-    const struct gen_selected_message message = {.message = {.access = access,
-                                                             .space = GEN_SPACE_SCRATCH,
-                                                             .element_bytes = DWORD_BYTES,
-                                                             .components = 1},
-                                                 .address_count = 1,
-                                                 .data_count = !is_load,
-                                                 .result_count = is_load};
-
-    emit_message(selector, message, operands, COUNT_OF(operands), MIR_ORDERED);
-}
-
 static struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)
 {
     const struct ir_access access = inst->imm.access;
@@ -198,7 +139,7 @@ static struct mir_operand lane_address(struct selector *selector,
 
     selected->address_count = 1;
     if (message->space == GEN_SPACE_SCRATCH)
-        return scratch_address(selector, address, message->element_bytes == DWORD_BYTES);
+        return private_address(selector, message, address);
     if (message->space == GEN_SPACE_A64) {
         selector->unit->kernel.has_indirect_access = true;
         selected->has_scattered_high_bits =

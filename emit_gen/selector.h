@@ -43,6 +43,7 @@ struct selector {
     index_vector results;     /* the mir_value of each component of a tuple, or 0 */
     uint32_t *slot_addresses; /* for a stack call, from its frame */
     bool has_frame;
+    struct mir_operand private_base[2]; /* the halves of the thread's address in global memory */
 
     ir_block_id block;
     ir_value previous; /* the instruction before the one in hand */
@@ -173,6 +174,10 @@ void flush_constants(struct selector *selector, struct constant_pool *pool);
 /* The operations. */
 
 void select_integer(struct selector *selector, ir_value value);
+void emit_multiply(struct selector *selector, struct mir_operand dst, struct mir_operand a,
+                   struct mir_operand b, bool wants_high);
+/* The operands are those of MIR_CARRY, with the high halves combined already. */
+void emit_carry(struct selector *selector, bool is_sum, const struct mir_operand operands[5]);
 /* dst = addend + a * b, where b is a word. */
 void emit_multiply_add(struct selector *selector, struct mir_operand dst, struct mir_operand addend,
                        struct mir_operand a, struct mir_operand b);
@@ -200,6 +205,17 @@ void select_synchronisation(struct selector *selector, ir_value value);
  * mir_inst_flag bits. */
 void emit_message(struct selector *selector, struct gen_selected_message message,
                   const struct mir_operand *operands, uint32_t count, uint32_t flags);
+
+/* select_private.c */
+
+void choose_private_memory(struct gen_unit *unit);
+/* Only the slots that are used take room. Returns the address after them. */
+uint32_t place_slots(struct selector *selector, uint32_t address);
+/* Defines selector->private_base. */
+void select_private_base(struct selector *selector);
+/* Also changes the message's space, if need be. */
+struct mir_operand private_address(struct selector *selector, struct gen_message *message,
+                                   ir_value address);
 /* A dword at a fixed private address, to or from a lane value. */
 void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
                          struct mir_operand data);

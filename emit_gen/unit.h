@@ -41,6 +41,8 @@ struct gen_unit {
     struct gen_payload payload;
 
     uint32_t overflow_bytes;
+    uint32_t
+        global_lane_bytes; /* of private memory, if that is in global memory and not in scratch */
     uint32_t written_memories; /* enum gen_memory */
     bool uses_floats, uses_sub_groups;
     bool calls_unknown_code; /* indirectly, or in another module */

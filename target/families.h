@@ -27,6 +27,7 @@ enum { KIB = 1024 };
                 .has_acc_write_control = true, .has_group_predicates = true,                      \
                 .has_free_byte_regions = true, .has_fused_eus = true, .has_images = true,         \
                 .has_float_atomic_add = true, .inline_data_bytes = 32, .slm_bytes = 64 * KIB,     \
+                .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {7, 7, 32, false}},             \
                 .subslice_eus = 16, .max_group_threads = 128
 
 #define XE_HPG_WORKAROUNDS                                                           \
@@ -141,6 +142,7 @@ static const struct target_family xe_lpg = {
 static const struct target_family xe_hpc = {
     WIDE_FAMILY,
     .name = "Xe-HPC",
+    .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {8, 7, 32, false}},
     .iga_platform = "12p72",
     .core_number = 0xc08,
     .encoding = ENCODING_XE_HPC,
@@ -152,6 +154,7 @@ static const struct target_family xe_hpc = {
 static const struct target_family xe2 = {
     XE2_FAMILY,
     .name = "Xe2",
+    .thread_id = {{0, 3, 1, false}, {4, 3, 8, false}, {0, 8, 64, true}},
     .iga_platform = "2",
     .core_number = 0xc09,
     .grf_modes = {{128, 8, 16}, {256, 4, 32}},
@@ -161,6 +164,7 @@ static const struct target_family xe2 = {
 static const struct target_family xe3 = {
     XE2_FAMILY,
     .name = "Xe3",
+    .thread_id = {{0, 4, 1, false}, {4, 3, 10, false}, {0, 8, 80, true}},
     .iga_platform = "3",
     .core_number = 0x1e00,
     .grf_modes = {{32, 10, 32},

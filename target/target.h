@@ -70,6 +70,14 @@ struct target_grf_mode {
     uint8_t threads_per_eu, token_count;
 };
 
+/* Bits of sr0.0 or msg0.0. Scaled and summed, they number the device's threads as the driver does.
+ */
+struct target_id_field {
+    uint8_t first_bit, bit_count, scale;
+    bool is_in_msg0;
+};
+enum { THREAD_ID_FIELDS = 3 };
+
 struct target_family {
     const char *name;
     const char *iga_platform; /* for iga64 -p= */
@@ -117,6 +125,7 @@ struct target_family {
     uint32_t device_fence;      /* the LSC descriptor bits of a fence at device scope (M5) */
     uint32_t workarounds;       /* enum target_workaround */
     struct target_latencies latency;
+    struct target_id_field thread_id[THREAD_ID_FIELDS]; /* only where scratch is small */
 };
 
 struct target {

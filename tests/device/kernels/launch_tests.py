@@ -116,6 +116,12 @@ def large_private_array() -> None:
 
 
 @test
+def private_array_beyond_the_scratch_of_later_devices() -> None:
+    check("", "int a[10000]; for (int n = i % 8; n < 10000; n += 504) a[n] = n + i;"
+          "r = a[x % 19 * 504 + i % 8];", lambda i, x: x % 19 * 504 + i % 8 + i)
+
+
+@test
 def buffer_over_4_gib() -> None:
     allow_unrestricted_size = 1 << 23
     huge = cl.Buffer(queue().context, allow_unrestricted_size, 5 << 30)
