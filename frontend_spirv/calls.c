@@ -3,8 +3,6 @@
  * what a ByVal parameter points to. */
 #include "frontend_spirv/function.h"
 
-enum { CALLEE = 3, FIRST_ARGUMENT = 4 };
-
 typedef VECTOR(uint8_t) type_list;
 
 static bool is_large(const struct spirv_type *type)
@@ -132,11 +130,11 @@ static void add_arguments(struct spirv_reader *reader, struct spirv_inst inst,
         call->result_slot = spirv_new_slot(reader, call->result_type, call->result_type->alignment);
         vector_push(scratch, &call->args, call->result_slot.address);
     }
-    for (uint32_t at = FIRST_ARGUMENT; at < inst.word_count; at++) {
+    for (uint32_t at = CALL_ARGUMENTS; at < inst.word_count; at++) {
         const struct spirv_value value = spirv_operand(reader, inst.words[at]);
 
-        if (signature && !spirv_same_type(value.type, signature->members[at - FIRST_ARGUMENT].type))
-            spirv_invalid(reader->module, "argument %u has the wrong type", at - FIRST_ARGUMENT);
+        if (signature && !spirv_same_type(value.type, signature->members[at - CALL_ARGUMENTS].type))
+            spirv_invalid(reader->module, "argument %u has the wrong type", at - CALL_ARGUMENTS);
         if (is_large(value.type)) {
             const struct spirv_place slot =
                 spirv_new_slot(reader, value.type, value.type->alignment);
@@ -162,7 +160,7 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_type *signature = spirv_function_type(callee);
     struct call call = {.result_type = spirv_result_type(reader, inst)};
 
-    if (inst.word_count - FIRST_ARGUMENT != signature->count ||
+    if (inst.word_count - CALL_ARGUMENTS != signature->count ||
         !spirv_same_type(call.result_type, signature->element))
         spirv_invalid(reader->module, "the call does not match the type of %s",
                       spirv_symbol_name(callee));

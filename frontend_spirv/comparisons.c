@@ -158,11 +158,19 @@ void spirv_read_logical(struct spirv_reader *reader, struct spirv_inst inst)
                                      ir_binary(builder, op, a[i], b[i]));
 }
 
+/* LLVM's back end passes on OpenCL C's integers, whose sign is their truth. */
 void spirv_read_any_or_all(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const struct spirv_value vector = spirv_components(reader, inst.words[OPERAND_0], TYPE_BOOL, 0);
+    struct ir_builder *builder = &reader->builder;
+    const bool has_integers =
+        spirv_is_made_of(spirv_operand(reader, inst.words[OPERAND_0]).type, TYPE_INT);
+    const struct spirv_value vector =
+        spirv_components(reader, inst.words[OPERAND_0], has_integers ? TYPE_INT : TYPE_BOOL, 0);
+    ir_value truths[SPIRV_MAX_COMPONENTS];
 
-    *spirv_result(reader, spirv_result_of(reader, inst, TYPE_BOOL, 1)) =
-        spirv_combine(&reader->builder, inst.opcode == SpvOpAny ? IR_OR : IR_AND, vector.scalars,
-                      vector.type->count);
+    for (uint32_t i = 0; i < vector.type->count; i++)
+        truths[i] = has_integers ? ir_binary_const(builder, IR_SLT, vector.scalars[i], 0)
+                                 : vector.scalars[i];
+    *spirv_result(reader, spirv_result_of(reader, inst, TYPE_BOOL, 1)) = spirv_combine(
+        builder, inst.opcode == SpvOpAny ? IR_OR : IR_AND, truths, vector.type->count);
 }

@@ -36,29 +36,29 @@ static ir_value convert_integer(struct ir_builder *builder, uint32_t opcode, ir_
     return ir_resize(builder, how.to, value, how.is_signed);
 }
 
-void spirv_read_conversion(struct spirv_reader *reader, struct spirv_inst inst)
+void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_inst inst,
+                   const struct spirv_id *decorated)
 {
-    const uint32_t opcode = inst.opcode;
     const bool is_from_float =
         opcode == SpvOpConvertFToU || opcode == SpvOpConvertFToS || opcode == SpvOpFConvert;
     const bool is_to_float =
         opcode == SpvOpConvertUToF || opcode == SpvOpConvertSToF || opcode == SpvOpFConvert;
     const struct spirv_type *type =
         spirv_result_of(reader, inst, is_to_float ? TYPE_FLOAT : TYPE_INT, 0);
-    const struct spirv_value from = spirv_components(
-        reader, inst.words[OPERAND_0], is_from_float ? TYPE_FLOAT : TYPE_INT, type->count);
-    const struct spirv_id *record = spirv_id(reader->module, inst.words[RESULT_ID]);
+    const struct spirv_value from =
+        spirv_components(reader, inst.words[inst.word_count - 1],
+                         is_from_float ? TYPE_FLOAT : TYPE_INT, type->count);
     struct conversion how = {
         .to = type->scalar,
         .is_signed =
             opcode == SpvOpConvertFToS || opcode == SpvOpConvertSToF || opcode == SpvOpSConvert,
-        .saturates = !is_to_float && record->decorations & DECORATED_SATURATED,
+        .saturates = !is_to_float && decorated->decorations & DECORATED_SATURATED,
         .rounding = is_to_float ? ROUND_TO_EVEN : ROUND_TO_ZERO,
     };
     ir_value *results = spirv_result(reader, type);
 
-    if (record->decorations & DECORATED_ROUNDING)
-        how.rounding = spirv_rounding(reader->module, record->rounding);
+    if (decorated->decorations & DECORATED_ROUNDING)
+        how.rounding = spirv_rounding(reader->module, decorated->rounding);
     for (uint32_t i = 0; i < type->count; i++) {
         if (!is_from_float && !is_to_float)
             results[i] = convert_integer(&reader->builder, opcode, from.scalars[i], how);
@@ -67,6 +67,11 @@ void spirv_read_conversion(struct spirv_reader *reader, struct spirv_inst inst)
         else
             results[i] = builtin_emit_conversion(&reader->builder, from.scalars[i], how);
     }
+}
+
+void spirv_read_conversion(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    spirv_convert(reader, inst.opcode, inst, spirv_id(reader->module, inst.words[RESULT_ID]));
 }
 
 static ir_value round_to_bfloat(struct ir_builder *builder, ir_value value)

@@ -10,6 +10,7 @@
 
 /* Word 1 of an instruction with a result is its type, and word 2 its id. */
 enum { RESULT_TYPE = 1, RESULT_ID = 2, OPERAND_0 = 3, OPERAND_1, OPERAND_2, OPERAND_3 };
+enum { CALLEE = 3, CALL_ARGUMENTS = 4 };
 /* OpExtInst has its set and number before the operands. */
 enum { EXTENDED_SET = 3, EXTENDED_NUMBER = 4, EXTENDED_0 = 5 };
 
@@ -190,9 +191,8 @@ const struct spirv_type *spirv_pointee(const struct spirv_reader *reader,
 void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place);
 /* It may point into a built-in variable. */
 struct spirv_definition spirv_pointer_operand(struct spirv_reader *reader, uint32_t id);
-/* A checked cast gives null if a generic pointer points elsewhere. */
-ir_value spirv_cast_space(struct spirv_reader *reader, struct spirv_value from,
-                          const struct spirv_type *to, bool is_checked);
+/* Gives null if the last operand, a generic pointer, points elsewhere. */
+void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst);
 /* The pointer to a place, as a value of this type, which may be generic. */
 ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
                           const struct spirv_type *type);
@@ -222,6 +222,9 @@ void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint
  * returns the precision that goes with them. */
 enum math_precision spirv_set_float_flags(struct spirv_reader *reader, struct spirv_inst inst);
 enum math_rounding spirv_rounding(const struct spirv_module *module, uint32_t mode);
+/* Converts the last operand as `opcode` does; rounding and saturation come from `decorated`. */
+void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_inst inst,
+                   const struct spirv_id *decorated);
 /* The integer of the same width. */
 ir_value spirv_to_bits(struct ir_builder *builder, ir_value value);
 /* Reinterprets scalars as others that have as many bits in all, lowest first. */
@@ -233,6 +236,10 @@ void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t fro
 /* Returns whether a group instruction's scope is the work-group, and not the sub-group. */
 bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id);
 void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories);
+/* For calls to OpenCL C's functions. An atomic without a value argument takes 1. */
+void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum ir_atomic kind,
+                       bool is_ordered);
+void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst);
 void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst);
 /* Returns 0 for a cluster that holds every lane. */
 uint32_t spirv_cluster_size(struct spirv_reader *reader, uint32_t id);
@@ -253,9 +260,12 @@ ir_value spirv_broadcast_in_work_group(struct ir_builder *builder, ir_value valu
 /* `body` is the wrapper itself, or the function of the same type that it calls. */
 void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
                           const struct spirv_symbol *wrapper, const struct spirv_symbol *body);
+/* For calls to OpenCL C's functions. The query is an enum ir_image_query. */
+void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst, uint32_t what);
 enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
 
-/* ---- workitem.c, lines.c ---- */
+/* ---- workitem.c, imports.c, lines.c ---- */
 
 /* Returns whether the variable is a built-in, by its decoration or its name. */
 bool spirv_is_builtin_variable(struct spirv_symbol *symbol);
@@ -265,7 +275,8 @@ void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *
  * Translators turn get_local_size(n) into this, and OpenCL C defines it for any n. */
 bool spirv_extract_builtin(struct spirv_reader *reader, uint32_t vector_id, ir_value index,
                            const struct spirv_type *type);
-/* Returns false if the undefined function is not one that the reader provides. */
+/* Each returns false if the undefined function is not one that the reader provides. */
+bool spirv_call_builtin(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
 bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
 /* As an i32. */
 ir_value spirv_query(struct ir_builder *builder, enum ir_query query);

@@ -51,10 +51,8 @@ struct image_access {
 };
 
 static struct image_access begin_access(struct spirv_reader *reader, enum ir_op op,
-                                        uint32_t image_id, uint32_t coordinates_id)
+                                        struct spirv_value handles, uint32_t coordinates_id)
 {
-    const struct spirv_value handles = spirv_operand_of_kind(
-        reader, image_id, op == IR_IMAGE_SAMPLE ? TYPE_SAMPLED_IMAGE : TYPE_IMAGE);
     const struct spirv_type *image = handles.type->element;
     const struct spirv_value coordinates = spirv_operand(reader, coordinates_id);
     const bool are_floats = op == IR_IMAGE_SAMPLE && spirv_is_made_of(coordinates.type, TYPE_FLOAT);
@@ -67,7 +65,7 @@ static struct image_access begin_access(struct spirv_reader *reader, enum ir_op 
         spirv_invalid(reader->module, "the coordinates do not suit the image");
     access.head.imm.image.shape = (uint8_t)spirv_image_shape(image);
     access.head.imm.image.coordinates = (uint8_t)count;
-    for (uint32_t i = 0; i < handles.type->count; i++)
+    for (uint32_t i = 0; i < (op == IR_IMAGE_SAMPLE ? 2U : 1U); i++)
         access.args[access.arg_count++] = handles.scalars[i];
     for (uint32_t i = 0; i < count; i++)
         access.args[access.arg_count++] =
@@ -113,16 +111,12 @@ static ir_value convert_channel(struct ir_builder *builder, enum ir_type type, i
                                   : ir_resize(builder, type, channel, false);
 }
 
-void spirv_read_image_read(struct spirv_reader *reader, struct spirv_inst inst)
+static void finish_read(struct spirv_reader *reader, const struct spirv_type *type,
+                        struct image_access access)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_type(reader, inst);
     const enum ir_type channel = channel_type(reader, type);
-    struct image_access access = begin_access(
-        reader, inst.opcode == SpvOpImageSampleExplicitLod ? IR_IMAGE_SAMPLE : IR_IMAGE_READ,
-        inst.words[OPERAND_0], inst.words[OPERAND_1]);
 
-    check_image_operands(reader, inst, OPERAND_2);
     access.head.imm.image.has_integers = channel == IR_I32;
     const ir_value texel = ir_emit_pooled(builder, access.head, access.args, access.arg_count);
     ir_value *results = spirv_result(reader, type);
@@ -131,12 +125,44 @@ void spirv_read_image_read(struct spirv_reader *reader, struct spirv_inst inst)
         results[i] = convert_channel(builder, type->scalar, ir_extract(builder, channel, texel, i));
 }
 
+void spirv_read_image_read(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const bool is_sampled = inst.opcode == SpvOpImageSampleExplicitLod;
+    const struct spirv_value handles = spirv_operand_of_kind(
+        reader, inst.words[OPERAND_0], is_sampled ? TYPE_SAMPLED_IMAGE : TYPE_IMAGE);
+
+    check_image_operands(reader, inst, OPERAND_2);
+    finish_read(reader, spirv_result_type(reader, inst),
+                begin_access(reader, is_sampled ? IR_IMAGE_SAMPLE : IR_IMAGE_READ, handles,
+                             inst.words[OPERAND_1]));
+}
+
+void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const bool is_sampled = inst.word_count > CALL_ARGUMENTS + 2;
+
+    spirv_check_word_count(reader, inst, CALL_ARGUMENTS + (is_sampled ? 3 : 2));
+    const struct spirv_value image =
+        spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS], TYPE_IMAGE);
+    ir_value handles[2] = {*image.scalars};
+
+    if (is_sampled)
+        handles[1] =
+            *spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS + 1], TYPE_SAMPLER).scalars;
+    finish_read(reader, spirv_result_type(reader, inst),
+                begin_access(reader, is_sampled ? IR_IMAGE_SAMPLE : IR_IMAGE_READ,
+                             (struct spirv_value){image.type, handles},
+                             inst.words[inst.word_count - 1]));
+}
+
 void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_value texel = spirv_operand(reader, inst.words[3]);
     const enum ir_type channel = channel_type(reader, texel.type);
-    struct image_access access = begin_access(reader, IR_IMAGE_WRITE, inst.words[1], inst.words[2]);
+    struct image_access access =
+        begin_access(reader, IR_IMAGE_WRITE,
+                     spirv_operand_of_kind(reader, inst.words[1], TYPE_IMAGE), inst.words[2]);
 
     check_image_operands(reader, inst, 4);
     access.head.imm.image.has_integers = channel == IR_I32;
@@ -152,6 +178,16 @@ static ir_value query(struct ir_builder *builder, ir_value image, enum ir_image_
     return ir_emit(
         builder,
         (struct ir_inst){.op = IR_IMAGE_QUERY, .type = IR_I32, .args = {image}, .imm.bits = what});
+}
+
+void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst, uint32_t what)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const ir_value image =
+        *spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS], TYPE_IMAGE).scalars;
+
+    *spirv_result(reader, type) =
+        ir_resize(&reader->builder, type->scalar, query(&reader->builder, image, what), false);
 }
 
 static ir_value answer(struct ir_builder *builder, uint32_t opcode, struct spirv_value image,

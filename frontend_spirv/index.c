@@ -118,17 +118,14 @@ static void check_memory_model(struct spirv_module *module, struct spirv_inst in
 static enum spirv_instruction_set find_instruction_set(const struct spirv_module *module,
                                                        const char *name)
 {
-    static const char shader_debug[] = "NonSemantic.Shader.DebugInfo.";
-    static const char non_semantic[] = "NonSemantic.";
-
     if (strcmp(name, "OpenCL.std") == 0)
         return SET_OPENCL;
     if (strcmp(name, "OpenCL.DebugInfo.100") == 0 || strcmp(name, "SPIRV.debug") == 0 ||
         strcmp(name, "DebugInfo") == 0)
         return SET_OPENCL_DEBUG;
-    if (strncmp(name, shader_debug, strlen(shader_debug)) == 0)
+    if (spirv_skip_prefix(&name, "NonSemantic.Shader.DebugInfo."))
         return SET_SHADER_DEBUG;
-    if (strncmp(name, non_semantic, strlen(non_semantic)) == 0)
+    if (spirv_skip_prefix(&name, "NonSemantic."))
         return SET_IGNORED;
     spirv_unsupported(module, "the extended instruction set %s is not supported", name);
 }

@@ -1,7 +1,7 @@
 /* Entry points and their execution modes. */
 #include "frontend_spirv/function.h"
 
-enum { MODE = 2, MODE_OPERAND = 3, CALL_ARGUMENTS = 4, MAX_GROUP_EXTENT = 1 << 16 };
+enum { MODE = 2, MODE_OPERAND = 3, MAX_GROUP_EXTENT = 1 << 16 };
 
 /* Returns the next instruction that does something, and moves the offset past it. */
 static struct spirv_inst next_inst(const struct spirv_symbol *function, uint32_t *offset)

@@ -2,6 +2,8 @@
 #ifndef FRONTEND_SPIRV_NAMES_H
 #define FRONTEND_SPIRV_NAMES_H
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 struct spirv_name_entry {
@@ -21,5 +23,14 @@ struct spirv_names {
  * copied. */
 void **spirv_name_slot(struct spirv_names *names, const char *name);
 void *spirv_find_name(const struct spirv_names *names, const char *name);
+
+/* Moves past the prefix, if the text starts with it. */
+static inline bool spirv_skip_prefix(const char **text, const char *prefix)
+{
+    if (strncmp(*text, prefix, strlen(prefix)) != 0)
+        return false;
+    *text += strlen(prefix);
+    return true;
+}
 
 #endif

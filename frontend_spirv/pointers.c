@@ -117,8 +117,8 @@ static ir_value cast_from_generic(struct ir_builder *builder, ir_value pointer, 
     return spirv_select(builder, is_there, cast, ir_const(builder, ir_pointer_type(space), 0));
 }
 
-ir_value spirv_cast_space(struct spirv_reader *reader, struct spirv_value from,
-                          const struct spirv_type *to, bool is_checked)
+static ir_value cast_space(struct spirv_reader *reader, struct spirv_value from,
+                           const struct spirv_type *to, bool is_checked)
 {
     struct ir_builder *builder = &reader->builder;
     const enum ir_space space = from.type->space;
@@ -143,10 +143,19 @@ void spirv_read_space_cast(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_definition pointer = spirv_pointer_operand(reader, inst.words[OPERAND_0]);
 
     *spirv_result(reader, type) =
-        pointer.builtin ? ir_resize(&reader->builder, type->scalar, *pointer.value.scalars, false)
-                        : spirv_cast_space(reader, pointer.value, type,
-                                           inst.opcode == SpvOpGenericCastToPtrExplicit);
+        pointer.builtin
+            ? ir_resize(&reader->builder, type->scalar, *pointer.value.scalars, false)
+            : cast_space(reader, pointer.value, type, inst.opcode == SpvOpGenericCastToPtrExplicit);
     reader->result.builtin = pointer.builtin;
+}
+
+void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
+    const struct spirv_value pointer =
+        spirv_operand_of_kind(reader, inst.words[inst.word_count - 1], TYPE_POINTER);
+
+    *spirv_result(reader, type) = cast_space(reader, pointer, type, true);
 }
 
 void spirv_read_pointer_conversion(struct spirv_reader *reader, struct spirv_inst inst)
@@ -197,7 +206,7 @@ void spirv_read_pointer_semantics(struct spirv_reader *reader, struct spirv_inst
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
-    const struct spirv_place place = spirv_place_of(reader, inst.words[OPERAND_0], 1);
+    const struct spirv_place place = spirv_place_of(reader, inst.words[inst.word_count - 1], 1);
 
     if (place.space != IR_SPACE_GENERIC)
         spirv_invalid(reader->module, "the pointer is not generic");

@@ -176,6 +176,15 @@ static ir_value emit_narrow_update(struct ir_builder *builder, struct spirv_plac
     return old;
 }
 
+static ir_value update_memory(struct spirv_reader *reader, struct spirv_place place,
+                              struct update update)
+{
+    spirv_check_writable(reader, place);
+    if (ir_type_bits(ir_type_of(reader->func, update.value)) < 32)
+        return emit_narrow_update(&reader->builder, place, update);
+    return emit_update(&reader->builder, place, update);
+}
+
 static enum ir_atomic atomic_kind(uint32_t opcode)
 {
     switch (opcode) {
@@ -243,6 +252,15 @@ static struct update read_update(struct spirv_reader *reader, struct spirv_inst 
     return update;
 }
 
+static void end_update(struct spirv_reader *reader, const struct spirv_type *type, ir_value old,
+                       struct ordering ordering)
+{
+    end_atomic(reader, ordering);
+    *spirv_result(reader, type) = type->kind == TYPE_FLOAT
+                                      ? ir_convert(&reader->builder, IR_BITCAST, type->scalar, old)
+                                      : spirv_from_memory(&reader->builder, type, old);
+}
+
 void spirv_read_atomic(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
@@ -253,17 +271,42 @@ void spirv_read_atomic(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_place place = begin_atomic(reader, inst, OPERAND_0, memory_type, &ordering);
     ir_value old;
 
-    if (inst.opcode == SpvOpAtomicLoad) {
+    if (inst.opcode == SpvOpAtomicLoad)
         spirv_load_components(builder, place, memory_type, 1, &old);
-    } else {
-        spirv_check_writable(reader, place);
-        old = ir_type_bits(memory_type) < 32 ? emit_narrow_update(builder, place, update)
-                                             : emit_update(builder, place, update);
-    }
-    end_atomic(reader, ordering);
-    *spirv_result(reader, type) = type->kind == TYPE_FLOAT
-                                      ? ir_convert(builder, IR_BITCAST, type->scalar, old)
-                                      : spirv_from_memory(builder, type, old);
+    else
+        old = update_memory(reader, place, update);
+    end_update(reader, type, old, ordering);
+}
+
+void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum ir_atomic kind,
+                       bool is_ordered)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+    const struct ordering ordering = {
+        {IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_DEVICE}, is_ordered, is_ordered};
+    struct update update = {.kind = kind};
+
+    check_atomic_type(reader, type, kind);
+    const struct spirv_place place =
+        spirv_place_of(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS), type->alignment);
+
+    update.value = inst.word_count > CALL_ARGUMENTS + 1
+                       ? atomic_operand(reader, inst.words[CALL_ARGUMENTS + 1], type, kind)
+                       : ir_const(builder, ir_integer_type(type->alignment), 1);
+    if (ordering.releases)
+        emit_sync(builder, IR_FENCE, ordering.sync);
+    end_update(reader, type, update_memory(reader, place, update), ordering);
+}
+
+void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const uint64_t every_memory = IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL | IR_MEMORY_IMAGE;
+    uint64_t flags = every_memory; /* OpenCL C numbers them alike */
+
+    spirv_is_known(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS), &flags);
+    emit_sync(&reader->builder, IR_FENCE,
+              (struct ir_sync){(uint8_t)(flags & every_memory), IR_SCOPE_DEVICE});
 }
 
 void spirv_read_atomic_store(struct spirv_reader *reader, struct spirv_inst inst)

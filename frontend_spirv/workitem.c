@@ -2,7 +2,7 @@
  */
 #include "frontend_spirv/function.h"
 
-enum { DIMENSIONS = 3, MASK_WORDS = 4, CALL_ARGUMENTS = 4, NO_QUERY = IR_QUERY_COUNT };
+enum { DIMENSIONS = 3, MASK_WORDS = 4, NO_QUERY = IR_QUERY_COUNT };
 
 struct builtin {
     uint16_t number; /* a SpvBuiltIn */
@@ -118,20 +118,12 @@ static void read_components(struct spirv_reader *reader, const struct builtin *b
                       ir_binary_const(&reader->builder, IR_ADD, first_index, i), type->scalar);
 }
 
-static bool is_named(const char *name, size_t length, const char *expected)
+static const struct builtin *find_by_name(const char *name, bool is_call)
 {
-    return strlen(expected) == length && memcmp(name, expected, length) == 0;
-}
+    const bool has_prefix = spirv_skip_prefix(&name, "__spirv_BuiltIn");
 
-static const struct builtin *find_by_name(const char *name, size_t length, bool is_call)
-{
-    static const char prefix[] = "__spirv_BuiltIn";
-    const size_t skipped = strlen(prefix);
-    const bool has_prefix = length > skipped && memcmp(name, prefix, skipped) == 0;
-
-    for (uint32_t i = 0; i < COUNT_OF(builtins); i++) {
-        if (has_prefix ? is_named(name + skipped, length - skipped, builtins[i].name)
-                       : is_call && is_named(name, length, builtins[i].opencl_name))
+    for (uint32_t i = 0; (has_prefix || is_call) && i < COUNT_OF(builtins); i++) {
+        if (strcmp(name, has_prefix ? builtins[i].name : builtins[i].opencl_name) == 0)
             return &builtins[i];
     }
     return NULL;
@@ -140,8 +132,7 @@ static const struct builtin *find_by_name(const char *name, size_t length, bool 
 bool spirv_is_builtin_variable(struct spirv_symbol *symbol)
 {
     if (!symbol->is_builtin && symbol->linkage == LINKAGE_IMPORT) {
-        const struct builtin *named =
-            find_by_name(symbol->link_name, strlen(symbol->link_name), false);
+        const struct builtin *named = find_by_name(symbol->link_name, false);
 
         symbol->is_builtin = named != NULL;
         symbol->builtin = named ? named->number : 0;
@@ -195,33 +186,10 @@ bool spirv_extract_builtin(struct spirv_reader *reader, uint32_t vector_id, ir_v
     return true;
 }
 
-/* Finds the identifier in a name such as _Z13get_global_idj. */
-static const char *demangle(const char *name, size_t *length)
+bool spirv_call_builtin(struct spirv_reader *reader, struct spirv_inst inst, const char *name)
 {
-    const size_t whole_length = strlen(name);
-    const char *at = name + 2;
+    const struct builtin *builtin = find_by_name(name, true);
 
-    *length = whole_length;
-    if (strncmp(name, "_Z", 2) != 0)
-        return name;
-    for (*length = 0; *at >= '0' && *at <= '9' && *length < whole_length; at++)
-        *length = *length * 10 + (size_t)(*at - '0');
-    if (*length > strlen(at))
-        *length = 0;
-    return at;
-}
-
-bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name)
-{
-    size_t length;
-    const char *identifier = demangle(name, &length);
-    const struct builtin *builtin = find_by_name(identifier, length, true);
-
-    if (is_named(identifier, length, "__spirv_ocl_printf") ||
-        is_named(identifier, length, "printf")) {
-        spirv_read_printf(reader, inst, CALL_ARGUMENTS);
-        return true;
-    }
     if (!builtin || inst.word_count > CALL_ARGUMENTS + 1)
         return false;
     const ir_value index =

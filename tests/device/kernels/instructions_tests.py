@@ -283,3 +283,40 @@ def private_constants_at_program_scope() -> None:
             %to_array = OpTypePointer Function %array
             %values = OpConstantComposite %array %n7 %n9
             %table = OpVariable %to_array Function %values""")
+
+
+@test
+def functions_that_llvm_leaves_as_imports() -> None:
+    imports = {"inc": ("_Z10atomic_incPU3AS1Vi", "%int", "%global"),
+               "min": ("_Z10atomic_minPU3AS1Vii", "%int", "%global %int"),
+               "max": ("_Z8atom_maxPU3AS1Vjj", "%int", "%global %int"),
+               "narrow": ("_Z18convert_ushort_sati", "%short", "%int"),
+               "round": ("_Z17convert_float_rtzj", "%float", "%int"),
+               "item": ("_Z12get_local_idj", "%long", "%int")}
+
+    def updated(call: str) -> str:
+        return f"OpStore $out %a; $old = OpFunctionCall %int {call}; $r = OpLoad %int $out"
+
+    def declaration(name: str, result: str, parameters: str) -> str:
+        return f"%{name} = OpFunction {result} None %{name}_type " + "".join(
+            f"%{name}{n} = OpFunctionParameter {kind} " for n, kind in enumerate(parameters.split()))
+
+    def top_bits(value: int) -> int:
+        dropped = max(0, value.bit_length() - 24)
+        return value >> dropped << dropped
+
+    check({updated("%inc $out"): lambda a, b, c: a + 1,
+           updated("%min $out %b"): lambda a, b, c: min(a, b),
+           updated("%max $out %b"): lambda a, b, c: max(unsigned(a), unsigned(b)),
+           "$s = OpFunctionCall %short %narrow %a; $r = OpUConvert %int $s":
+               lambda a, b, c: clamp(a, 0, 0xFFFF),
+           "$f = OpFunctionCall %float %round %a; $r = OpConvertFToU %int $f":
+               lambda a, b, c: top_bits(unsigned(a)),
+           "$l = OpFunctionCall %long %item %n0; $d = OpISub %long %i $l; $w = OpUConvert %int $d; "
+           "$r = OpUMod %int $w %n40": lambda a, b, c: 0},
+          decorations="".join(f'OpDecorate %{name} LinkageAttributes "{mangled}" Import '
+                              for name, (mangled, _, _) in imports.items()),
+          declarations="".join(f"%{name}_type = OpTypeFunction {result} {parameters} "
+                               for name, (_, result, parameters) in imports.items()),
+          functions="".join(declaration(name, result, parameters) + "OpFunctionEnd "
+                            for name, (_, result, parameters) in imports.items()))
