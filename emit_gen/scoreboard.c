@@ -31,6 +31,7 @@ struct scoreboard {
     gen_insertions syncs;
     uint32_t token_count;
     uint32_t token_clock, token_set_at[MAX_TOKENS];
+    uint32_t twins[MAX_TOKENS]; /* the token of the message's next half, as a bit */
     struct token_index writers, readers;
     uint32_t rehearsal_end; /* 0 in the real sweep */
     bool must_drain;        /* the previous instruction asks it of the next */
@@ -248,17 +249,42 @@ static void add_sync(struct scoreboard *board, uint32_t position, const struct s
         inst->src[0] = gen_immediate(GEN_UD, sync->tokens);
 }
 
+/* A sync is needed anyway, so it also takes what must be about as far along: the other half of a
+ * split message, and the sources of older ones. That spares later syncs. */
+static void add_cheap_waits(const struct scoreboard *board, struct waits *waits)
+{
+    uint32_t newest_source = 0;
+
+    for (uint32_t tokens = waits->results; tokens != 0; tokens &= tokens - 1)
+        waits->results |= board->twins[lowest_bit(tokens)] & board->now.busy_tokens;
+    for (uint32_t tokens = waits->sources; tokens != 0; tokens &= tokens - 1)
+        newest_source = max_u32(newest_source, board->token_set_at[lowest_bit(tokens)] +
+                                                   (board->twins[lowest_bit(tokens)] != 0));
+    for (uint32_t tokens = waits->sources ? board->now.busy_tokens : 0; tokens != 0;
+         tokens &= tokens - 1) {
+        const uint32_t token = lowest_bit(tokens);
+
+        if (board->token_set_at[token] <= newest_source &&
+            !is_empty(&board->now.tokens[token].footprint.reads))
+            waits->sources |= 1U << token;
+    }
+    waits->sources &= ~waits->results;
+}
+
 static void carry_out(struct scoreboard *board, uint32_t position, const struct gen_inst *inst,
                       struct gen_scoreboard *field, struct waits waits)
 {
     if (needs(board, WA_DISTRUST_SOURCE_WAITS))
         waits.results |= waits.sources;
     waits.sources &= ~waits.results;
-    const struct wait_plan plan = gen_plan_waits(board->family, inst, *field, waits);
+    *field = gen_fill_field(board->family, inst, *field, &waits);
+    if (waits.results | waits.sources)
+        add_cheap_waits(board, &waits);
+    while (has_waits(&waits)) {
+        const struct sync sync = gen_next_sync(board->family, &waits);
 
-    for (uint32_t i = 0; i < plan.sync_count; i++)
-        add_sync(board, position, &plan.syncs[i], waits.pipe);
-    *field = plan.field;
+        add_sync(board, position, &sync, waits.pipe);
+    }
 }
 
 /* Takes in the instruction that is in the slot of age 0. */
@@ -347,6 +373,10 @@ static void claim_token(struct scoreboard *board, struct gen_inst *inst, channel
 
     inst->scoreboard = (struct gen_scoreboard){.token_use = GEN_TOKEN_SET, .token = (uint8_t)token};
     board->token_set_at[token] = board->token_clock++;
+    board->twins[token] = 0;
+    if (inst->opcode == GEN_SEND && inst->channel_offset != 0 && inst > board->code->insts.items &&
+        inst[-1].opcode == GEN_SEND && inst[-1].send.descriptor == inst->send.descriptor)
+        board->twins[inst[-1].scoreboard.token] = 1U << token;
     waits->results &= ~(1U << token);
     waits->sources &= ~(1U << token);
     settle_token(board, token, channels, waits);
@@ -394,7 +424,7 @@ static void annotate(struct scoreboard *board, uint32_t position)
         claim_token(board, inst, self->channels, &waits);
     else
         inst->scoreboard = (struct gen_scoreboard){0};
-    if (waits.distance != 0 || (waits.results | waits.sources) != 0) {
+    if (has_waits(&waits)) {
         carry_out(board, position, inst, &inst->scoreboard, waits);
         await_field(board, inst->scoreboard, waits.pipe, self->channels);
     }
@@ -542,6 +572,7 @@ void gen_set_scoreboard(struct gen_code *code)
     board->token_count = target_grf_mode(ctx->target, code->grf_count)->token_count;
     board->token_clock = STALL_PENALTY;
     memset(board->token_set_at, 0, sizeof board->token_set_at);
+    memset(board->twins, 0, sizeof board->twins);
     board->rehearsal_end = 0;
     board->must_drain = false;
     board->writers = board->readers = (struct token_index){0};

@@ -65,43 +65,57 @@ static void take_token(const struct target_family *family, const struct gen_inst
     *tokens &= ~(1U << field->token);
 }
 
-static void add_token_sync(struct wait_plan *plan, uint32_t tokens, enum gen_token_use use)
+struct gen_scoreboard gen_fill_field(const struct target_family *family,
+                                     const struct gen_inst *inst, struct gen_scoreboard own,
+                                     struct waits *waits)
 {
-    if (is_power_of_two(tokens))
-        plan->syncs[plan->sync_count++] = (struct sync){
-            .field = {.token_use = (uint8_t)use, .token = (uint8_t)lowest_bit(tokens)}};
-    else if (tokens != 0)
-        plan->syncs[plan->sync_count++] = (struct sync){
-            .function = use == GEN_TOKEN_WAIT_RESULT ? GEN_SYNC_ALL_WRITES : GEN_SYNC_ALL_READS,
-            .tokens = tokens};
-}
+    struct gen_scoreboard field = lone_distance(family, *waits);
 
-struct wait_plan gen_plan_waits(const struct target_family *family, const struct gen_inst *inst,
-                                struct gen_scoreboard own, struct waits waits)
-{
-    const struct gen_scoreboard distance = lone_distance(family, waits);
-    struct wait_plan plan;
-    bool needs_distance_sync = false;
-
-    plan.field = distance;
-    plan.sync_count = 0;
     if (own.token_use == GEN_TOKEN_SET) {
         const enum gen_pipe pipe =
-            waits.distance ? paired_pipe(family, inst, waits.pipe, GEN_TOKEN_SET) : GEN_PIPE_NONE;
+            waits->distance ? paired_pipe(family, inst, waits->pipe, GEN_TOKEN_SET) : GEN_PIPE_NONE;
 
-        needs_distance_sync = waits.distance && pipe == GEN_PIPE_NONE;
-        plan.field = (struct gen_scoreboard){
-            (uint8_t)pipe, pipe == GEN_PIPE_NONE ? 0 : distance.distance, GEN_TOKEN_SET, own.token};
+        field = (struct gen_scoreboard){(uint8_t)pipe, pipe == GEN_PIPE_NONE ? 0 : field.distance,
+                                        GEN_TOKEN_SET, own.token};
     } else if (inst->opcode == GEN_NOP) {
-        needs_distance_sync = waits.distance != 0;
-        plan.field = (struct gen_scoreboard){0};
+        field = (struct gen_scoreboard){0};
     } else if (inst->opcode != GEN_SEND) {
-        take_token(family, inst, &plan.field, &waits, &waits.results, GEN_TOKEN_WAIT_RESULT);
-        take_token(family, inst, &plan.field, &waits, &waits.sources, GEN_TOKEN_WAIT_SOURCE);
+        take_token(family, inst, &field, waits, &waits->results, GEN_TOKEN_WAIT_RESULT);
+        take_token(family, inst, &field, waits, &waits->sources, GEN_TOKEN_WAIT_SOURCE);
     }
-    if (needs_distance_sync || (waits.distance_leads && (waits.results | waits.sources) != 0))
-        plan.syncs[plan.sync_count++] = (struct sync){.field = distance};
-    add_token_sync(&plan, waits.results, GEN_TOKEN_WAIT_RESULT);
-    add_token_sync(&plan, waits.sources, GEN_TOKEN_WAIT_SOURCE);
-    return plan;
+    if (field.distance != 0 && !(waits->distance_leads && (waits->results | waits->sources) != 0))
+        waits->distance = 0;
+    return field;
+}
+
+/* Empties the set if it is one token. */
+static struct gen_scoreboard take_lone_token(uint32_t *tokens, enum gen_token_use use)
+{
+    struct gen_scoreboard field = {0};
+
+    if (is_power_of_two(*tokens)) {
+        field = (struct gen_scoreboard){.token_use = (uint8_t)use,
+                                        .token = (uint8_t)lowest_bit(*tokens)};
+        *tokens = 0;
+    }
+    return field;
+}
+
+/* Each sync takes one wait in its field, and a set of tokens as its operand. */
+struct sync gen_next_sync(const struct target_family *family, struct waits *waits)
+{
+    struct sync sync = {.field = lone_distance(family, *waits)};
+
+    if (waits->distance == 0)
+        sync.field = is_power_of_two(waits->results)
+                         ? take_lone_token(&waits->results, GEN_TOKEN_WAIT_RESULT)
+                         : take_lone_token(&waits->sources, GEN_TOKEN_WAIT_SOURCE);
+    waits->distance = 0;
+    uint32_t *tokens = waits->results != 0 ? &waits->results : &waits->sources;
+
+    if (*tokens != 0)
+        sync.function = waits->results != 0 ? GEN_SYNC_ALL_WRITES : GEN_SYNC_ALL_READS;
+    sync.tokens = *tokens;
+    *tokens = 0;
+    return sync;
 }

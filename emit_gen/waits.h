@@ -4,7 +4,7 @@
 
 #include "emit_gen/operands.h"
 
-enum { MAX_DISTANCE = 7, MAX_SYNCS = 4 };
+enum { MAX_DISTANCE = 7 };
 
 struct waits {
     enum gen_pipe pipe; /* none, one or all */
@@ -21,14 +21,16 @@ struct sync {
     struct gen_scoreboard field;
 };
 
-struct wait_plan {
-    struct gen_scoreboard field;
-    struct sync syncs[MAX_SYNCS];
-    uint32_t sync_count;
-};
+static inline bool has_waits(const struct waits *waits)
+{
+    return (waits->distance | waits->results | waits->sources) != 0;
+}
 
-/* `own` holds the token that the instruction sets, if any. */
-struct wait_plan gen_plan_waits(const struct target_family *family, const struct gen_inst *inst,
-                                struct gen_scoreboard own, struct waits waits);
+/* These remove from `waits` what they take care of. `own` holds the token that the instruction
+ * sets, if any. */
+struct gen_scoreboard gen_fill_field(const struct target_family *family,
+                                     const struct gen_inst *inst, struct gen_scoreboard own,
+                                     struct waits *waits);
+struct sync gen_next_sync(const struct target_family *family, struct waits *waits);
 
 #endif
