@@ -182,6 +182,13 @@ void backend_lower(struct context *ctx, struct backend *backend)
     }
 }
 
+void backend_balance_pipes(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    for (uint32_t i = 0; i < backend->section_count; i++)
+        gen_balance_pipes(&backend->sections[i]);
+}
+
 void backend_apply_workarounds(struct context *ctx, struct backend *backend)
 {
     (void)ctx;

@@ -23,6 +23,7 @@ void backend_leave_ssa(struct context *ctx, struct backend *backend); /* checks,
 void backend_predicate_edge_copies(struct context *ctx, struct backend *backend); /* optional */
 void backend_coalesce_empty_blocks(struct context *ctx, struct backend *backend); /* optional */
 void backend_lower(struct context *ctx, struct backend *backend);
+void backend_balance_pipes(struct context *ctx, struct backend *backend);
 void backend_apply_workarounds(struct context *ctx, struct backend *backend);
 void backend_set_scoreboard(struct context *ctx, struct backend *backend);
 /* Also records the unit in the outcome. */

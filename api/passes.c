@@ -63,6 +63,7 @@ static const struct pass passes[] = {
     {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_predicate_edge_copies},
     {"empty-blocks", STAGE_BACKEND,  0,              .on_backend = backend_coalesce_empty_blocks},
     {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower},
+    {"balance",      STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_balance_pipes},
     {"workarounds",  STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_apply_workarounds},
     {"scoreboard",   STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_set_scoreboard},
     {"encode",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_encode},

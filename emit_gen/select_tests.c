@@ -205,7 +205,8 @@ void select_choice(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const bool as_floats =
-        inst->type == IR_F64 || (inst->type == IR_F32 && (changes_sign(selector, inst->args[1]) ||
+        inst->type == IR_F64 || (inst->type == IR_F32 && (target_has_float_pipe(selector->family) ||
+                                                          changes_sign(selector, inst->args[1]) ||
                                                           changes_sign(selector, inst->args[2])));
     struct mir_operand dst = own(selector, value), choices[2];
 

@@ -50,6 +50,13 @@ static ir_value fold_and(struct ir_builder *builder, const struct ir_inst *inst)
     if (!(ir_possible_bits(builder, a) & ir_possible_bits(builder, b)) ||
         are_complements(builder, a, b))
         return ir_const(builder, inst->type, 0);
+    if (ir_equals_const(builder, b, 1)) {
+        const struct ir_inst left = ir_def(builder, a);
+
+        if (ir_match_with_const(builder, &left, IR_ASHR, &mask) &&
+            mask == ir_type_bits(inst->type) - 1)
+            return ir_binary(builder, IR_LSHR, left.args[0], left.args[1]);
+    }
     return ir_match_const(builder, b, &mask) ? fold_mask(builder, inst, mask) : IR_NONE;
 }
 

@@ -143,6 +143,11 @@ static inline bool target_needs(const struct target *target, enum target_workaro
     return (target->family->workarounds & (uint32_t)workaround) != 0;
 }
 
+static inline bool target_has_float_pipe(const struct target_family *family)
+{
+    return family->scoreboard >= SCOREBOARD_THREE_PIPES;
+}
+
 /* Returns the smallest mode with at least that many registers, or null. */
 const struct target_grf_mode *target_grf_mode(const struct target *target, uint32_t grf_count);
 

@@ -88,6 +88,34 @@ static void a_header_with_an_effect_is_not_copied(void **state)
     expect_unchanged(state, "rotate", COUNTING_LOOP("barrier work_group; "));
 }
 
+#define SUMMING_LOOP(bound, work)                                                           \
+    "kernel @f(%n: value size=4) {\n"                                                       \
+    "entry: jump body\n"                                                                    \
+    "body:  %i = phi i32 entry 0, body %next; %s = phi i32 entry 0, body %sum\n"            \
+    "       %x = load i32 local %i; %sum = add i32 %s, %x; " work "%next = add i32 %i, 4\n" \
+    "       %t = slt bool %next, " bound "; br %t, body, done\n"                            \
+    "done:  store i32 local 0, %sum; ret\n"                                                 \
+    "}"
+
+static void four_rounds_go_before_the_rest(void **state)
+{
+    assert_int_equal(count_matches(run_passes(state, "overlap", SUMMING_LOOP("%n", "")), "load"),
+                     5);
+}
+
+static void an_even_count_leaves_no_rest(void **state)
+{
+    assert_int_equal(count_matches(run_passes(state, "overlap", SUMMING_LOOP("64", "")), "load"),
+                     4);
+    assert_int_equal(count_matches(run_passes(state, "overlap", SUMMING_LOOP("68", "")), "load"),
+                     5);
+}
+
+static void a_loop_that_writes_is_not_overlapped(void **state)
+{
+    expect_unchanged(state, "overlap", SUMMING_LOOP("%n", "store i32 local %x, %i; "));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +125,9 @@ int main(void)
         PASS_TEST(a_header_is_not_skipped),
         PASS_TEST(the_test_moves_to_the_bottom),
         PASS_TEST(a_header_with_an_effect_is_not_copied),
+        PASS_TEST(four_rounds_go_before_the_rest),
+        PASS_TEST(an_even_count_leaves_no_rest),
+        PASS_TEST(a_loop_that_writes_is_not_overlapped),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
