@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import statistics
 import struct
 import subprocess
 from collections.abc import Iterator
@@ -82,6 +83,7 @@ def summarise(rows: list[Record]) -> Record:
     return {
         "kernels": len(rows),
         "slots_ratio": common.geometric_mean(map(ratio, rows)),
+        "median_slots_ratio": statistics.median(map(ratio, rows)),
         "code_bytes_ratio": common.geometric_mean(ratio(row, "code_bytes") for row in rows),
         "spilling": sum(row["spvgen"]["spill_bytes"] > 0 for row in rows),
         "igc_spilling": sum(row["igc"]["spill_bytes"] > 0 for row in rows),
@@ -121,6 +123,7 @@ def show(result: Record, settings: Settings) -> None:
     print(
         f"\nOver {summary['kernels']} kernels, by geometric mean: {summary['slots_ratio']:.3f}"
         f" times IGC's issue slots, {summary['code_bytes_ratio']:.3f} times its code size\n"
+        f"The median kernel has {summary['median_slots_ratio']:.3f} times IGC's issue slots\n"
         f"Kernels that spill: {summary['spilling']}, with IGC {summary['igc_spilling']}\n"
         f"Narrower SIMD than IGC: {summary['narrower']}; wider: {summary['wider']}"
     )
