@@ -24,6 +24,9 @@ static void read_source(const struct alu *alu, uint32_t index, wide_int *values)
             values[lane] = -values[lane];
         if (operand->negate)
             values[lane] = is_logic ? ~values[lane] : -values[lane];
+        /* The hardware negates within the source's width, so the least dword stays as it is. */
+        if (alu->types[index] == SIM_D && operand->negate)
+            values[lane] = value_of((uint64_t)values[lane], SIM_D);
     }
 }
 

@@ -47,6 +47,12 @@ def translate(text: str, flavour: str) -> bytes:
         # The translator refuses freeze, and converts a signed bit to 1.0 instead of -1.0.
         ir = re.sub(rb"(?m)= freeze ([^,\n]+ [^,\s]+)(,.*)?$", rb"= select i1 true, \1, \1", ir)
         ir = re.sub(rb"= sitofp i1 (\S+) to (\w+)", rb"= select i1 \1, \2 -1.0, \2 0.0", ir)
+        # It also loses the saturation of a conversion that an earlier phi names.
+        ir = re.sub(
+            rb"%([\w.]+) = ((?:tail )?call spir_func (?:\w+ )*?(i\d+) @\w+_sat.*)",
+            rb"%sat.\1 = \2\n  %\1 = select i1 true, \3 %sat.\1, \3 %sat.\1",
+            ir,
+        )
     bitcode = tool("llvm-as-15", "-opaque-pointers=0", given=ir)
     return tool("llvm-spirv-15", "--spirv-ext=-all,+SPV_INTEL_function_pointers", given=bitcode)
 

@@ -16,6 +16,13 @@ TEST(narrow_sources_extend_by_their_type)
                0x80FE, 0x80FE);
 }
 
+TEST(negating_the_least_dword_leaves_it_negative)
+{
+    expect_r10("mov (8) r4.0<1>:d 0x80000000:ud\n"
+               "cmp (8) (lt)f0.0 r10.0<1>:d -r4.0<8;8,1>:d 0:w\n",
+               -1);
+}
+
 TEST(negate_inverts_bits_in_logic_and_sign_elsewhere)
 {
     expect_r10("and (8) r4.0<1>:d ~r2.0<8;8,1>:d 7:w\n"
@@ -167,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(regions_select_elements),
         cmocka_unit_test(narrow_sources_extend_by_their_type),
+        cmocka_unit_test(negating_the_least_dword_leaves_it_negative),
         cmocka_unit_test(negate_inverts_bits_in_logic_and_sign_elsewhere),
         cmocka_unit_test(saturation_sees_the_exact_sum),
         cmocka_unit_test(shift_counts_wrap_at_32),
