@@ -23,3 +23,10 @@ $(error the packages could not be installed; INSTALL_PACKAGES=no goes on without
 endif
 endif
 endif
+
+# One clear message instead of an error from each file.
+$(LIB_OBJECTS): | $(BUILD)/headers-found
+$(BUILD)/headers-found:
+	@$(CC) $(CPPFLAGS) -E -include xxhash.h -include spirv/unified1/spirv.h -x c - </dev/null >/dev/null || \
+		{ echo "spvgen needs SPIRV-Headers and xxHash: run tools/install-packages build" >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
