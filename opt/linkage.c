@@ -74,6 +74,7 @@ void opt_internalise_linkage(struct context *ctx, struct ir_module *module)
     const struct call_order order =
         opt_order_calls(&ctx->scratch, module->funcs.items, module->funcs.count, NULL);
 
+    count_statistic(ctx, "functions internalised", 0);
     module->copy_budget = BASE_COPY_BUDGET;
     for (uint32_t i = 0; i < order.positions.count; i++) {
         struct ir_func *func = module->funcs.items[order.positions.items[i]];

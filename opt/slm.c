@@ -102,18 +102,6 @@ static uint32_t place(struct layout *layout, uint32_t size_bytes, uint32_t align
     return (uint32_t)offset;
 }
 
-static void report_offset(struct context *ctx, const struct ir_global *global,
-                          const struct variable *variable)
-{
-    struct text name = text_new(&ctx->module);
-
-    if (global->name)
-        text_format(&name, "SLM offset of %s", global->name);
-    else
-        text_format(&name, "SLM offset of variable %u", variable->id);
-    count_statistic(ctx, text_string(&name), variable->offset);
-}
-
 static void place_all(struct layout *layout, bool optimises)
 {
     struct context *ctx = layout->ctx;
@@ -132,8 +120,6 @@ static void place_all(struct layout *layout, bool optimises)
         variable->offset = place(layout, global->size_bytes, global->alignment);
         vector_push(&ctx->kernel, &kernel->slm_variables,
                     (struct ir_slm_variable){global->name, variable->offset, global->size_bytes});
-        if (ctx->want_statistics)
-            report_offset(ctx, global, variable);
     }
     layout->pool_offset = place(layout, layout->pool.size_bytes, layout->pool.alignment);
     if (layout->needs_lock)
@@ -147,7 +133,6 @@ static void place_all(struct layout *layout, bool optimises)
         fail(ctx, FAILURE_LIMIT, "the kernel needs %llu bytes of local memory, and %s has %u",
              (unsigned long long)layout->size_bytes, ctx->target->name,
              ctx->target->family->slm_bytes);
-    count_statistic(ctx, "SLM bytes", kernel->slm_bytes);
 }
 
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)

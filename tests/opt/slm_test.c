@@ -55,8 +55,6 @@ static void offsets_are_aligned_and_in_first_use_order(void **state)
                   "%b = load i32 local volatile @row; %c = load i32 local volatile @word; ret }",
                   "kernel @k() slm=96 { %a = load i8 local volatile 0\n"
                   "%b = load i32 local volatile 16; %c = load i32 local volatile 64; ret }");
-    assert_int_equal(statistic(state, "SLM offset of row"), 16);
-    assert_int_equal(statistic(state, "SLM bytes"), 96);
 }
 
 #define HELPER "function @helper() { %v = load i32 local volatile @word; call @helper; ret }\n"

@@ -1,0 +1,66 @@
+"""What each pass does to the corpus: its counters, and how the code grows without it."""
+
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import common
+from common import Record, Settings
+
+
+def run(settings: Settings, module: Path, *options: str) -> subprocess.CompletedProcess[str]:
+    command = common.spvgen_command(settings, module, common.scratch_folder() / "passes.bin")
+    return subprocess.run([*command, *options], capture_output=True, text=True)
+
+
+def counters(settings: Settings, module: Path, *options: str) -> list[tuple[str, int]]:
+    done = run(settings, module, "--stats", *options)
+    done.check_returncode()
+    found = re.findall(r"(?m)^  (\w[\w -]*): (\d+)$", done.stdout + done.stderr)
+    return [(name, int(value)) for name, value in found]
+
+
+def work_per_item(found: list[tuple[str, int]]) -> list[float]:
+    """Per kernel. An instruction counts once however wide it is."""
+    widths = [value for name, value in found if name == "SIMD width"]
+    counts = [value for name, value in found if name == "instructions"]
+    return [count / width for count, width in zip(counts, widths, strict=True)]
+
+
+def optional_passes(settings: Settings, module: Path) -> list[str]:
+    timed = run(settings, module, "--time-passes")
+    names = re.findall(r"(?m)^(\S+) +[\d.]+ ms", timed.stdout + timed.stderr)
+    return [name for name in names if run(settings, module, f"--disable-pass={name}").returncode == 0]
+
+
+def measure(settings: Settings) -> Record:
+    modules = common.corpus_modules(settings)
+    usual = {module: counters(settings, module) for module in modules}
+    totals: Counter[str] = Counter()
+    for found in usual.values():
+        for name, value in found:
+            totals[name] += value
+    rows = []
+    for name in common.with_progress("passes", optional_passes(settings, modules[0]) if modules else []):
+        ratios = [
+            without / with_it
+            for module in modules
+            for with_it, without in zip(
+                work_per_item(usual[module]),
+                work_per_item(counters(settings, module, f"--disable-pass={name}")),
+                strict=True,
+            )
+        ]
+        changed = sum(ratio != 1 for ratio in ratios)
+        rows.append({"pass": name, "changed": changed, "ratio": common.geometric_mean(ratios)})
+    return {"rows": rows, "failed": [], "totals": dict(totals)}
+
+
+def show(result: Record, _settings: Settings) -> None:
+    common.print_table("Totals of --stats", ["counter", "total"], list(result["totals"].items()))
+    common.print_table(
+        "Static instructions per work-item without a pass, by geometric mean",
+        ["pass", "kernels changed", "ratio"],
+        [[row["pass"], row["changed"], f"{row['ratio']:.3f}"] for row in result["rows"]],
+    )
