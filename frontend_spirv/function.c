@@ -83,6 +83,7 @@ void spirv_begin_function(struct spirv_reader *reader, struct spirv_module *modu
         const uint32_t expected_values = (symbol->end_offset - symbol->offset) / WORDS_PER_VALUE;
 
         spirv_check_function_decorations(symbol);
+        spirv_charge(module, symbol->end_offset - symbol->offset);
         reader->return_type = spirv_function_type(symbol)->element;
         spirv_find_cfg(&reader->cfg, module, symbol->offset, symbol->end_offset);
         vector_reserve(&ctx->scratch, &reader->func->insts, expected_values);

@@ -1,7 +1,7 @@
 /* OpenCL C functions that producers leave as imports, and that IGC supplies from its library. */
 #include "frontend_spirv/function.h"
 
-enum { MAX_IDENTIFIER_BYTES = 64 };
+enum { MAX_IDENTIFIER_BYTES = 64, MAX_NAME_BYTES = 256 };
 
 struct demangled {
     char identifier[MAX_IDENTIFIER_BYTES];
@@ -14,6 +14,8 @@ static struct demangled demangle(const char *name)
     struct demangled parts = {.parameters = ""};
     size_t length = 0;
 
+    if (!memchr(name, 0, MAX_NAME_BYTES))
+        return parts;
     if (!spirv_skip_prefix(&name, "_Z"))
         length = strlen(name);
     else

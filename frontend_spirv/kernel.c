@@ -12,6 +12,7 @@ static struct spirv_inst next_inst(const struct spirv_symbol *function, uint32_t
         if (*offset == function->end_offset)
             return inst;
         *offset += inst.word_count;
+        spirv_charge(function->module, 1);
         if (!spirv_is_annotation(function->module, inst))
             return inst;
     }
@@ -53,6 +54,7 @@ bool spirv_may_contract(const struct spirv_symbol *function)
     for (uint32_t at = function->first_mode; at; at = module->modes.items[at - 1].next) {
         const uint32_t mode = module->words[module->modes.items[at - 1].offset + MODE];
 
+        spirv_charge(module, 1);
         if (mode == SpvExecutionModeContractionOff || mode == SpvExecutionModeFPFastMathDefault)
             return false;
     }

@@ -14,10 +14,10 @@ enum {
     SPIRV_MAX_VALUE_SCALARS = 1 << 14,  /* in one SSA value; memory has no such limit */
     SPIRV_MAX_VARIABLE_BYTES = 256 << 20,
     SPIRV_MAX_PROGRAM_BYTES = 256 << 20, /* of all program-scope variables together */
-    /* Splitting aggregates multiplies work. All functions together may handle this many scalars,
-     * plus SPIRV_SCALARS_PER_WORD for each word of input. */
-    SPIRV_BASE_SCALARS = 1 << 20,
-    SPIRV_SCALARS_PER_WORD = 16,
+    /* Splitting aggregates multiplies work, as does reading one body for many kernels. All of it
+     * may take this many steps, plus SPIRV_STEPS_PER_WORD for each word of input. */
+    SPIRV_BASE_STEPS = 1 << 20,
+    SPIRV_STEPS_PER_WORD = 16,
 };
 
 #define SPIRV_MAX_TYPE_BYTES (UINT64_C(1) << 48)

@@ -33,7 +33,7 @@ struct spirv_program {
     VECTOR(struct spirv_task) tasks;
     uint32_t current_task; /* or IR_NO_INDEX */
     uint32_t epoch;        /* counts the functions read, to date cached values */
-    int64_t scalars_left;  /* see SPIRV_BASE_SCALARS */
+    int64_t steps_left;    /* see SPIRV_BASE_STEPS */
     uint64_t variable_bytes;
     bool may_contract; /* no kernel forbids it, so functions that kernels share may too */
     struct spirv_names file_names;
@@ -64,7 +64,7 @@ struct spirv_symbol *spirv_task_symbol(const struct spirv_task *task);
 const char *spirv_keep_string(struct context *ctx, const char *text);
 
 /* Counts work that the input's size does not bound against the limit. */
-void spirv_charge(const struct spirv_module *module, uint32_t scalar_count);
+void spirv_charge(const struct spirv_module *module, uint32_t step_count);
 
 /* ---- initialisers.c ---- */
 

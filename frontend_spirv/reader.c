@@ -13,7 +13,7 @@ struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv
         .modules = arena_array(&ctx->kernel, struct spirv_module, input_count),
         .module_count = input_count,
         .current_task = IR_NO_INDEX,
-        .scalars_left = SPIRV_BASE_SCALARS,
+        .steps_left = SPIRV_BASE_STEPS,
         .may_contract = true,
         .file_names.arena = &ctx->kernel,
     };
@@ -24,7 +24,7 @@ struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv
         check_cancelled(ctx);
         module->program = program;
         spirv_index_module(module, ctx, &inputs[i], input_count > 1);
-        program->scalars_left += (int64_t)SPIRV_SCALARS_PER_WORD * module->word_count;
+        program->steps_left += (int64_t)SPIRV_STEPS_PER_WORD * module->word_count;
         has_function_pointers |= module->has_function_pointers;
     }
     spirv_link(ctx, program->modules, input_count);

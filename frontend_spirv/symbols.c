@@ -6,13 +6,15 @@ const char *spirv_keep_string(struct context *ctx, const char *text)
     return text ? arena_string(&ctx->module, text, strlen(text)) : NULL;
 }
 
-void spirv_charge(const struct spirv_module *module, uint32_t scalar_count)
+void spirv_charge(const struct spirv_module *module, uint32_t step_count)
 {
-    module->program->scalars_left -= scalar_count;
-    if (module->program->scalars_left < 0)
-        spirv_over_limit(module,
-                         "aggregates split into more than the limit of %u scalars plus %u per word",
-                         SPIRV_BASE_SCALARS, SPIRV_SCALARS_PER_WORD);
+    module->program->steps_left -= step_count;
+    if (module->program->steps_left < 0)
+        spirv_over_limit(
+            module,
+            "reading takes more than the limit of %u steps plus %u per word: aggregates split "
+            "into too many scalars, or too many kernels share one body",
+            SPIRV_BASE_STEPS, SPIRV_STEPS_PER_WORD);
 }
 
 uint32_t spirv_add_task(struct spirv_program *program, struct spirv_task task)

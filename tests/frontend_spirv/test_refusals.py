@@ -86,6 +86,11 @@ def test_id_bound_has_a_limit():
     assert "id bound" in error_of(path)
 
 
+def test_one_body_cannot_serve_endless_kernels():
+    entries = "".join(f'OpEntryPoint Kernel %k "k{i}" ' for i in range(2000))
+    assert "share one body" in error_of(module("OpStore $p $x " * 1000, notes=entries))
+
+
 def test_every_truncation_is_refused():
     path = module("OpStore $p %one")
     whole = path.read_bytes()
