@@ -79,13 +79,24 @@ static void put(struct layout *layout, uint32_t id, uint64_t offset_bytes)
     }
 }
 
+/* Translators spell an undefined structure member by member. The type's depth bounds the recursion.
+ */
 static bool is_blank(const struct spirv_module *module, uint32_t id)
 {
     const struct spirv_id *record = &module->ids[id];
 
-    return record->kind == ID_CONSTANT &&
-           (module->constants.items[record->index].kind == CONSTANT_NULL ||
-            module->constants.items[record->index].kind == CONSTANT_UNDEFINED);
+    if (record->kind != ID_CONSTANT)
+        return false;
+    const struct spirv_constant *constant = &module->constants.items[record->index];
+
+    if (constant->kind != CONSTANT_COMPOSITE)
+        return constant->kind == CONSTANT_NULL || constant->kind == CONSTANT_UNDEFINED;
+    for (uint32_t i = 0; i < constant->type->count; i++) {
+        spirv_charge(module, 1);
+        if (!is_blank(module, constant->parts[i]))
+            return false;
+    }
+    return true;
 }
 
 void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, uint32_t constant_id)

@@ -144,6 +144,13 @@ def built_ins_write_through_generic_pointers() -> None:
 
 
 @test
+def local_structure_has_no_initial_value() -> None:
+    check("typedef struct { int a; struct { short b; long c; } inner; } nested;",
+          "local nested one; if (l == 3) one.inner.c = x; barrier(CLK_LOCAL_MEM_FENCE);"
+          "r = one.inner.c;", lambda i, x: INPUTS[i - i % GROUP + 3])
+
+
+@test
 def packed_structures_are_copied() -> None:
     check("typedef struct __attribute__((packed)) { char a; int b; long c; short d; } packed;",
           f"""local packed all[{GROUP}]; packed own = {{1, x, (long)x << 30, -x}};
