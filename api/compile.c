@@ -132,6 +132,10 @@ static void compile(struct context *ctx, void *data)
     const struct request request = prepare(ctx, call);
 
     pipeline_run(ctx, &request, &call->result->outcome);
+    if (call->result->outcome.kernels.count == 0 && !ctx->options.library) {
+        ctx->where = (struct location){0};
+        warn(ctx, "the binary has no kernel; -library-compilation keeps exported functions");
+    }
 }
 
 static void query_constants(struct context *ctx, void *data)

@@ -59,7 +59,7 @@ static const struct flag flags[] = {
 
     SECTION("Code"),
     {"-O0", NULL, NULL, "do not optimise", PASSES_ON("-cl-opt-disable")},
-    {"-O2", NULL, NULL, "optimise (the default)", PASSES_ON("-ze-opt-level=2")},
+    {"-O2", NULL, NULL, "optimise (the default; also -O1 and -O3)", PASSES_ON("-ze-opt-level=2")},
     {"-g", NULL, NULL, "write source lines", PASSES_ON("-g")},
     {NULL, "--simd", "N", "use SIMD width 8, 16 or 32", PASSES_ON("-spvgen-simd")},
     {NULL, "--options", "STRING", "add OpenCL or Level Zero build options", DOES(OPTIONS)},
@@ -210,10 +210,17 @@ static bool matches(const struct flag *flag, const char *word, const char **valu
     return false;
 }
 
+static const char *usual_spelling(const char *word)
+{
+    if (is_same(word, "-O1") || is_same(word, "-O3"))
+        return "-O2";
+    return is_same(word, "-options") ? "--options" : word;
+}
+
 /* Advances `cursor` to the last word that it uses. */
 static enum verdict parse_flag(char ***cursor, struct arguments *arguments)
 {
-    const char *word = is_same(**cursor, "-options") ? "--options" : **cursor, *value;
+    const char *word = usual_spelling(**cursor), *value;
 
     for (const struct flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         if (!matches(flag, word, &value))

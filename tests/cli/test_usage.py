@@ -69,7 +69,7 @@ def test_option_spellings():
     assert forced == binary_of("--simd", "8", VARIED)
     assert binary_of(VARIED, "-O0") == binary_of(VARIED, "--options", "-cl-opt-disable")
     assert binary_of(VARIED, "-O0") == binary_of(VARIED, "-ze-opt-disable")
-    assert binary_of(VARIED, "-O0", "-O2") == binary_of(VARIED, "-j4")
+    assert binary_of(VARIED, "-O0", "-O3") == binary_of(VARIED, "-j4")
 
 
 def test_listed_devices_and_passes():
@@ -82,6 +82,7 @@ def test_listed_devices_and_passes():
 
 def test_several_inputs_are_linked():
     assert "triple" in spvgen(CALLER, "-d", "tgllp", status=1).stderr
+    assert "has no kernel" in spvgen(CALLEE, "-d", "tgllp").stderr
     assert section(binary_of(CALLER, CALLEE), ".text.apply")
 
 
