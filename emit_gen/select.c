@@ -193,6 +193,7 @@ static void select_block(struct selector *selector, ir_block_id id, uint32_t phi
     struct mir_block *block = &selector->func->blocks[id];
 
     selector->block = id;
+    find_block_loads(selector, insts);
     selector->output.count = 0;
     select_instruction(selector, vector_last(insts));
     if (selector->entering_constants[id])

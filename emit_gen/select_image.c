@@ -333,7 +333,7 @@ static void select_image_query(struct selector *selector, ir_value value)
     emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_D), answer);
 }
 
-static struct image_access describe_access(struct selector *selector, ir_value value)
+static struct image_access describe_image_access(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const struct ir_args args = ir_args(selector->source, value);
@@ -359,7 +359,7 @@ void select_image(struct selector *selector, ir_value value)
         select_image_query(selector, value);
         return;
     }
-    const struct image_access access = describe_access(selector, value);
+    const struct image_access access = describe_image_access(selector, value);
 
     for (uint32_t i = 0; i < CHANNELS; i++)
         texels[i] = op == IR_IMAGE_WRITE

@@ -78,7 +78,7 @@ void emit_message(struct selector *selector, struct gen_selected_message message
          all, count + (staging != 0));
 }
 
-static struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)
+struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)
 {
     const struct ir_access access = inst->imm.access;
     struct gen_message message = {.access = inst->op == IR_LOAD    ? GEN_LOAD
@@ -104,9 +104,7 @@ static struct gen_message describe_access(struct selector *selector, const struc
     return message;
 }
 
-/* Moves a constant from the address into the message, where that has room for one. */
-static ir_value take_offset(const struct selector *selector, struct gen_message *message,
-                            ir_value address)
+ir_value take_offset(const struct selector *selector, struct gen_message *message, ir_value address)
 {
     const struct ir_inst *inst = inst_of(selector, address);
 
@@ -156,106 +154,13 @@ static void note_write(struct selector *selector, const struct gen_message *mess
     selector->unit->kernel.has_stateless_writes |= message->space == GEN_SPACE_A64;
 }
 
-static uint32_t load_flags(const struct ir_inst *inst)
+uint32_t load_flags(const struct ir_inst *inst)
 {
     if (inst->flags & IR_VOLATILE)
         return MIR_ORDERED;
     return inst->flags & IR_INVARIANT || inst->imm.access.space == IR_SPACE_CONSTANT
                ? 0
                : MIR_READS_MEMORY;
-}
-
-static struct gen_message describe_uniform_load(struct selector *selector,
-                                                const struct ir_inst *inst)
-{
-    struct gen_message message = describe_access(selector, inst);
-
-    message.lanes = 1;
-    message.is_block =
-        message.element_bytes == DWORD_BYTES && !message.is_unaligned &&
-        gen_block_dwords(selector->family, &message, message.components) == message.components;
-    return message;
-}
-
-struct mir_operand uniform_load_result(struct selector *selector, ir_value load, uint32_t index)
-{
-    const struct gen_message message = describe_uniform_load(selector, inst_of(selector, load));
-    const uint32_t grf_bytes = selector->family->grf_bytes;
-    struct selected_value *state = &selector->values[load];
-
-    if (!state->raw)
-        state->raw =
-            new_block(selector, message.is_block ? grf_bytes : message.components * grf_bytes, 0)
-                .value;
-    struct mir_operand result = mir_value_operand(state->raw);
-    result.offset_bytes = index * (message.is_block ? DWORD_BYTES : grf_bytes);
-    return typed(result, message.element_bytes == 1   ? GEN_UB
-                         : message.element_bytes == 2 ? GEN_UW
-                                                      : GEN_UD);
-}
-
-static void pack_address(struct selector *selector, struct mir_operand payload, ir_value address)
-{
-    const struct mir_operand low = use_half(selector, address, 0);
-
-    emit_pack(selector, payload, low, use_half(selector, address, 1));
-}
-
-static struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
-                                          ir_value address)
-{
-    const struct gen_message_layout layout = gen_lay_out_message(selector->family, message);
-    const uint32_t size_bytes = layout.src0_grfs * selector->family->grf_bytes;
-
-    selector->unit->kernel.has_indirect_access |= message->space == GEN_SPACE_A64;
-    const ir_value whole = address;
-
-    address = take_offset(selector, message, address);
-    if (message->space == GEN_SPACE_A64) {
-        const struct mir_operand payload = typed(layout.header ? new_value(selector, GEN_UQ, false)
-                                                               : new_block(selector, size_bytes, 0),
-                                                 GEN_UQ);
-        const struct ir_inst *last = inst_of(selector, address);
-
-        if (ir_is_address_step(last->op) && address == whole && last->block == selector->block)
-            select_address_step(selector, address, payload);
-        else if (selector->family->has_int64 && last->op != IR_PACK)
-            emit_unary(selector, GEN_MOV, payload, use(selector, address));
-        else
-            pack_address(selector, payload, address);
-        return payload;
-    }
-    const struct mir_operand source = typed(use(selector, address), GEN_UD);
-    if (layout.header)
-        return source;
-    /* An address that is computed for this alone is computed in place. */
-    const struct ir_inst *inst = inst_of(selector, address);
-    if (source.kind == MIR_VALUE && source.value == selector->values[address].own &&
-        inst->op >= IR_ADD && inst->op <= IR_ASHR && inst->block == selector->block &&
-        selector->values[address].use_count == 1 && message->offset == 0) {
-        selector->func->values.items[source.value].size_bytes = (uint16_t)size_bytes;
-        selector->func->values.items[source.value].alignment = (uint8_t)selector->family->grf_bytes;
-        return source;
-    }
-    const struct mir_operand payload = new_block(selector, size_bytes, 0);
-    emit_unary(selector, GEN_MOV, payload, source);
-    return payload;
-}
-
-static void select_uniform_load(struct selector *selector, ir_value value)
-{
-    const struct ir_inst *inst = inst_of(selector, value);
-    struct gen_selected_message selected = {.message = describe_uniform_load(selector, inst),
-                                            .address_count = 1,
-                                            .result_count = 1,
-                                            .is_uniform = true};
-    const struct mir_operand result = uniform_load_result(selector, value, 0);
-    const struct mir_operand operands[] = {
-        result, uniform_address(selector, &selected.message, inst->args[0])};
-
-    emit_message(selector, selected, operands, COUNT_OF(operands), load_flags(inst));
-    if (selector->values[value].own)
-        emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), result);
 }
 
 static void select_load(struct selector *selector, ir_value value)

@@ -12,12 +12,19 @@
 
 enum { DWORD_BYTES = 4, MAX_POOLED_CONSTANTS = 48 };
 
+/* A uniform load's share of a block read. All zero if it is on its own. */
+struct block_part {
+    ir_value first_load;
+    uint8_t first_dword, dword_count;
+};
+
 struct selected_value {
     mir_value own;       /* what its instruction must define; 0 while nobody has asked */
     mir_value raw;       /* a load's registers, if they are not `own` */
     mir_value lane_copy; /* of a uniform value, for lanes that leave its loop at different times */
     uint32_t use_count;
     uint32_t first_result; /* of a tuple: 1 + an index into `results` */
+    struct block_part block;
     bool is_emitted;
 };
 
@@ -196,8 +203,22 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
 void select_query(struct selector *selector, ir_value value);
 void select_leaf(struct selector *selector, ir_value value);
 
+/* select_uniform_loads.c */
+
+/* Call before selecting the block. */
+void find_block_loads(struct selector *selector, const index_vector *insts);
 /* Where component `index` of a uniform load arrives. */
 struct mir_operand uniform_load_result(struct selector *selector, ir_value load, uint32_t index);
+void select_uniform_load(struct selector *selector, ir_value value);
+
+/* select_memory.c */
+
+struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst);
+/* Moves a constant from the address into the message, where that has room for one. */
+ir_value take_offset(const struct selector *selector, struct gen_message *message,
+                     ir_value address);
+/* Of enum mir_inst_flag. */
+uint32_t load_flags(const struct ir_inst *inst);
 void select_memory(struct selector *selector, ir_value value);
 void select_synchronisation(struct selector *selector, ir_value value);
 /* Takes the operands in the order of struct gen_selected_message, without the staging registers,

@@ -86,6 +86,8 @@ void gen_emit_fence(struct gen_code *code, uint32_t memories, enum gen_scope sco
     if (memories == 0)
         return;
     if (family->encoding == ENCODING_GEN9) {
+        if (memories == GEN_MEMORY_SLM) /* its SLM serves messages in order, so IGC sends none */
+            return;
         start_fence(code, GEN_SFID_DC0, HDC_FENCE, temp_grf);
     } else if (family->messages == MESSAGES_HDC) {
         if (memories & (GEN_MEMORY_GLOBAL | GEN_MEMORY_IMAGE))
