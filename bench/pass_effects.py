@@ -9,14 +9,10 @@ import common
 from common import Record, Settings
 
 
-def run(settings: Settings, module: Path, *options: str) -> subprocess.CompletedProcess[str]:
-    command = common.spvgen_command(settings, module, common.scratch_folder() / "passes.bin")
-    return subprocess.run([*command, *options], capture_output=True, text=True)
-
-
 def counters(settings: Settings, module: Path, *options: str) -> list[tuple[str, int]]:
-    done = run(settings, module, "--stats", *options)
-    done.check_returncode()
+    command = common.spvgen_command(settings, module, common.scratch_folder() / "passes.bin")
+    command += ["--stats", *options]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
     found = re.findall(r"(?m)^  (\w[\w -]*): (\d+)$", done.stdout + done.stderr)
     return [(name, int(value)) for name, value in found]
 
@@ -28,10 +24,9 @@ def work_per_item(found: list[tuple[str, int]]) -> list[float]:
     return [count / width for count, width in zip(counts, widths, strict=True)]
 
 
-def optional_passes(settings: Settings, module: Path) -> list[str]:
-    timed = run(settings, module, "--time-passes")
-    names = re.findall(r"(?m)^(\S+) +[\d.]+ ms", timed.stdout + timed.stderr)
-    return [name for name in names if run(settings, module, f"--disable-pass={name}").returncode == 0]
+def optional_passes() -> list[str]:
+    listing = subprocess.check_output([str(common.SPVGEN), "--list-passes"], text=True)
+    return re.findall(r"(?m)^(\S+) +optional$", listing)
 
 
 def measure(settings: Settings) -> Record:
@@ -42,7 +37,7 @@ def measure(settings: Settings) -> Record:
         for name, value in found:
             totals[name] += value
     rows = []
-    for name in common.with_progress("passes", optional_passes(settings, modules[0]) if modules else []):
+    for name in common.with_progress("passes", optional_passes() if modules else []):
         ratios = [
             without / with_it
             for module in modules

@@ -79,6 +79,44 @@ static ir_value fold_rotation(struct ir_builder *builder, const struct ir_inst *
     return IR_NONE;
 }
 
+/* Returns the value of which `part` keeps the bits in `mask`, where they were. */
+static ir_value match_part(const struct ir_builder *builder, ir_value part, uint64_t *mask)
+{
+    const struct ir_func *func = builder->func;
+    const struct ir_inst *inst = ir_inst(func, part);
+    uint64_t up = 0, down = 0;
+
+    if (ir_match_with_const(builder, inst, IR_AND, mask))
+        return inst->args[0];
+    if (ir_match_with_const(builder, inst, IR_SHL, &up))
+        inst = ir_inst(func, inst->args[0]);
+    if (inst->op != IR_ZEXT || ir_inst(func, inst->args[0])->op != IR_TRUNC || up >= 32)
+        return IR_NONE;
+    inst = ir_inst(func, inst->args[0]);
+    *mask = ir_type_mask(inst->type) << up;
+
+    const struct ir_inst *source = ir_inst(func, inst->args[0]);
+
+    if (source->type != ir_type_of(func, part))
+        return IR_NONE;
+    if (up == 0)
+        return inst->args[0];
+    return ir_match_with_const(builder, source, IR_LSHR, &down) && down == up ? source->args[0]
+                                                                              : IR_NONE;
+}
+
+/* Vectors of bytes are taken apart where they are loaded, and often just put together again. */
+static ir_value fold_reunion(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    uint64_t masks[2];
+    const ir_value whole = match_part(builder, inst->args[0], &masks[0]);
+
+    if (whole == IR_NONE || whole != match_part(builder, inst->args[1], &masks[1]))
+        return fold_rotation(builder, inst);
+    return ir_binary_const(builder, IR_AND, whole,
+                           inst->op == IR_OR ? masks[0] | masks[1] : masks[0] ^ masks[1]);
+}
+
 static ir_value fold_or_xor(struct ir_builder *builder, const struct ir_inst *inst)
 {
     const ir_value a = inst->args[0], b = inst->args[1];
@@ -93,7 +131,7 @@ static ir_value fold_or_xor(struct ir_builder *builder, const struct ir_inst *in
     if (!is_or && right.op == IR_XOR && (right.args[0] == a || right.args[1] == a))
         return right.args[right.args[0] == a];
     if (right.op != IR_CONST)
-        return fold_rotation(builder, inst);
+        return fold_reunion(builder, inst);
     if (right.imm.bits == 0)
         return a;
     if (is_or && !(ir_possible_bits(builder, a) & ~right.imm.bits))

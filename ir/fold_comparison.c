@@ -128,23 +128,39 @@ static ir_value fold_equality(struct ir_builder *builder, const struct ir_inst *
     return IR_NONE;
 }
 
+/* What a value is at least, if it is known not to be negative; otherwise returns false. */
+static bool find_least(const struct ir_builder *builder, ir_value value, uint64_t *least)
+{
+    const struct ir_inst *inst = ir_inst(builder->func, value);
+    const bool is_positive = ir_is_never_negative(builder, value);
+
+    if (inst->op == IR_ADD && (is_positive || (inst->flags & IR_NO_SIGNED_WRAP)) &&
+        ir_is_never_negative(builder, inst->args[0]) &&
+        ir_is_never_negative(builder, inst->args[1]) &&
+        ir_match_const(builder, inst->args[1], least))
+        return true;
+    *least = inst->op == IR_CONST ? inst->imm.bits : 0;
+    return is_positive;
+}
+
 static ir_value fold_order(struct ir_builder *builder, const struct ir_inst *inst)
 {
     const ir_value a = inst->args[0], b = inst->args[1];
     const bool is_strict = inst->op == IR_SLT || inst->op == IR_ULT;
 
-    if ((inst->op == IR_SLT || inst->op == IR_SLE) &&
-        !(ir_is_never_negative(builder, a) && ir_is_never_negative(builder, b))) {
-        if (ir_is_never_negative(builder, a) && ir_is_const(builder->func, b))
+    uint64_t least_a, least_b;
+    const bool a_is_positive = find_least(builder, a, &least_a);
+    const bool b_is_positive = find_least(builder, b, &least_b);
+
+    if ((inst->op == IR_SLT || inst->op == IR_SLE) && !(a_is_positive && b_is_positive)) {
+        if (a_is_positive && ir_is_const(builder->func, b))
             return truth(builder, false);
-        if (ir_is_never_negative(builder, b) && ir_is_const(builder->func, a))
+        if (b_is_positive && ir_is_const(builder->func, a))
             return truth(builder, true);
         return IR_NONE;
     }
 
     const uint64_t most_a = ir_possible_bits(builder, a), most_b = ir_possible_bits(builder, b);
-    const uint64_t least_a = ir_is_const(builder->func, a) ? most_a : 0;
-    const uint64_t least_b = ir_is_const(builder->func, b) ? most_b : 0;
 
     if (is_strict ? most_a < least_b : most_a <= least_b)
         return truth(builder, true);

@@ -50,11 +50,11 @@ static const uint8_t *parse_bytes(struct parser *parser, uint32_t size_bytes)
     uint8_t *bytes = arena_array(&parser->ctx->module, uint8_t, size_bytes);
 
     for (size_t i = 0; i < parser->token.length; i++) {
-        const char *digits = "0123456789abcdef", *digit = memchr(digits, parser->token.text[i], 16);
+        const uint32_t digit = parser_digit(parser->token.text[i]);
 
-        if (!digit)
+        if (digit > 15)
             parser_fail(parser, "hexadecimal digits");
-        bytes[i / 2] = (uint8_t)(bytes[i / 2] << 4 | (digit - digits));
+        bytes[i / 2] = (uint8_t)((uint32_t)bytes[i / 2] << 4 | digit);
     }
     parser_take(parser);
     return bytes;

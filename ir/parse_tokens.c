@@ -84,6 +84,13 @@ uint32_t parser_flags(struct parser *parser, const char *words)
     return flags;
 }
 
+uint32_t parser_digit(char c)
+{
+    if (c >= '0' && c <= '9')
+        return (uint32_t)(c - '0');
+    return c >= 'a' && c <= 'f' ? (uint32_t)(c - 'a') + 10 : UINT32_MAX;
+}
+
 uint64_t parser_number(struct parser *parser, uint64_t most)
 {
     const struct token token = parser->token;
@@ -94,10 +101,10 @@ uint64_t parser_number(struct parser *parser, uint64_t most)
     uint64_t value = 0;
 
     for (size_t i = first; i < token.length; i++) {
-        const char *digits = "0123456789abcdef", *digit = memchr(digits, token.text[i], base);
+        const uint32_t digit = parser_digit(token.text[i]);
 
-        if (!digit || __builtin_mul_overflow(value, base, &value) ||
-            __builtin_add_overflow(value, (uint64_t)(digit - digits), &value))
+        if (digit >= base || __builtin_mul_overflow(value, base, &value) ||
+            __builtin_add_overflow(value, digit, &value))
             parser_fail(parser, "a number");
     }
     value = is_negative ? -value : value;

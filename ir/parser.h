@@ -38,6 +38,8 @@ uint32_t parser_accept_word(struct parser *parser, const char *words);
 uint32_t parser_expect_word(struct parser *parser, const char *words);
 /* Takes any number of the words, and returns a bit for each. */
 uint32_t parser_flags(struct parser *parser, const char *words);
+/* Of a hexadecimal digit; UINT32_MAX for any other character. */
+uint32_t parser_digit(char c);
 uint64_t parser_number(struct parser *parser, uint64_t most);
 /* Takes "name=number" if that comes next, and otherwise returns `usual`. */
 uint32_t parser_setting(struct parser *parser, const char *name, uint32_t usual, uint32_t most);

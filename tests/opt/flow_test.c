@@ -169,6 +169,17 @@ static void critical_section_stays_in_its_loop(void **state)
                      "out: ret }");
 }
 
+static void loop_whose_step_passes_its_bound_runs_once(void **state)
+{
+    expect_passes(
+        state, "simplify",
+        "function @f(%p: i64) { entry: %id = workitem i32 local_id 0; jump loop\n"
+        "loop: %i = phi i32 entry %id, loop %next; store i32 global %p, %i\n"
+        "      %next = add i32 nsw %i, 256; %more = slt bool %next, 256; br %more, loop, done\n"
+        "done: ret }",
+        "function @f(%p: i64) { %id = workitem i32 local_id 0; store i32 global %p, %id; ret }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +196,7 @@ int main(void)
         PASS_TEST(test_that_an_earlier_branch_decided_folds),
         PASS_TEST(counter_that_cannot_wrap_is_never_negative),
         PASS_TEST(critical_section_stays_in_its_loop),
+        PASS_TEST(loop_whose_step_passes_its_bound_runs_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -156,6 +156,16 @@ static void vector_that_is_loaded_twice_keeps_each_part_with_its_load(void **sta
         "no: ret %x }");
 }
 
+static void copied_bytes_stay_one_word(void **state)
+{
+    expect_passes(state, "legalise",
+                  "kernel @k(%p: global) { %v = load i8 global count=4 align_log2=2 %p\n"
+                  "%a = extract i8 %v; %b = extract i8 index=1 %v; %c = extract i8 index=2 %v\n"
+                  "%d = extract i8 index=3 %v\n"
+                  "store i8 local count=4 align_log2=2 0, %a, %b, %c, %d; ret }",
+                  "kernel @k(%p: global) { %v = load i32 global %p; store i32 local 0, %v; ret }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +180,7 @@ int main(void)
         PASS_TEST(accesses_are_cut_by_their_alignment),
         PASS_TEST(unaligned_bytes_merge_where_a_message_takes_them),
         PASS_TEST(vector_that_is_loaded_twice_keeps_each_part_with_its_load),
+        PASS_TEST(copied_bytes_stay_one_word),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,12 +7,16 @@ $(RANDOM_COMPARE): $(addprefix $(BUILD)/tests/random/,compare.o host.o) $(BUILD)
 RUN_RANDOM := tests/random/run
 SOAK_KERNELS ?= 20000
 
-.PHONY: check-random check-random-igc soak
+.PHONY: check-random check-passes-off check-random-igc soak
 check: check-random
-check-random check-random-igc soak: test-runtime $(RANDOM_COMPARE)
+check-more: check-passes-off
+check-random check-passes-off check-random-igc soak: $(BUILD)/spvgen test-runtime $(RANDOM_COMPARE)
 
 check-random:
 	$(RUN_RANDOM) --count 100 --each-setting
+
+check-passes-off:
+	$(RUN_RANDOM) --count 40 --each-pass-off
 
 # Shows that the kernels, the host and the simulator are right, whatever spvgen does.
 check-random-igc:
