@@ -56,6 +56,15 @@ static bool starves_eus(const struct gen_unit *unit, uint32_t width)
                                               ENOUGH_THREADS * family->subslice_eus;
 }
 
+/* Kernels written for IGC, such as OpenCV's GEMM, take a sub-group to be a row of their group. */
+static bool splits_sub_group_across_rows(const struct gen_unit *unit, uint32_t width)
+{
+    const uint32_t row = unit->kernel.required_group_size[0];
+
+    return unit->uses_sub_groups && is_power_of_two(row) &&
+           row >= unit->ctx->target->family->min_simd && width > row;
+}
+
 static uint32_t required_width(const struct gen_unit *unit, uint32_t stack_call_width)
 {
     const uint32_t required = unit->kernel.required_sub_group_size;
@@ -96,6 +105,7 @@ static struct range allowed_widths(const struct gen_unit *unit, uint32_t require
     /* Lanes that a small group leaves idle are wasted, and scratch must leave room for spills. */
     while (range.widest > range.narrowest &&
            ((size && size <= range.widest / 2) || starves_eus(unit, range.widest) ||
+            splits_sub_group_across_rows(unit, range.widest) ||
             (uint64_t)unit->mir.private_bytes * range.widest > family->scratch_bytes / 2))
         range.widest /= 2;
     if (size > range.widest * threads && grf_count > family->grf_count)

@@ -1,9 +1,12 @@
 """Programs that we did not write, from Debian's packages."""
 
 import re
+import sys
+from pathlib import Path
 
 import pytest
 
+PROGRAMS = Path(__file__).with_name("programs")
 # Each filter is a kernel of FFmpeg's own, on images. Its results are rounded to 8 bits.
 FILTERS = ["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl",
            "erosion_opencl", "convolution_opencl=0 -1 0 -1 5 -1 0 -1 0", "pad_opencl=64:80:8:8:red"]
@@ -38,3 +41,16 @@ def test_ffmpeg_matches_the_run_with_igc(gpu, tmp_path):
     expected = filtered_video(gpu.with_igc(), tmp_path / "igc.yuv")
     assert len(set(expected)) > 100, "the picture has too little in it to compare"
     assert filtered_video(gpu, tmp_path / "spvgen.yuv") == expected
+
+
+def test_opencv_matches_its_own_cpu_code(gpu):
+    # Without the first, a kernel that fails to build is quietly replaced by the CPU code.
+    _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "opencv.py",
+                                     OPENCV_OPENCL_RAISE_ERROR="1", OPENCV_OPENCL_CACHE_ENABLE="0")
+    assert compilers == {gpu.compiler}
+
+
+def test_pyopencl_algorithms(gpu):
+    _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "pyopencl_algorithms.py",
+                                     PYOPENCL_NO_CACHE="1")
+    assert compilers == {gpu.compiler}

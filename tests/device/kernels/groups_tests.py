@@ -5,8 +5,8 @@ import operator
 from typing import Any, Callable
 
 import numpy as np
-from support import (GROUP, INPUTS, SIZE, Array, build, check, expect, has_extension, launch,
-                     neighbour, require, sub_group_sizes, test)
+from support import (GROUP, INPUTS, SIZE, USES_SPVGEN, Array, build, check, expect,
+                     has_extension, launch, neighbour, require, sub_group_sizes, test)
 
 # What a work-item gets, from its own position and the values of its sub-group or group.
 Model = Callable[[int, list[Any]], Any]
@@ -172,6 +172,18 @@ def intel_shuffles() -> None:
             "intel_sub_group_shuffle_up(-x, x, s % 2 * 4)":
                 lambda s, v: ([-x for x in v] + v)[len(v) + s - s % 2 * 4],
         }, group=32)
+
+
+@test
+def sub_groups_are_rows_of_a_required_group() -> None:
+    require(USES_SPVGEN)
+    row = min(sub_group_sizes())
+    out = np.zeros((4, row), np.int32)
+    launch(build(f"""__attribute__((reqd_work_group_size({row}, 4, 1)))
+        kernel void TEST(global int *out) {{
+            int i = get_local_linear_id(); out[i] = intel_sub_group_shuffle(i, 1); }}"""),
+           (row, 4), (row, 4), out)
+    expect(out, [[y * row + 1] for y in range(4)])
 
 
 @test
