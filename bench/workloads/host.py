@@ -5,6 +5,7 @@ usage: host.py --list                 print each workload's name, module, kernel
 """
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,7 @@ def main() -> None:
             needs = "images" if workload.module.startswith("darktable") else ""
             print(workload.name, workload.module, workload.kernel, needs)
         return
+    warnings.simplefilter("ignore", cl.CompilerWarning)
     queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
     by_name = {workload.name: workload for workload in WORKLOADS}
     for name, binary in (argument.split("=", 1) for argument in sys.argv[1:]):
