@@ -7,8 +7,10 @@ enum dc0_type { DC0_DWORD_ALIGNED_BLOCK_READ = 1, DC0_BYTE_READ = 4, DC0_BYTE_WR
 enum dc1_type {
     DC1_UNTYPED_READ = 0x01,
     DC1_ATOMIC = 0x02,
+    DC1_MEDIA_READ = 0x04,
     DC1_TYPED_READ = 0x05,
     DC1_UNTYPED_WRITE = 0x09,
+    DC1_MEDIA_WRITE = 0x0a,
     DC1_TYPED_WRITE = 0x0d,
     DC1_A64_READ = 0x10,
     DC1_A64_UNTYPED_READ = 0x11,
@@ -108,7 +110,10 @@ void gen_describe_hdc(const struct gen_message *message, struct gen_message_layo
     const uint32_t first_eight_lanes = 1 << 4;
 
     layout->send.descriptor = surface_index(message);
-    if (message->access >= GEN_IMAGE_LOAD)
+    if (gen_is_image_row(message))
+        set(layout, GEN_SFID_DC1,
+            message->access == GEN_IMAGE_LOAD ? DC1_MEDIA_READ : DC1_MEDIA_WRITE, 0);
+    else if (message->access >= GEN_IMAGE_LOAD)
         set(layout, GEN_SFID_DC1,
             message->access == GEN_IMAGE_LOAD ? DC1_TYPED_READ : DC1_TYPED_WRITE,
             first_eight_lanes | (0xfU << message->channels & 0xf));

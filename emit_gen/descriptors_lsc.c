@@ -1,7 +1,14 @@
 /* Descriptors for the load/store cache of Xe-HPG and later (M3, M4). */
 #include "emit_gen/descriptors.h"
 
-enum lsc_operation { LSC_LOAD = 0, LSC_LOAD_CHANNELS = 2, LSC_STORE = 4, LSC_STORE_CHANNELS = 6 };
+enum lsc_operation {
+    LSC_LOAD = 0,
+    LSC_LOAD_CHANNELS = 2,
+    LSC_LOAD_RECTANGLE,
+    LSC_STORE,
+    LSC_STORE_CHANNELS = 6,
+    LSC_STORE_RECTANGLE
+};
 enum lsc_address_size { LSC_A32 = 2, LSC_A64 };
 enum lsc_data_size { LSC_D32 = 2, LSC_D64, LSC_D8_IN_32, LSC_D16_IN_32 };
 enum lsc_address_type { LSC_FLAT, LSC_BINDLESS, LSC_SURFACE_STATE, LSC_TABLE };
@@ -24,8 +31,8 @@ static uint32_t operation(const struct gen_message *message)
     case GEN_LOAD: return LSC_LOAD;
     case GEN_STORE: return LSC_STORE;
     case GEN_ATOMIC: return atomics[message->atomic];
-    case GEN_IMAGE_LOAD: return LSC_LOAD_CHANNELS;
-    default: return LSC_STORE_CHANNELS;
+    case GEN_IMAGE_LOAD: return message->is_block ? LSC_LOAD_RECTANGLE : LSC_LOAD_CHANNELS;
+    default: return message->is_block ? LSC_STORE_RECTANGLE : LSC_STORE_CHANNELS;
     }
 }
 
@@ -72,12 +79,13 @@ void gen_describe_lsc(const struct target_family *family, const struct gen_messa
                                             [GEN_SPACE_BINDLESS] = LSC_BINDLESS,
                                             [GEN_SPACE_SCRATCH] = LSC_SURFACE_STATE};
     const uint32_t address_size = message->space == GEN_SPACE_A64 ? LSC_A64 : LSC_A32;
+    const uint32_t sizes =
+        address_size << 7 | (uint32_t)data_size(message) << 9 | shape(message) << 12;
 
     layout->function = message->access >= GEN_IMAGE_LOAD ? GEN_SFID_TGM
                        : message->space == GEN_SPACE_SLM ? GEN_SFID_SLM
                                                          : GEN_SFID_UGM;
-    layout->send.descriptor = operation(message) | address_size << 7 |
-                              (uint32_t)data_size(message) << 9 | shape(message) << 12 |
+    layout->send.descriptor = operation(message) | (gen_is_image_row(message) ? 0 : sizes) |
                               (uint32_t)caching(family, message) << 17 |
                               (uint32_t)address_types[message->space] << 29;
     layout->send.extended_in_a0 |= message->space == GEN_SPACE_SCRATCH;

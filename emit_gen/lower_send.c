@@ -168,6 +168,51 @@ static void emit_by_high_bits(struct lowering *lowering, const struct send *send
     emit_join(lowering, gen_new_label(lowering->code));
 }
 
+static void describe_row(const struct lowering *lowering, const struct send *send, uint32_t lane)
+{
+    const uint32_t element_bytes = send->message.element_bytes, lanes = lowering->family->min_simd;
+    const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
+    const struct gen_operand x = shifted(header, send->layout.address_byte);
+
+    if (lane != 0) {
+        scalar2(lowering, GEN_ADD, x, x, gen_immediate(GEN_UW, lanes * element_bytes));
+        return;
+    }
+    gen_emit1(lowering->code, GEN_MOV, lanes, header, gen_immediate(GEN_UD, 0))->no_mask = true;
+    for (uint32_t i = 0; i < 2; i++)
+        scalar1(lowering, GEN_MOV, shifted(x, i * DWORD_BYTES),
+                locate_dword(lowering, send->addresses[i], 0).first);
+    scalar1(lowering, GEN_MOV, shifted(x, 2 * DWORD_BYTES),
+            gen_immediate(GEN_UD, lanes * element_bytes - 1));
+}
+
+/* The staging registers are the header, then the packed elements of a native width of lanes. */
+static void lower_image_row(struct lowering *lowering, struct send *send)
+{
+    const uint32_t lanes = lowering->family->min_simd,
+                   header_grf = grf_of(lowering, send->staging_byte);
+    const bool is_store = send->message.access == GEN_IMAGE_STORE;
+    const struct gen_operand packed = gen_grf(GEN_UB + lowest_bit(send->message.element_bytes),
+                                              send->staging_byte + lowering->family->grf_bytes, 1);
+    struct mir_operand value = is_store ? *send->data : *send->results;
+    const struct guard guard = find_guard(lowering);
+
+    value.type = is_store ? packed.type : GEN_UD;
+    send->layout = gen_lay_out_message(lowering->family, &send->message);
+    for (uint32_t lane = 0; lane < lowering->layout->width; lane += lanes) {
+        const struct gen_operand own = at_lane(lowering, locate(lowering, &value), lane);
+
+        describe_row(lowering, send, lane);
+        if (is_store)
+            gen_emit1(lowering->code, GEN_MOV, lanes, packed, own)->channel_offset = (uint8_t)lane;
+        apply_guard(gen_emit_message(lowering->code, &send->message, header_grf + 1, header_grf,
+                                     header_grf + 1),
+                    guard);
+        if (!is_store)
+            gen_emit1(lowering->code, GEN_MOV, lanes, own, packed)->channel_offset = (uint8_t)lane;
+    }
+}
+
 static void point_at_surface(struct lowering *lowering, const struct send *send)
 {
     if (send->message.space == GEN_SPACE_SCRATCH)
@@ -196,6 +241,10 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
     };
 
     point_at_surface(lowering, &send);
+    if (gen_is_image_row(&send.message)) {
+        lower_image_row(lowering, &send);
+        return;
+    }
     if (selected->is_uniform) {
         lower_uniform_send(lowering, &send);
         return;

@@ -10,6 +10,7 @@ enum {
 enum {
     HDC_BLOCK_ADDRESS_BYTE = 8,
     SAMPLER_ADDRESS_BYTE = 12,
+    LSC_ROW_ADDRESS_BYTE = 20,
     FLAT_OFFSET_BITS = 20,
     TABLE_OFFSET_BITS = 12
 };
@@ -133,7 +134,13 @@ static void size_payloads(const struct target_family *family, const struct gen_m
 {
     uint32_t rows = message->components;
 
-    if (message->is_block) {
+    if (gen_is_image_row(message)) {
+        layout->src0_grfs = layout->row_grfs = 1;
+        layout->exec_size = uses_lsc(family, message) ? 1 : (uint8_t)family->min_simd;
+        layout->header = uses_lsc(family, message) ? GEN_NO_HEADER : GEN_HEADER_ZERO;
+        layout->address_byte = uses_lsc(family, message) ? LSC_ROW_ADDRESS_BYTE : 0;
+        rows = 1;
+    } else if (message->is_block) {
         size_block(family, message, layout);
         rows = 1;
     } else if (is_image(message)) {
@@ -202,7 +209,7 @@ struct gen_inst *gen_emit_message(struct gen_code *code, const struct gen_messag
     const struct gen_message_layout layout = gen_lay_out_message(code->family, message);
 
     ensure(code->ctx,
-           message->is_block
+           message->is_block && !is_image(message)
                ? gen_block_dwords(code->family, message, message->components) == message->components
                : message->lanes <= gen_message_max_lanes(code->family, message));
     ensure(code->ctx, gen_message_takes_offset(code->family, message, message->offset) &&

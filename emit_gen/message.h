@@ -11,6 +11,9 @@
  * Block access (`is_block`) moves `components` consecutive dwords, packed, at one address, whatever
  * the lane mask. src0 is one GRF with the address at `address_byte`.
  *
+ * Rows of an image (`is_block`) take one GRF of packed elements. src0 is one GRF, with x in bytes,
+ * y and the row's last byte as dwords from `address_byte`.
+ *
  * Images. src0 has a row of dwords per coordinate (u, v, r), and the data
  * a row of dwords per channel. A sampler message with a header has that in src0, and the rows in
  * src1.
@@ -93,6 +96,11 @@ struct gen_message_layout {
     uint8_t row_grfs; /* of the data */
     uint8_t src0_grfs, src1_grfs, result_grfs;
 };
+
+static inline bool gen_is_image_row(const struct gen_message *message)
+{
+    return message->is_block && message->access >= GEN_IMAGE_LOAD;
+}
 
 /* The most lanes that one such message takes, whatever its `lanes`; 0 if the device has none like
  * it. HDC has 8-byte elements only in atomics: ask for twice the dwords. */

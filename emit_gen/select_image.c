@@ -100,12 +100,14 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
     const uint8_t count = access->image.coordinates;
     const bool is_bindless = gen_is_bindless(selector->unit);
     struct mir_operand operands[CHANNELS + MAX_COORDINATES + 2];
-    uint8_t channels = CHANNELS;
+    const uint8_t block_bytes = access->image.block_bytes;
+    uint8_t channels = block_bytes ? 1 : CHANNELS;
 
     while (channels > 1 && texels[channels - 1].kind == MIR_UNDEFINED && !is_store)
         channels--;
     for (uint32_t i = 0; i < count; i++)
-        operands[(is_store ? 0 : channels) + i] = in_lanes(selector, coordinates[i]);
+        operands[(is_store ? 0 : channels) + i] =
+            block_bytes ? coordinates[i] : in_lanes(selector, coordinates[i]);
     memcpy(operands + (is_store ? count : 0), texels, channels * sizeof *texels);
     uint32_t operand_count = count + channels;
 
@@ -119,14 +121,16 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
         (struct gen_selected_message){
             .message = {.access = kind,
                         .space = is_bindless ? GEN_SPACE_BINDLESS : GEN_SPACE_TABLE,
-                        .element_bytes = DWORD_BYTES,
+                        .element_bytes = block_bytes ? block_bytes : DWORD_BYTES,
+                        .is_block = block_bytes != 0,
                         .components = count,
                         .channels = channels,
                         .surface = (uint8_t)gen_argument_slot(selector->unit, access->argument),
                         .sampler = sampler && !is_bindless ? (uint8_t)sampler->state.slot : 0},
             .address_count = count,
             .data_count = is_store ? channels : 0,
-            .result_count = is_store ? 0 : channels},
+            .result_count = is_store ? 0 : channels,
+            .is_uniform = block_bytes != 0},
         operands, operand_count,
         is_store                 ? MIR_ORDERED
         : kind == GEN_IMAGE_LOAD ? MIR_READS_MEMORY
@@ -351,7 +355,7 @@ static struct image_access describe_image_access(struct selector *selector, ir_v
 void select_image(struct selector *selector, ir_value value)
 {
     const enum ir_op op = inst_of(selector, value)->op;
-    struct mir_operand coordinates[MAX_COORDINATES], texels[CHANNELS];
+    struct mir_operand coordinates[MAX_COORDINATES], texels[CHANNELS] = {0};
 
     if (!selector->family->has_images)
         fail(selector->ctx, FAILURE_UNSUPPORTED, "%s has no images", selector->ctx->target->name);
@@ -361,7 +365,7 @@ void select_image(struct selector *selector, ir_value value)
     }
     const struct image_access access = describe_image_access(selector, value);
 
-    for (uint32_t i = 0; i < CHANNELS; i++)
+    for (uint32_t i = 0; i < (access.image.block_bytes ? 1 : CHANNELS); i++)
         texels[i] = op == IR_IMAGE_WRITE
                         ? use_lanes(selector, access.coordinates[access.image.coordinates + i])
                         : asked_result(selector, value, i);
@@ -371,10 +375,11 @@ void select_image(struct selector *selector, ir_value value)
     }
     /* The sampler's cache does not see the kernel's own writes. */
     const bool is_constant =
+        !access.image.block_bytes &&
         selector->unit->ir->kernel->args[access.argument].access == IR_ACCESS_READ_ONLY;
 
     for (uint32_t i = 0; i < access.image.coordinates; i++)
-        coordinates[i] = use_lanes(selector, access.coordinates[i]);
+        coordinates[i] = given_coordinate(&access, i);
     if (op == IR_IMAGE_WRITE)
         selector->unit->written_memories |= GEN_MEMORY_IMAGE;
     emit_access(&access,

@@ -13,6 +13,8 @@ static uint32_t staging_bytes(const struct selector *selector,
     struct gen_message message = selected->message;
 
     message.lanes = (uint8_t)family->min_simd;
+    if (gen_is_image_row(&message))
+        return 2 * family->grf_bytes;
     if (selected->is_uniform)
         return gen_lay_out_message(family, &message).header ? family->grf_bytes : 0;
     const struct gen_message_layout layout = gen_lay_out_message(family, &message);

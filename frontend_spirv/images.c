@@ -228,10 +228,51 @@ void spirv_read_image_query(struct spirv_reader *reader, struct spirv_inst inst)
                                answer(&reader->builder, inst.opcode, image, i), false);
 }
 
+static const struct spirv_type *image_block_type(struct spirv_reader *reader,
+                                                 struct spirv_inst inst,
+                                                 const struct spirv_type *image, bool is_read)
+{
+    const struct spirv_type *type = spirv_block_type(reader, inst, is_read);
+
+    if (spirv_image_shape(image) != IR_IMAGE_2D)
+        spirv_invalid(reader->module, "a block access needs a plain 2D image");
+    if (!spirv_is_made_of(type, TYPE_INT) || type->bits > 32)
+        spirv_unsupported(reader->module,
+                          "block accesses to images take only integers of up to 32 bits");
+    return type;
+}
+
+/* Component i is in row y + i. */
 void spirv_read_image_block_access(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    (void)inst;
-    spirv_unsupported(
-        reader->module,
-        "block reads and writes of images (SubgroupImageBlockIOINTEL) are not supported");
+    enum { X = 1, Y, DATA };
+    struct ir_builder *builder = &reader->builder;
+    const bool is_read = inst.opcode == SpvOpSubgroupImageBlockReadINTEL;
+    const uint32_t first = is_read ? OPERAND_0 : 1;
+    const struct spirv_value image = spirv_operand_of_kind(reader, inst.words[first], TYPE_IMAGE);
+    const struct spirv_type *type = image_block_type(reader, inst, image.type, is_read);
+    struct image_access access = begin_access(reader, is_read ? IR_IMAGE_READ : IR_IMAGE_WRITE,
+                                              image, inst.words[first + 1]);
+    ir_value *scalars = is_read ? spirv_result(reader, type) : NULL;
+    const ir_value zero = spirv_i32(builder, 0);
+
+    access.head.imm.image.block_bytes = (uint8_t)ir_type_bytes(type->scalar);
+    access.head.imm.image.has_integers = true;
+    for (uint32_t i = X; i <= Y; i++)
+        access.args[i] = ir_emit(
+            builder,
+            (struct ir_inst){.op = IR_SHUFFLE, .type = IR_I32, .args = {access.args[i], zero}});
+    while (!is_read && access.arg_count < DATA + CHANNELS)
+        access.args[access.arg_count++] = zero;
+    for (uint32_t i = 0; i < type->count; i++) {
+        if (!is_read)
+            access.args[DATA] =
+                convert_channel(builder, IR_I32, spirv_operand(reader, inst.words[3]).scalars[i]);
+        const ir_value row = ir_emit_pooled(builder, access.head, access.args, access.arg_count);
+
+        if (is_read)
+            scalars[i] =
+                convert_channel(builder, type->scalar, ir_extract(builder, IR_I32, row, 0));
+        access.args[Y] = ir_binary_const(builder, IR_ADD, access.args[Y], 1);
+    }
 }

@@ -114,7 +114,7 @@ static const struct spirv_feature capabilities[] = {
     CAPABILITY(FloatingPointModeINTEL, REFUSED),
     CAPABILITY(FunctionFloatControlINTEL, REFUSED),
     CAPABILITY(FPMaxErrorINTEL, REFUSED),
-    CAPABILITY(SubgroupImageBlockIOINTEL, REFUSED),
+    CAPABILITY(SubgroupImageBlockIOINTEL, SUPPORTED),
     CAPABILITY(SubgroupImageMediaBlockIOINTEL, REFUSED),
     CAPABILITY(SubgroupAvcMotionEstimationINTEL, REFUSED),
     CAPABILITY(AsmINTEL, REFUSED),

@@ -104,7 +104,10 @@ enum ir_image_shape {
 struct ir_image {
     uint8_t shape;       /* enum ir_image_shape */
     uint8_t coordinates; /* how many, the layer included */
-    bool has_integers;   /* the texels are i32 rather than f32 */
+    /* Not 0 for a sub-group's block access: each lane has that many bytes of one row, as the
+     * first component. The coordinates are uniform, and x counts bytes. */
+    uint8_t block_bytes;
+    bool has_integers; /* the texels are i32 rather than f32 */
 };
 
 enum ir_image_query {

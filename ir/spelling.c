@@ -42,6 +42,7 @@ static const struct ir_field fields[] = {
     {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.shape), NULL, SHAPE_WORDS},
     {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.coordinates), "coordinates", NULL},
     {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.has_integers), NULL, "floats integers"},
+    {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.block_bytes), "block", NULL},
     {IR_IMAGE_QUERY, IR_IMAGE_QUERY, MEMBER(ref.index), NULL, IMAGE_QUERY_WORDS},
     {IR_CALL_INDIRECT, IR_CALL_INDIRECT, MEMBER(ref.index), "words", NULL},
 };

@@ -32,7 +32,7 @@ enum sim_layout {
     SIM_LAYOUT_HEADER_BLOCK, /* HDC block: header dword 2 times `address_scale` (scratch: `offset`)
                               */
     SIM_LAYOUT_TYPED,        /* image coordinates per lane */
-    SIM_LAYOUT_MEDIA_BLOCK,  /* HDC: a rectangle named by the header */
+    SIM_LAYOUT_MEDIA_BLOCK,  /* a rectangle named by the header */
 };
 
 enum sim_atomic {

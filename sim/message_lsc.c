@@ -4,8 +4,10 @@
 enum operation {
     LSC_LOAD = 0,
     LSC_LOAD_CHANNELS = 2,
+    LSC_LOAD_RECTANGLE = 3,
     LSC_STORE = 4,
     LSC_STORE_CHANNELS = 6,
+    LSC_STORE_RECTANGLE = 7,
     LSC_FIRST_ATOMIC = 8,
     LSC_LAST_ATOMIC = 0x1A,
     LSC_STATE_INFO = 0x1E,
@@ -121,6 +123,13 @@ const char *sim_decode_lsc(const struct sim_descriptors *d, struct sim_message *
         message->kind = SIM_MSG_SURFACE_INFO;
         message->address_grfs = 1;
         message->result_grfs = (uint8_t)(SIM_MAX_GRF_BYTES / d->platform->grf_bytes);
+        return NULL;
+    }
+    if ((operation == LSC_LOAD_RECTANGLE || operation == LSC_STORE_RECTANGLE) &&
+        d->inst->send.sfid == SIM_SFID_TGM && d->platform->family >= SIM_XE2) {
+        message->kind = operation == LSC_LOAD_RECTANGLE ? SIM_MSG_LOAD : SIM_MSG_STORE;
+        message->layout = SIM_LAYOUT_MEDIA_BLOCK;
+        message->has_header = true;
         return NULL;
     }
     return decode_access(d, message, operation);

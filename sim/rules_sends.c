@@ -126,7 +126,8 @@ void sim_check_message(const struct sim_rules *rules, const struct sim_inst *ins
         return;
     check_lengths(&s, &message, grfs);
     check_overlap(&s, grfs);
-    if (message.is_lsc && message.kind <= SIM_MSG_ATOMIC)
+    if (message.is_lsc && message.kind <= SIM_MSG_ATOMIC &&
+        message.layout != SIM_LAYOUT_MEDIA_BLOCK)
         check_lsc(&s, &message);
     if (message.kind == SIM_MSG_FENCE)
         check_fence(&s, &message);

@@ -100,11 +100,14 @@ static void move_byte(const struct transfer *transfer, const struct image *image
 void sim_access_rectangle(const struct transfer *transfer)
 {
     struct sim_counts *counts = &transfer->thread->sim->counts;
-    const int64_t left = (int32_t)sim_read_payload(transfer, 0, 4, "the header");
-    const int64_t top = (int32_t)sim_read_payload(transfer, 4, 4, "the header");
-    const uint32_t sizes = (uint32_t)sim_read_payload(transfer, 8, 4, "the header");
+    const bool is_lsc = transfer->message->is_lsc;
+    const uint32_t at = is_lsc ? 20 : 0, height_bit = is_lsc ? 8 : 16;
+    const int64_t left = (int32_t)sim_read_payload(transfer, at, 4, "the header");
+    const int64_t top = (int32_t)sim_read_payload(transfer, at + 4, 4, "the header");
+    const uint32_t sizes =
+        (uint32_t)sim_read_payload(transfer, at + 8, is_lsc ? 2 : 4, "the header");
     const uint32_t width = bit_field(sizes, 5, 0) + 1;
-    const uint32_t height = bit_field(sizes, 21, 16) + 1;
+    const uint32_t height = bit_field(sizes, height_bit + 5, height_bit) + 1;
     const uint32_t row_bytes = max_u32(next_power_of_two(width), 4);
     struct image image;
 

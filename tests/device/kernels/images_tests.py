@@ -180,3 +180,27 @@ def read_and_write_one_image_in_a_helper() -> None:
     out = np.zeros_like(texels)
     cl.enqueue_copy(queue(), out, image, origin=(0, 0), region=(7, 5))
     expect(out, 4 * texels)
+
+
+@test
+def sub_groups_move_blocks() -> None:
+    def image_of(texels: Array) -> Any:
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        return cl.Image(queue().context, flags, cl.ImageFormat(ORDER.RGBA, CHANNEL.UNSIGNED_INT8),
+                        (40, 6), hostbuf=texels)
+
+    require(queue().device.image_support)
+    texels = np.random.RandomState(3).randint(0, 256, (6, 40, 4)).astype(np.uint8)
+    for suffix, name, dtype in [("", "uint", np.uint32), ("_us", "ushort", np.uint16)]:
+        target = image_of(np.zeros_like(texels))
+        launch(build(f"""__attribute__((intel_reqd_sub_group_size(16)))
+            kernel void TEST(image2d_t from, write_only image2d_t to, int x) {{
+                {name}2 rows = intel_sub_group_block_read{suffix}2(from, (int2)(x, 1));
+                rows += ({name})get_sub_group_local_id();
+                intel_sub_group_block_write{suffix}2(to, (int2)(2 * x, 3), rows); }}"""),
+               16, 16, image_of(texels), target, np.int32(8))
+        out, expected = np.zeros_like(texels), np.zeros_like(texels).reshape(6, -1)
+        cl.enqueue_copy(queue(), out, target, origin=(0, 0), region=(40, 6))
+        rows = texels.reshape(6, -1)[1:3, 8:].view(dtype)[:, :16] + np.arange(16, dtype=dtype)
+        expected[3:5, 16:].view(dtype)[:, :16] = rows
+        expect(out.reshape(6, -1), expected, name)
