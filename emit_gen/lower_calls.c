@@ -1,4 +1,4 @@
-/* Lowers the starts and ends of functions, and calls (docs/calls.md). */
+/* Lowers the starts and ends of functions, and calls (docs/architecture.md). */
 #include "emit_gen/lowering.h"
 #include "emit_gen/sequences.h"
 

@@ -1,8 +1,7 @@
 /* Turns a unit's functions into MIR, block by block and backwards: see selector.h. */
 #include "emit_gen/selector.h"
-#include "emit_gen/sequences.h"
 
-enum { CONSTANTS_PER_INSTRUCTION = 16, MAX_SUBROUTINE_DEPTH = 12 };
+enum { CONSTANTS_PER_INSTRUCTION = 16 };
 
 static void reverse(uint32_t *items, uint32_t count)
 {
@@ -33,8 +32,10 @@ static void select_extract(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
 
-    emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD),
-               uniform_load_result(selector, inst->args[0], (uint32_t)inst->imm.bits));
+    const struct mir_operand result =
+        uniform_load_result(selector, inst->args[0], (uint32_t)inst->imm.bits);
+
+    emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), result);
 }
 
 static void select_operation(struct selector *selector, ir_value value)
@@ -296,64 +297,6 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
     const uint32_t *source_indices = copy_graph(selector);
     for (ir_block_id id = func->block_count; id-- > 0;)
         select_block(selector, id, source_indices[id]);
-}
-
-static uint32_t overflow_bytes(uint32_t word_count)
-{
-    return DWORD_BYTES * (max_u32(word_count, MIR_CALL_SLOTS) - MIR_CALL_SLOTS);
-}
-
-/* One stack call makes all of the unit's calls follow that ABI. So does a long chain of
- * subroutines, each of which would hold uniform registers. */
-static void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
-{
-    const struct ir_unit *ir = unit->ir;
-
-    uint32_t *depths = arena_array(&unit->ctx->scratch, uint32_t, ir->func_count);
-
-    unit->mir.uses_stack |= !ir->kernel;
-    for (uint32_t i = 0; i < ir->func_count; i++) {
-        const struct ir_func *func = ir->funcs[i];
-
-        unit->mir.uses_stack |= !func->kernel && func->flags & IR_FUNC_STACK_CALL;
-        unit->overflow_bytes = max_u32(
-            unit->overflow_bytes, overflow_bytes(max_u32(func->param_count, func->result_count)));
-        for (ir_block_id id = 0; id < func->blocks.count; id++) {
-            const index_vector *insts = &ir_block(func, id)->insts;
-
-            for (uint32_t k = 0; k < insts->count; k++) {
-                const struct ir_inst *inst = ir_inst(func, insts->items[k]);
-                const bool is_direct = inst->op == IR_CALL;
-
-                if (inst->op == IR_CALL_INDIRECT ||
-                    (is_direct && unit_indices[inst->imm.ref.index] == IR_NO_INDEX))
-                    unit->calls_unknown_code = true;
-                else if (is_direct && unit_indices[inst->imm.ref.index] >= i)
-                    unit->is_recursive = true;
-                else if (is_direct)
-                    depths[i] = max_u32(depths[i], depths[unit_indices[inst->imm.ref.index]] + 1);
-            }
-        }
-    }
-    unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive ||
-                            depths[ir->func_count - 1] > MAX_SUBROUTINE_DEPTH;
-    if (unit->mir.uses_stack)
-        unit->overflow_bytes = GEN_ABI_OVERFLOW_BYTES;
-}
-
-/* What code that this unit cannot see may do. */
-static void allow_for_unknown_code(struct gen_unit *unit)
-{
-    const struct ir_module *module = unit->ir->module;
-
-    unit->written_memories |= GEN_MEMORY_GLOBAL | (unit->kernel.slm_bytes ? GEN_MEMORY_SLM : 0);
-    unit->uses_floats = true;
-    unit->kernel.has_stateless_writes = unit->kernel.has_indirect_access = true;
-    for (ir_func_id id = 0; id < module->funcs.count; id++) {
-        const struct ir_func *func = module->funcs.items[id];
-
-        unit->kernel.has_barrier |= func && !func->kernel && ir_func_has_op(func, IR_BARRIER);
-    }
 }
 
 void gen_select(struct gen_unit *unit)

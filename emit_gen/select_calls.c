@@ -1,5 +1,65 @@
-/* Selects calls, and the entries and returns of called functions (docs/calls.md). */
+/* Selects calls, and the entries and returns of called functions (docs/architecture.md). */
 #include "emit_gen/selector.h"
+#include "emit_gen/sequences.h"
+
+enum { MAX_SUBROUTINE_DEPTH = 12 };
+
+static uint32_t overflow_bytes(uint32_t word_count)
+{
+    return DWORD_BYTES * (max_u32(word_count, MIR_CALL_SLOTS) - MIR_CALL_SLOTS);
+}
+
+/* One stack call makes all of the unit's calls follow that ABI. So does a long chain of
+ * subroutines, each of which would hold uniform registers. */
+void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
+{
+    const struct ir_unit *ir = unit->ir;
+
+    uint32_t *depths = arena_array(&unit->ctx->scratch, uint32_t, ir->func_count);
+
+    unit->mir.uses_stack |= !ir->kernel;
+    for (uint32_t i = 0; i < ir->func_count; i++) {
+        const struct ir_func *func = ir->funcs[i];
+
+        unit->mir.uses_stack |= !func->kernel && func->flags & IR_FUNC_STACK_CALL;
+        unit->overflow_bytes = max_u32(
+            unit->overflow_bytes, overflow_bytes(max_u32(func->param_count, func->result_count)));
+        for (ir_block_id id = 0; id < func->blocks.count; id++) {
+            const index_vector *insts = &ir_block(func, id)->insts;
+
+            for (uint32_t k = 0; k < insts->count; k++) {
+                const struct ir_inst *inst = ir_inst(func, insts->items[k]);
+                const bool is_direct = inst->op == IR_CALL;
+
+                if (inst->op == IR_CALL_INDIRECT ||
+                    (is_direct && unit_indices[inst->imm.ref.index] == IR_NO_INDEX))
+                    unit->calls_unknown_code = true;
+                else if (is_direct && unit_indices[inst->imm.ref.index] >= i)
+                    unit->is_recursive = true;
+                else if (is_direct)
+                    depths[i] = max_u32(depths[i], depths[unit_indices[inst->imm.ref.index]] + 1);
+            }
+        }
+    }
+    unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive ||
+                            depths[ir->func_count - 1] > MAX_SUBROUTINE_DEPTH;
+    if (unit->mir.uses_stack)
+        unit->overflow_bytes = GEN_ABI_OVERFLOW_BYTES;
+}
+
+void allow_for_unknown_code(struct gen_unit *unit)
+{
+    const struct ir_module *module = unit->ir->module;
+
+    unit->written_memories |= GEN_MEMORY_GLOBAL | (unit->kernel.slm_bytes ? GEN_MEMORY_SLM : 0);
+    unit->uses_floats = true;
+    unit->kernel.has_stateless_writes = unit->kernel.has_indirect_access = true;
+    for (ir_func_id id = 0; id < module->funcs.count; id++) {
+        const struct ir_func *func = module->funcs.items[id];
+
+        unit->kernel.has_barrier |= func && !func->kernel && ir_func_has_op(func, IR_BARRIER);
+    }
+}
 
 static uint32_t overflow_address(struct selector *selector, uint32_t index)
 {
@@ -15,9 +75,11 @@ static uint32_t overflow_address(struct selector *selector, uint32_t index)
 static uint32_t pass_values(struct selector *selector, struct ir_args values,
                             struct mir_operand *operands)
 {
-    for (uint32_t i = MIR_CALL_SLOTS; i < values.count; i++)
-        emit_private_access(selector, GEN_STORE, overflow_address(selector, i),
-                            use_lanes(selector, values.items[i]));
+    for (uint32_t i = MIR_CALL_SLOTS; i < values.count; i++) {
+        const struct mir_operand data = use_lanes(selector, values.items[i]);
+
+        emit_private_access(selector, GEN_STORE, overflow_address(selector, i), data);
+    }
     for (uint32_t i = 0; i < min_u32(values.count, MIR_CALL_SLOTS); i++) {
         ensure(selector->ctx,
                ir_type_bytes(inst_of(selector, values.items[i])->type) <= DWORD_BYTES);

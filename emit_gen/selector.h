@@ -152,6 +152,8 @@ void emit_pack(struct selector *selector, struct mir_operand dst, struct mir_ope
 /* select_operands.c: asking for values. */
 
 enum gen_type machine_type(enum ir_type type);
+/* Skips the instructions that leave the low bits as they are. */
+ir_value same_bits(const struct selector *selector, ir_value value);
 /* The value's own register, as a destination or as a source. */
 struct mir_operand own(struct selector *selector, ir_value value);
 /* Component `index` of a tuple, or the value itself if it is none, as a lane value. Of kind
@@ -163,20 +165,27 @@ uint32_t asked_result_count(struct selector *selector, ir_value value);
 struct mir_operand use(struct selector *selector, ir_value value);
 /* In a slot of its own zone, as messages and calls need. */
 struct mir_operand use_lanes(struct selector *selector, ir_value value);
+/* The low (0) or high (1) dword of a 64-bit value. */
+struct mir_operand use_half(struct selector *selector, ir_value value, uint32_t index);
+struct mir_operand in_lanes(struct selector *selector, struct mir_operand operand);
+
+/* select_constants.c */
+
+struct mir_operand use_constant(struct selector *selector, const struct ir_inst *inst);
+struct mir_operand in_register(struct selector *selector, struct mir_operand operand);
+void flush_constants(struct selector *selector, struct constant_pool *pool);
+
+/* select_folds.c */
+
 /* `folds` are enum fold bits. Bits above a narrow type mean nothing. */
 struct mir_operand use_integer(struct selector *selector, ir_value value, uint32_t folds);
 /* With the exact value that it has as a signed or unsigned number. */
 struct mir_operand use_extended(struct selector *selector, ir_value value, bool is_signed,
                                 uint32_t folds);
 struct mir_operand use_float(struct selector *selector, ir_value value);
-/* The low (0) or high (1) dword of a 64-bit value. */
-struct mir_operand use_half(struct selector *selector, ir_value value, uint32_t index);
-struct mir_operand in_register(struct selector *selector, struct mir_operand operand);
-struct mir_operand in_lanes(struct selector *selector, struct mir_operand operand);
 /* Whether `user` can do the work of `value` itself, without anything being done twice or for more
  * lanes. */
 bool can_absorb(const struct selector *selector, ir_value user, ir_value value, enum ir_op op);
-void flush_constants(struct selector *selector, struct constant_pool *pool);
 
 /* The operations. */
 
@@ -243,6 +252,13 @@ void emit_private_access(struct selector *selector, enum gen_access access, uint
 
 void select_image(struct selector *selector, ir_value value);
 void select_sub_group(struct selector *selector, ir_value value);
+
+/* select_calls.c */
+
+/* Chooses how the unit's calls are made, before any is selected. */
+void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices);
+/* Assumes the worst of the code that the unit calls but cannot see. */
+void allow_for_unknown_code(struct gen_unit *unit);
 void select_entry(struct selector *selector);
 void select_call(struct selector *selector, ir_value value);
 void select_return(struct selector *selector, ir_value value);
