@@ -12,6 +12,7 @@ enum {
     MAX_SIZE_FOR_ARRAYS = 4096, /* unrolling may put a private array in registers */
     MAX_SIZE_WANTED = 32768,
     MAX_ROUNDS = 1024,
+    MAX_PLAIN_ROUNDS = 32,
     MAX_COUNTER_VALUES = 16,
     MAX_NEST_SWEEPS = 3, /* an inner loop's bounds may come from an outer one */
 };
@@ -221,7 +222,8 @@ static uint32_t choose_rounds(const struct context *ctx, const struct unroller *
                                                     : MAX_SIZE;
     /* The counter's step, test and branch fold away. */
     const uint64_t round_size = loop->size > 3 ? loop->size - 3 : 1;
-    const uint32_t most = (uint32_t)min_u64(limit / round_size, MAX_ROUNDS);
+    const uint32_t most =
+        (uint32_t)min_u64(limit / round_size, limit == MAX_SIZE ? MAX_PLAIN_ROUNDS : MAX_ROUNDS);
 
     if (hint == IR_UNROLL_NEVER || (loop->exit_count > 1 && loop->is_used_outside))
         return 0;
