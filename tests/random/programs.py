@@ -56,38 +56,38 @@ def helper(program: Program) -> Node:
     )
 
     def leave() -> Node:
-        value = fixed("") if result == "void" else function.argument(result)
+        value = fixed("") if result == "void" else scope.argument(result)
         return fixed(f"((global uint *)own)[id * {OWN_BYTES // 4}] += hash;\nreturn $0;", value)
 
-    function = Function(program, signature.has_barriers, leave)
+    scope: Function = Function(program, signature.has_barriers, leave)
     declared = ""
     for type in parameters:
         name = program.name("a")
         declared += f", uint *{name}" if type == "pointer" else f", {type} {name}"
         if type == "pointer":
-            function.words.append(name)
-            function.arrays.append(Array(f"{name}[$]", "uint", 4))
+            scope.words.append(name)
+            scope.arrays.append(Array(f"{name}[$]", "uint", 4))
         elif type == "record":
-            function.add_record(name)
+            scope.add_record(name)
         else:
-            function.variables.append(Variable(name, type))
-    function.declare_all(chance.choice([0, 2, 4, 12]))
-    function.self_calls = [signature] * recurses * chance.randint(1, 2)
-    function.repeats = 1 if recurses else 4
+            scope.variables.append(Variable(name, type))
+    scope.declare_all(chance.choice([0, 2, 4, 12]))
+    scope.self_calls = [signature] * recurses * chance.randint(1, 2)
+    scope.repeats = 1 if recurses else 4
     callable_before, program.functions = (
         program.functions,
         program.functions[: 0 if recurses else None],
     )
-    body = block([function.body(chance.randint(1, 6)), function.call(), function.body(2)])
+    body = block([scope.body(chance.randint(1, 6)), scope.call(), scope.body(2)])
     program.functions = callable_before + [signature]
     attribute = chance.choice(["", "static ", "__attribute__((noinline)) "])
     return definition(
         signature.name,
         f"{attribute}{result} {signature.name}(int depth, {MEMORY}{declared}) "
         f"{{\n$0\n$1\n$2\n$3\n}}",
-        sequence(function.declarations),
+        sequence(scope.declarations),
         body,
-        function.everything_observed(),
+        scope.everything_observed(),
         leave(),
     )
 
@@ -124,23 +124,23 @@ def generate(seed: int, allowed: tuple[str, ...] = FEATURES) -> Node:
     parts += [helper(program) for _ in range(2 if calls else chance.choice([0, 0, 0, 1, 2, 3]))]
 
     def leave() -> Node:
-        return fixed("out[id] = hash + $0;\nreturn;", function.scalar("uint", 0, False))
+        return fixed("out[id] = hash + $0;\nreturn;", scope.scalar("uint", 0, False))
 
-    function = Function(program, chance.random() < 0.3, leave)
-    function.variables += [Variable(name, type, True) for name, type in SCALAR_ARGUMENTS]
-    function.declarations.append(fixed("vstore4((uint4)(id), lid, shared);"))
+    scope: Function = Function(program, chance.random() < 0.3, leave)
+    scope.variables += [Variable(name, type, True) for name, type in SCALAR_ARGUMENTS]
+    scope.declarations.append(fixed("vstore4((uint4)(id), lid, shared);"))
     for _ in range(chance.choice([0, 0, 1, 2])):
-        name, type = program.name("l"), function.integer_type()
-        function.declarations.append(
+        name, type = program.name("l"), scope.integer_type()
+        scope.declarations.append(
             definition(
                 name,
                 f"local {type} {name}[{GROUP_ITEMS * 2}]; "
                 f"{name}[lid * 2] = id, {name}[lid * 2 + 1] = 7;",
             )
         )
-        function.arrays.append(Array(f"{name}[lid * 2 + $]", type, 2))
-    function.declare_all(chance.choice([2, 4, 6, 8, 12, 20, 70]))
-    body = function.body(chance.choice([6, 12, 20, 30]))
+        scope.arrays.append(Array(f"{name}[lid * 2 + $]", type, 2))
+    scope.declare_all(chance.choice([2, 4, 6, 8, 12, 20, 70]))
+    body = scope.body(chance.choice([6, 12, 20, 30]))
     shape = "10, 4, 1" if seed % 2 else f"{GROUP_ITEMS}, 1, 1"
     attribute = f"__attribute__((reqd_work_group_size({shape})))\n" * (chance.random() < 0.2)
     scalars = ", ".join(f"{type} {name}" for name, type in SCALAR_ARGUMENTS)
@@ -148,9 +148,9 @@ def generate(seed: int, allowed: tuple[str, ...] = FEATURES) -> Node:
         fixed(
             f"{attribute}kernel void {SELF}(global uint *out, {MEMORY}, {scalars}) "
             f"{{\n$0\n$1\n$2\nout[id] = hash;\n}}",
-            sequence(function.declarations),
+            sequence(scope.declarations),
             body,
-            function.everything_observed(),
+            scope.everything_observed(),
         )
     )
     return sequence(parts)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import BUILD, Setup
 from modules import Module, build
-from tree import Node, edited, edits, source
+from tree import Cut, Node, edited, edits, source
 
 SECONDS_PER_MODULE = 60
 INSTRUCTIONS_PER_THREAD = 20_000_000
@@ -81,7 +81,8 @@ def reduce(setup: Setup, program: Node, seed: int, flavour: str, seconds: int) -
         verdicts = still_fail([edited(program, cut) for cut in cuts])
         useless |= {cut.key for cut, fails in zip(cuts, verdicts) if not fails}
         # Cuts in separate places often hold together too.
-        steps, taken = [program], []
+        steps = [program]
+        taken: list[Cut] = []
         for cut in (cut for cut, fails in zip(cuts, verdicts) if fails):
             if not any(cut.overlaps(other) for other in taken):
                 taken.append(cut)
