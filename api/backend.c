@@ -304,9 +304,9 @@ static void print_divergence(const struct gen_unit *unit, struct text *out)
         const struct ir_func *func = unit->ir->funcs[i];
 
         text_format(out, "varying in @%s:", func->name ? func->name : "");
-        for (ir_value value = 1; value < func->insts.count; value++) {
+        for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
             if (unit->shapes[i]->is_varying[value])
-                text_format(out, " %%%u", value);
+                text_format(out, " %%%u", value - func->leaf_end);
         }
         text_put(out, "\n");
     }

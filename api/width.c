@@ -71,7 +71,7 @@ static uint32_t required_width(const struct gen_unit *unit, uint32_t stack_call_
 
     if (required)
         check_width(unit->ctx, required, "a required sub-group size");
-    if (!unit->mir.has_kernel || unit->calls_unknown_code) {
+    if (unit->mir.shares_abi) {
         if (required && required != stack_call_width)
             fail(unit->ctx, FAILURE_UNSUPPORTED,
                  "indirect or external calls from kernels with different sub-group sizes (%u and "
@@ -119,7 +119,7 @@ static enum grf_mode grf_mode_of(const struct gen_unit *unit)
     enum grf_mode mode = options->grf_mode;
 
     /* Code on both sides of a symbol must agree, and tests that limit registers want spills. */
-    if (!unit->mir.has_kernel || unit->calls_unknown_code || options->register_limit)
+    if (unit->mir.shares_abi || options->register_limit)
         return mode == GRF_LARGE ? GRF_LARGE : GRF_REGULAR;
     for (uint32_t i = 0; i < options->kernel_grf_mode_count; i++) {
         if (strstr(unit->kernel.name, options->kernel_grf_modes[i].name_part))

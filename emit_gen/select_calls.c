@@ -43,6 +43,7 @@ void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
     }
     unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive ||
                             depths[ir->func_count - 1] > MAX_SUBROUTINE_DEPTH;
+    unit->mir.shares_abi = !ir->kernel || unit->calls_unknown_code;
     if (unit->mir.uses_stack)
         unit->overflow_bytes = GEN_ABI_OVERFLOW_BYTES;
 }

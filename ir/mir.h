@@ -215,6 +215,7 @@ struct mir_unit {
     uint32_t func_count;
     bool has_kernel;        /* the last function */
     bool uses_stack;        /* every call follows the stack-call ABI */
+    bool shares_abi;        /* with code compiled apart, so the register file has a fixed layout */
     uint32_t private_bytes; /* per lane, of the kernel and its subroutines; 0: none */
     uint32_t fixed_count;
     struct mir_input *inputs; /* per enum mir_fixed; the size is 0 for what does not arrive */

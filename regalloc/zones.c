@@ -54,7 +54,8 @@ static uint32_t overlay_stack_calls(struct mir_unit *unit, uint32_t area_bytes, 
         } else {
             func->uniform_bytes = align_u32(func->uniform_bytes, row_bytes);
             func->uniform_base_byte = area_bytes - func->uniform_bytes;
-            needed_bytes = max_u32(needed_bytes, pinned_end + func->uniform_bytes);
+            needed_bytes =
+                max_u32(needed_bytes, align_u32(pinned_end, row_bytes) + func->uniform_bytes);
         }
     }
     return needed_bytes;
@@ -63,6 +64,7 @@ static uint32_t overlay_stack_calls(struct mir_unit *unit, uint32_t area_bytes, 
 static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint32_t width)
 {
     const uint32_t grf_bytes = ctx->target->family->grf_bytes;
+    const uint32_t row_bytes = width * MIR_SLOT_LANE_BYTES;
     struct needs needs = {0};
 
     for (uint32_t i = 0; i < unit->func_count; i++) {
@@ -74,9 +76,11 @@ static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint3
         for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
             needs.demand[zone] = max_u32(needs.demand[zone], func->demand[zone]);
     }
-    needs.uniform_bytes = unit->uses_stack ? overlay_stack_calls(unit, ABI_UNIFORM_GRFS * grf_bytes,
-                                                                 width * MIR_SLOT_LANE_BYTES)
-                                           : stack_subroutines(ctx, unit);
+    needs.uniform_bytes = unit->uses_stack
+                              ? overlay_stack_calls(unit, ABI_UNIFORM_GRFS * grf_bytes, row_bytes)
+                              : stack_subroutines(ctx, unit);
+    if (unit->uses_stack && !unit->shares_abi && needs.uniform_bytes > ABI_UNIFORM_GRFS * grf_bytes)
+        needs.uniform_bytes = overlay_stack_calls(unit, needs.uniform_bytes, row_bytes);
     return needs;
 }
 
@@ -162,7 +166,7 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
         .bank_lanes = min_u32(width, 2 * family->grf_bytes / MIR_SLOT_LANE_BYTES),
         .grf_count = grf_count,
     };
-    if (unit->uses_stack && needs.uniform_bytes > ABI_UNIFORM_GRFS * family->grf_bytes)
+    if (unit->shares_abi && needs.uniform_bytes > ABI_UNIFORM_GRFS * family->grf_bytes)
         return REGALLOC_CROWDED;
     const enum regalloc_fit fit = place_zones(ctx, unit, &needs, has_calls);
     if (fit != REGALLOC_SPILLS || has_calls)

@@ -1,0 +1,66 @@
+"""Kernels that leave the register allocator no easy way."""
+
+import numpy as np
+from support import GROUP, INPUTS, build, check, check_items, item_kernel, test
+
+CALLED = "__attribute__((noinline))"
+
+
+def hashed(values, x: int) -> int:
+    for value in values:
+        x = (x * 3 ^ value) % 2**32
+    return x
+
+
+@test
+def more_uniform_values_than_registers() -> None:
+    count = 1100
+    values = "".join(f"uint u{n + 1} = u{n} * 5 + {n};" for n in range(count))
+    uses = "".join(f"h = h * 3 ^ u{n};" for n in reversed(range(count)))
+
+    def model(i: int, x: int) -> int:
+        chain = [i // GROUP]
+        for n in range(count - 1):
+            chain.append((chain[-1] * 5 + n) % 2**32)
+        return hashed(reversed(chain), x)
+
+    check("", f"uint u0 = get_group_id(0), h = x; {values} {uses} r = h;", model)
+
+
+@test
+def subroutines_nested_too_deep_for_their_own_registers() -> None:
+    depth = 40
+    chain = f"{CALLED} int f0(int x) {{ return x; }}" + "".join(
+        f"{CALLED} int f{n + 1}(int x) {{ int g = get_group_id(0) + {n};"
+        f"return x & 1 << {n % 8} ? f{n}(x) + g : f{n}(x) - g; }}" for n in range(depth))
+    check(chain, f"r = f{depth}(x);",
+          lambda i, x: x + sum((i // GROUP + n) * (1 if x >> n % 8 & 1 else -1)
+                               for n in range(depth)))
+
+
+@test
+def large_arguments_beside_recursion() -> None:
+    count = 240
+    uses = "".join(f"h = h * 3 ^ t.items[{n}];" for n in range(count))
+    program = build(item_kernel(
+        f"uint h = down(x % 5); {uses} r = h;",
+        f"typedef struct {{ uint items[{count}]; }} table;"
+        "int down(int n) { return n < 2 ? n : down(n - 1) + down(n - 2); }", ", table t"))
+    items = np.arange(count, dtype=np.uint32) * 7
+    check_items(program, lambda i, x: hashed(items.tolist(), [0, 1, 1, 2, 3][x % 5]),
+                items.tobytes())
+
+
+@test
+def values_rotate_through_a_loop_that_spills() -> None:
+    count = 150
+    start = "".join(f"uint v{n} = in[(i + {n}) % 7] + {n} * x;" for n in range(count))
+    rotate = "uint t = v0;" + "".join(f"v{n} = v{n + 1};" for n in range(count - 1))
+    uses = "".join(f"h = h * 3 ^ v{n};" for n in range(count))
+
+    def model(i: int, x: int) -> int:
+        values = [INPUTS[(i + n) % 7] + n * x for n in range(count)]
+        return hashed(values[x % 4:] + values[:x % 4], 0)
+
+    check("", f"uint h = 0; {start} for (int n = 0; n < x % 4; n++) {{ {rotate} v{count - 1} = t; }}"
+          f"{uses} r = h;", model)
