@@ -26,6 +26,7 @@ struct copier {
      * may turn out to have no other predecessor. */
     ir_block_id heading_for;
     const ir_value *call_args;
+    const uint32_t *call_slots;
     bool is_inlining;
 };
 
@@ -358,9 +359,8 @@ static void copy_leaves(struct copier *copier)
 {
     struct ir_rewrite *rewrite = &copier->rewrite;
     struct ir_func *func = rewrite->builder->func;
-    const uint32_t first_slot = func->slots.count;
 
-    for (uint32_t i = 0; i < rewrite->old->slots.count; i++)
+    for (uint32_t i = 0; !copier->is_inlining && i < rewrite->old->slots.count; i++)
         vector_push(func->arena, &func->slots, rewrite->old->slots.items[i]);
     for (ir_value value = 1; value < rewrite->old->leaf_end; value++) {
         const struct ir_inst *leaf = ir_inst(rewrite->old, value);
@@ -368,8 +368,8 @@ static void copy_leaves(struct copier *copier)
         if (copier->is_inlining && leaf->op == IR_PARAM)
             rewrite->map[value] = copier->call_args[leaf->imm.ref.index];
         else if (copier->is_inlining && leaf->op == IR_SLOT)
-            rewrite->map[value] =
-                ir_leaf(rewrite->builder, IR_SLOT, IR_I32, first_slot + leaf->imm.ref.index, 0);
+            rewrite->map[value] = ir_leaf(rewrite->builder, IR_SLOT, IR_I32,
+                                          copier->call_slots[leaf->imm.ref.index], 0);
         else
             rewrite->map[value] = copy_inst(copier, value);
     }
@@ -437,12 +437,13 @@ ir_value ir_replace_tuple(struct ir_rewrite *rewrite, const ir_value *components
 }
 
 void ir_inline(struct ir_builder *builder, const struct ir_func *callee, const ir_value *args,
-               ir_value *results)
+               const uint32_t *slots, ir_value *results)
 {
     struct copier copier = {
         .rewrite = {.builder = builder, .old = callee},
         .scratch = &builder->ctx->scratch,
         .call_args = args,
+        .call_slots = slots,
         .is_inlining = true,
     };
 

@@ -47,8 +47,9 @@ bool ir_rewrite(struct context *ctx, struct ir_module *module, struct ir_func *f
  * that its EXTRACTs see through. */
 ir_value ir_replace_tuple(struct ir_rewrite *rewrite, const ir_value *components, uint32_t count);
 
-/* Emits a copy of a tidy function's body. Calls in it stay calls. */
+/* Emits a copy of a tidy function's body. Calls in it stay calls. `slots` gives, per slot of the
+ * callee, the builder's slot to use for it. */
 void ir_inline(struct ir_builder *builder, const struct ir_func *callee, const ir_value *args,
-               ir_value *results);
+               const uint32_t *slots, ir_value *results);
 
 #endif

@@ -12,6 +12,26 @@ static bool is_division(enum ir_op op)
     return op >= IR_SDIV && op <= IR_UREM;
 }
 
+/* A remainder comes cheaply from the quotient, and programs tend to ask for both at once. */
+static bool has_quotient_nearby(const struct ir_func *func, ir_value remainder)
+{
+    enum { REACH = 64 };
+    const struct ir_inst *inst = ir_inst(func, remainder);
+    const ir_value end = min_u32(remainder + REACH, func->insts.count);
+
+    if (inst->op != IR_SREM && inst->op != IR_UREM)
+        return false;
+
+    for (ir_value value = max_u32(remainder, REACH) - REACH; value < end; value++) {
+        const struct ir_inst *other = ir_inst(func, value);
+
+        if (other->op == (inst->op == IR_SREM ? IR_SDIV : IR_UDIV) &&
+            other->args[0] == inst->args[0] && other->args[1] == inst->args[1])
+            return true;
+    }
+    return false;
+}
+
 static bool needs_work(const struct context *ctx, const struct ir_func *func,
                        const struct ir_inst *inst)
 {
@@ -147,6 +167,15 @@ ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
     struct ir_builder *builder = rewrite->builder;
 
+    if (is_division(inst->op) && inst->type >= IR_I32 &&
+        !ir_is_const(builder->func, inst->args[1]) &&
+        has_quotient_nearby(rewrite->old, rewrite->value)) {
+        const ir_value quotient = ir_binary(builder, inst->op == IR_SREM ? IR_SDIV : IR_UDIV,
+                                            inst->args[0], inst->args[1]);
+
+        return ir_binary(builder, IR_SUB, inst->args[0],
+                         ir_binary(builder, IR_MUL, quotient, inst->args[1]));
+    }
     if (!needs_work(builder->ctx, builder->func, inst))
         return IR_UNCHANGED;
 
@@ -162,7 +191,9 @@ ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst)
 void opt_expand_integers(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
-        if (needs_work(ctx, func, ir_inst(func, value))) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        if (needs_work(ctx, func, inst) || has_quotient_nearby(func, value)) {
             ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_lower_integer});
             return;
         }

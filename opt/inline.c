@@ -13,10 +13,13 @@ enum {
     MAX_DEPTH = 32, /* a chain of calls would otherwise be copied once per link */
 };
 
+enum { MAX_UNSHARED_BYTES = 128 };
+
 struct inliner {
     const struct ir_func **callees; /* per value: what to inline there, or null */
     uint64_t size;
     uint32_t count;
+    struct id_map shared_slots; /* by callee and slot */
 };
 
 static uint32_t size_of(const struct ir_func *func)
@@ -110,9 +113,29 @@ static void choose_calls(struct context *ctx, struct ir_module *module, struct i
     }
 }
 
+/* Copies of one callee never run at the same time, so they share its large variables. Small ones
+ * stay apart, each with its own chance of going into registers. */
+static uint32_t *find_slots(struct ir_builder *builder, struct inliner *inliner, ir_func_id id)
+{
+    const struct ir_func *callee = builder->module->funcs.items[id];
+    uint32_t *slots = arena_raw_array(&builder->ctx->scratch, uint32_t, callee->slots.count);
+
+    for (uint32_t i = 0; i < callee->slots.count; i++) {
+        const struct ir_extent extent = callee->slots.items[i];
+        const uint64_t key = (uint64_t)id << 32 | i;
+
+        slots[i] = id_map_get(&inliner->shared_slots, key);
+        if (slots[i] == IR_NO_INDEX)
+            slots[i] = ir_add_slot(builder->func, extent.size_bytes, extent.alignment);
+        if (extent.size_bytes > MAX_UNSHARED_BYTES)
+            id_map_set(&builder->ctx->scratch, &inliner->shared_slots, key, slots[i]);
+    }
+    return slots;
+}
+
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
-    const struct inliner *inliner = rewrite->data;
+    struct inliner *inliner = rewrite->data;
     const struct ir_func *callee = inst->op == IR_CALL ? inliner->callees[rewrite->value] : NULL;
 
     if (!callee)
@@ -121,7 +144,8 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     ir_value *results =
         arena_raw_array(&rewrite->builder->ctx->scratch, ir_value, callee->result_count);
 
-    ir_inline(rewrite->builder, callee, rewrite->args.items, results);
+    ir_inline(rewrite->builder, callee, rewrite->args.items,
+              find_slots(rewrite->builder, inliner, inst->imm.ref.index), results);
     return ir_replace_tuple(rewrite, results, callee->result_count);
 }
 

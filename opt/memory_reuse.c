@@ -16,26 +16,6 @@ struct finder {
     uint32_t *version_at; /* per access */
 };
 
-/* Per block: the kinds that it, or the loop that it heads, changes. */
-static uint8_t *find_loop_writes(const struct memory_plan *plan, const struct ir_loop_info *loops)
-{
-    const struct ir_func *func = plan->func;
-    uint8_t *writes = arena_array(&plan->ctx->scratch, uint8_t, func->blocks.count);
-
-    for (ir_value value = func->leaf_end; func->loop_count > 0 && value < func->insts.count;
-         value++) {
-        const struct ir_inst *inst = ir_inst(func, value);
-
-        if (loops[inst->block].loop != IR_NO_INDEX)
-            writes[loops[inst->block].loop] |= (uint8_t)opt_memories_changed(plan->module, inst);
-    }
-    for (ir_block_id id = func->blocks.count; id-- > 0;) {
-        if (loops[id].loop == id && loops[id].outer_loop != IR_NO_INDEX)
-            writes[loops[id].outer_loop] |= writes[id];
-    }
-    return writes;
-}
-
 static struct versions enter_block(const struct ir_func *func, const struct versions *leaving,
                                    ir_block_id id, uint32_t changed)
 {
@@ -94,7 +74,8 @@ void opt_plan_reuse(struct memory_plan *plan)
 {
     struct arena *arena = &plan->ctx->scratch;
     const struct ir_func *func = plan->func;
-    const uint8_t *loop_writes = find_loop_writes(plan, ir_find_loops(arena, func));
+    const uint8_t *loop_writes =
+        opt_find_loop_writes(arena, plan->module, func, ir_find_loops(arena, func));
     struct versions *versions = arena_raw_array(arena, struct versions, func->blocks.count);
     struct finder finder = {.plan = plan,
                             .dominators = ir_find_dominators(arena, func),

@@ -5,14 +5,15 @@
 #include "ir/tidy.h"
 #include "opt/cost.h"
 #include "opt/passes.h"
+#include "opt/places.h"
 
 /* How many hoisted values may be live throughout one loop. Steps are sums with a constant: many of
  * them share one operand, so leaving them in place costs little and frees the most. */
-enum { MAX_VARYING = 16, MAX_UNIFORM = 48, MAX_STEPS = 8 };
+enum { MAX_VARYING = 16, MAX_UNIFORM = 48, MAX_STEPS = 8, MAX_LOADED = 24 };
 
 struct loop {
-    uint32_t varying_count, uniform_count, step_count;
-    ir_block_id first_exit; /* the first block that may skip the rest of a round; 0: none yet */
+    uint32_t varying_count, uniform_count, step_count, loaded_count;
+    ir_block_id first_branch; /* up to here, each round runs every block */
 };
 
 struct value_state {
@@ -27,6 +28,7 @@ struct mover {
     const struct ir_loop_info *nest;
     ir_dominators dominators;
     struct loop *loops; /* per header */
+    const uint8_t *loop_writes;
     struct value_state *values;
 };
 
@@ -51,7 +53,7 @@ static bool is_step(const struct mover *mover, const struct ir_inst *inst)
     return inst->op == IR_ADD && ir_is_const(mover->func, inst->args[1]);
 }
 
-/* A load may only leave a loop that is sure to run it. */
+/* A load may only leave a loop that is sure to run it, and leaves its memory alone. */
 static bool may_leave(const struct mover *mover, const struct ir_inst *inst, ir_block_id from,
                       ir_block_id loop)
 {
@@ -59,8 +61,11 @@ static bool may_leave(const struct mover *mover, const struct ir_inst *inst, ir_
         if (mover->values[inst->args[i]].block >= loop)
             return false;
     }
-    return inst->op != IR_LOAD || from <= loop ||
-           (mover->nest[from].loop == loop && from <= mover->loops[loop].first_exit);
+    if (inst->op != IR_LOAD)
+        return true;
+    return from <= mover->loops[loop].first_branch &&
+           ((inst->flags & IR_INVARIANT) ||
+            !(mover->loop_writes[loop] >> opt_memory_kind(inst->imm.access.space) & 1));
 }
 
 static ir_block_id highest_block(const struct mover *mover, const struct ir_inst *inst)
@@ -69,12 +74,16 @@ static ir_block_id highest_block(const struct mover *mover, const struct ir_inst
 
     if (inst->op == IR_EXTRACT)
         return mover->values[inst->args[0]].block;
-    if (!ir_op_has(inst->op, IR_PURE) &&
-        !(inst->op == IR_LOAD && (inst->flags & (IR_INVARIANT | IR_VOLATILE)) == IR_INVARIANT))
+    if (!ir_op_has(inst->op, IR_PURE) && (inst->op != IR_LOAD || (inst->flags & IR_VOLATILE)))
         return block;
     for (ir_block_id loop = mover->nest[block].loop;
-         loop != IR_NO_INDEX && may_leave(mover, inst, block, loop); loop = mover->nest[block].loop)
+         loop != IR_NO_INDEX && may_leave(mover, inst, block, loop);
+         loop = mover->nest[block].loop) {
+        if (inst->op == IR_LOAD &&
+            (mover->loops[loop].loaded_count += inst->imm.access.count) > MAX_LOADED)
+            break;
         block = ir_block(mover->func, loop)->preds.items[0];
+    }
     return block;
 }
 
@@ -82,9 +91,10 @@ static void hoist_all(const struct mover *mover)
 {
     const struct ir_func *func = mover->func;
 
-    for (ir_block_id id = func->blocks.count; id-- > 0;) {
-        if (mover->nest[id].loop != IR_NO_INDEX && ir_block(func, id)->succ_count == 2)
-            mover->loops[mover->nest[id].loop].first_exit = id;
+    for (ir_block_id id = func->blocks.count, next_branch = id; id-- > 0;) {
+        if (ir_block(func, id)->succ_count == 2)
+            next_branch = id;
+        mover->loops[id].first_branch = next_branch;
     }
     for (ir_value value = 1; value < func->insts.count; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
@@ -221,13 +231,14 @@ static void relist(const struct mover *mover, struct ir_func *draft)
 
 void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    (void)module;
     if (func->blocks.count == 1)
         return;
 
+    const struct ir_loop_info *nest = ir_find_loops(&ctx->scratch, func);
     const struct mover mover = {
         .func = func,
-        .nest = ir_find_loops(&ctx->scratch, func),
+        .nest = nest,
+        .loop_writes = opt_find_loop_writes(&ctx->scratch, module, func, nest),
         .dominators = ir_find_dominators(&ctx->scratch, func),
         .loops = arena_array(&ctx->scratch, struct loop, func->blocks.count),
         .values = arena_array(&ctx->scratch, struct value_state, func->insts.count),

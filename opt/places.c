@@ -164,3 +164,22 @@ uint32_t opt_memories_changed(const struct ir_module *module, const struct ir_in
     default: return 0;
     }
 }
+
+uint8_t *opt_find_loop_writes(struct arena *arena, const struct ir_module *module,
+                              const struct ir_func *func, const struct ir_loop_info *loops)
+{
+    uint8_t *writes = arena_array(arena, uint8_t, func->blocks.count);
+
+    for (ir_value value = func->leaf_end; func->loop_count > 0 && value < func->insts.count;
+         value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        if (!ir_op_has(inst->op, IR_PURE) && loops[inst->block].loop != IR_NO_INDEX)
+            writes[loops[inst->block].loop] |= (uint8_t)opt_memories_changed(module, inst);
+    }
+    for (ir_block_id id = func->blocks.count; id-- > 0;) {
+        if (loops[id].loop == id && loops[id].outer_loop != IR_NO_INDEX)
+            writes[loops[id].outer_loop] |= writes[id];
+    }
+    return writes;
+}

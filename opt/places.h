@@ -3,7 +3,7 @@
 #ifndef OPT_PLACES_H
 #define OPT_PLACES_H
 
-#include "ir/ir.h"
+#include "ir/loops.h"
 
 struct place {
     uint32_t base; /* 0: the address is a constant */
@@ -26,5 +26,9 @@ static inline enum memory_kind opt_memory_kind(enum ir_space space)
 /* The kinds of memory, a bit each, that may read differently after the instruction. Takes code
  * without generic pointers. */
 uint32_t opt_memories_changed(const struct ir_module *module, const struct ir_inst *inst);
+
+/* Per block: the kinds that the loop it heads changes; 0 for other blocks. */
+uint8_t *opt_find_loop_writes(struct arena *arena, const struct ir_module *module,
+                              const struct ir_func *func, const struct ir_loop_info *loops);
 
 #endif

@@ -110,6 +110,12 @@ static void invariant_work_leaves_the_loop(void **state)
                   LOOP("%a = load i32 global invariant %p; %v = mul i32 %a, %x", ""));
 }
 
+static void load_leaves_a_loop_that_writes_only_other_memory(void **state)
+{
+    expect_passes(state, "motion", LOOP("", "%v = load i32 global %p; store i32 local 0, %i"),
+                  LOOP("%v = load i32 global %p", "store i32 local 0, %i"));
+}
+
 static void changing_memory_and_sub_group_work_stay_in_it(void **state)
 {
     expect_unchanged(state, "motion", LOOP("", "%v = load i32 global %p; store i32 global %p, %i"));
@@ -191,6 +197,7 @@ int main(void)
         PASS_TEST(loads_sub_group_work_and_dear_arms_keep_their_branch),
         PASS_TEST(endless_loop_gets_an_exit_and_one_latch),
         PASS_TEST(invariant_work_leaves_the_loop),
+        PASS_TEST(load_leaves_a_loop_that_writes_only_other_memory),
         PASS_TEST(changing_memory_and_sub_group_work_stay_in_it),
         PASS_TEST(value_sinks_to_the_arm_that_uses_it),
         PASS_TEST(test_that_an_earlier_branch_decided_folds),

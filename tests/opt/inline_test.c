@@ -78,6 +78,18 @@ static void doubling_call_graph_does_not_explode(void **state)
         MAX_STORES);
 }
 
+static void copies_share_large_variables_only(void **state)
+{
+    const char *result =
+        run_passes(state, "linkage inline purge",
+                   "function @f() { %small = slot; %large = slot size=4096\n"
+                   "store i32 private %small, 1; store i32 private %large, 1; ret }\n"
+                   "kernel @k() { call @f; call @f; call @f; ret }");
+
+    assert_int_equal(count_matches(result, "size=4096"), 1);
+    assert_int_equal(count_matches(result, "size=4 "), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +99,7 @@ int main(void)
         PASS_TEST(function_control_overrides_the_cost_model),
         PASS_TEST(function_that_takes_an_image_is_always_inlined),
         PASS_TEST(doubling_call_graph_does_not_explode),
+        PASS_TEST(copies_share_large_variables_only),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -245,11 +245,22 @@ static void values_are_kept_without_a_rotate_instruction(void **state)
     check_on(*state, "skl", 2);
 }
 
+static void remainder_comes_from_the_quotient(void **state)
+{
+    expect_passes(
+        state, "arithmetic",
+        "kernel @k(%p: global, %a: value, %b: value) { %r = srem i32 %a, %b\n"
+        "%q = sdiv i32 %a, %b; store i32 global count=2 %p, %q, %r; ret }",
+        "kernel @k(%p: global, %a: value, %b: value) { %q = sdiv i32 %a, %b\n"
+        "%m = mul i32 %b, %q; %r = sub i32 %a, %m; store i32 global count=2 %p, %q, %r; ret }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         PASS_TEST(values_are_kept),
         PASS_TEST(values_are_kept_without_a_rotate_instruction),
+        PASS_TEST(remainder_comes_from_the_quotient),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
