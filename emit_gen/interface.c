@@ -157,7 +157,7 @@ uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index)
 
     if (!argument->is_stateful) {
         argument->is_stateful = true;
-        argument->is_bindless = gen_is_bindless(unit);
+        argument->is_bindless = !is_sampler && gen_is_bindless(unit);
         argument->slot = is_sampler ? unit->sampler_count++ : unit->surface_count++;
         if (argument->slot >= limit)
             fail(unit->ctx, FAILURE_LIMIT, "the kernel uses more than %u %s", limit,

@@ -2,7 +2,7 @@
 #include "emit_gen/lowering.h"
 #include "emit_gen/sequences.h"
 
-enum { SURFACE_ADDRESS_BYTE = 8, HEADER_CONTROL_BYTE = 8 };
+enum { SURFACE_ADDRESS_BYTE = 8 };
 
 struct send {
     const struct gen_selected_message *selected;
@@ -47,14 +47,11 @@ static void build_header(const struct lowering *lowering, const struct send *sen
                          const struct mir_operand *address)
 {
     const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
-    const bool copies_r0 = send->layout.header == GEN_HEADER_R0;
     const uint32_t dwords = send->message.space == GEN_SPACE_A64 ? 2 : 1;
 
     gen_emit1(lowering->code, GEN_MOV, lowering->family->grf_bytes / DWORD_BYTES, header,
-              copies_r0 ? gen_grf(GEN_UD, 0, 1) : gen_immediate(GEN_UD, 0))
+              gen_immediate(GEN_UD, 0))
         ->no_mask = true;
-    if (copies_r0)
-        scalar1(lowering, GEN_MOV, shifted(header, HEADER_CONTROL_BYTE), gen_immediate(GEN_UD, 0));
     for (uint32_t i = 0; i < dwords; i++)
         scalar1(lowering, GEN_MOV, shifted(header, send->layout.address_byte + i * DWORD_BYTES),
                 locate_dword(lowering, *address, i).first);
@@ -128,10 +125,6 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
     const uint32_t dst =
         gather(lowering, send, send->results, selected->result_count, lane, &free_byte);
 
-    if (send->layout.header) {
-        src1 = src0;
-        src0 = send->staging_byte;
-    }
     struct gen_inst *inst = gen_emit_message(lowering->code, &send->message, grf_of(lowering, dst),
                                              grf_of(lowering, src0), grf_of(lowering, src1));
 
@@ -251,10 +244,6 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
     }
     send.message.lanes = (uint8_t)min_u32(lowering->layout->bank_lanes,
                                           gen_message_max_lanes(lowering->family, &send.message));
-    if (send.message.space == GEN_SPACE_BINDLESS)
-        send.layout = gen_lay_out_message(lowering->family, &send.message);
-    if (send.layout.header)
-        build_header(lowering, &send, send.bindless + 1);
     for (uint32_t lane = 0; lane < lowering->layout->width; lane += send.message.lanes) {
         if (selected->has_scattered_high_bits)
             emit_by_high_bits(lowering, &send, lane);

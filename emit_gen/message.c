@@ -9,7 +9,6 @@ enum {
 };
 enum {
     HDC_BLOCK_ADDRESS_BYTE = 8,
-    SAMPLER_ADDRESS_BYTE = 12,
     LSC_ROW_ADDRESS_BYTE = 20,
     FLAT_OFFSET_BITS = 20,
     TABLE_OFFSET_BITS = 12
@@ -158,12 +157,6 @@ static void size_payloads(const struct target_family *family, const struct gen_m
         layout->src1_grfs = (uint8_t)(layout->row_grfs * rows);
     } else {
         layout->result_grfs = (uint8_t)(layout->row_grfs * rows);
-    }
-    if (message->access == GEN_IMAGE_SAMPLE && message->space == GEN_SPACE_BINDLESS) {
-        layout->header = GEN_HEADER_R0;
-        layout->address_byte = SAMPLER_ADDRESS_BYTE;
-        layout->src1_grfs = layout->src0_grfs;
-        layout->src0_grfs = 1;
     }
 }
 

@@ -15,8 +15,7 @@
  * y and the row's last byte as dwords from `address_byte`.
  *
  * Images. src0 has a row of dwords per coordinate (u, v, r), and the data
- * a row of dwords per channel. A sampler message with a header has that in src0, and the rows in
- * src1.
+ * a row of dwords per channel.
  */
 #ifndef EMIT_GEN_MESSAGE_H
 #define EMIT_GEN_MESSAGE_H
@@ -84,7 +83,7 @@ struct gen_message {
 enum gen_header {
     GEN_NO_HEADER,
     GEN_HEADER_ZERO, /* src0's first GRF is zero but for the address */
-    GEN_HEADER_R0, /* a copy of r0, with dword 2 zero and a bindless sampler's offset as address */
+    GEN_HEADER_R0,   /* r0 itself: for fences */
 };
 
 struct gen_message_layout {

@@ -3,7 +3,7 @@
 #include "emit_gen/selector.h"
 #include "emit_gen/sequences.h"
 
-enum { CHANNELS = 4, MAX_COORDINATES = 3, FROM_BINDLESS_BASE = 1 };
+enum { CHANNELS = 4, MAX_COORDINATES = 3 };
 
 /* How the driver describes a sampler argument. */
 enum { DRIVER_ADDRESSING_MASK = 7, DRIVER_CLAMP_TO_BORDER = 1 };
@@ -77,19 +77,6 @@ static struct sampler find_sampler(struct selector *selector, ir_value value)
                             .argument = argument};
 }
 
-static struct mir_operand bindless_sampler(struct selector *selector, const struct sampler *sampler)
-{
-    const struct mir_operand pointer = new_value(selector, GEN_UD, false);
-    const uint32_t offset =
-        sampler->is_constant
-            ? gen_implicit_argument(selector->unit, ZEBIN_INLINE_SAMPLER, sampler->state.slot)
-            : gen_explicit_argument(selector->unit, sampler->argument);
-
-    emit_binary(selector, GEN_OR, pointer, fixed_register(GEN_UD, offset, 0),
-                immediate(GEN_UD, FROM_BINDLESS_BASE));
-    return pointer;
-}
-
 /* `texels` are the data of a store, or else the results. */
 static void emit_access(const struct image_access *access, enum gen_access kind,
                         const struct sampler *sampler, const struct mir_operand *coordinates,
@@ -99,7 +86,7 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
     const bool is_store = kind == GEN_IMAGE_STORE;
     const uint8_t count = access->image.coordinates;
     const bool is_bindless = gen_is_bindless(selector->unit);
-    struct mir_operand operands[CHANNELS + MAX_COORDINATES + 2];
+    struct mir_operand operands[CHANNELS + MAX_COORDINATES + 1];
     const uint8_t block_bytes = access->image.block_bytes;
     uint8_t channels = block_bytes ? 1 : CHANNELS;
 
@@ -114,8 +101,6 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
     if (is_bindless)
         operands[operand_count++] =
             fixed_register(GEN_UD, gen_explicit_argument(selector->unit, access->argument), 0);
-    if (is_bindless && sampler)
-        operands[operand_count++] = bindless_sampler(selector, sampler);
     emit_message(
         selector,
         (struct gen_selected_message){
@@ -126,7 +111,7 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
                         .components = count,
                         .channels = channels,
                         .surface = (uint8_t)gen_argument_slot(selector->unit, access->argument),
-                        .sampler = sampler && !is_bindless ? (uint8_t)sampler->state.slot : 0},
+                        .sampler = sampler ? (uint8_t)sampler->state.slot : 0},
             .address_count = count,
             .data_count = is_store ? channels : 0,
             .result_count = is_store ? 0 : channels,

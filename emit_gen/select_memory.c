@@ -24,7 +24,7 @@ static uint32_t staging_bytes(const struct selector *selector,
     if (most_rows > 1 && gen_message_max_lanes(family, &message) < 2 * family->min_simd)
         return (uint32_t)(layout.src0_grfs + layout.src1_grfs + layout.result_grfs) *
                family->grf_bytes;
-    return layout.header ? family->grf_bytes : 0;
+    return 0;
 }
 
 /* One value cannot be in two places of a message (M2), so it is copied for each further one. */

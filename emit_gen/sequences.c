@@ -1,4 +1,4 @@
-/* Fences, barriers, spills and the end of a thread. The ids are those of docs/hardware-rules.md. */
+/* Fences, barriers and the end of a thread. The ids are those of docs/hardware-rules.md. */
 #include "emit_gen/sequences.h"
 
 #include "emit_gen/descriptors.h"
@@ -8,10 +8,6 @@
 enum {
     HDC_FENCE = 0x1e000,
     HDC_FLUSH_L1 = 0x100,
-    HDC_BLOCK_READ = 0x00000,
-    HDC_BLOCK_WRITE = 0x20000,
-    HDC_SCRATCH_READ = 0x40000,
-    HDC_SCRATCH_WRITE = 0x60000,
     LSC_FENCE = 0x1f,
     LSC_EVICT = 0x1000,
     LSC_TILE_FENCE = 0x641f,
@@ -19,14 +15,7 @@ enum {
     END_THREAD = 0x10,
 };
 
-enum {
-    BARRIER_BYTE = 8,
-    THREAD_COUNT_BYTE = 11,
-    SCRATCH_BYTE = 20,
-    SURFACE_ADDRESS_BYTE = 8,
-    BLOCK_OFFSET_BYTE = 8
-};
-enum { HDC_SCRATCH_REACH_BYTES = 128 * 1024, HDC_BLOCK_GRFS = 4, OWORD_BYTES = 16 };
+enum { BARRIER_BYTE = 8, THREAD_COUNT_BYTE = 11, SCRATCH_BYTE = 20, SURFACE_ADDRESS_BYTE = 8 };
 
 static struct gen_operand whole(const struct gen_code *code, uint32_t grf)
 {
@@ -181,86 +170,4 @@ void gen_emit_scratch_setup(struct gen_code *code, uint32_t temp_grf)
     gen_emit2(code, GEN_SHR, 1, gen_register(GEN_FILE_ADDRESS, GEN_UD, SURFACE_ADDRESS_BYTE, 1),
               surface, gen_immediate(GEN_UD, 4))
         ->no_mask = true;
-}
-
-bool gen_spill_needs_temp(const struct target_family *family, uint32_t end_offset_bytes)
-{
-    return family->messages == MESSAGES_LSC || end_offset_bytes > HDC_SCRATCH_REACH_BYTES;
-}
-
-struct transfer {
-    enum gen_access access;
-    uint32_t first_grf, grf_count, offset_bytes, temp_grf;
-};
-
-/* These two move as many of the registers as one message takes, and return their number. */
-static uint32_t transfer_by_lsc(struct gen_code *code, struct transfer transfer)
-{
-    const uint32_t grf_dwords = code->family->grf_bytes / 4;
-    struct gen_message message = {.access = transfer.access,
-                                  .space = GEN_SPACE_SCRATCH,
-                                  .element_bytes = 4,
-                                  .is_block = true};
-
-    message.components =
-        (uint8_t)gen_block_dwords(code->family, &message, transfer.grf_count * grf_dwords);
-    move(code, 1, element(code, GEN_UD, transfer.temp_grf, 0),
-         gen_immediate(GEN_UD, transfer.offset_bytes));
-    gen_emit_message(code, &message, transfer.first_grf, transfer.temp_grf, transfer.first_grf);
-    return message.components / grf_dwords;
-}
-
-static uint32_t transfer_by_hdc(struct gen_code *code, struct transfer transfer)
-{
-    const uint32_t size = highest_bit(min_u32(transfer.grf_count, HDC_BLOCK_GRFS));
-    const bool is_store = transfer.access == GEN_STORE;
-    const bool is_far = gen_spill_needs_temp(code->family, transfer.offset_bytes + 1);
-    struct gen_message_layout layout = {
-        .function = GEN_SFID_DC0, .header = GEN_HEADER_R0, .exec_size = 16, .src0_grfs = 1};
-
-    *(is_store ? &layout.src1_grfs : &layout.result_grfs) = (uint8_t)(1 << size);
-    if (is_far) {
-        copy_r0(code, transfer.temp_grf);
-        move(code, 1, element(code, GEN_UD, transfer.temp_grf, BLOCK_OFFSET_BYTE),
-             gen_immediate(GEN_UD, transfer.offset_bytes / OWORD_BYTES));
-        layout.send.descriptor =
-            (is_store ? HDC_BLOCK_WRITE : HDC_BLOCK_READ) | (size + 2) << 8 | SURFACE_STATELESS;
-    } else {
-        layout.send.descriptor = (is_store ? HDC_SCRATCH_WRITE : HDC_SCRATCH_READ) | size << 12 |
-                                 transfer.offset_bytes / code->family->grf_bytes;
-    }
-    gen_emit_send(code, &layout, transfer.first_grf, is_far ? transfer.temp_grf : 0,
-                  transfer.first_grf)
-        ->no_mask = true;
-    return 1U << size;
-}
-
-static void transfer_registers(struct gen_code *code, struct transfer transfer)
-{
-    const bool is_lsc = code->family->messages == MESSAGES_LSC;
-
-    if (is_lsc)
-        gen_emit_scratch_setup(code, transfer.temp_grf);
-    while (transfer.grf_count > 0) {
-        const uint32_t moved =
-            is_lsc ? transfer_by_lsc(code, transfer) : transfer_by_hdc(code, transfer);
-
-        transfer.first_grf += moved;
-        transfer.grf_count -= moved;
-        transfer.offset_bytes += moved * code->family->grf_bytes;
-    }
-}
-
-void gen_emit_spill(struct gen_code *code, uint32_t first_grf, uint32_t grf_count,
-                    uint32_t offset_bytes, uint32_t temp_grf)
-{
-    transfer_registers(code,
-                       (struct transfer){GEN_STORE, first_grf, grf_count, offset_bytes, temp_grf});
-}
-
-void gen_emit_fill(struct gen_code *code, uint32_t first_grf, uint32_t grf_count,
-                   uint32_t offset_bytes, uint32_t temp_grf)
-{
-    transfer_registers(code,
-                       (struct transfer){GEN_LOAD, first_grf, grf_count, offset_bytes, temp_grf});
 }

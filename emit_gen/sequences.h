@@ -36,14 +36,6 @@ void gen_emit_barrier(struct gen_code *code, uint32_t temp_grf);
  * scratch counted as global. May clobber any register. */
 void gen_emit_thread_end(struct gen_code *code, uint32_t written_memories);
 
-/* Move whole registers, any number of them. The offset is a multiple of the GRF size. They
- * clobber `temp_grf`, and a0.2, only if gen_spill_needs_temp() for the end of the range. */
-void gen_emit_spill(struct gen_code *code, uint32_t first_grf, uint32_t grf_count,
-                    uint32_t offset_bytes, uint32_t temp_grf);
-void gen_emit_fill(struct gen_code *code, uint32_t first_grf, uint32_t grf_count,
-                   uint32_t offset_bytes, uint32_t temp_grf);
-bool gen_spill_needs_temp(const struct target_family *family, uint32_t end_offset_bytes);
-
 /* Points a0.2 at the scratch surface, for GEN_SPACE_SCRATCH messages of the LSC family. */
 void gen_emit_scratch_setup(struct gen_code *code, uint32_t temp_grf);
 

@@ -17,7 +17,7 @@ enum {
 };
 
 /* The detail of a MIR_SEND. It defines the results, then any staging registers, and uses the
- * addresses, the data, then a bindless surface's offset and its sampler's. Addresses, data and
+ * addresses, the data, then a bindless surface's offset. Addresses, data and
  * results are each a group of lane values, or in a uniform message one aligned uniform value. */
 struct gen_selected_message {
     struct gen_message message; /* lowering sets the lanes */
@@ -54,7 +54,8 @@ struct gen_unit {
 
 /* interface.c: what the driver passes. */
 
-/* Whether images and samplers arrive as offsets of their states, rather than in tables. */
+/* Whether images arrive as offsets of their states. Samplers always stay in their table, since the
+ * OpenCL driver fills in no bindless ones. */
 static inline bool gen_is_bindless(const struct gen_unit *unit)
 {
     return unit->ctx->options.bindless && unit->ctx->target->family->prefers_bindless;

@@ -220,12 +220,8 @@ static void put_argument(struct writer *writer, const struct zebin_argument *arg
         put_pointer(writer, argument, argument->is_bindless ? "bindless" : "stateful");
         put_word(writer, "        image_type: ", images[argument->image_type]);
     } else if (argument->kind == ZEBIN_SAMPLER) {
-        put_pointer(writer, argument, argument->is_bindless ? "bindless" : "stateful");
+        put_pointer(writer, argument, "stateful");
         put_number(writer, "        sampler_index: ", argument->slot);
-    } else if (argument->kind == ZEBIN_INLINE_SAMPLER) {
-        put_word(writer, "        addrmode: ", "bindless");
-        put_word(writer, "        addrspace: ", "sampler");
-        put_number(writer, "        sampler_index: ", argument->index);
     }
 }
 

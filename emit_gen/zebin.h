@@ -6,35 +6,33 @@
 #include "emit_gen/gen.h"
 
 /* Name, arg_type, and the size of an implicit one. Sizes and ids are three dwords. */
-#define ZEBIN_ARGUMENT_KINDS(X)                                     \
-    X(VALUE, "arg_byvalue", 0)                                      \
-    X(GLOBAL_POINTER, "arg_bypointer", 8)                           \
-    X(CONSTANT_POINTER, "arg_bypointer", 8)                         \
-    X(LOCAL_POINTER, "arg_bypointer", 4)                            \
-    X(IMAGE, "arg_bypointer", 0)                                    \
-    X(SAMPLER, "arg_bypointer", 0)                                  \
-    /* Facts about explicit argument `index`. */                    \
-    X(BUFFER_OFFSET, "buffer_offset", 4)                            \
-    X(IMAGE_WIDTH, "image_width", 4)                                \
-    X(IMAGE_HEIGHT, "image_height", 4)                              \
-    X(IMAGE_DEPTH, "image_depth", 4)                                \
-    X(IMAGE_ARRAY_SIZE, "image_array_size", 4)                      \
-    X(IMAGE_DATA_TYPE, "image_channel_data_type", 4)                \
-    X(IMAGE_ORDER, "image_channel_order", 4)                        \
-    X(SAMPLER_ADDRESSING, "sampler_address", 4)                     \
-    X(SAMPLER_NORMALISED, "sampler_normalized", 4)                  \
-    X(SAMPLER_SNAP, "sampler_snap_wa", 4)                           \
-    /* Facts about the launch. */                                   \
-    X(GLOBAL_OFFSET, "global_id_offset", 12)                        \
-    X(GLOBAL_SIZE, "global_size", 12)                               \
-    X(LOCAL_SIZE, "local_size", 12)                                 \
-    X(ENQUEUED_LOCAL_SIZE, "enqueued_local_size", 12)               \
-    X(GROUP_COUNT, "group_count", 12)                               \
-    X(WORK_DIMENSIONS, "work_dimensions", 4)                        \
-    X(PRIVATE_BASE, "private_base_stateless", 8)                    \
-    X(PRINTF_BUFFER, "printf_buffer", 8)                            \
-    /* The bindless state of the inline sampler in slot `index`. */ \
-    X(INLINE_SAMPLER, "inline_sampler", 4)
+#define ZEBIN_ARGUMENT_KINDS(X)                       \
+    X(VALUE, "arg_byvalue", 0)                        \
+    X(GLOBAL_POINTER, "arg_bypointer", 8)             \
+    X(CONSTANT_POINTER, "arg_bypointer", 8)           \
+    X(LOCAL_POINTER, "arg_bypointer", 4)              \
+    X(IMAGE, "arg_bypointer", 0)                      \
+    X(SAMPLER, "arg_bypointer", 0)                    \
+    /* Facts about explicit argument `index`. */      \
+    X(BUFFER_OFFSET, "buffer_offset", 4)              \
+    X(IMAGE_WIDTH, "image_width", 4)                  \
+    X(IMAGE_HEIGHT, "image_height", 4)                \
+    X(IMAGE_DEPTH, "image_depth", 4)                  \
+    X(IMAGE_ARRAY_SIZE, "image_array_size", 4)        \
+    X(IMAGE_DATA_TYPE, "image_channel_data_type", 4)  \
+    X(IMAGE_ORDER, "image_channel_order", 4)          \
+    X(SAMPLER_ADDRESSING, "sampler_address", 4)       \
+    X(SAMPLER_NORMALISED, "sampler_normalized", 4)    \
+    X(SAMPLER_SNAP, "sampler_snap_wa", 4)             \
+    /* Facts about the launch. */                     \
+    X(GLOBAL_OFFSET, "global_id_offset", 12)          \
+    X(GLOBAL_SIZE, "global_size", 12)                 \
+    X(LOCAL_SIZE, "local_size", 12)                   \
+    X(ENQUEUED_LOCAL_SIZE, "enqueued_local_size", 12) \
+    X(GROUP_COUNT, "group_count", 12)                 \
+    X(WORK_DIMENSIONS, "work_dimensions", 4)          \
+    X(PRIVATE_BASE, "private_base_stateless", 8)      \
+    X(PRINTF_BUFFER, "printf_buffer", 8)
 
 enum zebin_argument_kind {
 #define X(name, ...) ZEBIN_##name,
@@ -67,7 +65,7 @@ struct zebin_argument {
     /* A buffer, image or sampler with a binding table entry or sampler index `slot`. A buffer's
      * address arrives as well; its surface starts ZEBIN_BUFFER_OFFSET bytes before that. */
     bool is_stateful;
-    bool is_bindless; /* an image or sampler whose state's offset arrives in the payload */
+    bool is_bindless; /* an image whose state's offset arrives in the payload */
     bool is_unused;   /* goes last, and may not arrive */
     uint32_t slot;
     uint32_t offset; /* in the cross-thread data; gen_lay_out_payload() sets it */

@@ -117,9 +117,6 @@ enum ir_image_query {
     IR_IMAGE_ARRAY_SIZE,
     IR_IMAGE_CHANNEL_TYPE, /* the CL_ values, as the driver passes them */
     IR_IMAGE_CHANNEL_ORDER,
-    IR_SAMPLER_ADDRESSING, /* these three ask a sampler argument */
-    IR_SAMPLER_IS_NORMALISED,
-    IR_SAMPLER_NEEDS_SNAP,
 };
 
 /* A constant sampler: SPIR-V's addressing mode, and two flags. */

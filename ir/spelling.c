@@ -4,8 +4,7 @@
     "add sub smin smax umin umax and or xor exchange compare_exchange fadd fmin fmax"
 #define SCOPE_WORDS "sub_group work_group device system"
 #define SHAPE_WORDS "d1 d1_array buffer d2 d2_array d3 d2_depth d2_array_depth"
-#define IMAGE_QUERY_WORDS \
-    "width height depth array_size channel_type channel_order addressing is_normalised needs_snap"
+#define IMAGE_QUERY_WORDS "width height depth array_size channel_type channel_order"
 #define QUERY_WORDS                                                                           \
     "local_id group_id local_size enqueued_local_size global_size global_offset group_count " \
     "global_id work_dim sub_group_local_id sub_group_max_size printf_buffer buffer_offset "   \

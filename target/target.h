@@ -115,7 +115,7 @@ struct target_family {
     bool loads_own_payload;    /* P3 */
     bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
     bool has_large_buffers;    /* its driver allows over 4 GiB, and may refuse 32-bit offsets */
-    bool prefers_bindless;     /* its driver's images and samplers */
+    bool prefers_bindless;     /* images, where the driver asks */
 
     uint32_t inline_data_bytes; /* P4 */
     uint32_t slm_bytes;         /* per work-group */

@@ -226,7 +226,6 @@ static struct gen_code random_code(struct context *ctx)
     emit_branches(&code);
     gen_emit_fence(&code, GEN_MEMORY_GLOBAL | GEN_MEMORY_SLM, GEN_SCOPE_DEVICE, 10);
     gen_emit_barrier(&code, 10);
-    gen_emit_spill(&code, 20, 7, 256, 10);
     gen_emit_thread_end(&code, GEN_MEMORY_GLOBAL);
     return code;
 }

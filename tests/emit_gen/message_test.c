@@ -100,10 +100,6 @@ static void emit_every_sequence(struct gen_code *code)
         gen_emit_fence(code, memories, GEN_SCOPE_DEVICE, 20);
     }
     gen_emit_barrier(code, 20);
-    for (uint32_t count = 1; count <= 9; count++) {
-        gen_emit_spill(code, 21, count, count % 2 ? 64 : 160 * 1024, 20);
-        gen_emit_fill(code, 21, count, count % 2 ? 64 : 160 * 1024, 20);
-    }
 }
 
 FAMILY_TEST(sequences_keep_the_rules_in_every_register_mode)
@@ -112,8 +108,7 @@ FAMILY_TEST(sequences_keep_the_rules_in_every_register_mode)
 
     for (uint32_t i = 0; i < 4 * MAX_GRF_MODES && family->grf_modes[i / 4].grf_count != 0; i++) {
         struct gen_code code = gen_code_new(ctx, ONE_OF(family->min_simd, 16, 32));
-        struct zebin_kernel kernel = {
-            .local_id_dimensions = i % 4, .has_barrier = true, .spill_bytes = 256 * 1024};
+        struct zebin_kernel kernel = {.local_id_dimensions = i % 4, .has_barrier = true};
 
         code.grf_count = family->grf_modes[i / 4].grf_count;
         for (uint32_t index = 0, count = random_below(30); index < count; index++)

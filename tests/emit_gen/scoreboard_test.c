@@ -69,6 +69,15 @@ static struct gen_inst *emit_random_inst(struct generator *generator)
     }
 }
 
+static void emit_private_load(struct generator *generator)
+{
+    const uint32_t address = random_grf(generator);
+
+    if (generator->code.family->messages == MESSAGES_LSC)
+        gen_emit_scratch_setup(&generator->code, FIRST_GRF - 1);
+    emit_access(&generator->code, GEN_LOAD, GEN_SPACE_SCRATCH, address + 1, address);
+}
+
 static void emit_random_sequence(struct generator *generator)
 {
     struct gen_code *code = &generator->code;
@@ -77,8 +86,8 @@ static void emit_random_sequence(struct generator *generator)
 
     switch (random_below(5)) {
     case 0: gen_emit_fence(code, 1 + random_below(3), GEN_SCOPE_GROUP, temp); break;
-    case 1: gen_emit_spill(code, random_grf(generator), 1 + random_below(3), 0, 4); break;
-    case 2: gen_emit_fill(code, random_grf(generator), 1 + random_below(3), 0, 4); break;
+    case 1:
+    case 2: emit_private_load(generator); break;
     case 3:
         gen_emit1(code, GEN_MOV, 1, a0, grf(code, GEN_UW, temp))->no_mask = true;
         gen_emit1(code, GEN_MOV, 1, grf(code, GEN_UD, random_grf(generator)),
