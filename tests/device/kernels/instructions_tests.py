@@ -176,7 +176,9 @@ def instructions_newer_than_the_assembler() -> None:
             lambda a, b, c: to_bfloat(a),
         f"$h = OpUConvert %short %a; {raw(6117, '%float $f $h')}; $r = OpBitcast %int $f":
             lambda a, b, c: a << 16,
-    })
+        f"OpNop; {raw(4423, '%untyped $p %short2 %a_at %n120 %n1')}; $h = OpLoad %short $p; "
+        "$r = OpSConvert %int $h": lambda a, b, c: b >> 16,
+    }, declarations=raw(4417, "%untyped !5"))
 
 
 @test
