@@ -2,8 +2,8 @@
  * routines have in common is shared. Recursion follows the routines' own calls, never the input. */
 #include "builtins/replay.h"
 
+#include "builtins/import.h"
 #include "builtins/step.h"
-#include "ir/tidy.h"
 #include "routine_tables.h"
 #include "target/target.h"
 
@@ -31,17 +31,6 @@ static uint64_t constant_bits(const struct step *step)
     for (uint32_t i = 0; i < STEP_ARGS; i++)
         bits |= (uint64_t)step->args[i] << ARG_BITS * i;
     return bits;
-}
-
-static ir_value phi_of(struct ir_builder *builder, enum ir_type type, ir_value first,
-                       ir_value second)
-{
-    const ir_value phi = ir_phi(builder, type, 2);
-    ir_value *operands = ir_args(builder->func, phi).items;
-
-    operands[0] = first;
-    operands[1] = second;
-    return phi;
 }
 
 static void continue_in(struct ir_builder *builder, ir_block_id target, ir_block_id next)
@@ -117,7 +106,7 @@ static ir_value replay_step(struct replay *replay, uint32_t index)
     const ir_value first = values[step->args[0]];
 
     if (step->op == STEP_CARRY)
-        return phi_of(builder, step->type, first, IR_NONE);
+        return builtin_phi(builder, first, IR_NONE);
 
     const struct ir_inst inst = {.op = step->op,
                                  .type = step->type,
@@ -129,7 +118,7 @@ static ir_value replay_step(struct replay *replay, uint32_t index)
         return ir_emit(builder, inst);
     switch (step->op) {
     case STEP_CALL: return builtin_splice(builder, step->args[MAX_ROUTINE_PARAMS], inst.args);
-    case STEP_MERGE: return phi_of(builder, step->type, first, inst.args[1]);
+    case STEP_MERGE: return builtin_phi(builder, first, inst.args[1]);
     case STEP_IF:
     case STEP_LOOP: open_construct(replay, index, first); return IR_NONE;
     default: continue_construct(replay, step->op, first); return IR_NONE;
@@ -158,60 +147,29 @@ static bool is_shared(const struct context *ctx, const struct routine *routine)
             !ctx->target->family->has_fp64);
 }
 
-static struct ir_func *declare(struct context *ctx, const struct routine *routine)
+static void emit_body(struct ir_builder *builder, const struct import *import, ir_value *values)
 {
-    const struct step *first = &steps[routine->first_step];
-    struct ir_func *func = ir_func_new(&ctx->module, routine->name);
-
-    func->flags = IR_FUNC_BUILTIN | IR_FUNC_NO_MEMORY;
-    if (!is_shared(ctx, routine))
-        func->flags |= IR_FUNC_ALWAYS_INLINE;
-    func->param_count = routine->param_count;
-    func->param_types = arena_array(&ctx->module, uint8_t, func->param_count);
-    for (uint32_t i = 0; i < func->param_count; i++)
-        func->param_types[i] = first[i].type;
-    func->result_count = 1;
-    func->result_types = arena_copy(&ctx->module, &first[routine->step_count - 1].type, 1);
-    return func;
+    values[0] = replay_routine(builder, &routines[import->key], values);
 }
 
-static struct ir_func *define(struct context *ctx, struct ir_module *module,
-                              const struct routine *routine)
-{
-    const struct arena_mark mark = arena_save(&ctx->scratch);
-    struct ir_func *func = declare(ctx, routine);
-    struct ir_func *draft = ir_func_new(&ctx->scratch, routine->name);
-    ir_value params[MAX_ROUTINE_PARAMS];
-    struct ir_builder builder;
-
-    vector_reserve(&ctx->scratch, &draft->insts, 2U * routine->step_count);
-    ir_builder_init(&builder, ctx, module, draft, true);
-    for (uint32_t i = 0; i < func->param_count; i++)
-        params[i] = ir_leaf(&builder, IR_PARAM, func->param_types[i], i, 0);
-
-    const ir_value result = replay_routine(&builder, routine, params);
-
-    ir_return(&builder, &result, 1);
-    ir_tidy_into(ctx, func, draft, NULL);
-    arena_restore(&ctx->scratch, mark);
-    return func;
-}
-
-/* module->builtin_ids holds each function's id plus one. The function may have been purged. */
 static ir_value call(struct ir_builder *builder, enum routine_id id, const ir_value *args)
 {
-    struct context *ctx = builder->ctx;
-    struct ir_module *module = builder->module;
+    const struct routine *routine = &routines[id];
+    const struct step *first = &steps[routine->first_step];
+    struct import import = {
+        .key = id,
+        .name = routine->name,
+        .is_shared = is_shared(builder->ctx, routine),
+        .param_count = routine->param_count,
+        .result_count = 1,
+        .result_type = first[routine->step_count - 1].type,
+        .emit_body = emit_body,
+    };
     ir_value result;
 
-    if (!module->builtin_ids)
-        module->builtin_ids = arena_array(&ctx->module, uint32_t, ROUTINE_COUNT);
-
-    uint32_t *known = &module->builtin_ids[id];
-
-    if (*known == 0 || !module->funcs.items[*known - 1])
-        *known = ir_module_add_func(ctx, module, define(ctx, module, &routines[id])) + 1;
-    ir_call(builder, *known - 1, args, &result);
+    for (uint32_t i = 0; i < import.param_count; i++)
+        import.param_types[i] = first[i].type;
+    builtin_call(builder, &import, args, &result);
     return result;
 }
 
@@ -224,17 +182,4 @@ ir_value builtin_splice(struct ir_builder *builder, enum routine_id id, const ir
 ir_value builtin_apply(struct ir_builder *builder, enum routine_id id, const ir_value *args)
 {
     return routines[id].branches ? call(builder, id, args) : builtin_splice(builder, id, args);
-}
-
-struct ir_module *builtin_fork_module(struct context *ctx, const struct ir_module *module)
-{
-    struct ir_module *fork = arena_copy(&ctx->module, module, sizeof *module);
-
-    fork->funcs.items = arena_copy(&ctx->module, module->funcs.items,
-                                   module->funcs.count * sizeof *module->funcs.items);
-    fork->funcs.capacity = fork->funcs.count;
-    if (module->builtin_ids)
-        fork->builtin_ids =
-            arena_copy(&ctx->module, module->builtin_ids, ROUTINE_COUNT * sizeof(uint32_t));
-    return fork;
 }

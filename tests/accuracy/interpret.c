@@ -131,6 +131,10 @@ uint64_t interpret(struct context *ctx, const struct ir_module *module, const st
         case IR_CONST: values[at] = inst->imm.bits; break;
         case IR_PARAM: values[at] = args[inst->imm.ref.index]; break;
         case IR_CALL: values[at] = call(ctx, module, func, at, values); break;
+        case IR_EXTRACT:
+            ensure(ctx, inst->imm.bits == 0);
+            values[at] = values[inst->args[0]];
+            break;
         case IR_RETURN: return values[ir_args(func, at).items[0]];
         case IR_JUMP:
         case IR_BRANCH: {

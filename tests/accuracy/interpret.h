@@ -4,6 +4,7 @@
 
 #include "ir/ir.h"
 
+/* Returns the first result. */
 uint64_t interpret(struct context *ctx, const struct ir_module *module, const struct ir_func *func,
                    const uint64_t *args);
 
