@@ -75,9 +75,14 @@ void binary_check_kernel(struct binary binary, const char *kernel, bool is_stric
 {
     struct loaded_kernel loaded;
     const struct sim_rules rules = {.strict = is_strict, .report = report_breach, .user = &loaded};
+    const struct sim_zebin_kernel *named =
+        load_kernel(binary, kernel, &loaded) ? loaded.kernel : NULL;
 
-    if (load_kernel(binary, kernel, &loaded) &&
-        !sim_check_kernel(&loaded.zebin, loaded.kernel, rules))
-        node_problem("out of memory while checking the kernel %s", kernel);
+    for (uint32_t i = 0; named && i < loaded.zebin.kernel_count; i++) {
+        loaded.kernel = &loaded.zebin.kernels[i];
+        if ((loaded.kernel == named || loaded.kernel->holds_functions) &&
+            !sim_check_kernel(&loaded.zebin, loaded.kernel, rules))
+            node_problem("out of memory while checking the kernel %s", kernel);
+    }
     sim_zebin_free(&loaded.zebin);
 }

@@ -1,6 +1,6 @@
 /* Runs random kernels through OpenCL and on the host, and compares the results.
  *
- *   compare [--check-rules] [STEM [NAME...] --]...
+ *   compare [STEM [NAME...] --]...
  *
  * STEM.spv and STEM.so hold the kernels. Prints "NAME ok", or NAME and what is wrong, for each. */
 #define CL_TARGET_OPENCL_VERSION 300
@@ -13,7 +13,6 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "sim/program.h"
 
 enum { PATH_BYTES = 4096, MOST_FILE_BYTES = 1 << 26 };
 
@@ -140,57 +139,19 @@ static void compare_kernel(cl_program program, void *library, const char *name)
     snprintf(symbol, sizeof symbol, "host_%s", name);
     *(void **)&on_host = dlsym(library, symbol);
     require(on_host, "find the host's kernel");
+    printf("%s starts\n", name);
     prepare(name, &launch, &wanted);
 
     struct results got = wanted;
     cl_kernel kernel = clCreateKernel(program, name, NULL);
 
     run_on_host(on_host, &launch, &wanted);
-    printf("%s starts\n", name);
     if (!kernel || !run_on_device(kernel, &launch, &got))
         printf("%s refused: the driver does not launch it\n", name);
     else if (!differ(name, "out", got.out, wanted.out, ITEMS) &&
              !differ(name, "own", got.own, wanted.own, OWN_WORDS))
         printf("%s ok\n", name);
     clReleaseKernel(kernel);
-}
-
-struct checked {
-    const struct sim_platform *platform;
-    const char *name;
-};
-
-static void report_breach(void *user, const char *rule, uint32_t address,
-                          const struct sim_inst *inst, const char *text)
-{
-    const struct checked *checked = user;
-    char line[SIM_TEXT_BYTES] = "";
-
-    if (inst)
-        sim_disassemble(checked->platform, inst, address, line);
-    printf("%s %s: at 0x%x, %s: %s\n", checked->name, rule, address, line, text);
-}
-
-static void check_rules(cl_program program)
-{
-    unsigned char *binary = file;
-    size_t size = 0;
-    struct sim_zebin zebin;
-
-    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-    require(size <= sizeof file &&
-                clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
-                    CL_SUCCESS &&
-                !sim_zebin_load(binary, size, &zebin),
-            "load the program's binary");
-    for (uint32_t i = 0; i < zebin.kernel_count; i++) {
-        struct checked checked = {
-            zebin.platform, zebin.kernels[i].holds_functions ? "module" : zebin.kernels[i].name};
-        const struct sim_rules rules = {.strict = true, .report = report_breach, .user = &checked};
-
-        require(sim_check_kernel(&zebin, &zebin.kernels[i], rules), "check the rules");
-    }
-    sim_zebin_free(&zebin);
 }
 
 /* Returns null after printing the log. */
@@ -217,7 +178,7 @@ static cl_program build(const char *stem)
     return NULL;
 }
 
-static void compare_module(char **names, bool checks_rules)
+static void compare_module(char **names)
 {
     const char *stem = *names++;
     char path[PATH_BYTES];
@@ -228,8 +189,6 @@ static void compare_module(char **names, bool checks_rules)
 
     if (!program)
         return;
-    if (checks_rules)
-        check_rules(program);
     snprintf(path, sizeof path, "%s.so", stem);
 
     void *library = dlopen(path, RTLD_NOW);
@@ -243,8 +202,6 @@ static void compare_module(char **names, bool checks_rules)
 
 int main(int argc, char **argv)
 {
-    const bool checks_rules = argc > 1 && strcmp(argv[1], "--check-rules") == 0;
-    const int first = 1 + checks_rules;
     cl_platform_id platform;
 
     setvbuf(stdout, NULL, _IOLBF, 0);
@@ -254,9 +211,9 @@ int main(int argc, char **argv)
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
     require(queue, "create a queue");
-    for (int i = first; i < argc; i++) {
-        if (i == first || strcmp(argv[i - 1], "--") == 0)
-            compare_module(&argv[i], checks_rules);
+    for (int i = 1; i < argc; i++) {
+        if (i == 1 || strcmp(argv[i - 1], "--") == 0)
+            compare_module(&argv[i]);
     }
     clReleaseCommandQueue(queue);
     clReleaseContext(context);

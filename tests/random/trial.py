@@ -19,11 +19,9 @@ def failures(setup: Setup, modules: list[Module]) -> dict[str, str]:
     if not modules:
         return {}
     arguments = [word for module in modules for word in (str(module.stem), *module.names, "--")]
-    checks = ["--check-rules"] if setup.compiler == "spvgen" else []
     setup = replace(setup, run_options=f"--budget {INSTRUCTIONS_PER_THREAD} {setup.run_options}")
     status, output = setup.run(
         BUILD / "tests/random/compare",
-        *checks,
         *arguments,
         seconds=SECONDS_PER_MODULE * len(modules),
     )
@@ -35,8 +33,7 @@ def failures(setup: Setup, modules: list[Module]) -> dict[str, str]:
         head, *runs = re.split(r"(?m)^(\w+) starts\n", part)
         by_name = dict(zip(runs[::2], runs[1::2]))
         for name in module.names:
-            breaches = "".join(re.findall(rf"(?m)^(?:{name}|module) [A-Z]\d+: .*\n", head))
-            text = breaches + by_name.get(name, f"not run (status {status}): {head}")
+            text = by_name.get(name, f"not run (status {status}): {head}")
             text = re.sub(r"(?m)^spvgen-run: .*problem.*\n", "", text)
             if text != f"{name} ok\n":
                 found[name] = text.replace(f"{name} ok\n", "") or f"stopped with status {status}"
