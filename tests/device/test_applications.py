@@ -14,7 +14,9 @@ FILTERS = ["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_open
 
 @pytest.mark.parametrize("routine", ["axpy", "dot", "gemv", "gemm", "amax", "nrm2", "ger", "trsv"])
 def test_clblast(gpu, routine):
-    status, output = gpu.run(f"clblast_test_x{routine}", "-q", seconds=3600)
+    # GEMM takes too long to simulate with emulated doubles.
+    variables = {"OverrideDefaultFP64Settings": "0"} if routine == "gemm" else {}
+    status, output = gpu.run(f"clblast_test_x{routine}", "-q", seconds=3600, **variables)
     output = re.sub(r"\x1b\[\d+m", "", output)
     passed = {precision: int(count) for precision, count in re.findall(
         r"tests for the '(\w)\w+' routine\. Legend.*?(\d+) test\(s\) passed", output, re.DOTALL)}

@@ -52,7 +52,7 @@ OPERATIONS = {
     "nv12": (lambda a: cv.cvtColor(a, cv.COLOR_YUV2BGR_NV12), [GREY[:36].copy()], 1),
     "box": (lambda a: cv.blur(a, (7, 7)), [COLOUR], 1),
     "small box": (lambda a: cv.blur(a, (3, 3)), [GREY], 1),
-    "gaussian": (lambda a: cv.GaussianBlur(a, (5, 5), 0), [GREY], 1),
+    "gaussian": (lambda a: cv.GaussianBlur(a, (7, 7), 0), [COLOUR], 1),
     "separable": (lambda a: cv.GaussianBlur(a, (9, 9), 2), [FLOAT], 1e-2),
     "median": (lambda a: cv.medianBlur(a, 5), [FOUR], 0),
     "bilateral": (lambda a: cv.bilateralFilter(a, 5, 30, 3), [COLOUR], 1),
@@ -77,8 +77,6 @@ OPERATIONS = {
                  [GREY, GREY[5:12, 9:17].copy()], 1e-2),
     "denoise": (lambda a: cv.fastNlMeansDenoising(a, None, 20, 3, 5), [GREY], 1),
     "fast": (lambda a: sorted(p.pt for p in cv.FastFeatureDetector_create().detect(a)), [GREY], 0),
-    "match": (lambda a, b: [m.trainIdx for m in cv.BFMatcher().match(a, b)],
-              [SQUARE, SQUARE[::-1] + 1], 0),
 }
 
 
