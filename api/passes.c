@@ -48,6 +48,7 @@ static const struct pass passes[] = {
     {"rotate",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_rotate_loops},
     {"overlap",      STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_unroll_partly},
     {"memory",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_optimise_memory},
+    {"induction",    STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_reduce_strength},
     {"arithmetic",   STAGE_UNIT,     PASS_REQUIRED,  .on_unit = expand_arithmetic},
     {"legalise",     STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_legalise_accesses},
     {"int64",        STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_int64},

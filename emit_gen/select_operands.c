@@ -214,7 +214,8 @@ struct mir_operand use_lanes(struct selector *selector, ir_value value)
     const struct ir_inst *inst = inst_of(selector, value);
 
     /* Packing an address anew for each message keeps the wide zone small. */
-    if (inst->type == IR_I64 && inst->op != IR_ATOMIC && !ir_is_address_step(inst->op)) {
+    if (inst->type == IR_I64 && inst->op != IR_ATOMIC && inst->op != IR_PHI &&
+        !ir_is_address_step(inst->op)) {
         const struct mir_operand low = use_half(selector, value, 0);
         const struct mir_operand high = use_half(selector, value, 1);
         const struct mir_operand packed = new_value(selector, GEN_UQ, true);

@@ -30,9 +30,9 @@ struct copier {
     bool is_inlining;
 };
 
-static bool splits(const struct copier *copier, enum ir_type type)
+static bool splits(const struct copier *copier, ir_value phi)
 {
-    return copier->rules.split_phi_types >> type & 1;
+    return copier->rules.split_phis && copier->rules.split_phis[phi];
 }
 
 static ir_block_id copy_of(struct copier *copier, ir_block_id target)
@@ -63,7 +63,7 @@ static ir_block_id record_edge(struct copier *copier, ir_block_id from, uint32_t
         const ir_value operand = ir_args(old, phi).items[copier->pred_indices[from][succ_index]];
         ir_value value = copier->rewrite.map[operand];
 
-        if (splits(copier, ir_type_of(old, phi))) {
+        if (splits(copier, phi)) {
             const ir_value low = ir_unary(copier->rewrite.builder, IR_LOW, value);
 
             vector_push(copier->scratch, &arrivals->values, low);
@@ -186,7 +186,7 @@ static ir_value copy_phis(struct copier *copier, ir_block_id id)
     ir_value end = first;
 
     for (parts->count = 0; ir_inst(old, end)->op == IR_PHI; end++) {
-        for (uint32_t half = 0; half <= splits(copier, ir_type_of(old, end)); half++) {
+        for (uint32_t half = 0; half <= splits(copier, end); half++) {
             const ir_value part = copy_phi(copier, &copier->arrivals[id], end, parts->count);
 
             vector_push(copier->scratch, parts, part);
@@ -196,7 +196,7 @@ static ir_value copy_phis(struct copier *copier, ir_block_id id)
         struct ir_inst pack = {.op = IR_PACK, .type = ir_inst(old, phi)->type};
         ir_value value = parts->items[at++];
 
-        if (splits(copier, pack.type)) {
+        if (splits(copier, phi)) {
             pack.args[0] = value;
             pack.args[1] = parts->items[at++];
             value = ir_emit(copier->rewrite.builder, pack);

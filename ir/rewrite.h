@@ -21,8 +21,8 @@ struct ir_rules {
     void (*begin)(struct ir_rewrite *rewrite); /* may emit code ahead of everything else */
     void *data;
     uint32_t expected_size; /* in instructions, if the function is about to grow a lot */
-    /* Bit t: a phi of the 64-bit type t becomes a PACK of two i32 phis. */
-    uint32_t split_phi_types;
+    /* Per value, or null: whether a 64-bit phi becomes a PACK of two i32 phis. */
+    const bool *split_phis;
     /* Per block, or null: how many rounds to peel off the loop that it heads. Unless only one of
      * the copied exits remains, values must leave the loop through phis. */
     const uint32_t *peeled_rounds;

@@ -75,7 +75,7 @@ static bool widths_are_ready(const struct target_family *family, const struct ir
     const bool takes_any = op == IR_LOW || op == IR_HIGH || op == IR_ATOMIC ||
                            (op >= IR_IMAGE_READ && op <= IR_IMAGE_QUERY);
 
-    if (ir_is_address_step(op))
+    if (ir_is_address_step(op) || (op == IR_PHI && inst->type == IR_I64))
         return family->has_int64;
     if (inst->type == IR_F64 && !family->has_fp64)
         return false;

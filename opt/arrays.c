@@ -2,24 +2,27 @@
  * may reach form a web, in which they get made-up addresses from 0. A load then selects among the
  * web's elements by the bits of its address, and a store selects each element's new value. */
 #include "ir/fold.h"
+#include "ir/loops.h"
 #include "ir/rewrite.h"
 #include "opt/passes.h"
 #include "opt/variables.h"
 
-/* Costs are in instructions per access, on average. */
-enum { MAX_ELEMENTS = 64, MAX_VARIABLE_BYTES = 256, MEMORY_COST = 20 };
+enum { MAX_ELEMENTS = 64, MAX_VARIABLE_BYTES = 256, LOOP_WEIGHT_LOG2 = 4 };
+/* Of an access in memory, in instructions. At a fixed address, its latency is easy to hide. */
+enum { ACCESS_COST = 20, FIXED_ACCESS_COST = 8 };
 
 struct web {
     ir_value parent; /* union-find; the rest counts only at a root */
     bool has_variable, is_refused;
     uint8_t element; /* enum ir_type of the accesses whose address varies */
     uint32_t size_bytes;
-    uint32_t access_count, selection_count; /* the second counts a store twice */
-    ir_value *addresses;                    /* per element: its new address */
+    uint64_t memory_cost, selection_count; /* the second counts a store twice */
+    ir_value *addresses;                   /* per element: its new address */
 };
 
 struct promoter {
     const struct ir_func *func;
+    const struct ir_loop_info *loops;
     struct web *webs; /* per value */
     uint32_t *starts; /* per leaf: its made-up address */
     ir_value *real;   /* per old value: its new address, where that is a variable plus a constant */
@@ -70,9 +73,10 @@ static void join_webs(const struct promoter *promoter)
     }
 }
 
-static void note_use(const struct ir_func *func, struct web *web, const struct ir_inst *user,
+static void note_use(const struct promoter *promoter, struct web *web, const struct ir_inst *user,
                      uint32_t operand, ir_value pointer)
 {
+    const struct ir_func *func = promoter->func;
     const struct ir_access access = user->imm.access;
     const uint32_t size = ir_is_access(user) ? ir_type_bytes(access.element) : 0;
 
@@ -83,13 +87,16 @@ static void note_use(const struct ir_func *func, struct web *web, const struct i
         web->is_refused = true;
         return;
     }
-    web->access_count += access.count;
+    const uint64_t weight = (uint64_t)access.count
+                            << LOOP_WEIGHT_LOG2 * min_u32(promoter->loops[user->block].depth, 4);
+
+    web->memory_cost += weight * (is_fixed(func, pointer) ? FIXED_ACCESS_COST : ACCESS_COST);
     if (is_fixed(func, pointer))
         return;
     web->is_refused |= access.alignment_log2 < lowest_bit(size) ||
                        (web->element != IR_VOID && ir_type_bytes(web->element) != size);
     web->element = access.element;
-    web->selection_count += (user->op == IR_STORE ? 2U : 1U) * access.count;
+    web->selection_count += (user->op == IR_STORE ? 2U : 1U) * weight;
 }
 
 static void survey(const struct promoter *promoter)
@@ -106,7 +113,7 @@ static void survey(const struct promoter *promoter)
             struct web *web = web_of(promoter, args.items[i]);
 
             if (!web->is_refused && args.items[i] != IR_NONE)
-                note_use(func, web, inst, i, args.items[i]);
+                note_use(promoter, web, inst, i, args.items[i]);
         }
     }
 }
@@ -137,7 +144,7 @@ static bool choose_webs(const struct promoter *promoter)
         const uint64_t count = web->size_bytes / element_bytes;
 
         web->is_refused = size == 0 || size > MAX_VARIABLE_BYTES || count > MAX_ELEMENTS ||
-                          count * web->selection_count > (uint64_t)MEMORY_COST * web->access_count;
+                          count * web->selection_count > web->memory_cost;
     }
     for (ir_value leaf = 1; leaf < func->leaf_end; leaf++)
         found |= is_chosen(web_of(promoter, leaf));
@@ -253,6 +260,7 @@ void opt_promote_arrays(struct context *ctx, struct ir_module *module, struct ir
 
     struct promoter promoter = {
         .func = func,
+        .loops = ir_find_loops(&ctx->scratch, func),
         .webs = arena_array(&ctx->scratch, struct web, func->insts.count),
         .starts = arena_array(&ctx->scratch, uint32_t, func->leaf_end),
         .real = arena_raw_array(&ctx->scratch, ir_value, func->insts.count),

@@ -131,6 +131,10 @@ static ir_value divide(struct ir_builder *builder, enum ir_op op, ir_value a, ir
     }
     if (op == IR_UDIV || op == IR_SDIV)
         return quotient;
+    /* A small factor, negated, makes one multiply-add of it. */
+    if (divisor <= INT16_MAX && ir_type_of(builder->func, a) == IR_I32)
+        return ir_binary(builder, IR_ADD, a,
+                         ir_binary_const(builder, IR_MUL, quotient, (uint32_t)-divisor));
     return ir_binary(builder, IR_SUB, a, ir_binary(builder, IR_MUL, quotient, b));
 }
 

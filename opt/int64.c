@@ -156,6 +156,24 @@ static bool has_work(const struct ir_func *func)
     return ir_func_has_type(func, IR_I64) || ir_func_has_type(func, IR_F64);
 }
 
+/* A pointer that moves in whole steps stays whole. */
+static const bool *choose_split_phis(struct arena *arena, const struct ir_func *func)
+{
+    bool *splits = arena_array(arena, bool, func->insts.count);
+
+    for (ir_block_id id = 1; id < func->blocks.count; id++) {
+        for (ir_value phi = ir_block(func, id)->insts.items[0]; ir_inst(func, phi)->op == IR_PHI;
+             phi++) {
+            const struct ir_args args = ir_args(func, phi);
+
+            splits[phi] = ir_type_of(func, phi) == IR_I64;
+            for (uint32_t i = 0; splits[phi] && i < args.count; i++)
+                splits[phi] = !ir_is_address_step(ir_inst(func, args.items[i])->op);
+        }
+    }
+    return splits;
+}
+
 void opt_expand_int64(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
     if (!has_work(func))
@@ -164,7 +182,7 @@ void opt_expand_int64(struct context *ctx, struct ir_module *module, struct ir_f
     const struct ir_rules rules = {
         .lower = lower,
         .data = find_positions(&ctx->scratch, func->param_types, func->param_count),
-        .split_phi_types = 1U << IR_I64,
+        .split_phis = choose_split_phis(&ctx->scratch, func),
     };
 
     if (ir_rewrite(ctx, module, func, &rules))

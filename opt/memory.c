@@ -162,10 +162,26 @@ static void lower_store(struct ir_rewrite *rewrite, const struct ir_inst *inst,
                       run->components);
 }
 
+/* Whether an OFFSET gives a loop its next 64-bit pointer, on a device that can keep that whole. */
+static bool moves_loop_pointer(const struct ir_rewrite *rewrite)
+{
+    const ir_value phi = ir_inst(rewrite->old, rewrite->value)->args[0];
+
+    if (ir_inst(rewrite->old, phi)->op != IR_PHI || ir_type_of(rewrite->old, phi) != IR_I64 ||
+        !rewrite->builder->ctx->target->family->has_int64)
+        return false;
+
+    const struct ir_args args = ir_args(rewrite->old, phi);
+
+    return args.items[0] == rewrite->value || args.items[args.count - 1] == rewrite->value;
+}
+
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
     struct optimiser *optimiser = rewrite->data;
 
+    if (inst->op == IR_OFFSET && moves_loop_pointer(rewrite))
+        return opt_rebuild_address(rewrite, &optimiser->facts, rewrite->value, 0);
     if (inst->op != IR_LOAD && inst->op != IR_STORE)
         return IR_UNCHANGED;
 
