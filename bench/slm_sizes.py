@@ -23,7 +23,8 @@ def slm_sizes(binary: Path) -> dict[str, int]:
 
 
 def measure(settings: Settings) -> Record:
-    rows, failed = [], []
+    rows: list[Record] = []
+    failed = []
     for module in common.with_progress("slm", common.corpus_modules(settings)):
         if not (reference := common.igc_binary(settings, module)):
             continue

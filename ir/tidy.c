@@ -3,6 +3,7 @@
 
 /* Each round settles chains of phis in one direction. What is left waits for the next call. */
 enum { PHI_ROUNDS = 4 };
+enum { SPARE_INSTS = 16 };
 
 /* Marks, which stand where a value's new number will. */
 #define LIVE UINT32_MAX
@@ -402,7 +403,10 @@ struct ir_func *ir_clone(struct arena *arena, const struct ir_func *func)
     copy->lists = (index_vector){0};
     if (func->kernel)
         copy->kernel = arena_copy(arena, func->kernel, sizeof *func->kernel);
-    DETACH(arena, &copy->insts);
+    /* Most copies are made to add a few instructions. */
+    copy->insts.capacity = 0;
+    vector_reserve(arena, &copy->insts, (size_t)func->insts.count * 9 / 8 + SPARE_INSTS);
+    memcpy(copy->insts.items, func->insts.items, func->insts.count * sizeof *func->insts.items);
     DETACH(arena, &copy->blocks);
     DETACH(arena, &copy->pool);
     DETACH(arena, &copy->slots);

@@ -108,13 +108,9 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     const struct chooser *chooser = rewrite->data;
     const ir_value value = rewrite->value;
 
-    if (inst->op == IR_WORKITEM)
-        return opt_lower_query(rewrite, inst);
-    /* From here on, no pass asks which variable a 32-bit address is in. */
-    if (inst->op == IR_OFFSET && inst->type == IR_I32)
-        inst->op = IR_ADD;
-    if (inst->op != IR_PARAM && inst->op != IR_OFFSET && !ir_is_access(inst))
-        return opt_lower_integer(rewrite, inst);
+    if (inst->op != IR_PARAM && !ir_is_access(inst) &&
+        (inst->op != IR_OFFSET || inst->type == IR_I32))
+        return opt_take_along(rewrite, inst);
 
     const ir_value pointer = inst->op == IR_PARAM ? value : ir_args(rewrite->old, value).items[0];
     const ir_value root = chooser->roots.of[pointer];

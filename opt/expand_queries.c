@@ -150,7 +150,7 @@ void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir
     for (ir_value value = func->leaf_end;
          ir_func_has_op(func, IR_WORKITEM) && value < func->insts.count; value++) {
         if (ir_inst(func, value)->op == IR_WORKITEM && !is_in_payload(func, ir_inst(func, value))) {
-            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_lower_query});
+            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_take_along});
             return;
         }
     }

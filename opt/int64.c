@@ -153,7 +153,23 @@ static bool has_work(const struct ir_func *func)
 {
     if (!func->kernel || !func->is_folded || ir_func_has_op(func, IR_OFFSET))
         return true;
-    return ir_func_has_type(func, IR_I64) || ir_func_has_type(func, IR_F64);
+    if (!ir_func_has_type(func, IR_I64) && !ir_func_has_type(func, IR_F64))
+        return false;
+    /* Images and samplers are 64-bit leaves, and stay so. */
+    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+        const struct ir_args args = ir_args(func, value);
+
+        if (inst->op >= IR_IMAGE_READ && inst->op <= IR_IMAGE_QUERY)
+            continue;
+        for (uint32_t i = 0; i < args.count; i++) {
+            if (is_wide(ir_type_of(func, args.items[i])))
+                return true;
+        }
+        if (is_wide(inst->type))
+            return true;
+    }
+    return false;
 }
 
 /* A pointer that moves in whole steps stays whole. */
