@@ -136,13 +136,57 @@ static void combine_dwords(const struct lowering *lowering, const struct mir_ins
     }
 }
 
-/* Each lane ends with the last `span` lanes' values combined. `byte` follows a row of identities,
+/* Combines `count` dwords, `stride` apart, with as many others, or with one if `other` is scalar.
+ */
+static void combine_strided(const struct lowering *lowering, const struct mir_inst *inst,
+                            struct gen_operand total, struct gen_operand other, uint32_t count)
+{
+    const uint32_t lanes = min_u32(count, 2 * lowering->family->min_simd / total.stride);
+
+    for (uint32_t done = 0; done < count; done += lanes) {
+        const uint32_t bytes = done * total.stride * DWORD_BYTES;
+        struct gen_inst *step =
+            gen_emit2(lowering->code, inst->opcode, lanes, shifted(total, bytes),
+                      shifted(total, bytes), shifted(other, bytes));
+
+        step->no_mask = true;
+        step->condition = inst->condition;
+    }
+}
+
+/* In each block of 2, 4, ... lanes, the upper half takes in the last of the lower (Sklansky, 1960).
+ */
+static void scan_in_place(const struct lowering *lowering, const struct mir_inst *inst,
+                          uint32_t byte, uint32_t span)
+{
+    const enum gen_type type = mir_operands(lowering->func, inst)->type;
+    const uint32_t width = lowering->layout->width;
+
+    for (uint32_t half = 1; half < span; half *= 2) {
+        const uint32_t upper_byte = byte + half * DWORD_BYTES, block = 2 * half;
+
+        for (uint32_t lane = 0; half <= 2 && lane < half; lane++)
+            combine_strided(lowering, inst, gen_grf(type, upper_byte + lane * DWORD_BYTES, block),
+                            gen_grf(type, upper_byte - DWORD_BYTES, block), width / block);
+        for (uint32_t at = 0; half > 2 && at < width * DWORD_BYTES; at += block * DWORD_BYTES)
+            combine_strided(lowering, inst, gen_grf(type, upper_byte + at, 1),
+                            gen_scalar(type, upper_byte + at - DWORD_BYTES), half);
+    }
+}
+
+/* The last lane of each `span` ends with their values combined. `byte` follows a row of identities,
  * and a spare row follows it. */
 static void scan(const struct lowering *lowering, const struct mir_inst *inst, uint32_t byte,
                  uint32_t span)
 {
     const uint32_t width = lowering->layout->width, spare_byte = byte + width * DWORD_BYTES;
 
+    /* Neither a multiplication (R15) nor the float pipe (R10) takes such regions. */
+    if (mir_operands(lowering->func, inst)->type == GEN_F ? lowering->family->has_free_float_regions
+                                                          : inst->opcode != GEN_MUL) {
+        scan_in_place(lowering, inst, byte, span);
+        return;
+    }
     for (uint32_t step = 1; step < span; step *= 2) {
         copy_dwords(lowering, spare_byte, gen_grf(GEN_UD, byte - step * DWORD_BYTES, 1), width);
         combine_dwords(lowering, inst, byte, spare_byte, width);

@@ -61,6 +61,29 @@ static void without_wide_integers_a_wide_address_stays(void **state)
     expect_unchanged(state, "memory", INDEXED_STORE("nsw "));
 }
 
+#define STRIDING_LOOP(step)                                                                   \
+    "kernel @k(%n: value size=4, %w: value size=4) {\n"                                       \
+    "entry: jump body\n"                                                                      \
+    "body:  %i = phi i32 entry 0, body %next; %at = mul i32 %w, %i; store i32 local %at, 0\n" \
+    "       %next = " step "; %t = slt bool %next, %n; br %t, body, done\n"                   \
+    "done:  ret }"
+
+static void a_product_of_a_counter_becomes_a_counter(void **state)
+{
+    expect_passes(state, "induction", STRIDING_LOOP("add i32 %i, 1"),
+                  "kernel @k(%n: value size=4, %w: value size=4) {\n"
+                  "entry: jump body\n"
+                  "body:  %at = phi i32 entry 0, body %on; %i = phi i32 entry 0, body %next\n"
+                  "       store i32 local %at, 0; %next = add i32 %i, 1; %t = slt bool %next, %n\n"
+                  "       %on = add i32 %w, %at; br %t, body, done\n"
+                  "done:  ret }");
+}
+
+static void a_product_of_another_recurrence_stays(void **state)
+{
+    expect_unchanged(state, "induction", STRIDING_LOOP("xor i32 %n, %i"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +92,8 @@ int main(void)
         PASS_TEST(a_constant_leaves_an_index_that_cannot_wrap),
         PASS_TEST(an_index_that_may_wrap_stays_whole),
         PASS_TEST(without_wide_integers_a_wide_address_stays),
+        PASS_TEST(a_product_of_a_counter_becomes_a_counter),
+        PASS_TEST(a_product_of_another_recurrence_stays),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -76,3 +76,17 @@ def addresses_have_terms_of_either_sign_and_any_width() -> None:
           + 4 * in[(t + 1) * three] + 5 * in[(t + 2) * three] + 6 * middle[(char)(t - 5)]
           + 7 * in[(uint)(t - 3) + 5u] + 8 * ((global const triple *)in)[t + 1].c
           + 9 * (middle - 2 * (size_t)t)[1];""", model)
+
+
+@test
+def products_and_pointers_move_with_their_loop() -> None:
+    def model(i: int, x: int) -> int:
+        products = sum((k + 2) * x ^ k * 40 for k in range(i % 5, 20, 3))
+        return products + sum(INPUTS[i % 7:i % 7 + 3 * (i % 9):3]) + i % 7 + 3 * (i % 9)
+
+    check("", """
+        int size = get_local_size(0), step = get_num_groups(0);
+        for (int k = i % 5; k < 20; k += step) r += (k + 2) * x ^ k * size;
+        global const int *p = in + i % 7, *end = p + 3 * (i % 9);
+        for (; p != end; p += step) r += *p;
+        r += p - in;""", model)
