@@ -5,7 +5,7 @@
 #include "opt/flow_builder.h"
 #include "opt/passes.h"
 
-enum { MAX_STRAIGHT_ELEMENTS = 64, ELEMENTS_PER_ACCESS = 4 };
+enum { MAX_STRAIGHT_ELEMENTS = 64, ELEMENTS_PER_ACCESS = 4, MAX_PRIVATE_BYTES = 512 };
 
 static void copy_elements(struct ir_builder *builder, const struct ir_inst *copy, ir_value offset,
                           uint32_t element_log2, uint32_t count)
@@ -62,35 +62,70 @@ static void copy_in_a_loop(struct ir_builder *builder, const struct ir_inst *cop
     opt_end_if(builder, after);
 }
 
+static uint32_t element_log2_of(const struct ir_inst *copy)
+{
+    return min_u32(2,
+                   min_u32(copy->imm.copy.to_alignment_log2, copy->imm.copy.from_alignment_log2));
+}
+
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
-    const uint32_t max_bytes = *(const uint32_t *)rewrite->data;
     uint64_t size;
 
     if (inst->op != IR_COPY_MEMORY)
         return IR_UNCHANGED;
 
-    const uint32_t element_log2 =
-        min_u32(2, min_u32(inst->imm.copy.to_alignment_log2, inst->imm.copy.from_alignment_log2));
+    const uint32_t element_log2 = element_log2_of(inst);
 
     if (ir_match_const(rewrite->builder, inst->args[2], &size) &&
-        size <= (max_bytes ? max_bytes : (uint32_t)MAX_STRAIGHT_ELEMENTS << element_log2))
+        size >> element_log2 <= MAX_STRAIGHT_ELEMENTS)
         copy_in_a_row(rewrite->builder, inst, (uint32_t)size, element_log2);
-    else if (max_bytes == 0)
-        copy_in_a_loop(rewrite->builder, inst, element_log2);
     else
-        return IR_UNCHANGED;
+        copy_in_a_loop(rewrite->builder, inst, element_log2);
     return IR_NONE;
-}
-
-void opt_expand_small_copies(struct context *ctx, struct ir_module *module, struct ir_func *func,
-                             uint32_t max_bytes)
-{
-    if (ir_func_has_op(func, IR_COPY_MEMORY))
-        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &max_bytes});
 }
 
 void opt_expand_copies(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    opt_expand_small_copies(ctx, module, func, 0);
+    if (ir_func_has_op(func, IR_COPY_MEMORY))
+        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower});
+}
+
+static bool is_private_and_short(const struct ir_func *func, const struct ir_inst *inst)
+{
+    return inst->op == IR_COPY_MEMORY &&
+           (inst->imm.copy.to_space == IR_SPACE_PRIVATE ||
+            inst->imm.copy.from_space == IR_SPACE_PRIVATE) &&
+           ir_is_const(func, inst->args[2]) &&
+           ir_inst(func, inst->args[2])->imm.bits <= MAX_PRIVATE_BYTES;
+}
+
+static ir_value lower_private(struct ir_rewrite *rewrite, struct ir_inst *inst)
+{
+    struct ir_builder *builder = rewrite->builder;
+
+    if (!is_private_and_short(builder->func, inst))
+        return IR_UNCHANGED;
+
+    const uint32_t size = (uint32_t)ir_inst(builder->func, inst->args[2])->imm.bits;
+    const uint32_t element_count = size >> element_log2_of(inst);
+
+    if (element_count > MAX_STRAIGHT_ELEMENTS) {
+        if (element_count > builder->module->copy_budget)
+            return IR_UNCHANGED;
+        builder->module->copy_budget -= element_count;
+    }
+    copy_in_a_row(builder, inst, size, element_log2_of(inst));
+    return IR_NONE;
+}
+
+void opt_expand_private_copies(struct context *ctx, struct ir_module *module, struct ir_func *func)
+{
+    for (ir_value value = 1; ir_func_has_op(func, IR_COPY_MEMORY) && value < func->insts.count;
+         value++) {
+        if (is_private_and_short(func, ir_inst(func, value))) {
+            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower_private});
+            return;
+        }
+    }
 }

@@ -42,9 +42,8 @@ void opt_expand_int64(struct context *ctx, struct ir_module *module, struct ir_f
 void opt_shape_flow(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func *func);
 
-/* Turns the copies of at most that many bytes into loads and stores; 0: all copies. */
-void opt_expand_small_copies(struct context *ctx, struct ir_module *module, struct ir_func *func,
-                             uint32_t max_bytes);
+/* Turns short copies of private memory into loads and stores, which promotion understands. */
+void opt_expand_private_copies(struct context *ctx, struct ir_module *module, struct ir_func *func);
 /* Promotes the variables that need no splitting. Returns false, having changed nothing, if that
  * would be too much work. */
 bool opt_promote_scalars(struct context *ctx, struct ir_func *func);

@@ -6,7 +6,7 @@
 #include "opt/passes.h"
 #include "opt/variables.h"
 
-enum { MAX_ROUNDS = 8, MAX_EXPANDED_COPY_BYTES = 512 };
+enum { MAX_ROUNDS = 8 };
 
 /* Frontiers and phis can grow with the square of a function. Past this, its variables stay put. */
 enum { BASE_WORK = 1 << 22, WORK_PER_INSTRUCTION = 32 };
@@ -301,8 +301,7 @@ void opt_promote_variables(struct context *ctx, struct ir_module *module, struct
     for (uint32_t round = 0; func->slots.count > 0 && round < MAX_ROUNDS; round++) {
         const struct arena_mark mark = arena_save(&ctx->scratch);
 
-        if (round == 0)
-            opt_expand_small_copies(ctx, module, func, MAX_EXPANDED_COPY_BYTES);
+        opt_expand_private_copies(ctx, module, func);
 
         const struct variable_uses uses = opt_survey_variables(&ctx->scratch, func);
 

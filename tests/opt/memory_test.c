@@ -166,6 +166,36 @@ static void copied_bytes_stay_one_word(void **state)
                   "kernel @k(%p: global) { %v = load i32 global %p; store i32 local 0, %v; ret }");
 }
 
+#define BLOCK_COPY(size)                                   \
+    "kernel @k(%to: global, %from: global, %n: value) {\n" \
+    "copy_memory global global to_align_log2=2 from_align_log2=3 %to, %from, " size "; ret }"
+
+static void copies_use_the_widest_accesses_that_fit(void **state)
+{
+    const char *row = run_passes(state, "copies", BLOCK_COPY("19"));
+    const char *loop = run_passes(state, "copies", BLOCK_COPY("4096"));
+
+    assert_int_equal(count_matches(row, "store i32 global count=4"), 1);
+    assert_int_equal(count_matches(row, "store i16"), 1);
+    assert_int_equal(count_matches(row, "store i8"), 1);
+    assert_int_equal(count_matches(loop, "store"), 1);
+    assert_int_equal(count_matches(loop, ", 256\n"), 1);
+    assert_int_equal(count_matches(run_passes(state, "copies", BLOCK_COPY("%n")), "store i8"), 1);
+}
+
+#define FLOAT_SUM(space) \
+    "kernel @k(%p: " space ") { %old = atomic f32 " space " fadd %p, 0x3f800000:f32; ret }"
+
+static void only_missing_atomics_become_loops(void **state)
+{
+    assert_int_equal(
+        count_matches(run_passes(state, "atomics", FLOAT_SUM("global")), "compare_exchange"), 1);
+    ((struct context *)*state)->target = target_find("dg2");
+    expect_unchanged(state, "atomics", FLOAT_SUM("global"));
+    assert_int_equal(
+        count_matches(run_passes(state, "atomics", FLOAT_SUM("local")), "compare_exchange"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +211,8 @@ int main(void)
         PASS_TEST(unaligned_bytes_merge_where_a_message_takes_them),
         PASS_TEST(vector_that_is_loaded_twice_keeps_each_part_with_its_load),
         PASS_TEST(copied_bytes_stay_one_word),
+        PASS_TEST(copies_use_the_widest_accesses_that_fit),
+        PASS_TEST(only_missing_atomics_become_loops),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
