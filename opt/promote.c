@@ -9,7 +9,7 @@
 enum { MAX_ROUNDS = 8 };
 
 /* Frontiers and phis can grow with the square of a function. Past this, its variables stay put. */
-enum { BASE_WORK = 1 << 22, WORK_PER_INSTRUCTION = 32 };
+enum { BASE_WORK = 1 << 18, WORK_PER_INSTRUCTION = 32 };
 
 struct variable {
     uint8_t type; /* IR_VOID: nothing accesses it */
