@@ -145,7 +145,13 @@ static void assign_plain(struct allocator *allocator, const struct mir_inst *ins
         if (!mir_is_lane_value(allocator->func, operand_at(allocator, index)))
             continue;
         struct zone_state *zone = zone_of(allocator, value);
-        const uint32_t slot = obtain_slot(allocator, zone, preferred_slot(allocator, value));
+        const uint32_t hint = preferred_slot(allocator, value);
+
+        if (zone == &allocator->zones[MIR_ZONE_LANE])
+            zone->conflicting = conflicting_slots(allocator, value);
+        const uint32_t slot = obtain_slot(allocator, zone, hint);
+
+        zone->conflicting = 0;
 
         operand_at(allocator, index)->slot = slot;
         slot_set_add(&zone->locked, slot);
@@ -258,6 +264,7 @@ static void assign_function(struct context *ctx, const struct mir_unit *unit, st
         for (uint32_t slot = 0; slot < zone->slot_count; slot++)
             slot_set_add(&zone->all, slot);
     }
+    find_banks(allocator);
     find_affinities(allocator);
     for (ir_block_id id = 0; id < func->block_count; id++)
         outputs[id] = assign_block(allocator, id);
@@ -265,6 +272,8 @@ static void assign_function(struct context *ctx, const struct mir_unit *unit, st
         func->blocks[id].insts = outputs[id];
     for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
         func->slots_used[zone] = allocator->zones[zone].slots_used;
+    if (ctx->want_statistics && ctx->target->family->bundle_count)
+        count_statistic(ctx, "bank conflicts", count_bank_conflicts(allocator));
     if (allocator->has_spills)
         func->spill_dwords = place_spilled_values(ctx, func, allocator->is_spilled);
 }

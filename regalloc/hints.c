@@ -94,6 +94,12 @@ void find_affinities(struct allocator *allocator)
         if (inst->op == MIR_PHI || inst->op == MIR_SEND || inst->op == MIR_CALL ||
             inst->op == MIR_RETURN)
             note_affinities(allocator, inst);
+        for (uint32_t k = 1; is_ternary(inst) && k <= TERNARY_SOURCES; k++) {
+            const struct mir_operand *source = &mir_operands(func, inst)[k];
+
+            if (source->kind == MIR_VALUE)
+                allocator->values[source->value].ternary_use = inst->first_operand + 1;
+        }
     }
     find_chains(allocator);
 }

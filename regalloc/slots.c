@@ -18,7 +18,7 @@ static uint32_t first_open_from_cursor(const struct zone_state *zone, bool avoid
         uint64_t open = zone->free.words[word] & ~zone->locked.words[word] & allowed;
 
         if (avoids_wanted)
-            open &= ~zone->wanted.words[word];
+            open &= ~(zone->wanted.words[word] | zone->conflicting);
         if (open)
             return word * 64 + lowest_bit(open);
         word = word + 1 == word_count ? 0 : word + 1;
@@ -36,6 +36,10 @@ uint32_t find_open_slot(struct zone_state *zone)
 {
     uint32_t slot = first_open_from_cursor(zone, true);
 
+    if (slot == MIR_NO_SLOT && zone->conflicting) {
+        zone->conflicting = 0;
+        slot = first_open_from_cursor(zone, true);
+    }
     if (slot == MIR_NO_SLOT)
         slot = first_open_from_cursor(zone, false);
     if (slot != MIR_NO_SLOT)

@@ -13,7 +13,8 @@ struct slot_set {
 
 struct zone_state {
     uint32_t slot_count, slots_used;
-    uint32_t cursor; /* taking slots in turn keeps neighbours from waiting for each other */
+    uint64_t conflicting; /* for the value in hand, in each word of a set */
+    uint32_t cursor;      /* taking slots in turn keeps neighbours from waiting for each other */
     struct slot_set all, free;
     struct slot_set locked;       /* by the current instruction */
     struct slot_set wanted;       /* by a value that has yet to be defined */
@@ -27,7 +28,15 @@ struct value_state {
     bool comes_from_phi; /* it is one, or is computed from such a value at its last use */
     mir_value phi;       /* one that takes it as an operand */
     mir_value heir;      /* a phi's operand that ends a chain of values, each dying into the next */
-    uint32_t group_use;  /* 1 + the index of the first operand of a group that it is in */
+    uint32_t ternary_use; /* the index of the first source of a three-source user, or 0 */
+    uint32_t group_use;   /* 1 + the index of the first operand of a group that it is in */
+};
+
+/* Sets of the lane zone's slots, which repeat with this period. A bundle's low bit is its bank. */
+enum { BANK_PERIOD = 64, MAX_BUNDLES = 32, TERNARY_SOURCES = 3 };
+struct banks {
+    uint64_t banks[2], bundles[MAX_BUNDLES];
+    uint8_t bundle_of[BANK_PERIOD];
 };
 
 struct allocator {
@@ -35,6 +44,7 @@ struct allocator {
     const struct mir_unit *unit;
     struct mir_func *func;
     struct zone_state zones[MIR_LANE_ZONES];
+    struct banks banks;
     struct value_state *values;
     bool *is_spilled;
     bool has_spills;
@@ -114,6 +124,17 @@ void define_value(struct allocator *allocator, mir_value value, uint32_t slot);
 /* The hint, after choosing a run for the value's group if it is the first of one. */
 uint32_t preferred_slot(struct allocator *allocator, mir_value value);
 void find_affinities(struct allocator *allocator);
+
+static inline bool is_ternary(const struct mir_inst *inst)
+{
+    return inst->op == MIR_ALU && inst->test_count == 0 &&
+           inst->operand_count == 1 + TERNARY_SOURCES;
+}
+
+void find_banks(struct allocator *allocator);
+/* Those that would put the value in conflict with the other sources of its user. */
+uint64_t conflicting_slots(const struct allocator *allocator, mir_value value);
+uint32_t count_bank_conflicts(const struct allocator *allocator);
 
 /* Sets up the state at the current block's entry, and records it there. */
 void enter_block(struct allocator *allocator);

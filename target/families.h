@@ -23,10 +23,11 @@ enum { KIB = 1024 };
 #define XE_HPG_FAMILY                                                                             \
     LSC_FAMILY, .iga_platform = "12p71", .core_number = 0xc07, .encoding = ENCODING_XE_HPG,       \
                 .multiply = MULTIPLY_MACH, .scoreboard = SCOREBOARD_THREE_PIPES, .grf_bytes = 32, \
-                .grf_modes = {{128, 8, 16}, {256, 4, 16}}, .min_simd = 8, .flag_count = 2,        \
-                .has_acc_write_control = true, .has_group_predicates = true,                      \
-                .has_free_byte_regions = true, .has_fused_eus = true, .has_images = true,         \
-                .has_float_atomic_add = true, .inline_data_bytes = 32, .slm_bytes = 64 * KIB,     \
+                .grf_modes = {{128, 8, 16}, {256, 4, 16}}, .min_simd = 8, .bank_grfs = 2,         \
+                .bundle_count = 16, .flag_count = 2, .has_acc_write_control = true,               \
+                .has_group_predicates = true, .has_free_byte_regions = true,                      \
+                .has_fused_eus = true, .has_images = true, .has_float_atomic_add = true,          \
+                .inline_data_bytes = 32, .slm_bytes = 64 * KIB,                                   \
                 .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {7, 7, 32, false}},             \
                 .subslice_eus = 16, .max_group_threads = 128
 
@@ -35,11 +36,12 @@ enum { KIB = 1024 };
      WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_TILE_FENCE_AT_END |  \
      WA_NARROW_SCRATCH)
 
-#define WIDE_FAMILY                                                                            \
-    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,           \
-                .grf_bytes = 64, .min_simd = 16, .flag_count = 4, .has_int64 = true,           \
-                .has_fp64 = true, .has_float_atomic_add = true, .has_double_atomic_add = true, \
-                .slm_bytes = 128 * KIB, .subslice_eus = 8, .max_group_threads = 64,            \
+#define WIDE_FAMILY                                                                  \
+    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES, \
+                .grf_bytes = 64, .min_simd = 16, .bank_grfs = 1, .bundle_count = 8,  \
+                .flag_count = 4, .has_int64 = true, .has_fp64 = true,                \
+                .has_float_atomic_add = true, .has_double_atomic_add = true,         \
+                .slm_bytes = 128 * KIB, .subslice_eus = 8, .max_group_threads = 64,  \
                 .has_large_buffers = true, .device_fence = 0x2600
 
 #define XE2_FAMILY                                                                          \
@@ -89,6 +91,8 @@ static const struct target_family gen9 = {
 static const struct target_family xe_lp = {
     XE_OPERATIONS,
     .name = "Gen12LP",
+    .bank_grfs = 1,
+    .bundle_count = 8,
     .iga_platform = "12p1",
     .core_number = 18,
     .encoding = ENCODING_XE_LP,

@@ -91,7 +91,9 @@ struct target_family {
     uint32_t grf_count;                              /* the default */
     struct target_grf_mode grf_modes[MAX_GRF_MODES]; /* ascending; unused ones are zero */
     uint32_t min_simd, max_simd;                     /* the least is the native width */
-    uint32_t flag_count;                             /* of 32 bits each */
+    uint32_t bank_grfs;                              /* neighbours in one of the two banks */
+    uint32_t bundle_count; /* in each bank; 0 if conflicts are not avoided */
+    uint32_t flag_count;   /* of 32 bits each */
 
     bool has_int64; /* never multiply, but for MULTIPLY_DIRECT */
     bool has_fp64;

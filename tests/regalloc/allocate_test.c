@@ -162,6 +162,28 @@ DEVICE_TEST(value_made_of_inputs_is_repeated_rather_than_spilled, "tgllp")
     assert_true(count_in_mir(unit, "xor") > VARIABLES);
 }
 
+DEVICE_TEST(sources_of_a_mad_avoid_sharing_a_bank, "dg2")
+{
+    struct text text = text_new(&ctx->module);
+
+    text_put(&text, "kernel @k(%a0: local) simd=16 {\nb0:\n%id = workitem i32 local_id 0\n");
+    for (uint32_t i = 0; i < 5; i++) /* taken in turn, the even ones would share a bank */
+        text_format(&text,
+                    "%%i%u = xor i32 %%id, %u\n"
+                    "%%f%u = bitcast f32 %%i%u\n",
+                    i, i + 1, i, i);
+    text_put(
+        &text,
+        "%r = fma f32 %f0, %f2, %f4\nstore f32 local %i1, %r\nstore f32 local %i3, %r\nret\n}\n");
+    const struct mir_func *func = kernel_of(allocated_unit(ctx, text_string(&text)));
+    const struct mir_inst *mad = func->insts.items;
+
+    while (mad->opcode != GEN_MAD)
+        mad++;
+    const struct mir_operand *operands = mir_operands(func, mad);
+    assert_in_range(operands[1].slot % 2 + operands[2].slot % 2 + operands[3].slot % 2, 1, 2);
+}
+
 static void check(struct context *ctx, void *unit)
 {
     regalloc_check(ctx, unit);
@@ -236,6 +258,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_functions_pass_the_checker_with_and_without_spills),
         cmocka_unit_test(value_made_of_inputs_is_repeated_rather_than_spilled),
+        cmocka_unit_test(sources_of_a_mad_avoid_sharing_a_bank),
         cmocka_unit_test(checker_refuses_every_use_moved_to_another_slot),
         cmocka_unit_test(checker_refuses_lost_spills_and_fills),
         cmocka_unit_test(checker_refuses_uniform_values_of_two_arms_in_one_home),
