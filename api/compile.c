@@ -3,6 +3,7 @@
 #include "api/cache_key.h"
 #include "api/result.h"
 #include "base/bits.h"
+#include "builtins/builtins.h"
 #include "frontend_spirv/reader.h"
 #include "target/target.h"
 
@@ -153,7 +154,7 @@ static void query_constants(struct context *ctx, void *data)
 
     uint32_t count;
     const struct spirv_spec_constant *found =
-        spirv_list_spec_constants(ctx, inputs, input_count, &count);
+        spirv_list_spec_constants(ctx, builtin_maths(), inputs, input_count, &count);
     for (uint32_t i = 0; i < count; i++)
         vector_push(&ctx->module, &call->result->constants,
                     (spvgen_constant_info){found[i].id, found[i].size_bytes});

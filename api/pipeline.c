@@ -160,7 +160,7 @@ static void read_modules(struct context *ctx, struct runner *runner)
 
         inputs[i] = (struct spirv_input){module->bytes, module->size_bytes, module->name};
     }
-    runner->module = spirv_read(ctx, inputs, request->module_count);
+    runner->module = spirv_read(ctx, builtin_maths(), inputs, request->module_count);
     ctx->where = (struct location){0};
     arena_reset(&ctx->kernel);
 }

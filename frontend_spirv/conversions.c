@@ -65,7 +65,7 @@ void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_in
         else if (from.type->scalar == type->scalar)
             results[i] = from.scalars[i];
         else
-            results[i] = builtin_emit_conversion(&reader->builder, from.scalars[i], how);
+            results[i] = reader->maths->emit_conversion(&reader->builder, from.scalars[i], how);
     }
 }
 

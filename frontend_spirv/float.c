@@ -47,17 +47,18 @@ void spirv_read_float_negate(struct spirv_reader *reader, struct spirv_inst inst
         results[i] = ir_unary(&reader->builder, IR_FNEG, a[i]);
 }
 
-static ir_value apply(struct ir_builder *builder, uint32_t opcode, const ir_value *x,
+static ir_value apply(struct spirv_reader *reader, uint32_t opcode, const ir_value *x,
                       enum math_precision precision)
 {
+    struct ir_builder *builder = &reader->builder;
     const enum ir_type type = spirv_ir_type(builder, x[0]);
 
     switch (opcode) {
     case SpvOpFAdd: return ir_binary(builder, IR_FADD, x[0], x[1]);
     case SpvOpFSub: return ir_binary(builder, IR_FADD, x[0], ir_unary(builder, IR_FNEG, x[1]));
-    case SpvOpFDiv: return builtin_emit_math(builder, MATH_DIVIDE, type, x, precision);
-    case SpvOpFRem: return builtin_emit_math(builder, MATH_FMOD, type, x, precision);
-    case SpvOpFMod: return builtin_emit_math(builder, MATH_FLOORED_MOD, type, x, precision);
+    case SpvOpFDiv: return reader->maths->emit(builder, MATH_DIVIDE, type, x, precision);
+    case SpvOpFRem: return reader->maths->emit(builder, MATH_FMOD, type, x, precision);
+    case SpvOpFMod: return reader->maths->emit(builder, MATH_FLOORED_MOD, type, x, precision);
     default: return ir_binary(builder, IR_FMUL, x[0], x[1]);
     }
 }
@@ -77,8 +78,8 @@ void spirv_read_float_binary(struct spirv_reader *reader, struct spirv_inst inst
         fast_math_of(reader, inst) & FAST_RECIPROCAL)
         precision = MATH_RELAXED;
     for (uint32_t i = 0; i < type->count; i++)
-        results[i] = apply(&reader->builder, inst.opcode,
-                           (const ir_value[]){a[i], b[is_scaling ? 0 : i]}, precision);
+        results[i] =
+            apply(reader, inst.opcode, (const ir_value[]){a[i], b[is_scaling ? 0 : i]}, precision);
 }
 
 void spirv_read_fma(struct spirv_reader *reader, struct spirv_inst inst)

@@ -74,6 +74,7 @@ void spirv_begin_function(struct spirv_reader *reader, struct spirv_module *modu
     *reader = (struct spirv_reader){
         .ctx = ctx,
         .module = module,
+        .maths = &module->program->maths,
         .func = ir_func_new(&ctx->scratch, "draft"),
         .epoch = ++module->program->epoch,
         .may_contract = module->program->may_contract,

@@ -2,11 +2,9 @@
 #ifndef FRONTEND_SPIRV_FUNCTION_H
 #define FRONTEND_SPIRV_FUNCTION_H
 
-#include "builtins/builtins.h"
 #include "frontend_spirv/cfg.h"
 #include "frontend_spirv/opcodes.h"
 #include "frontend_spirv/program.h"
-#include "ir/builder.h"
 
 /* Word 1 of an instruction with a result is its type, and word 2 its id. */
 enum { RESULT_TYPE = 1, RESULT_ID = 2, OPERAND_0 = 3, OPERAND_1, OPERAND_2, OPERAND_3 };
@@ -38,6 +36,7 @@ struct spirv_reader {
     struct ir_builder builder;
     struct context *ctx;
     struct spirv_module *module;
+    const struct ir_maths *maths;
     struct ir_func *func; /* a draft in the scratch arena */
     uint32_t epoch;
     bool may_contract;

@@ -63,7 +63,7 @@ static enum ir_type signature_type(char letter, enum ir_type float_type)
 static void read_componentwise(struct spirv_reader *reader, struct spirv_inst inst,
                                struct meaning meaning)
 {
-    const char *signature = builtin_math_signature(meaning.functions[0]);
+    const char *signature = reader->maths->signature(meaning.functions[0]);
     const uint32_t count = (uint32_t)strlen(signature) - 1;
     const struct spirv_type *type =
         spirv_result_of(reader, inst, *signature == 'f' ? TYPE_FLOAT : TYPE_INT, 0);
@@ -91,8 +91,8 @@ static void read_componentwise(struct spirv_reader *reader, struct spirv_inst in
         const ir_value x[MAX_OPERANDS] = {operands[0][i], operands[1][i], operands[2][i]};
 
         for (uint32_t r = 0; r < meaning.result_count; r++)
-            results[r][i] =
-                builtin_emit_math(&reader->builder, meaning.functions[r], float_type, x, precision);
+            results[r][i] = reader->maths->emit(&reader->builder, meaning.functions[r], float_type,
+                                                x, precision);
     }
     if (meaning.result_count == 2) {
         const uint32_t alignment = ir_type_bytes(ir_type_of(reader->func, seconds[0]));
@@ -154,9 +154,9 @@ static void read_geometric(struct spirv_reader *reader, struct spirv_inst inst, 
                                           ir_unary(builder, IR_FNEG, other[i]))
                               : vector.scalars[i];
     if (is_normalize)
-        builtin_emit_normalize(builder, components, count, precision, results);
+        reader->maths->emit_normalize(builder, components, count, precision, results);
     else
-        *results = builtin_emit_length(builder, components, count, precision);
+        *results = reader->maths->emit_length(builder, components, count, precision);
 }
 
 bool spirv_read_math_function(struct spirv_reader *reader, struct spirv_inst inst)

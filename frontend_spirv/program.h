@@ -27,6 +27,7 @@ struct spirv_global_origin {
 struct spirv_program {
     struct context *ctx;
     struct ir_module *ir;
+    struct ir_maths maths;
     struct spirv_module *modules;
     uint32_t module_count;
 
@@ -44,8 +45,8 @@ struct spirv_program {
 /* ---- reader.c ---- */
 
 /* Indexes and links the inputs, and reads their declarations. */
-struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv_input *inputs,
-                                         uint32_t input_count);
+struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths maths,
+                                         const struct spirv_input *inputs, uint32_t input_count);
 
 /* ---- symbols.c ---- */
 

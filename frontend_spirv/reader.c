@@ -1,8 +1,8 @@
 /* Reads the roots, and then whatever they reach, from a work list. */
 #include "frontend_spirv/program.h"
 
-struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv_input *inputs,
-                                         uint32_t input_count)
+struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths maths,
+                                         const struct spirv_input *inputs, uint32_t input_count)
 {
     struct spirv_program *program = arena_new(&ctx->kernel, struct spirv_program);
     bool has_function_pointers = false;
@@ -12,6 +12,7 @@ struct spirv_program *spirv_open_program(struct context *ctx, const struct spirv
         .ir = arena_new(&ctx->module, struct ir_module),
         .modules = arena_array(&ctx->kernel, struct spirv_module, input_count),
         .module_count = input_count,
+        .maths = maths,
         .current_task = IR_NO_INDEX,
         .steps_left = SPIRV_BASE_STEPS,
         .may_contract = true,
@@ -206,10 +207,10 @@ static void count_unreached_functions(const struct spirv_program *program)
     count_statistic(program->ctx, "unreachable functions not read", count);
 }
 
-struct ir_module *spirv_read(struct context *ctx, const struct spirv_input *inputs,
-                             uint32_t input_count)
+struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths,
+                             const struct spirv_input *inputs, uint32_t input_count)
 {
-    struct spirv_program *program = spirv_open_program(ctx, inputs, input_count);
+    struct spirv_program *program = spirv_open_program(ctx, maths, inputs, input_count);
 
     add_roots(program);
     for (uint32_t i = 0; i < program->tasks.count; i++) {

@@ -2,9 +2,7 @@
 #ifndef FRONTEND_SPIRV_READER_H
 #define FRONTEND_SPIRV_READER_H
 
-#include "base/context.h"
-
-struct ir_module;
+#include "ir/maths.h"
 
 struct spirv_input {
     const void *bytes; /* any alignment, either byte order */
@@ -16,8 +14,8 @@ struct spirv_input {
  * build also the exports. Nothing else is read, so nothing else can cause an error. With
  * `keep_going`, a kernel that cannot be read is left out and listed in `refusals`.
  * Uses the kernel and scratch arenas, which the caller may reset afterwards. */
-struct ir_module *spirv_read(struct context *ctx, const struct spirv_input *inputs,
-                             uint32_t input_count);
+struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths,
+                             const struct spirv_input *inputs, uint32_t input_count);
 
 struct spirv_spec_constant {
     uint32_t id;
@@ -26,6 +24,7 @@ struct spirv_spec_constant {
 
 /* Returns, in the module arena, each SpecId of the inputs once, in increasing order. */
 const struct spirv_spec_constant *spirv_list_spec_constants(struct context *ctx,
+                                                            struct ir_maths maths,
                                                             const struct spirv_input *inputs,
                                                             uint32_t input_count, uint32_t *count);
 

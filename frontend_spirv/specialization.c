@@ -13,10 +13,11 @@ static int compare_constants(const void *left, const void *right)
 }
 
 const struct spirv_spec_constant *spirv_list_spec_constants(struct context *ctx,
+                                                            struct ir_maths maths,
                                                             const struct spirv_input *inputs,
                                                             uint32_t input_count, uint32_t *count)
 {
-    const struct spirv_program *program = spirv_open_program(ctx, inputs, input_count);
+    const struct spirv_program *program = spirv_open_program(ctx, maths, inputs, input_count);
     VECTOR(struct spirv_spec_constant) found = {0};
 
     for (uint32_t m = 0; m < input_count; m++) {

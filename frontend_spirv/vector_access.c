@@ -26,13 +26,13 @@ static struct spirv_place find_place(struct spirv_reader *reader, struct spirv_i
                           spirv_integer_operand(reader, inst.words[at], IR_I64, false), stride);
 }
 
-static ir_value convert(struct ir_builder *builder, ir_value value, enum ir_type to,
+static ir_value convert(struct spirv_reader *reader, ir_value value, enum ir_type to,
                         enum math_rounding rounding)
 {
-    if (spirv_ir_type(builder, value) == to)
+    if (ir_type_of(reader->func, value) == to)
         return value;
-    return builtin_emit_conversion(builder, value,
-                                   (struct conversion){.to = to, .rounding = rounding});
+    return reader->maths->emit_conversion(&reader->builder, value,
+                                          (struct conversion){.to = to, .rounding = rounding});
 }
 
 static void read_load(struct spirv_reader *reader, struct spirv_inst inst, uint32_t number)
@@ -48,7 +48,7 @@ static void read_load(struct spirv_reader *reader, struct spirv_inst inst, uint3
     spirv_load_components(&reader->builder, place, holds_halves(number) ? IR_F16 : type->scalar,
                           type->count, results);
     for (uint32_t i = 0; i < type->count; i++)
-        results[i] = convert(&reader->builder, results[i], type->scalar, ROUND_TO_EVEN);
+        results[i] = convert(reader, results[i], type->scalar, ROUND_TO_EVEN);
 }
 
 static void read_store(struct spirv_reader *reader, struct spirv_inst inst, uint32_t number)
@@ -65,7 +65,7 @@ static void read_store(struct spirv_reader *reader, struct spirv_inst inst, uint
         has_rounding ? spirv_rounding(reader->module, inst.words[EXTENDED_0 + 3]) : ROUND_TO_EVEN;
 
     for (uint32_t i = 0; i < data.type->count; i++)
-        components[i] = convert(&reader->builder, data.scalars[i],
+        components[i] = convert(reader, data.scalars[i],
                                 holds_halves(number) ? IR_F16 : data.type->scalar, rounding);
     spirv_store_components(reader, place, data.type->count, components);
 }

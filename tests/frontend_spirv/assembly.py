@@ -21,14 +21,18 @@ def kernel(body, name="k"):
     return f"""%{name} = OpFunction %void None %kernel $p = OpFunctionParameter %global
         $entry = OpLabel $x = OpLoad %int $p
         {body}
-        OpReturn OpFunctionEnd""".replace("$", f"%{name}_")
+        OpReturn OpFunctionEnd""".replace(
+        "$", f"%{name}_"
+    )
 
 
 def helper(name, body="OpReturnValue $a", control="None"):
     """From an integer $a to an integer. With a null body it is a declaration."""
     block = "" if body is None else f"$entry = OpLabel {body}"
-    return (f"%{name} = OpFunction %int {control} %helper $a = OpFunctionParameter %int {block} "
-            "OpFunctionEnd ").replace("$", f"%{name}_")
+    return (
+        f"%{name} = OpFunction %int {control} %helper $a = OpFunctionParameter %int {block} "
+        "OpFunctionEnd "
+    ).replace("$", f"%{name}_")
 
 
 def module(body="", head="", notes="", declare="", functions="", kernels=("k",), name="m"):
@@ -42,7 +46,9 @@ def module(body="", head="", notes="", declare="", functions="", kernels=("k",),
 
 
 def ir_of(*words, after="read"):
-    return spvgen(*words, "-d", "tgllp", "-o", "out.bin", "--verify", f"--dump-after={after}").stdout
+    return spvgen(
+        *words, "-d", "tgllp", "-o", "out.bin", "--verify", f"--dump-after={after}"
+    ).stdout
 
 
 def error_of(*words):

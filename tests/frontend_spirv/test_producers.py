@@ -22,8 +22,22 @@ extern "C" __attribute__((global)) void reverse(Scale scale, const float *in) {
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_hip(level):
-    run("clang-22", "-x", "hip", "--offload=spirv64", "--offload-device-only", "-nogpulib",
-        "-nogpuinc", level, "-c", "-emit-llvm", "-", "-o", "hip.bc", input=HIP)
+    run(
+        "clang-22",
+        "-x",
+        "hip",
+        "--offload=spirv64",
+        "--offload-device-only",
+        "-nogpulib",
+        "-nogpuinc",
+        level,
+        "-c",
+        "-emit-llvm",
+        "-",
+        "-o",
+        "hip.bc",
+        input=HIP,
+    )
     run("clang-22", "--target=spirv64", "-w", level, "-c", "hip.bc", "-o", "hip.spv")
     ir = spvgen("hip.spv", "-d", "tgllp", "--verify", "-o", "hip.bin", "--dump-after=read").stdout
     assert "kernel @reverse(%a0: value size=16" in ir

@@ -14,7 +14,8 @@ PIPE = "%pipe = OpTypePipe ReadOnly %no_pipe = OpUndef %pipe"
 
 def doubled_types(depth):
     return "%t0 = OpTypeStruct %int " + "".join(
-        f"%t{i + 1} = OpTypeStruct %t{i} %t{i} " for i in range(depth))
+        f"%t{i + 1} = OpTypeStruct %t{i} %t{i} " for i in range(depth)
+    )
 
 
 INVALID = {
@@ -26,7 +27,9 @@ INVALID = {
     "must start a block": dict(body=f"{DIAMOND} OpStore $p $x $m = OpPhi %int $v $left $x $entry"),
     "branch to the entry block": dict(body="OpBranch $entry $next = OpLabel"),
     "has no terminator": dict(body="$next = OpLabel"),
-    "is not a block of this function": dict(body="OpBranch %f_entry $b = OpLabel", functions=helper("f")),
+    "is not a block of this function": dict(
+        body="OpBranch %f_entry $b = OpLabel", functions=helper("f")
+    ),
     "OpIAdd: the operand": dict(body="$v = OpIAdd %int $x %real"),
     "the result has the wrong type": dict(body="$v = OpFAdd %int $x $x"),
     "is listed twice": dict(body="OpSwitch $x $b 1 $b 1 $b $b = OpLabel"),
@@ -35,7 +38,8 @@ INVALID = {
     "differ in size": dict(body="$v = OpBitcast %long $x"),
     "two named address spaces": dict(body="$q = OpBitcast %private $p"),
     "constant memory cannot be written": dict(
-        body="OpStore %c $x", declare="%c = OpVariable %constant UniformConstant %one"),
+        body="OpStore %c $x", declare="%c = OpVariable %constant UniformConstant %one"
+    ),
     "does not match the type of": dict(body="$v = OpFunctionCall %int %f", functions=helper("f")),
     "argument 0": dict(body="$v = OpFunctionCall %int %f %real", functions=helper("f")),
     "return type": dict(body="$v = OpFunctionCall %int %f $x", functions=helper("f", "OpReturn")),
@@ -55,16 +59,24 @@ UNSUPPORTED = {
     "integers of other than": dict(declare="%odd = OpTypeInt 24 0", body="$v = OpUConvert %odd $x"),
     "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
     "rounding modes": dict(notes="OpExecutionMode %k RoundingModeRTZ 32"),
-    "only on conversions": dict(notes="OpDecorate %k_v FPRoundingMode RTZ", body="$v = OpFAdd %float %real %real"),
+    "only on conversions": dict(
+        notes="OpDecorate %k_v FPRoundingMode RTZ", body="$v = OpFAdd %float %real %real"
+    ),
 }
 TOO_LARGE = {
-    "nested deeper": dict(declare="%t0 = OpTypeStruct " + "".join(
-        f"%t{i + 1} = OpTypeStruct %t{i} " for i in range(256))),
+    "nested deeper": dict(
+        declare="%t0 = OpTypeStruct "
+        + "".join(f"%t{i + 1} = OpTypeStruct %t{i} " for i in range(256))
+    ),
     "the type is larger": dict(declare=doubled_types(47)),
     "16384 scalars": dict(declare=doubled_types(15), body="$v = OpUndef %t15"),
-    "the variable is larger": dict(declare=doubled_types(27) + "%to = OpTypePointer Function %t27",
-                                   body="$v = OpVariable %to Function"),
-    "aggregates split": dict(declare=doubled_types(14), body="".join(f"$v{i} = OpUndef %t14 " for i in range(80))),
+    "the variable is larger": dict(
+        declare=doubled_types(27) + "%to = OpTypePointer Function %t27",
+        body="$v = OpVariable %to Function",
+    ),
+    "aggregates split": dict(
+        declare=doubled_types(14), body="".join(f"$v{i} = OpUndef %t14 " for i in range(80))
+    ),
     "1024 parameters": dict(declare="%wide = OpTypeFunction %void" + " %int" * 1025),
     "the alignment": dict(notes="OpDecorate %k_p Alignment 131072"),
 }
@@ -100,18 +112,27 @@ def test_every_truncation_is_refused():
 
 
 def test_faults_in_unreachable_code_do_not_count():
-    path = module("OpReturn $dead = OpLabel $v = OpIAdd %int %real %real", declare=PIPE,
-                  functions=helper("f", "$q = OpCopyObject %pipe %no_pipe OpReturn"))
+    path = module(
+        "OpReturn $dead = OpLabel $v = OpIAdd %int %real %real",
+        declare=PIPE,
+        functions=helper("f", "$q = OpCopyObject %pipe %no_pipe OpReturn"),
+    )
     assert "kernel @k" in ir_of(path)
 
 
 def test_keep_going_leaves_out_every_user_of_a_refused_function():
     call = "$v = OpFunctionCall %int %outer $x OpStore $p $v"
     path = module(
-        "OpStore $p %one", head="OpCapability Pipes", declare=PIPE, kernels=("a", "k", "b"),
+        "OpStore $p %one",
+        head="OpCapability Pipes",
+        declare=PIPE,
+        kernels=("a", "k", "b"),
         functions=helper("inner", "$q = OpCopyObject %pipe %no_pipe OpReturnValue $a")
         + helper("outer", "$v = OpFunctionCall %int %inner $a OpReturnValue $v")
-        + kernel(call, "a") + " " + kernel(call, "b"))
+        + kernel(call, "a")
+        + " "
+        + kernel(call, "b"),
+    )
     done = spvgen(path, "-d", "tgllp", "-o", "out.bin", "--keep-going", "--dump-after=read")
     assert re.findall(r"kernel @(\w+)", done.stdout) == ["k"]
     assert re.findall(r"pipes are not supported.*kernel (\w+)", done.stderr) == ["a", "b"]

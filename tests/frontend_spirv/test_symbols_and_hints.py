@@ -17,9 +17,13 @@ def caller(body=CALL):
 
 
 def callee(name, kind="Export", factor="%seven", **more):
-    return module(head='OpExtension "SPV_KHR_linkonce_odr"', notes=linkage("f", kind) + more.pop("notes", ""),
-                  functions=helper("f", f"$v = OpIMul %int $a {factor} OpReturnValue $v", **more),
-                  kernels=(), name=name)
+    return module(
+        head='OpExtension "SPV_KHR_linkonce_odr"',
+        notes=linkage("f", kind) + more.pop("notes", ""),
+        functions=helper("f", f"$v = OpIMul %int $a {factor} OpReturnValue $v", **more),
+        kernels=(),
+        name=name,
+    )
 
 
 def header_of(ir, name):
@@ -27,7 +31,9 @@ def header_of(ir, name):
 
 
 def test_link_once_merges_and_yields_to_an_export():
-    ir = ir_of(caller(), callee("a", "LinkOnceODR", "$a"), callee("b"), callee("c", "LinkOnceODR", "$a"))
+    ir = ir_of(
+        caller(), callee("a", "LinkOnceODR", "$a"), callee("b"), callee("c", "LinkOnceODR", "$a")
+    )
     assert len(re.findall(r"^\w+ @f\b", ir, re.M)) == 1
     assert re.search(r"mul .*\b7\b", ir)
 
@@ -35,7 +41,9 @@ def test_link_once_merges_and_yields_to_an_export():
 def test_bad_symbols_matter_only_when_reached():
     assert "unresolved symbol f" in error_of(caller())
     assert "symbol f is defined more than once" in error_of(caller(), callee("a"), callee("b"))
-    variable = module(notes=linkage("f", "Export"), declare="%f = OpVariable %global CrossWorkgroup", kernels=())
+    variable = module(
+        notes=linkage("f", "Export"), declare="%f = OpVariable %global CrossWorkgroup", kernels=()
+    )
     assert "symbol f is used with another type" in error_of(caller(), variable)
     assert "@f" not in ir_of(caller(""), callee("a"), callee("b"), variable)
 
@@ -53,24 +61,36 @@ def test_referenced_indirectly_counts_as_a_taken_address():
     assert "@f" not in ir_of(module(), marked, after="purge")
 
 
-@pytest.mark.parametrize("control, options, flag", [
-    ("OptNoneINTEL", [], "no_optimise"), ("None", ["-O0"], "no_optimise"),
-    ("None", ["-cl-opt-disable"], "no_optimise"), ("DontInline", [], "never_inline"),
-    ("Inline", [], "always_inline")])
+@pytest.mark.parametrize(
+    "control, options, flag",
+    [
+        ("OptNoneINTEL", [], "no_optimise"),
+        ("None", ["-O0"], "no_optimise"),
+        ("None", ["-cl-opt-disable"], "no_optimise"),
+        ("DontInline", [], "never_inline"),
+        ("Inline", [], "always_inline"),
+    ],
+)
 def test_function_controls(control, options, flag):
     assert flag in header_of(ir_of(caller(), callee("a", control=control), *options), "f")
     assert flag not in header_of(ir_of(caller(), callee("b")), "f")
 
 
-@pytest.mark.parametrize("notes, options, contracts", [
-    ("", [], True),
-    ("OpExecutionMode %k ContractionOff", [], False),
-    ("OpExecutionMode %k ContractionOff", ["-cl-mad-enable"], True),
-    ("OpExecutionMode %k ContractionOff OpDecorate %k_m FPFastMathMode Fast", [], True),
-    ("OpDecorate %k_m NoContraction", ["-cl-mad-enable"], False)])
+@pytest.mark.parametrize(
+    "notes, options, contracts",
+    [
+        ("", [], True),
+        ("OpExecutionMode %k ContractionOff", [], False),
+        ("OpExecutionMode %k ContractionOff", ["-cl-mad-enable"], True),
+        ("OpExecutionMode %k ContractionOff OpDecorate %k_m FPFastMathMode Fast", [], True),
+        ("OpDecorate %k_m NoContraction", ["-cl-mad-enable"], False),
+    ],
+)
 def test_contraction(notes, options, contracts):
-    path = module("$f = OpBitcast %float $x $m = OpFMul %float $f %real $v = OpBitcast %int $m OpStore $p $v",
-                  notes=notes)
+    path = module(
+        "$f = OpBitcast %float $x $m = OpFMul %float $f %real $v = OpBitcast %int $m OpStore $p $v",
+        notes=notes,
+    )
     assert ("contract" in re.search(".*fmul.*", ir_of(path, *options))[0]) == contracts
 
 
@@ -79,15 +99,24 @@ def test_hints_change_no_code():
         "$c = OpULessThan %bool $x %seven OpAssumeTrueKHR $c $v = OpExpectKHR %int $x %one "
         "OpStore $p $v Nontemporal",
         head='OpCapability ExpectAssumeKHR OpExtension "SPV_KHR_expect_assume"',
-        notes='OpDecorateString %k UserSemantic "note" OpDecorate %k_p MaxByteOffset 4', name="hinted")
+        notes='OpDecorateString %k UserSemantic "note" OpDecorate %k_p MaxByteOffset 4',
+        name="hinted",
+    )
     assert ir_of(hinted) == ir_of(module("OpStore $p $x"))
 
 
 def test_decoration_groups_apply_to_their_targets():
     body = "$v = OpIAdd %int $x %seven OpStore $p $v"
-    grouped = module(body, name="grouped",
-                     notes="OpDecorate %g NoSignedWrap %g = OpDecorationGroup OpGroupDecorate %g %k_v")
-    assert ir_of(grouped) == ir_of(module(body, notes="OpDecorate %k_v NoSignedWrap")) != ir_of(module(body))
+    grouped = module(
+        body,
+        name="grouped",
+        notes="OpDecorate %g NoSignedWrap %g = OpDecorationGroup OpGroupDecorate %g %k_v",
+    )
+    assert (
+        ir_of(grouped)
+        == ir_of(module(body, notes="OpDecorate %k_v NoSignedWrap"))
+        != ir_of(module(body))
+    )
 
 
 def test_errors_give_the_source_line():
