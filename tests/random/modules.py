@@ -1,6 +1,7 @@
 """Compiles random kernels to SPIR-V and for the host, and keeps both in the cache."""
 
 import hashlib
+import inspect
 import re
 import subprocess
 import tempfile
@@ -82,7 +83,7 @@ def build(kernels: dict[str, str], flavour: str, folder: Path = KEPT) -> Module:
     text = PRELUDE + "\n".join(kernels.values())
     builtins = Path(__file__).with_name("builtins.cl").read_text()
     library = KEPT / f"builtins-{digest(builtins)}.so"
-    stem = folder / digest(text, builtins, FLAVOURS[flavour])
+    stem = folder / digest(text, builtins, FLAVOURS[flavour], inspect.getsource(translate))
     KEPT.mkdir(parents=True, exist_ok=True)
     if not library.exists():
         compile_for_host(builtins, library, "-O1")
