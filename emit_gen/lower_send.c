@@ -66,9 +66,12 @@ static void lower_uniform_send(struct lowering *lowering, struct send *send)
     const uint32_t address_byte =
         send->layout.header ? send->staging_byte : byte_at(lowering, send->addresses, 0);
 
-    apply_guard(gen_emit_message(lowering->code, &send->message,
-                                 grf_of(lowering, byte_at(lowering, send->results, 0)),
-                                 grf_of(lowering, address_byte), 0),
+    const uint32_t result_byte =
+        send->selected->result_count ? byte_at(lowering, send->results, 0) : 0;
+    const uint32_t data_byte = send->selected->data_count ? byte_at(lowering, send->data, 0) : 0;
+
+    apply_guard(gen_emit_message(lowering->code, &send->message, grf_of(lowering, result_byte),
+                                 grf_of(lowering, address_byte), grf_of(lowering, data_byte)),
                 guard);
 }
 

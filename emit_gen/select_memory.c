@@ -1,4 +1,4 @@
-/* Selects loads, stores, atomics, fences and barriers. */
+/* Selects loads, stores, fences and barriers. */
 #include "emit_gen/selector.h"
 #include "emit_gen/sequences.h"
 
@@ -132,8 +132,8 @@ static bool has_uniform_high_bits(struct selector *selector, ir_value address)
                    inst->op == IR_PACK ? use(selector, inst->args[1]) : use(selector, address));
 }
 
-static struct mir_operand lane_address(struct selector *selector,
-                                       struct gen_selected_message *selected, ir_value address)
+struct mir_operand lane_address(struct selector *selector, struct gen_selected_message *selected,
+                                ir_value address)
 {
     struct gen_message *message = &selected->message;
 
@@ -149,7 +149,7 @@ static struct mir_operand lane_address(struct selector *selector,
     return use_lanes(selector, take_offset(selector, message, address));
 }
 
-static void note_write(struct selector *selector, const struct gen_message *message)
+void note_write(struct selector *selector, const struct gen_message *message)
 {
     selector->unit->written_memories |=
         message->space == GEN_SPACE_SLM ? GEN_MEMORY_SLM : GEN_MEMORY_GLOBAL;
@@ -210,59 +210,6 @@ static void select_store(struct selector *selector, ir_value value)
         operands[i] = use_stored(selector, args.items[i]);
     note_write(selector, &selected.message);
     emit_message(selector, selected, operands, args.count, MIR_ORDERED);
-}
-
-static enum gen_atomic atomic_operation(const struct selector *selector, const struct ir_inst *inst)
-{
-    static const uint8_t operations[] = {
-        [IR_ATOMIC_ADD] = GEN_ATOMIC_ADD,
-        [IR_ATOMIC_SUB] = GEN_ATOMIC_SUBTRACT,
-        [IR_ATOMIC_SMIN] = GEN_ATOMIC_SMIN,
-        [IR_ATOMIC_SMAX] = GEN_ATOMIC_SMAX,
-        [IR_ATOMIC_UMIN] = GEN_ATOMIC_UMIN,
-        [IR_ATOMIC_UMAX] = GEN_ATOMIC_UMAX,
-        [IR_ATOMIC_AND] = GEN_ATOMIC_AND,
-        [IR_ATOMIC_OR] = GEN_ATOMIC_OR,
-        [IR_ATOMIC_XOR] = GEN_ATOMIC_XOR,
-        [IR_ATOMIC_EXCHANGE] = GEN_ATOMIC_EXCHANGE,
-        [IR_ATOMIC_COMPARE_EXCHANGE] = GEN_ATOMIC_COMPARE_EXCHANGE,
-        [IR_ATOMIC_FADD] = GEN_ATOMIC_FADD,
-        [IR_ATOMIC_FMIN] = GEN_ATOMIC_FMIN,
-        [IR_ATOMIC_FMAX] = GEN_ATOMIC_FMAX,
-    };
-    const enum ir_atomic atomic = inst->imm.access.atomic;
-
-    if (atomic <= IR_ATOMIC_SUB && is_constant(selector, inst->args[1], 1))
-        return atomic == IR_ATOMIC_ADD ? GEN_ATOMIC_INCREMENT : GEN_ATOMIC_DECREMENT;
-    return (enum gen_atomic)operations[atomic];
-}
-
-static void select_atomic(struct selector *selector, ir_value value)
-{
-    const struct ir_inst *inst = inst_of(selector, value);
-    struct gen_selected_message selected = {.message = describe_access(selector, inst)};
-    struct gen_message *message = &selected.message;
-    struct mir_operand operands[4];
-    uint32_t count = 0;
-
-    message->atomic = atomic_operation(selector, inst);
-    message->wants_result = selector->values[value].own != 0;
-    if (gen_message_max_lanes(selector->family, message) == 0)
-        fail(selector->ctx, FAILURE_UNSUPPORTED,
-             "%s has no such %u-bit atomic operation on %s memory", selector->ctx->target->name,
-             8U * message->element_bytes, message->space == GEN_SPACE_SLM ? "local" : "global");
-    if (message->wants_result)
-        operands[count++] = own(selector, value);
-    selected.result_count = (uint8_t)count;
-    operands[count++] = lane_address(selector, &selected, inst->args[0]);
-    if (message->atomic == GEN_ATOMIC_COMPARE_EXCHANGE)
-        operands[count++] = use_lanes(selector, inst->args[2]);
-    if (message->atomic > GEN_ATOMIC_DECREMENT)
-        operands[count++] = use_lanes(selector, inst->args[1]);
-    selected.data_count = (uint8_t)(count - selected.result_count - 1);
-    note_write(selector, message);
-    selector->unit->kernel.has_global_atomics |= message->space != GEN_SPACE_SLM;
-    emit_message(selector, selected, operands, count, MIR_ORDERED);
 }
 
 void select_memory(struct selector *selector, ir_value value)

@@ -127,7 +127,7 @@ ir_value same_bits(const struct selector *selector, ir_value value)
     }
 }
 
-static bool is_uniform_here(const struct selector *selector, ir_value value)
+bool is_uniform_here(const struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
 

@@ -61,15 +61,22 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
     return true;
 }
 
+struct mir_operand lane_numbers(struct selector *selector)
+{
+    struct mir_operand numbers = typed(new_block(selector, 0, sizeof(uint16_t)), GEN_UW);
+
+    numbers.flags = MIR_PACKED;
+    emit(selector, (struct mir_inst){.op = MIR_IOTA, .def_count = 1}, &numbers, 1);
+    return numbers;
+}
+
 void select_query(struct selector *selector, ir_value value)
 {
     struct mir_operand source;
 
     if (!find_query_register(selector, value, &source)) {
-        source = typed(new_block(selector, 0, sizeof(uint16_t)), GEN_UW);
-        source.flags = MIR_PACKED;
+        source = lane_numbers(selector);
         selector->unit->uses_sub_groups = true;
-        emit(selector, (struct mir_inst){.op = MIR_IOTA, .def_count = 1}, &source, 1);
     }
     emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), source);
 }

@@ -138,8 +138,8 @@ static void pack_address(struct selector *selector, struct mir_operand payload, 
     emit_pack(selector, payload, low, use_half(selector, address, 1));
 }
 
-static struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
-                                          ir_value address)
+struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
+                                   ir_value address)
 {
     const struct gen_message_layout layout = gen_lay_out_message(selector->family, message);
     const uint32_t size_bytes = layout.src0_grfs * selector->family->grf_bytes;

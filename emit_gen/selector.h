@@ -152,6 +152,7 @@ void emit_pack(struct selector *selector, struct mir_operand dst, struct mir_ope
 /* select_operands.c: asking for values. */
 
 enum gen_type machine_type(enum ir_type type);
+bool is_uniform_here(const struct selector *selector, ir_value value);
 /* Skips the instructions that leave the low bits as they are. */
 ir_value same_bits(const struct selector *selector, ir_value value);
 /* The value's own register, as a destination or as a source. */
@@ -209,6 +210,8 @@ void select_choice(struct selector *selector, ir_value value);
 
 /* Returns false for a query that needs an instruction. */
 bool find_query_register(struct selector *selector, ir_value value, struct mir_operand *operand);
+/* Packed words that count the lanes. */
+struct mir_operand lane_numbers(struct selector *selector);
 void select_query(struct selector *selector, ir_value value);
 void select_leaf(struct selector *selector, ir_value value);
 
@@ -218,6 +221,8 @@ void select_leaf(struct selector *selector, ir_value value);
 void find_block_loads(struct selector *selector, const index_vector *insts);
 /* Where component `index` of a uniform load arrives. */
 struct mir_operand uniform_load_result(struct selector *selector, ir_value load, uint32_t index);
+struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
+                                   ir_value address);
 void select_uniform_load(struct selector *selector, ir_value value);
 
 /* select_memory.c */
@@ -226,6 +231,9 @@ struct gen_message describe_access(struct selector *selector, const struct ir_in
 /* Moves a constant from the address into the message, where that has room for one. */
 ir_value take_offset(const struct selector *selector, struct gen_message *message,
                      ir_value address);
+struct mir_operand lane_address(struct selector *selector, struct gen_selected_message *selected,
+                                ir_value address);
+void note_write(struct selector *selector, const struct gen_message *message);
 /* Of enum mir_inst_flag. */
 uint32_t load_flags(const struct ir_inst *inst);
 void select_memory(struct selector *selector, ir_value value);
@@ -250,6 +258,7 @@ struct mir_operand private_address(struct selector *selector, struct gen_message
 void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
                          struct mir_operand data);
 
+void select_atomic(struct selector *selector, ir_value value);
 void select_image(struct selector *selector, ir_value value);
 void select_sub_group(struct selector *selector, ir_value value);
 

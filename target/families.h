@@ -36,17 +36,17 @@ enum { KIB = 1024 };
      WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_TILE_FENCE_AT_END |  \
      WA_NARROW_SCRATCH)
 
-#define WIDE_FAMILY                                                                  \
-    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES, \
-                .grf_bytes = 64, .min_simd = 16, .bank_grfs = 1, .bundle_count = 8,  \
-                .flag_count = 4, .has_int64 = true, .has_fp64 = true,                \
-                .has_float_atomic_add = true, .has_double_atomic_add = true,         \
-                .slm_bytes = 128 * KIB, .subslice_eus = 8, .max_group_threads = 64,  \
-                .has_large_buffers = true, .device_fence = 0x2600
+#define WIDE_FAMILY                                                                       \
+    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,      \
+                .grf_bytes = 64, .min_simd = 16, .bank_grfs = 1, .flag_count = 4,         \
+                .has_int64 = true, .has_fp64 = true, .has_float_atomic_add = true,        \
+                .has_double_atomic_add = true, .slm_bytes = 128 * KIB, .subslice_eus = 8, \
+                .max_group_threads = 64, .has_large_buffers = true, .device_fence = 0x2600
 
-#define XE2_FAMILY                                                                          \
-    WIDE_FAMILY, .encoding = ENCODING_XE2, .has_images = true, .has_message_offsets = true, \
-                 .prefers_bindless = true, .has_optional_id_rows = true, .inline_data_bytes = 32
+#define XE2_FAMILY                                                                \
+    WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true, \
+                 .has_message_offsets = true, .prefers_bindless = true,           \
+                 .has_optional_id_rows = true, .inline_data_bytes = 32
 
 static const struct target_family gen9 = {
     .name = "Gen9",
@@ -146,6 +146,7 @@ static const struct target_family xe_lpg = {
 static const struct target_family xe_hpc = {
     WIDE_FAMILY,
     .name = "Xe-HPC",
+    .bundle_count = 16,
     .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {8, 7, 32, false}},
     .iga_platform = "12p72",
     .core_number = 0xc08,

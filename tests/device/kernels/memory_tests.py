@@ -83,6 +83,17 @@ def atomics_return_each_old_value_once() -> None:
 
 
 @test
+def counters_serve_only_the_live_lanes() -> None:
+    counters, out = np.zeros(2, np.int32), np.full(SIZE, -1, np.int32)
+    launch(build("""kernel void TEST(global int *out, global int *counters) {
+        int i = get_global_id(0);
+        if (i % 3 == 1) out[i] = atomic_add(counters, 5);
+        for (int n = 0; n < i % 4; n++) atomic_inc(counters + 1); }"""), SIZE, GROUP, out, counters)
+    expect(np.sort(out[1::3]), np.arange(len(out[1::3])) * 5)
+    expect(counters, [len(out[1::3]) * 5, sum(i % 4 for i in range(SIZE))], "counters")
+
+
+@test
 def atomic_flags_stores_and_fences() -> None:
     check("", """local atomic_flag flag; local atomic_int winners; local atomic_float level;
         if (l == 0) {
