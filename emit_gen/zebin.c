@@ -10,7 +10,7 @@
 #define SECTION_MISCELLANEOUS 0xff000014
 
 enum { MACHINE_INTEL_GRAPHICS = 205 };
-enum note_type { NOTE_PRODUCT = 1, NOTE_CORE = 2, NOTE_ZEBIN_VERSION = 4 };
+enum note_type { NOTE_PRODUCT = 1, NOTE_CORE = 2 };
 
 struct layout {
     struct elf_writer elf;
@@ -201,7 +201,8 @@ static void add_descriptions(struct layout *layout)
     add_plain(layout, ".ze_info", SECTION_ZE_INFO, info.bytes, info.length);
     append_note(&notes, NOTE_PRODUCT, &ctx->target->product_number, sizeof(uint32_t));
     append_note(&notes, NOTE_CORE, &ctx->target->family->core_number, sizeof(uint32_t));
-    append_note(&notes, NOTE_ZEBIN_VERSION, ZE_INFO_VERSION, sizeof ZE_INFO_VERSION);
+    /* No note of the version: on Xe3, one below 1.61 makes the driver rebuild or refuse the file.
+     */
     add_plain(layout, ".note.intelgt.compat", SHT_NOTE, notes.bytes, notes.length);
 }
 

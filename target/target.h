@@ -116,7 +116,7 @@ struct target_family {
     bool goto_jumps_on_false;  /* C3 */
     bool loads_own_payload;    /* P3 */
     bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
-    bool has_large_buffers;    /* its driver allows over 4 GiB, and may refuse 32-bit offsets */
+    bool has_large_buffers;    /* its driver allows over 4 GiB unasked */
     bool prefers_bindless;     /* images, where the driver asks */
 
     uint32_t inline_data_bytes; /* P4 */

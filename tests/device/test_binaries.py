@@ -1,5 +1,6 @@
 """Files from the command-line compiler, loaded through OpenCL and Level Zero."""
 
+import re
 import subprocess
 
 import pytest
@@ -36,3 +37,15 @@ def test_level_zero_loads_spirv_and_native_code(tmp_path, device):
     native = compile_saxpy(device, tmp_path / "saxpy.bin")
     output, compilers = Setup(device, driver="current").run_reporting(LEVEL_ZERO, SAXPY, native)
     assert output.count("1024 of 1024") == 2 and compilers == {"spvgen"}
+
+
+def test_a_run_applies_the_rules_that_span_instructions(tmp_path):
+    path = compile_saxpy("tgllp", tmp_path / "saxpy.bin")
+    sections = subprocess.check_output(["readelf", "-SW", path], text=True)
+    start = int(re.search(r"\.text\.saxpy +PROGBITS +\w+ (\w+)", sections)[1], 16)
+    code = bytearray(path.read_bytes())
+    code[start + 1] = 0  # the scoreboard field of the write to cr0
+    path.write_bytes(code)
+    status, output = Setup().run(RUN_SAXPY, path)
+    assert status == 1 and "kernel saxpy, offset 0, before it runs" in output
+    assert Setup(run_options="--no-checks").run(RUN_SAXPY, path)[0] == 0

@@ -62,5 +62,6 @@ def values_rotate_through_a_loop_that_spills() -> None:
         values = [INPUTS[(i + n) % 7] + n * x for n in range(count)]
         return hashed(values[x % 4:] + values[:x % 4], 0)
 
-    check("", f"uint h = 0; {start} for (int n = 0; n < x % 4; n++) {{ {rotate} v{count - 1} = t; }}"
+    check("", f"uint h = 0; {start}"
+          f"for (int n = 0; n < x % 4; n++) {{ {rotate} v{count - 1} = t; }}"
           f"{uses} r = h;", model)
