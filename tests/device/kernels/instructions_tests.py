@@ -8,7 +8,8 @@ import numpy as np
 from support import SIZE, USES_SPVGEN, build, expect, launch, require, test, with_name, wrapped
 
 Model = Callable[[int, int, int], int]
-EDGES = [0, 1, -1, 2**31 - 1, -(2**31), 0x7F80FF01, 0x8000, 0x7FC00001, 0x3F818000, 0x3F808000]
+Extension = Callable[[int, int], int]
+EDGES = [0, 1, -1, 2**31 - 1, -2**31, 0x7F80FF01, 0x8000, 0x7FC00001, 0x3F818000, 0x3F808000]
 TYPES = """
     %void = OpTypeVoid
     %bool = OpTypeBool
@@ -29,36 +30,25 @@ TYPES = """
 """
 
 
-def check(
-    rows: dict[str, Model],
-    needs: str = "",
-    declarations: str = "",
-    decorations: str = "",
-    functions: str = "",
-) -> None:
+def check(rows: dict[str, Model], needs: str = "", declarations: str = "", decorations: str = "",
+          functions: str = "") -> None:
     """Each key is instructions, split by `;`, that make $r of the integers %a, %b and %c.
 
     In a row, `$` starts a name of its own. %nN is the integer N, and $out points at the result.
     """
     chance = np.random.RandomState(2)
-    inputs = chance.randint(-(2**31), 2**31, (3, SIZE)).astype(np.int32)
+    inputs = chance.randint(-2**31, 2**31, (3, SIZE)).astype(np.int32)
     inputs[:2, :100] = np.reshape(np.meshgrid(EDGES, EDGES), (2, 100))
     numbers = {*range(130), *range(0, SIZE * 40, SIZE)}
-    body = "".join(
-        f"""
+    body = "".join(f"""
         %{name}_at = OpPtrAccessChain %global %own_in %n{index * SIZE}
-        %{name} = OpLoad %int %{name}_at"""
-        for index, name in enumerate("abc")
-    )
+        %{name} = OpLoad %int %{name}_at""" for index, name in enumerate("abc"))
     for index, row in enumerate(rows):
         steps = f"$out = OpPtrAccessChain %global %own_out %n{index * SIZE}; {row}; OpStore $out $r"
         body += "\n" + steps.replace("$", f"%row{index}_").replace(";", "\n")
     capabilities = "Addresses Kernel Linkage Int8 Int16 Int64 Float16 GenericPointer " + needs
-    text = "".join(
-        f'OpExtension "{need}"\n' if need.startswith("SPV_") else f"OpCapability {need}\n"
-        for need in capabilities.split()
-    ) + with_name(
-        f"""
+    text = "".join(f'OpExtension "{need}"\n' if need.startswith("SPV_")
+                   else f"OpCapability {need}\n" for need in capabilities.split()) + with_name(f"""
         OpMemoryModel Physical64 OpenCL
         OpEntryPoint Kernel %kernel "TEST" %id
         OpDecorate %id BuiltIn GlobalInvocationId
@@ -75,11 +65,9 @@ def check(
         %own_out = OpPtrAccessChain %global %results %i
         {body}
         OpReturn
-        OpFunctionEnd"""
-    )
-    module = subprocess.check_output(
-        "spirv-as --target-env spv1.4 - -o -".split(), input=text.encode()
-    )
+        OpFunctionEnd""")
+    module = subprocess.check_output("spirv-as --target-env spv1.4 - -o -".split(),
+                                     input=text.encode())
     out = np.zeros((len(rows), SIZE), np.int32)
     launch(build(module), SIZE, 40, out, inputs)
     for results, (row, model) in zip(out, rows.items()):
@@ -91,10 +79,10 @@ def unsigned(value: int, bits: int = 32) -> int:
 
 
 def signed(value: int, bits: int = 32) -> int:
-    return unsigned(value + 2 ** (bits - 1), bits) - 2 ** (bits - 1) if bits else 0
+    return unsigned(value + 2**(bits - 1), bits) - 2**(bits - 1) if bits else 0
 
 
-def clamp(value: int, low: int = -(2**31), high: int = 2**31 - 1) -> int:
+def clamp(value: int, low: int = -2**31, high: int = 2**31 - 1) -> int:
     return max(low, min(value, high))
 
 
@@ -105,27 +93,21 @@ def as_float(bits: int) -> float:
 @test
 def remainders_carries_and_wide_products() -> None:
     require(USES_SPVGEN)  # IGC cannot compile it
-
     def second(opcode: str) -> str:
         return f"$p = {opcode} %pair %a %b; $r = OpCompositeExtract %int $p 1"
 
-    divisor = (
-        "$s = OpShiftRightArithmetic %int %b %n20; $t = OpBitwiseOr %int $s %n2; "
-        "$d = OpIMul %int $t %n3;"
-    )
-    check(
-        {
-            f"{divisor} $r = OpSMod %int %a $d": lambda a, b, c: a % ((b >> 20 | 2) * 3),
-            second("OpIAddCarry"): lambda a, b, c: unsigned(a) + unsigned(b) >> 32,
-            second("OpISubBorrow"): lambda a, b, c: unsigned(a) < unsigned(b),
-            second("OpUMulExtended"): lambda a, b, c: unsigned(a) * unsigned(b) >> 32,
-            second("OpSMulExtended"): lambda a, b, c: a * b >> 32,
-            "$r = OpSatConvertSToU %int %a": lambda a, b, c: max(a, 0),
-            "$s = OpSatConvertUToS %short %a; $r = OpSConvert %int $s": lambda a, b, c: min(
-                unsigned(a), 0x7FFF
-            ),
-        }
-    )
+    divisor = "$s = OpShiftRightArithmetic %int %b %n20; $t = OpBitwiseOr %int $s %n2; " \
+              "$d = OpIMul %int $t %n3;"
+    check({
+        f"{divisor} $r = OpSMod %int %a $d": lambda a, b, c: a % ((b >> 20 | 2) * 3),
+        second("OpIAddCarry"): lambda a, b, c: unsigned(a) + unsigned(b) >> 32,
+        second("OpISubBorrow"): lambda a, b, c: unsigned(a) < unsigned(b),
+        second("OpUMulExtended"): lambda a, b, c: unsigned(a) * unsigned(b) >> 32,
+        second("OpSMulExtended"): lambda a, b, c: a * b >> 32,
+        "$r = OpSatConvertSToU %int %a": lambda a, b, c: max(a, 0),
+        "$s = OpSatConvertUToS %short %a; $r = OpSConvert %int $s":
+            lambda a, b, c: min(unsigned(a), 0x7FFF),
+    })
 
 
 @test
@@ -133,66 +115,51 @@ def bit_fields() -> None:
     field = "$o = OpBitwiseAnd %int %b %n15; $u = OpUMod %int %c %n17;"
 
     def mask(b: int, c: int) -> int:
-        return 2 ** (unsigned(c) % 17) - 1 << (b & 15)
+        return 2**(unsigned(c) % 17) - 1 << (b & 15)
 
-    check(
-        {
-            f"{field} $r = OpBitFieldUExtract %int %a $o $u": lambda a, b, c: (a & mask(b, c))
-            >> (b & 15),
-            f"{field} $r = OpBitFieldSExtract %int %a $o $u": lambda a, b, c: signed(
-                a >> (b & 15), unsigned(c) % 17
-            ),
-            f"{field} $r = OpBitFieldInsert %int %a %c $o $u": lambda a, b, c: a & ~mask(b, c)
-            | c << (b & 15) & mask(b, c),
-            "$r = OpBitFieldInsert %int %a %c %n0 %n32": lambda a, b, c: c,
-            "$r = OpBitReverse %int %a": lambda a, b, c: int(f"{unsigned(a):032b}"[::-1], 2),
-        },
-        "BitInstructions SPV_KHR_bit_instructions",
-    )
+    check({
+        f"{field} $r = OpBitFieldUExtract %int %a $o $u":
+            lambda a, b, c: (a & mask(b, c)) >> (b & 15),
+        f"{field} $r = OpBitFieldSExtract %int %a $o $u":
+            lambda a, b, c: signed(a >> (b & 15), unsigned(c) % 17),
+        f"{field} $r = OpBitFieldInsert %int %a %c $o $u":
+            lambda a, b, c: a & ~mask(b, c) | c << (b & 15) & mask(b, c),
+        "$r = OpBitFieldInsert %int %a %c %n0 %n32": lambda a, b, c: c,
+        "$r = OpBitReverse %int %a": lambda a, b, c: int(f"{unsigned(a):032b}"[::-1], 2),
+    }, "BitInstructions SPV_KHR_bit_instructions")
 
 
 @test
 def integer_dot_products() -> None:
-    def dot(
-        a: int, b: int, first: Callable[[int, int], int], other: Callable[[int, int], int]
-    ) -> int:
+    def dot(a: int, b: int, first: Extension, other: Extension) -> int:
         return sum(first(a >> shift, 8) * other(b >> shift, 8) for shift in range(0, 32, 8))
 
     packed = "PackedVectorFormat4x8Bit"
-    check(
-        {
-            f"$r = OpSDot %int %a %b {packed}": lambda a, b, c: dot(a, b, signed, signed),
-            f"$r = OpSUDot %int %a %b {packed}": lambda a, b, c: dot(a, b, signed, unsigned),
-            "$x = OpBitcast %char4 %a; $y = OpBitcast %char4 %b; $r = OpUDot %int $x $y": lambda a, b, c: dot(
-                a, b, unsigned, unsigned
-            ),
-            f"$r = OpSDotAccSat %int %c %b %a {packed}": lambda a, b, c: clamp(
-                dot(c, b, signed, signed) + a
-            ),
-            f"$r = OpUDotAccSat %int %c %b %a {packed}": lambda a, b, c: clamp(
-                dot(c, b, unsigned, unsigned) + unsigned(a), 0, 2**32 - 1
-            ),
-        },
-        "DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked SPV_KHR_integer_dot_product",
-    )
+    check({
+        f"$r = OpSDot %int %a %b {packed}": lambda a, b, c: dot(a, b, signed, signed),
+        f"$r = OpSUDot %int %a %b {packed}": lambda a, b, c: dot(a, b, signed, unsigned),
+        "$x = OpBitcast %char4 %a; $y = OpBitcast %char4 %b; $r = OpUDot %int $x $y":
+            lambda a, b, c: dot(a, b, unsigned, unsigned),
+        f"$r = OpSDotAccSat %int %c %b %a {packed}":
+            lambda a, b, c: clamp(dot(c, b, signed, signed) + a),
+        f"$r = OpUDotAccSat %int %c %b %a {packed}":
+            lambda a, b, c: clamp(dot(c, b, unsigned, unsigned) + unsigned(a), 0, 2**32 - 1),
+    }, "DotProduct DotProductInput4x8Bit DotProductInput4x8BitPacked SPV_KHR_integer_dot_product")
 
 
 @test
 def intel_integer_functions() -> None:
     require(USES_SPVGEN)
-    check(
-        {
-            "$r = OpAbsISubINTEL %int %a %b": lambda a, b, c: abs(a - b),
-            "$r = OpIAddSatINTEL %int %a %b": lambda a, b, c: clamp(a + b),
-            "$r = OpISubSatINTEL %int %a %b": lambda a, b, c: clamp(a - b),
-            "$r = OpUSubSatINTEL %int %a %b": lambda a, b, c: max(unsigned(a) - unsigned(b), 0),
-            "$r = OpIAverageRoundedINTEL %int %a %b": lambda a, b, c: a + b + 1 >> 1,
-            "$r = OpUAverageINTEL %int %a %b": lambda a, b, c: unsigned(a) + unsigned(b) >> 1,
-            "$r = OpIMul32x16INTEL %int %a %b": lambda a, b, c: a * signed(b, 16),
-            "$r = OpUCountLeadingZerosINTEL %int %a": lambda a, b, c: 32 - unsigned(a).bit_length(),
-        },
-        "IntegerFunctions2INTEL SPV_INTEL_shader_integer_functions2",
-    )
+    check({
+        "$r = OpAbsISubINTEL %int %a %b": lambda a, b, c: abs(a - b),
+        "$r = OpIAddSatINTEL %int %a %b": lambda a, b, c: clamp(a + b),
+        "$r = OpISubSatINTEL %int %a %b": lambda a, b, c: clamp(a - b),
+        "$r = OpUSubSatINTEL %int %a %b": lambda a, b, c: max(unsigned(a) - unsigned(b), 0),
+        "$r = OpIAverageRoundedINTEL %int %a %b": lambda a, b, c: a + b + 1 >> 1,
+        "$r = OpUAverageINTEL %int %a %b": lambda a, b, c: unsigned(a) + unsigned(b) >> 1,
+        "$r = OpIMul32x16INTEL %int %a %b": lambda a, b, c: a * signed(b, 16),
+        "$r = OpUCountLeadingZerosINTEL %int %a": lambda a, b, c: 32 - unsigned(a).bit_length(),
+    }, "IntegerFunctions2INTEL SPV_INTEL_shader_integer_functions2")
 
 
 @test
@@ -207,76 +174,52 @@ def instructions_newer_than_the_assembler() -> None:
         return bits >> 16 | 0x40 if math.isnan(as_float(a)) else round(bits / 2**16)
 
     # A line of raw words must follow an instruction that cannot take more operands.
-    check(
-        {
-            f"OpNop; {raw(6242, '%int $r %a %b %c %n74')}": lambda a, b, c: a & ~c | ~a & b & c,
-            f"$f = OpBitcast %float %a; {raw(6116, '%short $h $f')}; $r = OpUConvert %int $h": lambda a, b, c: to_bfloat(
-                a
-            ),
-            f"$h = OpUConvert %short %a; {raw(6117, '%float $f $h')}; $r = OpBitcast %int $f": lambda a, b, c: a
-            << 16,
-            f"OpNop; {raw(4423, '%untyped $p %short2 %a_at %n120 %n1')}; $h = OpLoad %short $p; "
-            "$r = OpSConvert %int $h": lambda a, b, c: b >> 16,
-        },
-        declarations=raw(4417, "%untyped !5"),
-    )
+    check({
+        f"OpNop; {raw(6242, '%int $r %a %b %c %n74')}": lambda a, b, c: a & ~c | ~a & b & c,
+        f"$f = OpBitcast %float %a; {raw(6116, '%short $h $f')}; $r = OpUConvert %int $h":
+            lambda a, b, c: to_bfloat(a),
+        f"$h = OpUConvert %short %a; {raw(6117, '%float $f $h')}; $r = OpBitcast %int $f":
+            lambda a, b, c: a << 16,
+        f"OpNop; {raw(4423, '%untyped $p %short2 %a_at %n120 %n1')}; $h = OpLoad %short $p; "
+        "$r = OpSConvert %int $h": lambda a, b, c: b >> 16,
+    }, declarations=raw(4417, "%untyped !5"))
 
 
 @test
 def every_float_comparison() -> None:
     relations: dict[str, Callable[[float, float], bool]] = {
-        "Equal": float.__eq__,
-        "NotEqual": float.__ne__,
-        "LessThan": float.__lt__,
-        "GreaterThan": float.__gt__,
-        "LessThanEqual": float.__le__,
-        "GreaterThanEqual": float.__ge__,
-    }
+        "Equal": float.__eq__, "NotEqual": float.__ne__, "LessThan": float.__lt__,
+        "GreaterThan": float.__gt__, "LessThanEqual": float.__le__,
+        "GreaterThanEqual": float.__ge__}
 
     def model(relation: Callable[[float, float], bool], if_unordered: bool) -> Model:
-        return lambda a, b, c: (
-            if_unordered
-            if math.isnan(as_float(a)) or math.isnan(as_float(b))
-            else relation(as_float(a), as_float(b))
-        )
+        return lambda a, b, c: (if_unordered if math.isnan(as_float(a)) or math.isnan(as_float(b))
+                                else relation(as_float(a), as_float(b)))
 
-    check(
-        {
-            f"$x = OpBitcast %float %a; $y = OpBitcast %float %b; $t = OpF{order}{name} %bool $x $y; "
-            "$r = OpSelect %int $t %n1 %n0": model(relation, order == "Unord")
-            for name, relation in relations.items()
-            for order in ("Ord", "Unord")
-        }
-    )
+    check({f"$x = OpBitcast %float %a; $y = OpBitcast %float %b; "
+           f"$t = OpF{order}{name} %bool $x $y; "
+           "$r = OpSelect %int $t %n1 %n0": model(relation, order == "Unord")
+           for name, relation in relations.items() for order in ("Ord", "Unord")})
 
 
 @test
 def pointer_instructions() -> None:
     near = "$k = OpBitwiseAnd %int %a %n3; $p = OpPtrAccessChain %global $out $k;"
-    check(
-        {
-            f"{near} $d = OpPtrDiff %long $out $p; $r = OpSConvert %int $d": lambda a, b, c: -(
-                a & 3
-            ),
-            f"{near} $e = OpPtrEqual %bool $p $out; $r = OpSelect %int $e %n1 %n0": lambda a, b, c: a
-            & 3
-            == 0,
-            "OpCopyMemory $out %b_at; $r = OpLoad %int $out": lambda a, b, c: b,
-        }
-    )
+    check({
+        f"{near} $d = OpPtrDiff %long $out $p; $r = OpSConvert %int $d": lambda a, b, c: -(a & 3),
+        f"{near} $e = OpPtrEqual %bool $p $out; $r = OpSelect %int $e %n1 %n0":
+            lambda a, b, c: a & 3 == 0,
+        "OpCopyMemory $out %b_at; $r = OpLoad %int $out": lambda a, b, c: b,
+    })
 
 
 @test
 def constant_expressions_reach_phis_and_lengths() -> None:
-    check(
-        {
-            """$t = OpSLessThan %bool %a %b; OpBranchConditional $t $one $two;
+    check({"""$t = OpSLessThan %bool %a %b; OpBranchConditional $t $one $two;
               $one = OpLabel; OpBranch $join; $two = OpLabel; OpBranch $join;
-              $join = OpLabel; $p = OpPhi %constant %second $one %last $two; $r = OpLoad %int $p""": lambda a, b, c: 20
-            if a < b
-            else 30
-        },
-        declarations="""
+              $join = OpLabel; $p = OpPhi %constant %second $one %last $two; $r = OpLoad %int $p""":
+           lambda a, b, c: 20 if a < b else 30},
+          declarations="""
             %one = OpSpecConstant %int 1
             %length = OpSpecConstantOp %int IAdd %one %n2
             %array = OpTypeArray %int %length
@@ -285,25 +228,21 @@ def constant_expressions_reach_phis_and_lengths() -> None:
             %values = OpConstantComposite %array %n10 %n20 %n30
             %table = OpVariable %to_array UniformConstant %values
             %second = OpSpecConstantOp %constant InBoundsPtrAccessChain %table %n0 %one
-            %last = OpSpecConstantOp %constant PtrAccessChain %second %one""",
-    )
+            %last = OpSpecConstantOp %constant PtrAccessChain %second %one""")
 
 
 @test
 def large_aggregates_are_passed_and_returned() -> None:
     require(USES_SPVGEN)  # IGC cannot compile it
-    check(
-        {
-            """$x = OpCompositeInsert %large %a %blank 70; $y = OpFunctionCall %large %swap $x %b;
+    check({"""$x = OpCompositeInsert %large %a %blank 70; $y = OpFunctionCall %large %swap $x %b;
               $p = OpCompositeExtract %int $y 3; $q = OpCompositeExtract %int $y 99;
-              $z = OpCompositeExtract %int $y 50; $s = OpISub %int $p $q; $r = OpIAdd %int $s $z""": lambda a, b, c: a
-            - b
-        },
-        declarations="""
+              $z = OpCompositeExtract %int $y 50; $s = OpISub %int $p $q; $r = OpIAdd %int $s $z""":
+           lambda a, b, c: a - b},
+          declarations="""
             %large = OpTypeArray %int %n100
             %blank = OpConstantNull %large
             %swapping = OpTypeFunction %large %large %int""",
-        functions="""
+          functions="""
             %swap = OpFunction %large DontInline %swapping
             %given = OpFunctionParameter %large
             %extra = OpFunctionParameter %int
@@ -312,8 +251,7 @@ def large_aggregates_are_passed_and_returned() -> None:
             %first = OpCompositeInsert %large %moved %given 3
             %both = OpCompositeInsert %large %extra %first 99
             OpReturnValue %both
-            OpFunctionEnd""",
-    )
+            OpFunctionEnd""")
 
 
 @test
@@ -324,103 +262,72 @@ def switches_on_ranges_and_wide_selectors() -> None:
         cases = " ".join(f"{value << shift} $to{target}" for value, target in targets.items())
         blocks = "".join(f"$to{n} = OpLabel; OpBranch $join;" for n in range(4))
         sources = "".join(f" %n{n} $to{n}" for n in range(4))
-        return (
-            f"OpBranch $top; $top = OpLabel; $k = OpBitwiseAnd %int %c %n31; {selector}; "
-            f"OpSwitch $s $join {cases}; {blocks} $join = OpLabel; $r = OpPhi %int %a $top{sources}"
-        )
+        return (f"OpBranch $top; $top = OpLabel; $k = OpBitwiseAnd %int %c %n31; {selector}; "
+                f"OpSwitch $s $join {cases}; {blocks} $join = OpLabel; "
+                f"$r = OpPhi %int %a $top{sources}")
 
-    check(
-        {
-            row(selector, shift): lambda a, b, c: targets.get(c & 31, a)
-            for selector, shift in [
-                ("$s = OpUConvert %char $k", 0),
-                ("$w = OpUConvert %long $k; $s = OpShiftLeftLogical %long $w %n31", 31),
-            ]
-        }
-    )
+    check({row(selector, shift): lambda a, b, c: targets.get(c & 31, a) for selector, shift in [
+        ("$s = OpUConvert %char $k", 0),
+        ("$w = OpUConvert %long $k; $s = OpShiftLeftLogical %long $w %n31", 31)]})
 
 
 @test
 def narrow_atomics_leave_their_neighbours() -> None:
     require(USES_SPVGEN)
-    check(
-        {
-            """OpStore $out %a; $h = OpBitcast %halves $out; $p = OpPtrAccessChain %halves $h %n1;
+    check({"""OpStore $out %a; $h = OpBitcast %halves $out; $p = OpPtrAccessChain %halves $h %n1;
               $old = OpAtomicExchange %half $p %n1 %n0 %two;
               $sum = OpAtomicFAddEXT %half $p %n1 %n0 %two;
-              $max = OpAtomicFMaxEXT %half $p %n1 %n0 $sum; $r = OpLoad %int $out""": lambda a, b, c: a
-            & 0xFFFF
-            | 0x4400 << 16
-        },
-        declarations="%halves = OpTypePointer CrossWorkgroup %half %two = OpConstant %half 2",
-    )
+              $max = OpAtomicFMaxEXT %half $p %n1 %n0 $sum; $r = OpLoad %int $out""":
+           lambda a, b, c: a & 0xFFFF | 0x4400 << 16},
+          declarations="%halves = OpTypePointer CrossWorkgroup %half %two = OpConstant %half 2")
 
 
 @test
 def private_constants_at_program_scope() -> None:
-    check(
-        {
-            """$k = OpBitwiseAnd %int %a %n1; $p = OpInBoundsAccessChain %private %table $k;
-              $r = OpLoad %int $p""": lambda a, b, c: 7
-            + 2 * (a & 1)
-        },
-        decorations="OpDecorate %table Constant",
-        declarations="""
+    check({"""$k = OpBitwiseAnd %int %a %n1; $p = OpInBoundsAccessChain %private %table $k;
+              $r = OpLoad %int $p""": lambda a, b, c: 7 + 2 * (a & 1)},
+          decorations="OpDecorate %table Constant",
+          declarations="""
             %array = OpTypeArray %int %n2
             %private = OpTypePointer Function %int
             %to_array = OpTypePointer Function %array
             %values = OpConstantComposite %array %n7 %n9
-            %table = OpVariable %to_array Function %values""",
-    )
+            %table = OpVariable %to_array Function %values""")
 
 
 @test
 def functions_that_llvm_leaves_as_imports() -> None:
-    imports = {
-        "inc": ("_Z10atomic_incPU3AS1Vi", "%int", "%global"),
-        "min": ("_Z10atomic_minPU3AS1Vii", "%int", "%global %int"),
-        "max": ("_Z8atom_maxPU3AS1Vjj", "%int", "%global %int"),
-        "narrow": ("_Z18convert_ushort_sati", "%short", "%int"),
-        "round": ("_Z17convert_float_rtzj", "%float", "%int"),
-        "item": ("_Z12get_local_idj", "%long", "%int"),
-    }
+    imports = {"inc": ("_Z10atomic_incPU3AS1Vi", "%int", "%global"),
+               "min": ("_Z10atomic_minPU3AS1Vii", "%int", "%global %int"),
+               "max": ("_Z8atom_maxPU3AS1Vjj", "%int", "%global %int"),
+               "narrow": ("_Z18convert_ushort_sati", "%short", "%int"),
+               "round": ("_Z17convert_float_rtzj", "%float", "%int"),
+               "item": ("_Z12get_local_idj", "%long", "%int")}
 
     def updated(call: str) -> str:
         return f"OpStore $out %a; $old = OpFunctionCall %int {call}; $r = OpLoad %int $out"
 
     def declaration(name: str, result: str, parameters: str) -> str:
         return f"%{name} = OpFunction {result} None %{name}_type " + "".join(
-            f"%{name}{n} = OpFunctionParameter {kind} " for n, kind in enumerate(parameters.split())
-        )
+            f"%{name}{n} = OpFunctionParameter {kind} "
+            for n, kind in enumerate(parameters.split()))
 
     def top_bits(value: int) -> int:
         dropped = max(0, value.bit_length() - 24)
         return value >> dropped << dropped
 
-    check(
-        {
-            updated("%inc $out"): lambda a, b, c: a + 1,
-            updated("%min $out %b"): lambda a, b, c: min(a, b),
-            updated("%max $out %b"): lambda a, b, c: max(unsigned(a), unsigned(b)),
-            "$s = OpFunctionCall %short %narrow %a; $r = OpUConvert %int $s": lambda a, b, c: clamp(
-                a, 0, 0xFFFF
-            ),
-            "$f = OpFunctionCall %float %round %a; $r = OpConvertFToU %int $f": lambda a, b, c: top_bits(
-                unsigned(a)
-            ),
-            "$l = OpFunctionCall %long %item %n0; $d = OpISub %long %i $l; $w = OpUConvert %int $d; "
-            "$r = OpUMod %int $w %n40": lambda a, b, c: 0,
-        },
-        decorations="".join(
-            f'OpDecorate %{name} LinkageAttributes "{mangled}" Import '
-            for name, (mangled, _, _) in imports.items()
-        ),
-        declarations="".join(
-            f"%{name}_type = OpTypeFunction {result} {parameters} "
-            for name, (_, result, parameters) in imports.items()
-        ),
-        functions="".join(
-            declaration(name, result, parameters) + "OpFunctionEnd "
-            for name, (_, result, parameters) in imports.items()
-        ),
-    )
+    check({updated("%inc $out"): lambda a, b, c: a + 1,
+           updated("%min $out %b"): lambda a, b, c: min(a, b),
+           updated("%max $out %b"): lambda a, b, c: max(unsigned(a), unsigned(b)),
+           "$s = OpFunctionCall %short %narrow %a; $r = OpUConvert %int $s":
+               lambda a, b, c: clamp(a, 0, 0xFFFF),
+           "$f = OpFunctionCall %float %round %a; $r = OpConvertFToU %int $f":
+               lambda a, b, c: top_bits(unsigned(a)),
+           "$l = OpFunctionCall %long %item %n0; $d = OpISub %long %i $l; $w = OpUConvert %int $d; "
+           "$r = OpUMod %int $w %n40": lambda a, b, c: 0},
+          decorations="".join(f'OpDecorate %{name} LinkageAttributes "{mangled}" Import '
+                              for name, (mangled, _, _) in imports.items()),
+          declarations="".join(f"%{name}_type = OpTypeFunction {result} {parameters} "
+                               for name, (_, result, parameters) in imports.items()),
+          functions="".join(declaration(name, result, parameters) + "OpFunctionEnd "
+                            for name, (_, result, parameters) in imports.items()))
