@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from support import Array, buffer, build, call, expect, launch, queue, require, test
+from support import Array, buffer, build, call, expect, launch, queue, reloaded, require, test
 
 ORDER, CHANNEL, KIND = cl.channel_order, cl.channel_type, cl.mem_object_type
 # The OpenCL C type, the size from x on, and the coordinate of work-item (x, y, z).
@@ -204,3 +204,13 @@ def sub_groups_move_blocks() -> None:
         rows = texels.reshape(6, -1)[1:3, 8:].view(dtype)[:, :16] + np.arange(16, dtype=dtype)
         expected[3:5, 16:].view(dtype)[:, :16] = rows
         expect(out.reshape(6, -1), expected, name)
+
+
+@test
+def binary_with_an_image_runs_again() -> None:
+    texels = texels_for(KIND.IMAGE1D, np.float32)
+    image, out = make_image(KIND.IMAGE1D, texels, CHANNEL.FLOAT), np.zeros_like(texels)
+    program = build("""kernel void TEST(global float4 *out, image1d_t image) {
+        int x = get_global_id(0); out[x] = read_imagef(image, x); }""")
+    launch(reloaded(program), len(texels), None, out, image)
+    expect(out, texels)

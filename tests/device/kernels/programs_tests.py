@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 from support import (FUNCTION_POINTERS, USES_SPVGEN, build, build_error, call, check_items, create,
-                     finish_build, item_kernel, kernel, queue, require, test, translate,
+                     finish_build, item_kernel, kernel, queue, reloaded, require, test, translate,
                      uses_debian_driver)
 
 CALLER = item_kernel("r = helper(x) + shared;", "int helper(int); extern global int shared;")
@@ -97,9 +97,7 @@ def driver_resolves_exported_functions() -> None:
 @test
 def binary_runs_again() -> None:
     program = build(item_kernel("r = table[x % 3];", "constant int table[] = {4, 5, 6};"))
-    binaries = program.get_info(cl.program_info.BINARIES)
-    again = cl._cl._Program(queue().context, [queue().device], binaries)
-    check_items(finish_build(again), lambda i, x: 4 + x % 3)
+    check_items(reloaded(program), lambda i, x: 4 + x % 3)
 
 
 @test

@@ -106,6 +106,12 @@ def finish_build(program: Any, options: str = "") -> Any:
     return program
 
 
+def reloaded(program: Any) -> Any:
+    """Makes a program from the binary, as applications do with the ones that they cache."""
+    binaries = program.get_info(cl.program_info.BINARIES)
+    return finish_build(cl._cl._Program(queue().context, [queue().device], binaries))
+
+
 def kernel(program: Any, name: str = "TEST") -> Any:
     return cl._cl.Kernel(program, with_name(name))
 
