@@ -36,6 +36,7 @@ static const struct pass passes[] = {
     {"arrays",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_promote_arrays},
     {"indirect",     STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_resolve_indirect_calls},
     {"flatten",      STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_flatten_branches},
+    {"routines",     STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_import_emulation_routines},
     {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
     {"workitem",     STAGE_MODULE,   0,              .on_module = opt_merge_queries},
 

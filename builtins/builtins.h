@@ -34,6 +34,10 @@ static inline struct ir_maths builtin_maths(void)
  * ir/unit.h rules out, or any arithmetic on f64 where there is none. */
 bool builtin_must_expand(const struct context *ctx, const struct ir_func *func, ir_value value);
 
+/* Imports, flagged keep, the large routine that its expansion will call, if there is one. */
+void builtin_prepare_expansion(struct context *ctx, struct ir_module *module,
+                               const struct ir_func *func, ir_value value);
+
 /* Emits what replaces such an instruction. `inst.type` and `from`, its first operand's type, are
  * the original ones. Its operands are the builder's values: without fp64 they, and the result, are
  * i64 in place of f64. The result needs only 64-bit integer expansion, as do the functions that it

@@ -275,6 +275,21 @@ static enum routine_id soft_routine(enum ir_op op)
     }
 }
 
+static enum routine_id routine_for_doubles(const struct context *ctx, enum ir_op op)
+{
+    return ctx->target->family->has_fp64 ? double_routine(op) : soft_routine(op);
+}
+
+void builtin_prepare_expansion(struct context *ctx, struct ir_module *module,
+                               const struct ir_func *func, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(func, value);
+
+    if (builtin_must_expand(ctx, func, value) && !is_float_conversion(inst->op) &&
+        ir_type_of(func, inst->args[0]) == IR_F64)
+        builtin_keep(ctx, module, routine_for_doubles(ctx, inst->op));
+}
+
 ir_value builtin_expand(struct ir_builder *builder, struct ir_inst inst, enum ir_type from)
 {
     if (is_float_conversion(inst.op))
@@ -284,9 +299,7 @@ ir_value builtin_expand(struct ir_builder *builder, struct ir_inst inst, enum ir
         return inst.op == IR_FMA ? fuse_halves(builder, &inst) : expand_half(builder, &inst);
     case IR_F32: return expand_float(builder, &inst);
     case IR_F64:
-        return builtin_splice(builder,
-                              has_fp64(builder) ? double_routine(inst.op) : soft_routine(inst.op),
-                              inst.args);
+        return builtin_splice(builder, routine_for_doubles(builder->ctx, inst.op), inst.args);
     default: return expand_integer_division(builder, &inst);
     }
 }

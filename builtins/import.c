@@ -41,12 +41,9 @@ static struct ir_func *define(struct context *ctx, struct ir_module *module,
 }
 
 /* module->builtin_ids holds each function's id plus one. The function may have been purged. */
-void builtin_call(struct ir_builder *builder, const struct import *import, const ir_value *args,
-                  ir_value *results)
+ir_func_id builtin_import(struct context *ctx, struct ir_module *module,
+                          const struct import *import)
 {
-    struct context *ctx = builder->ctx;
-    struct ir_module *module = builder->module;
-
     if (!module->builtin_ids)
         module->builtin_ids = arena_array(&ctx->module, uint32_t, IMPORT_KEY_COUNT);
 
@@ -54,7 +51,13 @@ void builtin_call(struct ir_builder *builder, const struct import *import, const
 
     if (*known == 0 || !module->funcs.items[*known - 1])
         *known = ir_module_add_func(ctx, module, define(ctx, module, import)) + 1;
-    ir_call(builder, *known - 1, args, results);
+    return *known - 1;
+}
+
+void builtin_call(struct ir_builder *builder, const struct import *import, const ir_value *args,
+                  ir_value *results)
+{
+    ir_call(builder, builtin_import(builder->ctx, builder->module, import), args, results);
 }
 
 ir_value builtin_phi(struct ir_builder *builder, ir_value first, ir_value second)

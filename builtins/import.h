@@ -21,6 +21,8 @@ struct import {
     void (*emit_body)(struct ir_builder *builder, const struct import *import, ir_value *values);
 };
 
+ir_func_id builtin_import(struct context *ctx, struct ir_module *module,
+                          const struct import *import);
 void builtin_call(struct ir_builder *builder, const struct import *import, const ir_value *args,
                   ir_value *results);
 

@@ -152,23 +152,40 @@ static void emit_body(struct ir_builder *builder, const struct import *import, i
     values[0] = replay_routine(builder, &routines[import->key], values);
 }
 
-static ir_value call(struct ir_builder *builder, enum routine_id id, const ir_value *args)
+static struct import describe(const struct context *ctx, enum routine_id id)
 {
     const struct routine *routine = &routines[id];
     const struct step *first = &steps[routine->first_step];
     struct import import = {
         .key = id,
         .name = routine->name,
-        .is_shared = is_shared(builder->ctx, routine),
+        .is_shared = is_shared(ctx, routine),
         .param_count = routine->param_count,
         .result_count = 1,
         .result_type = first[routine->step_count - 1].type,
         .emit_body = emit_body,
     };
-    ir_value result;
 
     for (uint32_t i = 0; i < import.param_count; i++)
         import.param_types[i] = first[i].type;
+    return import;
+}
+
+void builtin_keep(struct context *ctx, struct ir_module *module, enum routine_id id)
+{
+    const struct import import = describe(ctx, id);
+
+    if (import.is_shared) {
+        const ir_func_id func = builtin_import(ctx, module, &import);
+
+        module->funcs.items[func]->flags |= IR_FUNC_KEEP;
+    }
+}
+
+static ir_value call(struct ir_builder *builder, enum routine_id id, const ir_value *args)
+{
+    const struct import import = describe(builder->ctx, id);
+    ir_value result;
     builtin_call(builder, &import, args, &result);
     return result;
 }

@@ -50,8 +50,24 @@ static bool has_work(const struct context *ctx, const struct ir_func *func)
     return false;
 }
 
+/* Importing them once spares each thread doing so. Nothing calls them yet, hence the flag. */
+void opt_import_emulation_routines(struct context *ctx, struct ir_module *module)
+{
+    const uint32_t func_count = module->funcs.count;
+
+    for (ir_func_id id = 0; id < func_count; id++) {
+        const struct ir_func *func = module->funcs.items[id];
+
+        if (!func || !ir_func_has_type(func, IR_F64))
+            continue;
+        for (ir_value value = func->leaf_end; value < func->insts.count; value++)
+            builtin_prepare_expansion(ctx, module, func, value);
+    }
+}
+
 void opt_expand_floats(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
+    func->flags &= ~(uint32_t)IR_FUNC_KEEP;
     if (has_work(ctx, func))
         ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower});
     if (!ctx->target->family->has_fp64) {

@@ -10,6 +10,7 @@
 /* On the module. */
 void opt_internalise_linkage(struct context *ctx, struct ir_module *module);
 void opt_purge_functions(struct context *ctx, struct ir_module *module);
+void opt_import_emulation_routines(struct context *ctx, struct ir_module *module);
 void opt_merge_queries(struct context *ctx, struct ir_module *module);
 
 /* On each function of the module, callees first. */
