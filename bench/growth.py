@@ -34,7 +34,8 @@ def measure_igc(settings: Settings, module: Path) -> Record:
 def is_acceptable(row: Record) -> bool:
     """Only the largest size may be refused, and only for a limit."""
     if not row["spvgen"]["ok"]:
-        return row["size"] == SIZES[-1] and "limit" in row["spvgen"]["message"]
+        is_limit = re.search("limit|has room for", row["spvgen"]["message"])
+        return row["size"] == SIZES[-1] and bool(is_limit)
     return bool(max(row.get("time_growth", 0), row.get("memory_growth", 0)) <= MOST_GROWTH)
 
 

@@ -93,6 +93,7 @@ def as_float(bits: int) -> float:
 @test
 def remainders_carries_and_wide_products() -> None:
     require(USES_SPVGEN)  # IGC cannot compile it
+
     def second(opcode: str) -> str:
         return f"$p = {opcode} %pair %a %b; $r = OpCompositeExtract %int $p 1"
 
