@@ -14,12 +14,15 @@
 
 #include "cli/files.h"
 
-/* An entry is the magic, the key, the log with its NUL, the binary, and a digest of all that. */
-#define MAGIC "spvgen1\n"
+/* An entry is the magic, the key, the binary's size, the log with its NUL, the binary, and a digest
+ * of all that. Without the size, a binary that holds a digest could pass for whole when cut short.
+ */
+#define MAGIC "spvgen2\n"
 #define SUFFIX ".spvgen"
 enum {
     MAGIC_BYTES = sizeof MAGIC - 1,
-    HEADER_BYTES = MAGIC_BYTES + sizeof(spvgen_key),
+    SIZE_OFFSET = MAGIC_BYTES + sizeof(spvgen_key),
+    HEADER_BYTES = SIZE_OFFSET + sizeof(uint64_t),
     DIGEST_BYTES = sizeof(XXH128_canonical_t),
     KEY_DIGITS = 2 * sizeof(spvgen_key),
 };
@@ -42,6 +45,7 @@ void cache_encode(const spvgen_key *key, const struct cache_entry *entry, struct
 {
     buffer_put(encoded, MAGIC);
     buffer_append(encoded, key, sizeof *key);
+    buffer_append(encoded, &(uint64_t){entry->binary_bytes}, sizeof(uint64_t));
     buffer_append(encoded, entry->log, strlen(entry->log) + 1);
     buffer_append(encoded, entry->binary, entry->binary_bytes);
     const XXH128_canonical_t digest = digest_of(encoded->bytes, encoded->length);
@@ -60,7 +64,7 @@ bool cache_decode(const spvgen_key *key, const char *bytes, size_t size_bytes,
     if (!log_end || memcmp(end, digest.digest, DIGEST_BYTES) != 0)
         return false;
     *entry = (struct cache_entry){log, log_end + 1, (size_t)(end - (log_end + 1))};
-    return true;
+    return memcmp(bytes + SIZE_OFFSET, &(uint64_t){entry->binary_bytes}, sizeof(uint64_t)) == 0;
 }
 
 static struct buffer entry_path(const struct cache *cache, const spvgen_key *key)

@@ -1,4 +1,4 @@
-/* Decodes entries of the compile cache. No fuzzer guesses a digest, so the input is also encoded
+/* Decodes entries of the compile cache. Few inputs hold a right digest, so each is also encoded
  * as an entry, which must come back whole, and be a miss once it is damaged or cut short. */
 #include <string.h>
 
