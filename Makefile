@@ -8,7 +8,8 @@ CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 # For ThreadSanitizer and the fuzzers.
 CLANG ?= clang
-WARNINGS ?= -Wall -Wextra -Wconversion -Wshadow -Werror
+# Only CI sets WERROR, so that a newer compiler's warnings do not stop a user's build.
+WARNINGS ?= -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 INCLUDES = -I. -Iinclude -I$(BUILD)/generated
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden -MMD -MP \
 	'-fdebug-prefix-map=$(CURDIR)=.' $(CPPFLAGS) $(CFLAGS)

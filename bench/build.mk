@@ -23,9 +23,11 @@ bench-time bench-code bench-growth: bench-%: $(BENCH_NEEDS)
 bench-workloads: $(BENCH_NEEDS) $(BUILD)/bench/own-kernels.O2.spv runtime
 	bench/run workloads $(BENCH)
 
-.PHONY: bench-plot check-counts
-bench-plot:
+.PHONY: bench-docs check-counts
+bench-docs:
+	bench/summary
 	bench/plot $(BUILD)/bench/tgllp.json docs/performance.svg
 
+check-more: check-counts
 check-counts: $(BUILD)/spvgen $(CORPUS_READY) | $(INTEL_TOOLS_READY)
 	@bench/check-counts

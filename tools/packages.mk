@@ -12,7 +12,7 @@ PACKAGE_GROUPS := $(sort \
 	$(call goal_needs,check-threads,sanitize) \
 	$(call goal_needs,check-applications,apps) \
 	$(call goal_needs,check-producers,producer) \
-	$(call goal_needs,bench-plot,plot))
+	$(call goal_needs,bench-docs,plot))
 IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
 
 ifneq ($(and $(PACKAGE_GROUPS),$(filter-out no,$(or $(INSTALL_PACKAGES),yes))),)
