@@ -12,7 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t child;
+/* Atomic, because a signal may arrive on another thread. */
+enum { STARTING = -1 };
+static _Atomic pid_t child;
+static _Atomic int last_signal;
 
 void stop(enum exit_status status, const char *format, ...)
 {
@@ -41,9 +44,12 @@ char *format_text(const char *format, ...)
 
 static void forward_signal(int number)
 {
-    if (child > 0)
-        kill(child, number);
-    else
+    last_signal = number;
+    const pid_t target = child;
+
+    if (target > 0)
+        kill(target, number);
+    else if (target != STARTING)
         _exit(EXIT_SIGNAL_BASE + number);
 }
 
@@ -67,6 +73,7 @@ int run_program(char **arguments, bool output_to_stderr)
     posix_spawn_file_actions_init(&actions);
     if (output_to_stderr)
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    child = STARTING;
     forward_signals();
     int error = posix_spawnp(&started, arguments[0], &actions, NULL, arguments, environ);
 
@@ -76,6 +83,8 @@ int run_program(char **arguments, bool output_to_stderr)
     posix_spawn_file_actions_destroy(&actions);
 
     child = started;
+    if (last_signal != 0)
+        kill(started, last_signal);
     while (waitpid(started, &status, 0) < 0 && errno == EINTR)
         continue;
     child = 0;
