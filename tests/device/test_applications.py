@@ -12,7 +12,8 @@ FILTERS = ["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_open
            "erosion_opencl", "convolution_opencl=0 -1 0 -1 5 -1 0 -1 0", "pad_opencl=64:80:8:8:red"]
 
 
-@pytest.mark.parametrize("routine", ["axpy", "dot", "gemv", "gemm", "amax", "nrm2", "ger", "trsv"])
+# AMAX is left out because its test of halves fails with IGC too.
+@pytest.mark.parametrize("routine", ["axpy", "dot", "gemv", "gemm", "nrm2", "ger", "trsv"])
 def test_clblast(gpu, routine):
     # GEMM takes too long to simulate with emulated doubles.
     variables = {"OverrideDefaultFP64Settings": "0"} if routine == "gemm" else {}
