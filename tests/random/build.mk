@@ -19,12 +19,11 @@ check-passes-off:
 	$(RUN_RANDOM) --count 40 --each-pass-off
 
 # Shows that the kernels, the host and the simulator are right, whatever spvgen does.
-# docs/testing.md says what happens with the seeds that are skipped.
-WITH_IGC := --compiler driver --count 220 --without double,function-pointers,irreducible-flow,optimised
+WITH_IGC := --compiler driver --count 220 --known-igc-failures \
+	--without double,function-pointers,irreducible-flow,optimised
 check-random-igc:
-	$(RUN_RANDOM) $(WITH_IGC) --driver current --skip 41,45,49,67,99,154
-	$(RUN_RANDOM) $(WITH_IGC) --driver system \
-		--skip 2,41,45,49,55,74,81,83,84,96,106,118,151,157,174,197,211,213,219
+	$(RUN_RANDOM) $(WITH_IGC) --driver current
+	$(RUN_RANDOM) $(WITH_IGC) --driver system
 
 soak:
 	$(RUN_RANDOM) --count $(SOAK_KERNELS) --vary 50
