@@ -127,6 +127,17 @@ static void record_line_starts(struct encoder *encoder)
     }
 }
 
+/* Lines of the module may differ in their columns alone. */
+static bool starts_line(const struct gen_code *code, uint32_t previous, uint32_t line)
+{
+    if (line == 0 || previous == 0)
+        return line != 0;
+    const struct gen_line before = code->lines.items[previous - 1],
+                          now = code->lines.items[line - 1];
+
+    return now.line != before.line || now.file != before.file;
+}
+
 static void list(const struct encoder *encoder, struct text *out)
 {
     const struct gen_code *code = encoder->code;
@@ -144,7 +155,7 @@ static void list(const struct encoder *encoder, struct text *out)
             labelled_offset = encoder->label_offsets[inst->label];
             continue;
         }
-        if (code->ctx->options.debug_lines && inst->line != 0 && inst->line != line) {
+        if (code->ctx->options.debug_lines && starts_line(code, line, inst->line)) {
             line = inst->line;
             gen_list_source_line(&listing, line);
         }
