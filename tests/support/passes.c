@@ -178,8 +178,9 @@ uint32_t count_matches(const char *text, const char *part)
 {
     uint32_t count = 0;
 
-    for (const char *at = text; (at = strstr(at, part)); at++)
-        count++;
+    /* Under AddressSanitizer each strstr would measure all the rest of the text. */
+    for (const char *at = text; *at; at++)
+        count += *at == *part && strncmp(at, part, strlen(part)) == 0;
     return count;
 }
 
