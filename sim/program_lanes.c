@@ -49,6 +49,16 @@ static bool is_observable_send(const struct sim_step *step)
            step->message.space != SIM_SPACE_SURFACE_STATE;
 }
 
+/* A back edge arrives with lanes, so IGC lets such a join's JIP pass the end of its loop. */
+static bool heads_loop(const struct sim_program *program, uint32_t index)
+{
+    for (uint32_t later = index + 1; later < program->count; later++) {
+        if (program->steps[later].inst.opcode == SIM_OP_GOTO && program->steps[later].uip == index)
+            return true;
+    }
+    return false;
+}
+
 void sim_judge_lanes(const struct sim_program *program, uint32_t index,
                      const struct sim_state *state)
 {
@@ -60,11 +70,13 @@ void sim_judge_lanes(const struct sim_program *program, uint32_t index,
     if (step->jip != SIM_NOWHERE) {
         if (inst->opcode == SIM_OP_GOTO && step->uip != SIM_NOWHERE)
             judge_goto(program, index, parked);
-        sim_forbid(&s,
-                   inst->opcode == SIM_OP_JOIN && parked != SIM_NOWHERE &&
-                       (program->rules.strict || step->jip != index + 1) &&
-                       (step->jip > parked || !can_be_jip(program, step->jip)),
-                   "C1", "JIP is not a join, or passes one where lanes may be parked");
+        sim_forbid(
+            &s,
+            inst->opcode == SIM_OP_JOIN && parked != SIM_NOWHERE &&
+                (program->rules.strict || step->jip != index + 1) &&
+                ((step->jip > parked && (program->rules.strict || !heads_loop(program, index))) ||
+                 !can_be_jip(program, step->jip)),
+            "C1", "JIP is not a join, or passes one where lanes may be parked");
         sim_forbid(&s, inst->opcode == SIM_OP_JMPI && step->jip > parked, "C5",
                    "jmpi passes a join where lanes may be parked");
     }

@@ -54,7 +54,10 @@ static void check_types(const struct sim_subject *s)
                (has_int64(inst) && !s->platform->has_int64) ||
                    (sim_has_type(inst, SIM_DF) && !s->platform->has_fp64),
                "R8", "the device lacks this 64-bit type");
-    sim_forbid(s, inst->src_count == 2 && float_sources != sim_type_is_float(inst->src[1].type),
+    /* The immediate of an smov is a mask of lanes. */
+    sim_forbid(s,
+               inst->src_count == 2 && inst->opcode != SIM_OP_SMOV &&
+                   float_sources != sim_type_is_float(inst->src[1].type),
                "R8", "integer and float sources are mixed");
     sim_forbid(s, is_integer_only(inst->opcode) && has_float(inst), "R8",
                "this operation is for integers");

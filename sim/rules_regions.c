@@ -67,6 +67,9 @@ static void check_narrow_destination(const struct sim_subject *s)
         return;
     sim_forbid(s, dst_stride_bytes(inst) != execution_bytes, "R5",
                "the destination's stride is not the execution type's size");
+    /* With 64-byte registers IGC writes any byte of the dword. */
+    if (size == 1 && s->platform->family >= SIM_XE_HPC && !s->rules->strict)
+        return;
     sim_forbid(s, misalignment > (size == 1), "R5",
                "the destination is not aligned to the execution type");
 }
