@@ -16,6 +16,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "builtins/routines/approximations.h"
+
 #define INLINED static inline /* copied into each user */
 #define SHARED static inline  /* large or rare: a function that users call */
 
@@ -36,15 +38,6 @@
 
 /* Horner's rule with fused steps; the constant term comes first. */
 #define polynomial(x, terms) FOR_TYPE(x, host_polynomial)(x, terms, sizeof(terms) / sizeof *(terms))
-
-/* The device's approximations. Tests supply them, with the error that they want to model. */
-float hardware_rcp(float x);
-float hardware_sqrt(float x);
-float hardware_rsqrt(float x);
-float hardware_exp2(float x);
-float hardware_log2(float x);
-float hardware_sin(float x);
-float hardware_cos(float x);
 
 #define DEFINE_HOST_FLOAT(real, word, suffix)                                        \
     static inline word host_bits##suffix(real x)                                     \
