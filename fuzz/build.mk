@@ -4,6 +4,7 @@ FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
 FUZZ_CFLAGS := -DSANITIZED -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-coverage=trace-cmp
 FUZZ_SECONDS ?= 600
+FUZZ_JOBS ?= 1
 
 $(FUZZ_PROGRAMS): $(BUILD)/fuzz-%: $(BUILD)/fuzz/%.o $(LIB_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ -lm -pthread $(LDLIBS) -o $@
@@ -22,7 +23,7 @@ fuzz-seeds: $(BUILD)/spvgen
 
 # FUZZ_TARGETS=spirv runs only that one. What each learns is kept in $(CACHE)/fuzz.
 fuzz: fuzz-build fuzz-seeds
-	@fuzz/run --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+	@fuzz/run --seconds $(FUZZ_SECONDS) $(FUZZ_JOBS) $(FUZZ_TARGETS)
 
 # Replays every past finding, then makes a fixed number of seeded mutations.
 fuzz-quick: fuzz-build fuzz-seeds
