@@ -50,16 +50,6 @@ void emit_join(const struct lowering *lowering, uint32_t label)
     emit_join_between(lowering, label, gen_new_label(lowering->code));
 }
 
-void begin_flow(struct lowering *lowering)
-{
-    lowering->has_join =
-        arena_array(&lowering->ctx->scratch, bool, lowering->func->block_count + 1);
-    lowering->is_jumped_to =
-        arena_array(&lowering->ctx->scratch, bool, lowering->func->block_count);
-    lowering->first_block_label = lowering->code->label_count;
-    lowering->code->label_count += 2 * lowering->func->block_count;
-}
-
 void begin_block(struct lowering *lowering)
 {
     const ir_block_id block = lowering->block;
@@ -85,33 +75,21 @@ static ir_block_id next_block(const struct lowering *lowering)
     return next;
 }
 
-/* Whether a jmpi can take all live lanes there: it must pass no waiting ones (C5, C6). */
-static bool can_jump(const struct lowering *lowering, ir_block_id target)
+static bool has_scalar_tests(const struct mir_func *func, const struct mir_inst *branch)
 {
-    const ir_block_id block = lowering->block;
-
-    return !lowering->family->has_fused_eus &&
-           (target <= block || (!ir_leaves_scattering_loop(lowering->func->shape, block, target) &&
-                                !memchr(&lowering->has_join[block + 1], true, target - block - 1)));
-}
-
-static bool has_scalar_tests(const struct lowering *lowering, const struct mir_inst *branch)
-{
-    const struct mir_operand *operands = mir_operands(lowering->func, branch);
+    const struct mir_operand *operands = mir_operands(func, branch);
 
     for (uint32_t i = 0; i < branch->operand_count; i++) {
-        if (operands[i].flags & MIR_PACKED || mir_is_lane_value(lowering->func, &operands[i]))
+        if (operands[i].flags & MIR_PACKED || mir_is_lane_value(func, &operands[i]))
             return false;
     }
     return true;
 }
 
-static bool copies_lanes(const struct lowering *lowering)
+static bool copies_lanes(const struct mir_func *func, const struct mir_block *block)
 {
-    const struct mir_func *func = lowering->func;
-
     for (uint32_t way = 0; way < 2; way++) {
-        const index_vector *copies = &func->blocks[lowering->block].edge_copies[way];
+        const index_vector *copies = &block->edge_copies[way];
 
         for (uint32_t i = 0; i < copies->count; i++) {
             if (mir_is_lane_value(func, mir_operands(func, mir_inst(func, copies->items[i]))))
@@ -119,6 +97,53 @@ static bool copies_lanes(const struct lowering *lowering)
         }
     }
     return false;
+}
+
+/* A uniform branch does too, if its tests or its copies use the flag of every lane. */
+static bool needs_goto(const struct mir_func *func, ir_block_id id)
+{
+    const struct mir_block *block = &func->blocks[id];
+
+    return block->succ_count == 2 &&
+           (!has_scalar_tests(func, mir_inst(func, vector_last(&block->insts))) ||
+            copies_lanes(func, block));
+}
+
+void begin_flow(struct lowering *lowering)
+{
+    const struct mir_func *func = lowering->func;
+    struct arena *arena = &lowering->ctx->scratch;
+
+    lowering->has_join = arena_array(arena, bool, func->block_count + 1);
+    lowering->is_jumped_to = arena_array(arena, bool, func->block_count);
+    lowering->gotos_before = arena_array(arena, uint32_t, func->block_count + 1);
+    for (ir_block_id id = 0; id < func->block_count; id++)
+        lowering->gotos_before[id + 1] = lowering->gotos_before[id] + needs_goto(func, id);
+    lowering->first_block_label = lowering->code->label_count;
+    lowering->code->label_count += 2 * func->block_count;
+}
+
+/* An earlier round of such a loop may have parked lanes anywhere ahead. */
+static bool leaves_loop_with_goto(const struct lowering *lowering, ir_block_id target)
+{
+    const struct ir_block_shape *shapes = lowering->func->shape->blocks;
+
+    for (ir_block_id loop = shapes[lowering->block].loop;
+         loop != IR_NO_INDEX && target > shapes[loop].latch; loop = shapes[loop].outer_loop) {
+        if (lowering->gotos_before[shapes[loop].latch + 1] != lowering->gotos_before[loop])
+            return true;
+    }
+    return false;
+}
+
+/* Whether a jmpi can take all live lanes there: it must pass no waiting ones (C5, C6). */
+static bool can_jump(const struct lowering *lowering, ir_block_id target)
+{
+    const ir_block_id block = lowering->block;
+
+    return !lowering->family->has_fused_eus &&
+           (target <= block || (!leaves_loop_with_goto(lowering, target) &&
+                                !memchr(&lowering->has_join[block + 1], true, target - block - 1)));
 }
 
 /* They follow the tests, whose operands they may overwrite. */
@@ -153,8 +178,7 @@ static void go_to(struct lowering *lowering, ir_block_id target, const struct mi
 {
     const bool is_backward = target <= lowering->block;
     const bool jumps =
-        (!branch || (has_scalar_tests(lowering, branch) && !copies_lanes(lowering))) &&
-        can_jump(lowering, target);
+        (!branch || !needs_goto(lowering->func, lowering->block)) && can_jump(lowering, target);
     const uint32_t flag = branch ? flag_for_tests(lowering, branch, jumps) : NO_FLAG;
     /* Loops keep their own labels, even where a removed header makes two start together. */
     const uint32_t label =
@@ -225,6 +249,14 @@ static void find_loops(const struct linker *linker)
     }
 }
 
+/* The labels of removed loop headers may lie between a backward goto and its join. */
+static const struct gen_inst *next_join(const struct gen_inst *inst)
+{
+    while (inst->opcode != GEN_JOIN)
+        inst++;
+    return inst;
+}
+
 /* Lanes that leave a loop wait through all of its later rounds. */
 static void find_parking(const struct linker *linker)
 {
@@ -243,7 +275,7 @@ static void find_parking(const struct linker *linker)
         uint32_t from = at;
 
         if (target->position <= at)
-            target = landing_of(linker, inst[1].label);
+            target = landing_of(linker, next_join(inst)[-1].label);
         for (uint32_t i = loops.count; i-- > 0 && loops.items[i]->loop_end < target->position;)
             from = loops.items[i]->position;
         target->parked_from = min_u32(target->parked_from, from);

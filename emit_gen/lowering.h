@@ -32,6 +32,7 @@ struct lowering {
     struct gen_code *code;
     uint32_t first_block_label;    /* each block has two: before and after its join */
     bool *has_join, *is_jumped_to; /* per block */
+    uint32_t *gotos_before;        /* per block: the earlier branches that cannot be a jmpi */
 
     ir_block_id block;
     struct flag_state flags[MAX_FLAGS]; /* by 16-bit half */
