@@ -5,10 +5,13 @@
 
 enum { MAX_BYTES = 1 << 28, MAX_ALIGNMENT = 1 << 16, MAX_GROUP_SIZE = 1024, MAX_SIMD_WIDTH = 32 };
 
-/* Drops the sigil, and the id that the printer adds. */
-static const char *plain_name(struct parser *parser, struct token token)
+enum { SYMBOL_VARIABLE, SYMBOL_FUNCTION, SYMBOL_KERNEL };
+#define SYMBOL_WORDS "variable function kernel"
+
+/* Drops the sigil, and the id that the printer adds. A kernel keeps its id, and so stays unique. */
+static const char *plain_name(struct parser *parser, struct token token, bool is_kernel)
 {
-    const char *dot = memchr(token.text, '.', token.length);
+    const char *dot = is_kernel ? NULL : memchr(token.text, '.', token.length);
 
     return arena_string(&parser->ctx->module, token.text + 1,
                         (dot ? (size_t)(dot - token.text) : token.length) - 1);
@@ -21,7 +24,7 @@ static void declare_symbols(struct parser parser, name_table *symbols)
     struct ir_module *module = parser.module;
 
     while (parser.token.length > 0) {
-        const uint32_t kind = parser_accept_word(&parser, "variable function kernel");
+        const uint32_t kind = parser_accept_word(&parser, SYMBOL_WORDS);
 
         if (kind == IR_NO_INDEX) {
             parser_take(&parser);
@@ -30,11 +33,13 @@ static void declare_symbols(struct parser parser, name_table *symbols)
         if (!parser_is_at_sigil(&parser, '@') || parser_find(symbols, parser.token))
             parser_fail(&parser, "a new name");
 
-        const char *name = plain_name(&parser, parser.token);
-        const uint32_t index = kind == 0 ? module->globals.count : module->funcs.count;
+        const char *name = plain_name(&parser, parser.token, kind == SYMBOL_KERNEL);
+        const uint32_t index =
+            kind == SYMBOL_VARIABLE ? module->globals.count : module->funcs.count;
 
-        vector_push(&ctx->scratch, symbols, (struct name){parser.token, index, kind != 0});
-        if (kind == 0)
+        vector_push(&ctx->scratch, symbols,
+                    (struct name){parser.token, index, kind != SYMBOL_VARIABLE});
+        if (kind == SYMBOL_VARIABLE)
             vector_push(&ctx->module, &module->globals, (struct ir_global){.name = name});
         else
             ir_module_add_func(ctx, module, ir_func_new(&ctx->module, name));
@@ -84,6 +89,8 @@ static void parse_variable(struct parser *parser)
             &parser->ctx->module, &global->relocations,
             (struct ir_relocation){offset, target.is_function, target.index, (int64_t)addend});
     }
+    if (parser->token.length > 0)
+        parser_expect(parser, ";");
 }
 
 /* Takes "%name:", or the closing bracket. */
@@ -175,13 +182,14 @@ static void parse_definitions(struct parser parser, bool wants_bodies)
         if (parser_accept(&parser, ";"))
             continue;
 
-        const uint32_t kind = parser_expect_word(&parser, "variable function kernel");
+        const uint32_t kind = parser_expect_word(&parser, SYMBOL_WORDS);
 
-        if (kind != 0)
-            parse_function(&parser, kind == 2, wants_bodies);
+        if (kind != SYMBOL_VARIABLE)
+            parse_function(&parser, kind == SYMBOL_KERNEL, wants_bodies);
         else if (!wants_bodies)
             parse_variable(&parser);
-        while (kind == 0 && wants_bodies && parser.token.length > 0 && !parser_is_at(&parser, ";"))
+        while (kind == SYMBOL_VARIABLE && wants_bodies && parser.token.length > 0 &&
+               !parser_is_at(&parser, ";"))
             parser_take(&parser);
     }
 }

@@ -7,25 +7,36 @@ struct printer {
     const struct ir_func *func;
 };
 
+static bool is_plain(char c)
+{
+    return (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_';
+}
+
 /* Names need not be there, nor be unique, so the id follows: it is what the parser goes by. */
 static void put_symbol(struct text *out, const char *name, uint32_t id)
 {
     text_put(out, "@");
-    for (const char *at = name; at && *at; at++) {
-        const bool is_plain =
-            (*at >= '0' && *at <= '9') || ((*at | 32) >= 'a' && (*at | 32) <= 'z');
-
-        text_append(out, is_plain ? at : "_", 1);
-    }
+    for (const char *at = name; at && *at; at++)
+        text_append(out, is_plain(*at) ? at : "_", 1);
     if (id != IR_NO_INDEX)
         text_format(out, ".%u", id);
+}
+
+/* Kernels' names differ, so they need no id unless printing changes them. */
+static bool goes_by_name(const struct ir_func *func)
+{
+    for (const char *at = func->name; func->kernel && *at; at++) {
+        if (!is_plain(*at))
+            return false;
+    }
+    return func->kernel;
 }
 
 static void put_function(const struct printer *printer, ir_func_id id)
 {
     const struct ir_func *func = printer->module->funcs.items[id];
 
-    put_symbol(printer->out, func->name, func->kernel ? IR_NO_INDEX : id);
+    put_symbol(printer->out, func->name, goes_by_name(func) ? IR_NO_INDEX : id);
 }
 
 static void put_variable(const struct printer *printer, ir_global_id id)
