@@ -200,10 +200,3 @@ struct gen_binary gen_encode(struct gen_code *code, struct text *listing)
     encoder.binary.bytes = encoder.bytes;
     return encoder.binary;
 }
-
-struct gen_binary gen_assemble(struct gen_code *code, struct text *listing)
-{
-    gen_apply_workarounds(code);
-    gen_set_scoreboard(code);
-    return gen_encode(code, listing);
-}

@@ -1,5 +1,5 @@
 /* Machine instructions on physical registers, in one form for every family. They are already
- * split to legal sizes and have legal regions. gen_assemble() makes bytes of them. */
+ * split to legal sizes and have legal regions. gen_encode() makes bytes of them. */
 #ifndef EMIT_GEN_GEN_H
 #define EMIT_GEN_GEN_H
 
@@ -233,7 +233,7 @@ struct gen_inst {
     uint8_t function;   /* enum gen_math, gen_sync or gen_shared_function, or bfn's truth table */
     uint8_t relocation; /* enum gen_relocation_kind */
     bool no_mask, invert_predicate, saturate, write_accumulator;
-    struct gen_scoreboard scoreboard; /* gen_assemble() fills it in */
+    struct gen_scoreboard scoreboard; /* gen_set_scoreboard() fills it in */
     struct gen_operand dst, src[3];   /* a 64-bit immediate has its high half in src[1] */
     union {
         struct gen_send send;
@@ -295,9 +295,6 @@ void gen_apply_workarounds(struct gen_code *code);
 void gen_set_scoreboard(struct gen_code *code);
 /* Also appends text that iga64 assembles to `listing`, unless that is null. */
 struct gen_binary gen_encode(struct gen_code *code, struct text *listing);
-
-/* All three. */
-struct gen_binary gen_assemble(struct gen_code *code, struct text *listing);
 
 /* Prints the code at any stage, for dumps. */
 void gen_print(const struct gen_code *code, struct text *out);

@@ -13,6 +13,7 @@ struct gen_unit *selected_unit(struct context *ctx, const char *text)
     struct gen_unit *unit = arena_new(&ctx->module, struct gen_unit);
     const ir_func_id kernel = module->funcs.count - 1;
 
+    opt_promote_variables(ctx, module, module->funcs.items[kernel]);
     opt_gather_unit(ctx, module, &kernel, 1, ir);
     opt_regather_unit(ctx, ir, opt_shape_flow);
     *symbols = gen_define_symbols(ctx, module, arena_new(&ctx->module, struct zebin_module));
@@ -54,13 +55,19 @@ uint32_t count_in_mir(const struct gen_unit *unit, const char *part)
     return count_in(&text, part);
 }
 
-uint32_t count_in_code(struct gen_unit *unit, const char *part)
+struct gen_code lowered_code(struct gen_unit *unit)
 {
     struct gen_code code = gen_code_new(unit->ctx, unit->mir.layout.width);
-    struct text text = text_new(&unit->ctx->module);
 
     gen_lay_out_frames(unit);
     gen_lower_kernel(unit, &code);
+    return code;
+}
+
+uint32_t count_in_code(struct gen_unit *unit, const char *part)
+{
+    const struct gen_code code = lowered_code(unit);
+    struct text text = text_new(&unit->ctx->module);
     gen_print(&code, &text);
     return count_in(&text, part);
 }

@@ -5,10 +5,13 @@
 #include "api/width.h"
 #include "tests/emit_gen/harness.h"
 
-/* The module's last function is the kernel. Only its control flow need not be machine-ready. */
+/* The module's last function is the kernel. Only its control flow and variables need not be
+ * machine-ready. */
 struct gen_unit *selected_unit(struct context *ctx, const char *text);
 /* Also out of SSA, and checked. */
 struct gen_unit *allocated_unit(struct context *ctx, const char *text);
+
+struct gen_code lowered_code(struct gen_unit *unit);
 
 static inline struct mir_func *kernel_of(const struct gen_unit *unit)
 {

@@ -131,6 +131,13 @@ static void report(void *user, const char *rule, uint32_t address, const struct 
     print_error("%s at %u: %s\n    %s\n", rule, address, text, disassembly);
 }
 
+struct gen_binary gen_assemble(struct gen_code *code, struct text *listing)
+{
+    gen_apply_workarounds(code);
+    gen_set_scoreboard(code);
+    return gen_encode(code, listing);
+}
+
 void expect_rules_kept(struct gen_code *code, struct zebin_kernel kernel, const char *letters)
 {
     struct context *ctx = code->ctx;

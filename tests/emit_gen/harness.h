@@ -53,6 +53,9 @@ struct text run_iga(struct context *ctx, const char *options, const void *input,
 /* Ignores labels, comments, blank lines and the amount of space between words. */
 void expect_same_assembly(struct context *ctx, const char *actual, const char *expected);
 
+/* Adds workarounds and waits, then encodes. */
+struct gen_binary gen_assemble(struct gen_code *code, struct text *listing);
+
 /* Assembles the code as that kernel, and fails if the simulator's checker finds a breach of a rule
  * whose id starts with one of the letters. */
 void expect_rules_kept(struct gen_code *code, struct zebin_kernel kernel, const char *letters);
