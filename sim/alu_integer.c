@@ -251,9 +251,8 @@ static void deliver(struct alu *alu, const wide_int *values)
     const struct sim_inst *inst = alu->inst;
     const enum sim_type type = alu->types[SIM_DST];
     const bool is_compare = inst->opcode == SIM_OP_CMP || inst->opcode == SIM_OP_CMPN;
-    const bool has_carry = inst->opcode == SIM_OP_ADDC || inst->opcode == SIM_OP_SUBB;
-    const bool has_own_acc =
-        inst->opcode == SIM_OP_MACH || inst->opcode == SIM_OP_MACL || inst->opcode == SIM_OP_MATH;
+    const bool has_carry = sim_has_carry(inst);
+    const bool has_own_acc = sim_is_multiply_high(inst) || inst->opcode == SIM_OP_MATH;
 
     for_each_bit (lane, alu->lanes) {
         const wide_int value = values[lane];

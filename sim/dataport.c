@@ -150,7 +150,7 @@ static inline struct span find_span(struct thread *thread, const struct region *
 {
     struct span span = {.address = region->base + offset};
 
-    if (region->kind != REGION_GLOBAL && offset + size > region->size) {
+    if (region->kind != REGION_GLOBAL && (offset > region->size || size > region->size - offset)) {
         report_outside(thread, region, offset, size);
     } else if (region->kind == REGION_SLM) {
         span.host = thread->group->slm + offset;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/bits.h"
 #include "sim/platform.h"
 
 enum sim_format {
@@ -212,6 +213,7 @@ enum sim_pipe {
     SIM_PIPE_ALL,                        /* in a wait: A@n */
 };
 
+enum { SIM_COMPACT_BYTES = 8, SIM_FULL_BYTES = 16 };
 enum { SIM_NO_TOKEN = 0xFF, SIM_NO_MME = 8 };
 
 /* Lane i of a source is element (i / width) * vstride + (i % width) * hstride. Every operand has a
@@ -245,9 +247,8 @@ struct sim_swsb {
 
 struct sim_send {
     enum sim_sfid sfid;
-    uint32_t desc; /* 0 if it is in a0.0 */
-    uint32_t
-        ex_desc; /* the bits that the instruction holds; on Xe2 there may be some beside a0's */
+    uint32_t desc;    /* 0 if it is in a0.0 */
+    uint32_t ex_desc; /* the instruction's own bits; Xe2 may have some beside a0's */
     bool desc_in_a0, ex_desc_in_a0;
     uint8_t ex_desc_subreg; /* in dwords */
     bool ex_bso;            /* a0 holds only a surface offset, and the instruction src1_grfs */
@@ -294,6 +295,22 @@ void sim_disassemble(const struct sim_platform *platform, const struct sim_inst 
 enum sim_format sim_opcode_format(enum sim_opcode opcode);
 const char *sim_opcode_mnemonic(enum sim_opcode opcode);
 
+static inline bool sim_is_call(const struct sim_inst *inst)
+{
+    return inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA;
+}
+
+static inline bool sim_is_multiply_high(const struct sim_inst *inst)
+{
+    return inst->opcode == SIM_OP_MACH || inst->opcode == SIM_OP_MACL;
+}
+
+/* It leaves a carry or a borrow in the accumulator. */
+static inline bool sim_has_carry(const struct sim_inst *inst)
+{
+    return inst->opcode == SIM_OP_ADDC || inst->opcode == SIM_OP_SUBB;
+}
+
 /* Packed vector immediates count as their elements: words, or floats. */
 static inline uint32_t sim_type_bytes(enum sim_type type)
 {
@@ -338,6 +355,20 @@ struct sim_footprint sim_footprint(const struct sim_platform *platform, const st
 static inline uint64_t sim_footprint_bytes(const struct sim_footprint *footprint, uint32_t index)
 {
     return footprint->bytes[index < 4 ? index : 3];
+}
+
+enum { SIM_NO_OVERLAP = -1 };
+
+/* Returns a register in which they share a byte. */
+static inline int32_t sim_overlap(const struct sim_footprint *a, const struct sim_footprint *b)
+{
+    const uint32_t end = min_u32((uint32_t)a->first + a->count, (uint32_t)b->first + b->count);
+
+    for (uint32_t grf = max_u32(a->first, b->first); grf < end; grf++) {
+        if (sim_footprint_bytes(a, grf - a->first) & sim_footprint_bytes(b, grf - b->first))
+            return (int32_t)grf;
+    }
+    return SIM_NO_OVERLAP;
 }
 
 #endif

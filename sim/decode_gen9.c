@@ -219,14 +219,12 @@ static bool read_target_register(struct sim_bits bits, struct sim_inst *inst, ui
 
 static const char *read_branch(struct sim_bits bits, struct sim_inst *inst)
 {
-    const bool is_call = inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA;
-
     inst->branch_control = sim_bit(bits, 28);
     if (inst->opcode == SIM_OP_RET)
         return read_target_register(bits, inst, 0) ? NULL : bad_operand;
-    if (is_call && !read_destination(bits, inst))
+    if (sim_is_call(inst) && !read_destination(bits, inst))
         return bad_operand;
-    if ((is_call || inst->opcode == SIM_OP_JMPI) && sim_field(bits, 90, 89) != FILE_IMM)
+    if ((sim_is_call(inst) || inst->opcode == SIM_OP_JMPI) && sim_field(bits, 90, 89) != FILE_IMM)
         return read_target_register(bits, inst, 1) ? NULL : bad_operand;
     /* C4: only jmpi counts from the next instruction. */
     inst->jip =

@@ -248,7 +248,7 @@ static const char *read_branch(const struct decoder *d)
     struct sim_inst *inst = d->inst;
 
     inst->branch_control = bit(d, 33);
-    if (inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA) {
+    if (sim_is_call(inst)) {
         inst->dst.type = SIM_UD;
         sim_set_stride(&inst->dst, 1);
         if (!read_direct(d, &inst->dst, DST_BASE))

@@ -196,7 +196,7 @@ static void put_branch_operands(struct line *line, uint32_t address)
 {
     const struct sim_inst *inst = line->inst;
 
-    if (inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA) {
+    if (sim_is_call(inst)) {
         put(line, " ");
         put_place(line, &inst->dst);
     }

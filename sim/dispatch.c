@@ -7,7 +7,6 @@
 #include "sim/memory.h"
 
 enum {
-    DEFAULT_GRF_COUNT = 128,
     DEFAULT_EUS = 8,
     /* Long enough to finish most threads, and finite so that one may spin on another. */
     ORDERED_TURN = 100000,
@@ -197,7 +196,7 @@ static void begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
     sim->dispatch = *dispatch;
     sim->dispatch.entry &= ADDRESS_MASK;
     if (!dispatch->grf_count)
-        sim->dispatch.grf_count = DEFAULT_GRF_COUNT;
+        sim->dispatch.grf_count = SIM_NORMAL_GRFS;
     if (!dispatch->right_mask)
         sim->dispatch.right_mask = UINT32_MAX;
     if (!dispatch->eus_per_subslice)

@@ -10,7 +10,7 @@ struct sim_bits {
     uint64_t low, high;
 };
 
-enum { SIM_COMPACT_BIT = 29, SIM_COMPACT_BYTES = 8, SIM_FULL_BYTES = 16 };
+enum { SIM_COMPACT_BIT = 29 };
 
 static inline uint32_t sim_field(struct sim_bits bits, uint32_t top, uint32_t bottom)
 {

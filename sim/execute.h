@@ -44,12 +44,18 @@ void sim_time_jump(struct thread *thread);
 uint64_t sim_estimate_cycles(const struct sim *sim);
 
 /* alu.c, alu_fast.c, branch.c, send.c */
-op_handler sim_run_alu, sim_run_branch, sim_run_send, sim_run_barrier_wait;
+op_handler sim_run_alu, sim_run_branch, sim_run_send;
 op_handler *sim_choose_fast_alu(const struct sim *sim, struct op *op);
-void sim_pass_barrier(struct thread *thread);
-/* The top byte of r0.2: the group's barrier id, or from Xe-HPG on its number of threads. */
-uint32_t sim_barrier_byte(const struct thread *thread);
 /* The instruction, with the payload lengths that its descriptors in a0 give. */
 struct sim_inst sim_resolve_send(const struct thread *thread, const struct sim_inst *inst);
+
+/* barrier.c */
+struct transfer;
+void sim_signal_barrier(const struct transfer *transfer);
+op_handler sim_run_barrier_wait;
+void sim_pass_barrier(struct thread *thread);
+void sim_end_thread(struct thread *thread);
+/* The top byte of r0.2: the group's barrier id, or from Xe-HPG on its number of threads. */
+uint32_t sim_barrier_byte(const struct thread *thread);
 
 #endif

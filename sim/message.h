@@ -16,8 +16,7 @@ enum sim_message_kind {
 };
 
 enum sim_address_space {
-    SIM_SPACE_FLAT, /* 64-bit addresses, or 32-bit ones from the general state base (HDC indices 253
-                       and 255; LSC flat) */
+    SIM_SPACE_FLAT, /* 64-bit addresses, or 32-bit ones from the general state base */
     SIM_SPACE_SLM,
     SIM_SPACE_BINDING_TABLE, /* `surface` is the index; LSC may use 255 */
     SIM_SPACE_BINDLESS,      /* `surface` is a byte offset from the bindless surface state base */
@@ -29,8 +28,7 @@ enum sim_address_space {
 enum sim_layout {
     SIM_LAYOUT_SCATTERED,    /* an address per lane; data has one padded block per component */
     SIM_LAYOUT_BLOCK,        /* LSC transposed, HDC A64 block: src0 opens with the only address */
-    SIM_LAYOUT_HEADER_BLOCK, /* HDC block: header dword 2 times `address_scale` (scratch: `offset`)
-                              */
+    SIM_LAYOUT_HEADER_BLOCK, /* HDC block: header dword 2, or for scratch `offset` */
     SIM_LAYOUT_TYPED,        /* image coordinates per lane */
     SIM_LAYOUT_MEDIA_BLOCK,  /* a rectangle named by the header */
 };
@@ -82,8 +80,8 @@ struct sim_message {
     uint8_t cache_policy;    /* LSC, as encoded */
     uint8_t address_grfs;    /* without the header; typed and sampler: all parameters */
     uint8_t component_grfs;  /* from one component or atomic operand to the next */
-    uint8_t data_grfs,
-        result_grfs; /* that the operation implies; a load or atomic may return none */
+    uint8_t data_grfs;       /* that the operation implies */
+    uint8_t result_grfs;     /* likewise, but a load or atomic may return none */
     struct {
         bool covers_slm, covers_global;
         uint8_t scope, flush; /* LSC, as encoded */

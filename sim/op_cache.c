@@ -7,7 +7,7 @@
 #include "sim/memory.h"
 #include "sim/rules.h"
 
-enum { FIRST_BUCKET_COUNT = 1024, COMPACT_BYTES = 8, FULL_BYTES = 16 };
+enum { FIRST_BUCKET_COUNT = 1024 };
 
 static struct op **bucket_of(const struct sim *sim, uint64_t address)
 {
@@ -131,7 +131,7 @@ bool sim_refresh_op(struct thread *thread, struct op *op)
 {
     struct sim *sim = thread->sim;
     const uint32_t size =
-        sim_global_memory(sim, op->address, FULL_BYTES) ? FULL_BYTES : COMPACT_BYTES;
+        sim_global_memory(sim, op->address, SIM_FULL_BYTES) ? SIM_FULL_BYTES : SIM_COMPACT_BYTES;
     const uint8_t *code = sim_global_memory(sim, op->address, size);
     /* One that drew a report is decoded again, so that each dispatch hears of it. */
     const bool is_reusable = op->run && !op->reported[0] && op->simd == sim->dispatch.simd &&

@@ -6,7 +6,7 @@
 
 #include "base/bits.h"
 
-enum { REVISION_BITS = 14, NORMAL_GRFS = 128, KIB = 1024 };
+enum { REVISION_BITS = 14, KIB = 1024 };
 
 #define IP(architecture, release) ((architecture) << 22 | (release) << REVISION_BITS)
 #define NARROW .grf_bytes = 32, .native_lanes = 8, .flag_count = 2, .slm_bytes = 64 * KIB
@@ -93,16 +93,10 @@ uint32_t sim_token_count(const struct sim_platform *platform, uint32_t grf_count
 {
     if (platform->family == SIM_GEN9)
         return 0;
-    if (platform->family == SIM_XE3 || (platform->family >= SIM_XE_HPC && grf_count > NORMAL_GRFS))
+    if (platform->family == SIM_XE3 ||
+        (platform->family >= SIM_XE_HPC && grf_count > SIM_NORMAL_GRFS))
         return SIM_MAX_TOKENS;
     return SIM_MAX_TOKENS / 2;
-}
-
-uint32_t sim_accumulator_count(const struct sim_platform *platform, uint32_t grf_count)
-{
-    if (platform->family < SIM_XE_HPG)
-        return 2;
-    return grf_count > NORMAL_GRFS ? 8 : 4;
 }
 
 uint32_t sim_threads_per_eu(const struct sim_platform *platform, uint32_t grf_count)
@@ -113,5 +107,5 @@ uint32_t sim_threads_per_eu(const struct sim_platform *platform, uint32_t grf_co
         return GEN_THREADS;
     if (platform->family == SIM_XE3)
         return min_u32(XE3_MOST_THREADS, GRFS_PER_EU / max_u32(grf_count, 1));
-    return grf_count > NORMAL_GRFS ? GRFS_PER_EU / SIM_MAX_GRFS : GRFS_PER_EU / NORMAL_GRFS;
+    return grf_count > SIM_NORMAL_GRFS ? GRFS_PER_EU / SIM_MAX_GRFS : GRFS_PER_EU / SIM_NORMAL_GRFS;
 }

@@ -18,6 +18,7 @@ enum sim_family {
 
 enum {
     SIM_MAX_GRF_BYTES = 64,
+    SIM_NORMAL_GRFS = 128,
     SIM_MAX_GRFS = 256,
     SIM_MAX_LANES = 32,
     SIM_MAX_TOKENS = 32,
@@ -46,7 +47,6 @@ const struct sim_platform *sim_platform_by_product(uint32_t product);
 const struct sim_platform *sim_platform_by_ip_version(uint32_t ip_version);
 
 uint32_t sim_token_count(const struct sim_platform *platform, uint32_t grf_count);
-uint32_t sim_accumulator_count(const struct sim_platform *platform, uint32_t grf_count);
 uint32_t sim_threads_per_eu(const struct sim_platform *platform, uint32_t grf_count);
 
 #endif

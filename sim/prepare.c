@@ -1,5 +1,4 @@
-/* Turns a decoded instruction into an op: finds its operands' places, its handler and successors.
- */
+/* Turns a decoded instruction into an op: its operands' places, its handler and successors. */
 #include "sim/execute.h"
 
 static const char out_of_memory[] = "the simulator is out of memory";
@@ -69,12 +68,11 @@ static const char *add_implicit_acc(const struct sim *sim, struct op *op)
 {
     struct sim_inst *inst = &op->inst;
     const bool has_enable_bit = sim->platform->family < SIM_XE_HPC;
-    const bool finishes_multiply = inst->opcode == SIM_OP_MACH || inst->opcode == SIM_OP_MACL;
-    const bool has_carry = inst->opcode == SIM_OP_ADDC || inst->opcode == SIM_OP_SUBB;
+    const bool finishes_multiply = sim_is_multiply_high(inst);
     const bool reads_acc = finishes_multiply || inst->opcode == SIM_OP_MAC;
     struct sim_operand acc = inst->dst;
 
-    op->writes_acc = has_enable_bit ? inst->acc_write : finishes_multiply || has_carry;
+    op->writes_acc = has_enable_bit ? inst->acc_write : finishes_multiply || sim_has_carry(inst);
     if (!op->writes_acc && !reads_acc)
         return NULL;
     acc.file = SIM_FILE_ACC;
@@ -149,7 +147,7 @@ static const char *prepare_branch(struct sim *sim, struct op *op)
     op->run = sim_run_branch;
     op->jip = sim_op_at(sim, op->address + (uint64_t)(int64_t)inst->jip);
     op->uip = inst->has_uip ? sim_op_at(sim, op->address + (uint64_t)(int64_t)inst->uip) : op->jip;
-    if (inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA)
+    if (sim_is_call(inst))
         problem = find_link(sim, &inst->dst, 2, &op->places[SIM_DST]);
     if (inst->src_count && !problem)
         problem = find_link(sim, &inst->src[0], inst->opcode == SIM_OP_RET ? 2 : 1, &op->places[0]);

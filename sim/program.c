@@ -3,8 +3,6 @@
 
 #include "sim/program_graph.h"
 
-enum { SMALLEST_INSTRUCTION = 8 };
-
 /* Returns the step at an address, or SIM_NOWHERE. */
 static uint32_t step_at(const struct sim_program *program, uint64_t address)
 {
@@ -63,16 +61,15 @@ static void note_implicit_arfs(struct sim_step *step)
     const struct sim_inst *inst = &step->inst;
     const uint32_t flag = flag_bytes(16U * inst->flag + inst->first_lane,
                                      max_u32(inst->exec_size, inst->predicate_group));
-    const bool multiplies = inst->opcode == SIM_OP_MACH || inst->opcode == SIM_OP_MACL;
 
     if (inst->predicate != SIM_PRED_NONE)
         step->arf_reads |= flag;
     if (inst->condition != SIM_COND_NONE && inst->opcode != SIM_OP_SEL &&
         inst->opcode != SIM_OP_CSEL)
         step->arf_writes |= flag;
-    if (multiplies || inst->opcode == SIM_OP_MAC)
+    if (sim_is_multiply_high(inst) || inst->opcode == SIM_OP_MAC)
         step->arf_reads |= SIM_ARF_ACC0;
-    if (inst->acc_write || inst->opcode == SIM_OP_ADDC || inst->opcode == SIM_OP_SUBB)
+    if (inst->acc_write || sim_has_carry(inst))
         step->arf_writes |= SIM_ARF_ACC0;
     if (inst->send.desc_in_a0)
         step->arf_reads |= SIM_ARF_A0_0;
@@ -200,11 +197,12 @@ static void link_branch(struct sim_program *program, uint32_t index)
     }
 }
 
-bool sim_program_build(struct sim_program *program, const struct sim_zebin *zebin)
+/* Returns false if memory ran out. */
+static bool build_program(struct sim_program *program, const struct sim_zebin *zebin)
 {
     const struct sim_zebin_kernel *kernel = program->kernel;
 
-    program->steps = calloc(kernel->code_bytes / SMALLEST_INSTRUCTION + 1, sizeof *program->steps);
+    program->steps = calloc(kernel->code_bytes / SIM_COMPACT_BYTES + 1, sizeof *program->steps);
     if (!program->steps)
         return false;
     decode_steps(program);
@@ -238,7 +236,7 @@ bool sim_check_kernel(const struct sim_zebin *zebin, const struct sim_zebin_kern
     program.rules.grf_count = kernel->grf_count;
     program.rules.simd_width = kernel->holds_functions ? 0 : kernel->simd_width;
 
-    const bool finished = sim_program_build(&program, zebin) && sim_check_paths(&program);
+    const bool finished = build_program(&program, zebin) && sim_check_paths(&program);
 
     if (finished)
         sim_check_sequences(&program);

@@ -82,8 +82,7 @@ struct sim_state {
     bool reached;
 };
 
-/* Each returns false if memory ran out. */
-bool sim_program_build(struct sim_program *program, const struct sim_zebin *zebin);
+/* Returns false if memory ran out. */
 bool sim_check_paths(const struct sim_program *program);
 
 /* The rules between neighbouring instructions, and on the kernel as a whole. */
@@ -102,11 +101,6 @@ void sim_judge_lanes(const struct sim_program *program, uint32_t index,
 static inline struct sim_subject sim_step_subject(const struct sim_program *program, uint32_t index)
 {
     return sim_subject(&program->rules, &program->steps[index].inst, program->steps[index].address);
-}
-
-static inline bool sim_is_call(const struct sim_inst *inst)
-{
-    return inst->opcode == SIM_OP_CALL || inst->opcode == SIM_OP_CALLA;
 }
 
 /* W7, W10: an unconditional select of a register with itself empties the operand cache. */

@@ -66,11 +66,6 @@ static void check_operand_cache(const struct sim_program *program, uint32_t inde
                    "the instruction after an indirect read needs @1 in every pipe");
 }
 
-static bool is_multiply_high(const struct sim_inst *inst)
-{
-    return inst->opcode == SIM_OP_MACH || inst->opcode == SIM_OP_MACL;
-}
-
 static bool is_multiply_low(const struct sim_inst *inst)
 {
     return inst->opcode == SIM_OP_MUL || inst->opcode == SIM_OP_MAC;
@@ -87,9 +82,9 @@ static void check_src1_reuse(const struct sim_subject *s, const struct sim_inst 
 {
     const struct sim_inst *second = s->inst;
     const bool alike = (is_multiply_low(first) && is_multiply_low(second)) ||
-                       (is_multiply_high(first) && is_multiply_high(second));
+                       (sim_is_multiply_high(first) && sim_is_multiply_high(second));
     const bool high_after_other =
-        is_multiply_high(second) && !is_multiply_low(first) && !is_multiply_high(first);
+        sim_is_multiply_high(second) && !is_multiply_low(first) && !sim_is_multiply_high(first);
 
     if (first->src[1].file != SIM_FILE_GRF || second->src[1].file != SIM_FILE_GRF ||
         first->src[1].reg != second->src[1].reg || !has_contiguous_src1(second))

@@ -64,6 +64,11 @@ static bool apply_wait(const struct waiter *w, struct sim_fact *fact,
            (!earlier->no_mask && (lanes_of(earlier) & ~fact->waited_lanes) == 0);
 }
 
+static bool share_byte(const struct sim_footprint *a, const struct sim_footprint *b)
+{
+    return sim_overlap(a, b) != SIM_NO_OVERLAP;
+}
+
 static bool share_register(const struct sim_footprint *a, const struct sim_footprint *b)
 {
     return a->count && b->count && a->first < b->first + b->count && b->first < a->first + a->count;
@@ -76,7 +81,7 @@ static bool reads(const struct sim_step *step, const struct sim_footprint *writt
         return false;
     for (enum sim_slot slot = SIM_SRC0; slot < SIM_DST; slot++) {
         if (whole_registers ? share_register(&step->footprints[slot], written)
-                            : sim_footprints_overlap(&step->footprints[slot], written))
+                            : share_byte(&step->footprints[slot], written))
             return true;
     }
     return false;
@@ -92,7 +97,7 @@ static bool rewrites_word(const struct waiter *w, const struct sim_footprint *wr
         return false;
     for (size_t i = 0; i < COUNT_OF(words.bytes); i++)
         words.bytes[i] |= (words.bytes[i] & even_bytes) << 1 | (words.bytes[i] >> 1 & even_bytes);
-    return sim_footprints_overlap(&words, written);
+    return share_byte(&words, written);
 }
 
 /* W13: IGC reads a payload into null, whether or not a result is on its way there. */
@@ -139,7 +144,7 @@ static struct hazard find_hazard(const struct waiter *w, const struct sim_fact *
         if ((w->strict || !(fact->is_bypassed || discards(&step->inst))) &&
             reads(step, written, false))
             return (struct hazard){rule, "reads the result of"};
-        if (!same_pipe && sim_footprints_overlap(writing, written))
+        if (!same_pipe && share_byte(writing, written))
             return (struct hazard){rule, "overwrites the result of"};
         if (w->strict && (reads(step, written, true) || rewrites_word(w, written)))
             return (struct hazard){"S15", "shares a register with the result of"};

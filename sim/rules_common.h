@@ -119,18 +119,6 @@ static inline bool sim_drains_float_pipe(const struct sim_inst *inst)
            (inst->swsb.pipe == SIM_PIPE_FLOAT || inst->swsb.pipe == SIM_PIPE_ALL);
 }
 
-static inline bool sim_footprints_overlap(const struct sim_footprint *a,
-                                          const struct sim_footprint *b)
-{
-    const uint32_t end = min_u32((uint32_t)a->first + a->count, (uint32_t)b->first + b->count);
-
-    for (uint32_t reg = max_u32(a->first, b->first); reg < end; reg++) {
-        if (sim_footprint_bytes(a, reg - a->first) & sim_footprint_bytes(b, reg - b->first))
-            return true;
-    }
-    return false;
-}
-
 /* The three parts of sim_check_instruction for arithmetic and logic. */
 void sim_check_regions(const struct sim_subject *s);
 void sim_check_operation(const struct sim_subject *s);

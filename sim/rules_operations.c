@@ -93,13 +93,11 @@ static void check_modifiers(const struct sim_subject *s)
                inst->saturate && (moves_bits || rotates || compares ||
                                   sim_opcode_format(opcode) == SIM_FORMAT_LOGIC),
                "R22", "this operation cannot saturate");
-    sim_forbid(s,
-               inst->condition != SIM_COND_NONE &&
-                   (moves_bits || opcode == SIM_OP_MACH || opcode == SIM_OP_MACL),
+    sim_forbid(s, inst->condition != SIM_COND_NONE && (moves_bits || sim_is_multiply_high(inst)),
                "R22", "this operation sets no flag");
     sim_forbid(s,
-               has_source_modifier(inst) && (moves_bits || rotates || opcode == SIM_OP_ADDC ||
-                                             opcode == SIM_OP_SUBB || opcode == SIM_OP_DP4A),
+               has_source_modifier(inst) &&
+                   (moves_bits || rotates || sim_has_carry(inst) || opcode == SIM_OP_DP4A),
                "R22", "this operation takes no source modifier");
 }
 
@@ -144,7 +142,7 @@ static void check_integer_multiply(const struct sim_subject *s)
 static void check_accumulating(const struct sim_subject *s)
 {
     const struct sim_inst *inst = s->inst;
-    const bool is_multiply = inst->opcode == SIM_OP_MACH || inst->opcode == SIM_OP_MACL;
+    const bool is_multiply = sim_is_multiply_high(inst);
 
     sim_forbid(s, inst->exec_size > s->platform->native_lanes, is_multiply ? "R15" : "R16",
                "the accumulator holds dwords for the native width only");

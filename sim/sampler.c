@@ -1,5 +1,4 @@
-/* The sampler, for images of one level. It filters exactly, where hardware keeps 8 bits of weight.
- */
+/* The sampler, for images of one level. It filters exactly; hardware keeps 8 bits of weight. */
 #include <math.h>
 
 #include "sim/image.h"

@@ -10,8 +10,6 @@ static const uint8_t pipe_depths[SIM_PIPE_COUNT] = {
     [SIM_PIPE_MATH] = 17, [SIM_PIPE_SCALAR] = 1,
 };
 
-enum { NO_OVERLAP = -1 };
-
 static uint64_t register_set(const struct sim_footprint *footprint)
 {
     uint64_t set = 0;
@@ -48,8 +46,7 @@ void sim_drain_pipes(struct scoreboard *scoreboard)
         scoreboard->pipes[pipe].finished = scoreboard->pipes[pipe].issued;
 }
 
-/* One unit reads its instructions' sources in order, and IGC relies on that. Strict rules do not.
- */
+/* S16: one unit reads its instructions' sources in order. Only IGC may rely on that. */
 static bool is_queued_behind(const struct op *op, const struct op *earlier)
 {
     const struct sim_inst *a = &op->inst;
@@ -89,33 +86,21 @@ static void apply_waits(struct thread *thread, const struct sim_swsb *swsb)
     }
 }
 
-/* Returns a register in which they share a byte. */
-static int32_t overlap(const struct sim_footprint *a, const struct sim_footprint *b)
-{
-    const uint32_t end = min_u32((uint32_t)a->first + a->count, (uint32_t)b->first + b->count);
-
-    for (uint32_t grf = max_u32(a->first, b->first); grf < end; grf++) {
-        if (sim_footprint_bytes(a, grf - a->first) & sim_footprint_bytes(b, grf - b->first))
-            return (int32_t)grf;
-    }
-    return NO_OVERLAP;
-}
-
 static int32_t reads_result(const struct access *reader, const struct access *writer)
 {
-    int32_t grf = NO_OVERLAP;
+    int32_t grf = SIM_NO_OVERLAP;
 
     if (!(reader->read_set & writer->write_set))
-        return NO_OVERLAP;
-    for (uint32_t i = 0; i < SIM_DST && grf == NO_OVERLAP; i++)
-        grf = overlap(&reader->slots[i], &writer->slots[SIM_DST]);
+        return SIM_NO_OVERLAP;
+    for (uint32_t i = 0; i < SIM_DST && grf == SIM_NO_OVERLAP; i++)
+        grf = sim_overlap(&reader->slots[i], &writer->slots[SIM_DST]);
     return grf;
 }
 
 static int32_t shares_result(const struct access *a, const struct access *b)
 {
-    return a->write_set & b->write_set ? overlap(&a->slots[SIM_DST], &b->slots[SIM_DST])
-                                       : NO_OVERLAP;
+    return a->write_set & b->write_set ? sim_overlap(&a->slots[SIM_DST], &b->slots[SIM_DST])
+                                       : SIM_NO_OVERLAP;
 }
 
 enum hazard { READ_AFTER_WRITE = 1, WRITE_AFTER_WRITE = 2, WRITE_AFTER_READ = 4 };
@@ -137,16 +122,18 @@ static void report_hazard(struct thread *thread, const struct op *earlier, enum 
 static void check_pair(struct thread *thread, const struct access *access, const struct op *earlier,
                        const struct access *pending, uint32_t hazards)
 {
-    const int32_t read = hazards & READ_AFTER_WRITE ? reads_result(access, pending) : NO_OVERLAP;
+    const int32_t read =
+        hazards & READ_AFTER_WRITE ? reads_result(access, pending) : SIM_NO_OVERLAP;
     const int32_t shared =
-        hazards & WRITE_AFTER_WRITE ? shares_result(access, pending) : NO_OVERLAP;
-    const int32_t written = hazards & WRITE_AFTER_READ ? reads_result(pending, access) : NO_OVERLAP;
+        hazards & WRITE_AFTER_WRITE ? shares_result(access, pending) : SIM_NO_OVERLAP;
+    const int32_t written =
+        hazards & WRITE_AFTER_READ ? reads_result(pending, access) : SIM_NO_OVERLAP;
 
-    if (read != NO_OVERLAP)
+    if (read != SIM_NO_OVERLAP)
         report_hazard(thread, earlier, READ_AFTER_WRITE, read);
-    else if (shared != NO_OVERLAP)
+    else if (shared != SIM_NO_OVERLAP)
         report_hazard(thread, earlier, WRITE_AFTER_WRITE, shared);
-    else if (written != NO_OVERLAP)
+    else if (written != SIM_NO_OVERLAP)
         report_hazard(thread, earlier, WRITE_AFTER_READ, written);
 }
 

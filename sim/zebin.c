@@ -208,7 +208,6 @@ static const char *read_relocations(struct loader *loader)
 static const char *read_kernel(struct sim_zebin *zebin, const struct sim_node *info,
                                struct sim_zebin_kernel *kernel)
 {
-    enum { DEFAULT_GRFS = 128 };
     const struct sim_node *environment = sim_node_child(info, "execution_env");
 
     kernel->info = info;
@@ -223,7 +222,7 @@ static const char *read_kernel(struct sim_zebin *zebin, const struct sim_node *i
     kernel->code = zebin->sections[kernel->section].bytes;
     kernel->code_bytes = (uint32_t)zebin->sections[kernel->section].size;
     kernel->simd_width = sim_node_number(environment, "simd_size", 0);
-    kernel->grf_count = sim_node_number(environment, "grf_count", DEFAULT_GRFS);
+    kernel->grf_count = sim_node_number(environment, "grf_count", SIM_NORMAL_GRFS);
     kernel->barrier_count = sim_node_number(environment, "barrier_count", 0);
     kernel->second_entry = sim_node_number(environment, "offset_to_skip_per_thread_data_load", 0);
     if (!is_power_of_two(kernel->simd_width) || kernel->simd_width > SIM_MAX_LANES)

@@ -150,6 +150,10 @@ int main(int argc, char **argv)
     }
     for (int i = 0; i < file_count; i++)
         readable &= check_file(&checker, argv[i]);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fputs("spvgen-check: the output could not be written\n", stderr);
+        return FAULTY;
+    }
     if (checker.breaches)
         fprintf(stderr, "spvgen-check: %lu %s\n", checker.breaches,
                 checker.breaches == 1 ? "breach" : "breaches");

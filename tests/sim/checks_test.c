@@ -130,6 +130,17 @@ TEST(accesses_stay_inside_their_memory)
     expect_rule(&rig, START, "bounds");
 }
 
+TEST(an_address_does_not_wrap_around_into_scratch)
+{
+    struct rig rig = {.device = "dg2", .options.unchecked = true, .dispatch.scratch_bytes = 64};
+
+    expect_rule(&rig,
+                "(W) mov (8) r4.0<1>:d -1:w\n (W) mov (1) r4.0<1>:d -4:w\n"
+                "(W) send.ugm (1) r10 r4 null:0 0x0 0x44100580\n"
+                "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT}\n",
+                "bounds");
+}
+
 TEST(addresses_are_aligned)
 {
     struct rig rig = {0};
@@ -348,6 +359,7 @@ int main(void)
         cmocka_unit_test(a_branch_must_not_depend_on_unwritten_data),
         cmocka_unit_test(a_spill_keeps_track_of_what_was_written),
         cmocka_unit_test(accesses_stay_inside_their_memory),
+        cmocka_unit_test(an_address_does_not_wrap_around_into_scratch),
         cmocka_unit_test(addresses_are_aligned),
         cmocka_unit_test(a_gather_shares_its_upper_address_bits),
         cmocka_unit_test(a_jump_must_not_pass_parked_lanes),
