@@ -5,7 +5,7 @@
 goal_needs = $(if $(filter $(1),$(MAKECMDGOALS)),$(2))
 PACKAGE_GROUPS := $(sort \
 	$(call goal_needs,demo,build demo) \
-	$(call goal_needs,check% conformance soak bench% corpus,build demo test) \
+	$(call goal_needs,check% conformance calibrate planted-faults soak bench% corpus,build demo test) \
 	$(call goal_needs,fuzz%,build demo test sanitize) \
 	$(call goal_needs,lint%,build demo test lint) \
 	$(call goal_needs,check-browser check-more,browser) \
