@@ -111,6 +111,19 @@ def spvgen_binary(settings: Settings, module: Path) -> Path | None:
     return output if done.returncode == 0 else None
 
 
+def binary_pairs(
+    label: str, settings: Settings, failed: list[str]
+) -> Iterator[tuple[Path, Path, Path]]:
+    """Yield each module, spvgen's binary and IGC's. Those that only spvgen refuses are `failed`."""
+    for module in with_progress(label, corpus_modules(settings)):
+        if not (reference := igc_binary(settings, module)):
+            continue
+        if binary := spvgen_binary(settings, module):
+            yield module, binary, reference
+        else:
+            failed.append(module.stem)
+
+
 def scratch_folder() -> Path:
     folder = BUILD / "bench/scratch"
     folder.mkdir(parents=True, exist_ok=True)
@@ -134,6 +147,10 @@ def with_progress(label: str, items: Sequence[Item]) -> Iterator[Item]:
         print("\r\033[K", end="", file=sys.stderr)
 
 
+def ratio(row: Record, figure: str) -> float:
+    return float(row["spvgen"][figure] / row["igc"][figure])
+
+
 def geometric_mean(values: Iterable[float]) -> float:
     logarithms = [math.log(value) for value in values]
     return math.exp(sum(logarithms) / len(logarithms)) if logarithms else math.nan
@@ -148,3 +165,18 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[objec
     for first, *others in cells:
         aligned = (cell.rjust(width) for cell, width in zip(others, widths[1:]))
         print(first.ljust(widths[0]), *aligned, sep="  ")
+
+
+def print_worst_first(
+    title: str, rows: list[tuple[str, float, Record]], figures: dict[str, str], settings: Settings
+) -> None:
+    """Each row is a name, its ratio, and both compilers' figures; `figures` are by heading."""
+    worst = sorted(rows, key=lambda row: row[1], reverse=True)[: settings.rows or None]
+    print_table(
+        title,
+        ["name", "ratio", *figures],
+        [
+            [name, rank, *(f"{row['spvgen'][key]}/{row['igc'][key]}" for key in figures.values())]
+            for name, rank, row in worst
+        ],
+    )

@@ -13,9 +13,7 @@ import common
 from common import Record, Settings
 
 WORKLOADS = common.ROOT / "bench/workloads"
-HOST = [sys.executable, "-B", str(WORKLOADS / "host.py")]
 SIMULATOR = common.BUILD / "runtime/libspvgen-node.so"
-NO_IMAGES = ("pvc",)
 
 
 @dataclass(frozen=True)
@@ -25,13 +23,20 @@ class Workload:
     kernel: str
 
 
+def host_command(settings: Settings, *options: str) -> list[str]:
+    # The peer is the newest IGC that knows the device, while spvgen-run prefers the installed one.
+    driver = "system" if settings.is_gen9 else "current"
+    runner = [str(common.BUILD / "spvgen-run"), "--device", settings.device, "--driver", driver]
+    host = [sys.executable, "-B", str(WORKLOADS / "host.py")]
+    return [*runner, "--compiler", "driver", *options, "--", *host]
+
+
 def list_workloads(settings: Settings, flavour: str) -> list[Workload]:
     workloads = []
-    for line in subprocess.check_output([*HOST, "--list"], text=True).splitlines():
-        name, module, kernel, *needs = line.split()
+    listing = subprocess.check_output([*host_command(settings), "--list"], text=True)
+    for line in listing.splitlines():
+        name, module, kernel = line.split()
         folder = common.BUILD / "bench" if module.startswith("own-") else common.CACHE / "corpus"
-        if "images" in needs and settings.device.startswith(NO_IMAGES):
-            continue
         if re.search(settings.match, f"{name}.{flavour}") or re.search(settings.match, module):
             workloads.append(Workload(name, folder / f"{module}.{flavour}.spv", kernel))
     return workloads
@@ -50,9 +55,7 @@ def run_binaries(settings: Settings, binaries: dict[Workload, Path]) -> dict[Wor
     """Return the counts of each workload whose results are right and that breaks no rule."""
     report = common.scratch_folder() / "report.json"
     report.unlink(missing_ok=True)
-    driver = "system" if settings.is_gen9 else "current"
-    command = [str(common.BUILD / "spvgen-run"), "--device", settings.device, "--driver", driver]
-    command += ["--compiler", "driver", "--report", str(report), "--", *HOST]
+    command = host_command(settings, "--report", str(report))
     command += [f"{workload.name}={binary}" for workload, binary in binaries.items()]
     verdicts = subprocess.run(
         command, stdout=subprocess.PIPE, text=True, env=driver_environment(settings)
@@ -83,7 +86,7 @@ def count_all(settings: Settings, binaries: dict[Workload, Path]) -> dict[Worklo
 
 
 def ratio(row: Record, figure: str = "estimated_cycles") -> float:
-    return float(row["spvgen"][figure] / row["igc"][figure])
+    return common.ratio(row, figure)
 
 
 def summarise(rows: list[Record]) -> Record:
@@ -115,15 +118,15 @@ def measure(settings: Settings) -> Record:
 
 
 def show(result: Record, settings: Settings) -> None:
-    figures = ["simd", "estimated_cycles", "instructions", "messages", "scratch_bytes_read"]
-    common.print_table(
+    figures = {
+        "SIMD": "simd", "estimated cycles": "estimated_cycles", "instructions": "instructions",
+        "messages": "messages", "scratch": "scratch_bytes_read",
+    }
+    common.print_worst_first(
         "Executed code as spvgen/IGC, worst first by estimated cycles",
-        ["workload", "ratio", "SIMD", "estimated cycles", "instructions", "messages", "scratch"],
-        [
-            [row["workload"], ratio(row)]
-            + [f"{row['spvgen'][figure]}/{row['igc'][figure]}" for figure in figures]
-            for row in sorted(result["rows"], key=ratio, reverse=True)[: settings.rows or None]
-        ],
+        [(row["workload"], ratio(row), row) for row in result["rows"]],
+        figures,
+        settings,
     )
     summary = result["summary"]
     print(

@@ -4,42 +4,16 @@ import hashlib
 import json
 import re
 import statistics
-import struct
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 import common
+import zebin
 from common import Record, Settings
 
 LANES_PER_SLOT = 8
 # An optional predicate, the mnemonic, and the execution size where the instruction has one.
 INSTRUCTION = re.compile(r"^\s*(?:\([^)]*\)\s*)?([a-z][\w.]*)(?:\s+\((\d+)\|M\d+\))?", re.M)
-NOT_A_KERNEL = "Intel_Symbol_Table_Void_Program"
-
-
-def sections(binary: bytes) -> dict[str, bytes]:
-    (table,) = struct.unpack_from("<Q", binary, 0x28)
-    size, count, names_index = struct.unpack_from("<HHH", binary, 0x3A)
-    headers = [struct.unpack_from("<I20xQQ", binary, table + i * size) for i in range(count)]
-    names = headers[names_index][1]
-    return {
-        binary[names + name : binary.index(0, names + name)].decode(): binary[
-            start : start + length
-        ]
-        for name, start, length in headers
-    }
-
-
-def kernel_facts(ze_info: str) -> Iterator[tuple[str, int, int]]:
-    """Yield each kernel's name, SIMD width and spill size."""
-    kernels = re.split(r"(?m)^\w", ze_info.split("\nkernels:", 1)[1])[0]
-    for entry in re.split(r"(?m)^  - name:", kernels)[1:]:
-        name = entry.split("\n", 1)[0].strip(" '\"")
-        width = re.search(r"\bsimd_size:\s*(\d+)", entry)
-        spill = re.search(r"\bspill_size:\s*(\d+)", entry)
-        if width and name != NOT_A_KERNEL:
-            yield name, int(width[1]), int(spill[1]) if spill else 0
 
 
 def count_listing(code: bytes, platform: str) -> Record:
@@ -60,13 +34,15 @@ def count_listing(code: bytes, platform: str) -> Record:
 def count_kernels(binary: Path, settings: Settings) -> dict[str, Record]:
     """Listing is slow, so the counts are kept by the binary's digest."""
     content = binary.read_bytes()
-    digest = hashlib.sha256(content + Path(__file__).read_bytes()).hexdigest()
+    method = Path(__file__).read_bytes() + Path(zebin.__file__).read_bytes()
+    digest = hashlib.sha256(content + method).hexdigest()
     store = common.BUILD / f"bench/counts/{digest}.json"
     if store.exists():
         return dict(json.loads(store.read_text()))
-    parts = sections(content)
+    parts = zebin.sections(content)
     kernels = {}
-    for name, width, spill in kernel_facts(parts[".ze_info"].decode()):
+    for name, facts in zebin.kernels(content).items():
+        width, spill = facts["simd_size"], facts["spill_size"]
         counts = count_listing(parts[f".text.{name}"], settings.iga_platform)
         per_item = counts["slots"] / width
         kernels[name] = {**counts, "simd": width, "spill_bytes": spill, "slots_per_item": per_item}
@@ -76,7 +52,7 @@ def count_kernels(binary: Path, settings: Settings) -> dict[str, Record]:
 
 
 def ratio(row: Record, figure: str = "slots_per_item") -> float:
-    return float(row["spvgen"][figure] / row["igc"][figure])
+    return common.ratio(row, figure)
 
 
 def summarise(rows: list[Record]) -> Record:
@@ -93,13 +69,9 @@ def summarise(rows: list[Record]) -> Record:
 
 
 def measure(settings: Settings) -> Record:
-    rows, failed = [], []
-    for module in common.with_progress("code", common.corpus_modules(settings)):
-        if not (reference := common.igc_binary(settings, module)):
-            continue
-        if not (binary := common.spvgen_binary(settings, module)):
-            failed.append(module.stem)
-            continue
+    rows: list[Record] = []
+    failed: list[str] = []
+    for module, binary, reference in common.binary_pairs("code", settings, failed):
         ours = count_kernels(binary, settings)
         rows += [
             {"module": module.stem, "kernel": name, "spvgen": ours[name], "igc": counts}
@@ -109,15 +81,15 @@ def measure(settings: Settings) -> Record:
 
 
 def show(result: Record, settings: Settings) -> None:
-    figures = ["simd", "instructions", "messages", "code_bytes", "spill_bytes"]
-    common.print_table(
+    figures = {
+        "SIMD": "simd", "instructions": "instructions", "messages": "messages",
+        "bytes": "code_bytes", "spill bytes": "spill_bytes",
+    }
+    common.print_worst_first(
         "Static code as spvgen/IGC, worst first by issue slots per work-item",
-        ["kernel", "slots ratio", "SIMD", "instructions", "messages", "bytes", "spill bytes"],
-        [
-            [f"{row['module']} {row['kernel']}"[:70], ratio(row)]
-            + [f"{row['spvgen'][figure]}/{row['igc'][figure]}" for figure in figures]
-            for row in sorted(result["rows"], key=ratio, reverse=True)[: settings.rows or None]
-        ],
+        [(f"{row['module']} {row['kernel']}"[:70], ratio(row), row) for row in result["rows"]],
+        figures,
+        settings,
     )
     summary = result["summary"]
     print(

@@ -1,6 +1,6 @@
 """The OpenCL program that runs the workloads from binaries or SPIR-V, and checks their results.
 
-usage: host.py --list                 print each workload's name, module, kernel and needs
+usage: host.py --list                 print the name, module and kernel of those the device can run
        host.py NAME=BINARY...         print `NAME right` or `NAME wrong` for each
 """
 
@@ -17,6 +17,8 @@ import pyopencl as cl
 from launch import WORKLOADS, Array, Image, Local, Workload
 
 SEED = 1
+# A device without images cannot build these, whichever of their kernels a workload runs.
+IMAGE_MODULES = ("darktable-atrous", "darktable-blurs", "darktable-gaussian")
 
 
 def to_device(context: Any, argument: object) -> Any:
@@ -57,13 +59,14 @@ def run(queue: Any, workload: Workload, binary: Path) -> bool:
 
 
 def main() -> None:
+    device = cl.get_platforms()[0].get_devices()[0]
     if sys.argv[1:] == ["--list"]:
         for workload in WORKLOADS:
-            needs = "images" if workload.module.startswith("darktable") else ""
-            print(workload.name, workload.module, workload.kernel, needs)
+            if device.image_support or workload.module not in IMAGE_MODULES:
+                print(workload.name, workload.module, workload.kernel)
         return
     warnings.simplefilter("ignore", cl.CompilerWarning)
-    queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+    queue = cl.CommandQueue(cl.Context([device]))
     by_name = {workload.name: workload for workload in WORKLOADS}
     for name, binary in (argument.split("=", 1) for argument in sys.argv[1:]):
         try:
