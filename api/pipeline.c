@@ -6,6 +6,7 @@
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "opt/call_graph.h"
+#include "opt/limits.h"
 #include "opt/passes.h"
 
 struct runner {
@@ -319,6 +320,7 @@ static void compile_units(struct context *ctx, struct runner *runner)
         else if (func && opt_is_external(ctx, func))
             vector_push(&ctx->module, &externals, id);
     }
+    opt_limit_kernels(ctx, runner->module, kernels.ids);
     compile_kernels(ctx, &kernels);
     arena_reset(&ctx->kernel);
     ctx->where = (struct location){0};

@@ -3,22 +3,24 @@
 import json
 import re
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import common
 from common import Record, Settings
-from shapes import SHAPES
+from shapes import PAST_LIMITS, SHAPES
 
 SIZES = (500, 5_000, 50_000)
 MOST_GROWTH = 15  # for ten times the input
+MOST_REFUSAL_SECONDS = 1
 IGC_LIMITS = ["/usr/bin/prlimit", "--cpu=60", f"--as={8 << 30}", "--core=0"]
 SPVGEN_LIMITS = ["/usr/bin/prlimit", "--cpu=60", f"--as={2 << 30}", "--core=0"]
 
 
-def make_module(shape: str, size: int) -> Path:
-    path = common.scratch_folder() / f"{shape.replace(' ', '-')}-{size}.spv"
+def make_module(shape: Callable[[int], str], size: int) -> Path:
+    path = common.scratch_folder() / f"{shape.__name__.replace('_', '-')}-{size}.spv"
     command = ["spirv-as", "--target-env", "spv1.2", "-o", str(path), "-"]
-    subprocess.run(command, input=SHAPES[shape](size), text=True, check=True)
+    subprocess.run(command, input=shape(size), text=True, check=True)
     return path
 
 
@@ -31,20 +33,28 @@ def measure_igc(settings: Settings, module: Path) -> Record:
     return dict(json.loads(store.read_text()))
 
 
+def measure_spvgen(settings: Settings, module: Path) -> Record:
+    command = common.spvgen_command(settings, module, module.with_suffix(".bin"))
+    return common.measure_process(SPVGEN_LIMITS + command, 5)
+
+
+def is_quick_refusal(process: Record, words: str) -> bool:
+    is_limit = not process["ok"] and re.search(words, process["message"])
+    return bool(is_limit and process["seconds"] <= MOST_REFUSAL_SECONDS)
+
+
 def is_acceptable(row: Record) -> bool:
     """Only the largest size may be refused, and only for a limit."""
     if not row["spvgen"]["ok"]:
-        is_limit = re.search("limit|has room for", row["spvgen"]["message"])
-        return row["size"] == SIZES[-1] and bool(is_limit)
+        return row["size"] == SIZES[-1] and is_quick_refusal(row["spvgen"], "limit|has room for")
     return bool(max(row.get("time_growth", 0), row.get("memory_growth", 0)) <= MOST_GROWTH)
 
 
 def measure_shape(settings: Settings, shape: str) -> list[Record]:
     rows: list[Record] = []
     for size in SIZES:
-        module = make_module(shape, size)
-        command = common.spvgen_command(settings, module, module.with_suffix(".bin"))
-        ours = common.measure_process(SPVGEN_LIMITS + command, 5)
+        module = make_module(SHAPES[shape], size)
+        ours = measure_spvgen(settings, module)
         # Once IGC has run out of time or memory, larger sizes would only do so again.
         igc = rows[-1]["igc"] if rows and not rows[-1]["igc"]["ok"] else None
         row = {"shape": shape, "size": size, "spvgen": ours}
@@ -64,7 +74,13 @@ def measure(settings: Settings) -> Record:
         for row in measure_shape(settings, shape)
     ]
     failed = [f"{row['shape']}({row['size']})" for row in rows if not is_acceptable(row)]
-    return {"rows": rows, "failed": failed}
+    refusals = {}
+    for shape, size, words in PAST_LIMITS:
+        name = f"{shape.__name__.replace('_', ' ')}({size})"
+        if re.search(settings.match, name):
+            refusals[name] = measure_spvgen(settings, make_module(shape, size))
+            failed += [] if is_quick_refusal(refusals[name], words) else [name]
+    return {"rows": rows, "refusals": refusals, "failed": failed}
 
 
 def cost(process: Record, failure: str) -> list[object]:
@@ -87,3 +103,11 @@ def show(result: Record, settings: Settings) -> None:
     for row in result["rows"]:
         if not row["spvgen"]["ok"]:
             print(f"{row['shape']}, {row['size']}: {row['spvgen']['message']}")
+    common.print_table(
+        "Refusals past a limit",
+        ["shape", "ms", "MiB"],
+        [
+            [name, 1e3 * process["seconds"], process["peak_bytes"] >> 20]
+            for name, process in result["refusals"].items()
+        ],
+    )

@@ -19,6 +19,7 @@ TYPES = """OpDecorate %ids BuiltIn GlobalInvocationId
 %long3 = OpTypeVector %long 3
 %input = OpTypePointer Input %long3
 %pointer = OpTypePointer CrossWorkgroup %int
+%private = OpTypePointer Function %int
 %kernel_type = OpTypeFunction %void %pointer
 %helper_type = OpTypeFunction %int %int
 %ids = OpVariable %input Input"""
@@ -90,14 +91,14 @@ def loops(size: int) -> str:
     )
 
 
-def live_values(size: int) -> str:
+def live_values(size: int, between: Iterable[str] = ()) -> str:
     """Volatile loads keep their order, and the values are then used backwards."""
     loads = [f"%v{i} = OpLoad %int %p0 Volatile|Aligned 4" for i in range(size)]
     uses = [
         f"%x{i + 1} = {'OpIAdd' if i % 2 else 'OpBitwiseXor'} %int %x{i} %v{size - 1 - i}"
         for i in range(size)
     ]
-    return module(size, kernel(loads + uses, f"%x{size}"))
+    return module(size, kernel([*loads, *between, *uses], f"%x{size}"))
 
 
 def kernels(size: int) -> str:
@@ -139,6 +140,69 @@ def call_diamonds(size: int) -> str:
     """Each third function calls the next two, which both call the one after them."""
     return call_graph(size, lambda i: [i + 1, i + 2] if i % 3 == 0 else [i + 3 - i % 3])
 
+
+def shared_callee(size: int) -> str:
+    calls = ([f"%y{k} = OpFunctionCall %int %f %x{k}"] for k in range(size))
+    lines = [line for k, call in enumerate(calls) for line in kernel(call, f"%y{k}", k)]
+    lines.append("%f = OpFunction %int None %helper_type\n%v0 = OpFunctionParameter %int")
+    lines += ["%body = OpLabel", *(mix(f"%v{i + 1}", f"%v{i}", i) for i in range(size))]
+    return module(size, [*lines, f"OpReturnValue %v{size}\nOpFunctionEnd"], size)
+
+
+def nested_loops(size: int) -> str:
+    heads = [f"OpBranch %loop{i}\n%loop{i} = OpLabel" for i in range(size)]
+    latches = [
+        f"""%v{i} = OpLoad %int %p0 Volatile|Aligned 4
+        %again{i} = OpULessThan %bool %c{i} %v{i}
+        OpBranchConditional %again{i} %loop{i} %after{i}
+        %after{i} = OpLabel"""
+        for i in reversed(range(size))
+    ]
+    return module(size, kernel(heads + latches, "%x0"))
+
+
+def guarded_store(i: int, place: str) -> str:
+    return f"""%is{i} = OpULessThan %bool %c{i} %x0
+        OpBranchConditional %is{i} %then{i} %join{i}
+        %then{i} = OpLabel
+        OpStore {place} %x0 Aligned 4
+        OpStore %p0 %c{i} Volatile|Aligned 4
+        OpBranch %join{i}
+        %join{i} = OpLabel"""
+
+
+def values_across_branches(size: int) -> str:
+    return live_values(size, [guarded_store(i, "%p0") for i in range(size)])
+
+
+def variables_across_branches(size: int) -> str:
+    """Promoting them would make values across branches."""
+    stores = [guarded_store(i, f"%v{i}") for i in range(size)]
+    sums = [f"%l{i} = OpLoad %int %v{i}\n%x{i + 1} = OpIAdd %int %x{i} %l{i}" for i in range(size)]
+    variables = "".join(f"\n%v{i} = OpVariable %private Function %c{i}" for i in range(size))
+    text = module(size, kernel(stores + sums, f"%x{size}"))
+    return text.replace("%entry0 = OpLabel", "%entry0 = OpLabel" + variables)
+
+
+def empty_kernels(size: int) -> str:
+    bodies = (
+        f"""%k{k} = OpFunction %void None %kernel_type
+        %base{k} = OpFunctionParameter %pointer
+        %entry{k} = OpLabel\nOpReturn\nOpFunctionEnd"""
+        for k in range(size)
+    )
+    return module(0, bodies, size)
+
+
+# Each is past one limit, and has the words that its refusal must hold.
+PAST_LIMITS: list[tuple[Callable[[int], str], int, str]] = [
+    (call_chain, 16_385, "calls are nested deeper than the limit"),
+    (nested_loops, 1_024, "loops are nested deeper than the limit"),
+    (shared_callee, 2_000, "these copies pass the limit"),
+    (values_across_branches, 3_000, "too many values stay live"),
+    (live_values, 70_000, "private memory, spills and stack take"),
+    (empty_kernels, 65_001, "kernels, and the limit is"),
+]
 
 SHAPES: dict[str, Callable[[int], str]] = {
     "statements": statements,

@@ -1,6 +1,7 @@
 /* Internalises linkage, and decides which functions are stack calls. Also takes the measures of
  * the call graph that inlining goes by. */
 #include "opt/call_graph.h"
+#include "opt/limits.h"
 #include "opt/passes.h"
 
 /* What inlining and unrolling may add to a module by choice, in instructions. */
@@ -74,6 +75,7 @@ void opt_internalise_linkage(struct context *ctx, struct ir_module *module)
     const struct call_order order =
         opt_order_calls(&ctx->scratch, module->funcs.items, module->funcs.count, NULL);
 
+    opt_limit_call_depth(ctx, module, order.positions);
     count_statistic(ctx, "functions internalised", 0);
     module->copy_budget = BASE_COPY_BUDGET;
     for (uint32_t i = 0; i < order.positions.count; i++) {

@@ -11,10 +11,14 @@ enum { MAX_ROUNDS = 8 };
 /* Frontiers and phis can grow with the square of a function. Past this, its variables stay put. */
 enum { BASE_WORK = 1 << 18, WORK_PER_INSTRUCTION = 32 };
 
+/* So can the blocks that variables span, which the allocator limits to twice as many. */
+enum { BASE_SPAN = 1 << 22, SPAN_PER_BLOCK = 128 };
+
 struct variable {
     uint8_t type; /* IR_VOID: nothing accesses it */
     bool crosses_blocks;
-    index_vector stores; /* the blocks that have one */
+    ir_block_id last_block; /* of the accesses seen so far */
+    index_vector stores;    /* the blocks that have one */
     ir_value current;
 };
 
@@ -37,7 +41,7 @@ struct promoter {
     uint32_t *first_variables;  /* per slot, or IR_NO_INDEX if it stays in memory */
     struct variable *variables; /* per element of the other slots */
     uint32_t variable_count;
-    int64_t work_left;
+    int64_t work_left, span_left;
     struct block_state *blocks;
     ir_dominators dominators;
     ir_edge_indices *pred_indices;
@@ -64,9 +68,12 @@ static struct variable *accessed_by(const struct promoter *promoter, ir_value va
                                 (offset >> lowest_bit(ir_type_bytes(inst->imm.access.element)))];
 }
 
-static void note_access(const struct promoter *promoter, struct variable *variable,
+static void note_access(struct promoter *promoter, struct variable *variable,
                         const struct ir_inst *inst)
 {
+    if (variable->type != IR_VOID)
+        promoter->span_left -= inst->block - variable->last_block;
+    variable->last_block = inst->block;
     variable->type = inst->imm.access.element;
     if (variable->stores.count > 0 && vector_last(&variable->stores) == inst->block)
         return;
@@ -267,6 +274,7 @@ static bool promote_regular(struct context *ctx, struct ir_func *func,
     struct promoter promoter = {
         .arena = arena,
         .work_left = BASE_WORK + (int64_t)func->insts.count * WORK_PER_INSTRUCTION,
+        .span_left = BASE_SPAN + (int64_t)func->blocks.count * SPAN_PER_BLOCK,
         .func = ir_clone(arena, func),
         .blocks = arena_array(arena, struct block_state, func->blocks.count),
         .dominators = ir_find_dominators(arena, func),
@@ -278,7 +286,7 @@ static bool promote_regular(struct context *ctx, struct ir_func *func,
     find_frontiers(&promoter);
     const uint32_t count = place_all_phis(&promoter);
 
-    if (promoter.work_left <= 0)
+    if (promoter.work_left <= 0 || promoter.span_left <= 0)
         return false;
     count_statistic(ctx, "private scalars promoted", count);
     promoter.forward = arena_array(arena, ir_value, promoter.func->insts.count);

@@ -3,6 +3,9 @@
  * and counts the demand for slots. */
 #include "regalloc/internal.h"
 
+/* The lists of live values can grow with the square of a function. */
+enum { BASE_LIVE_INS = 1 << 23, LIVE_INS_PER_BLOCK = 256 };
+
 /* A use in another block than the definition's. */
 struct distant_use {
     ir_block_id block;
@@ -134,6 +137,8 @@ static void find_live_ins(struct liveness *liveness)
 {
     struct mir_func *func = liveness->func;
     struct arena *scratch = &liveness->ctx->scratch;
+    const uint64_t most = BASE_LIVE_INS + (uint64_t)LIVE_INS_PER_BLOCK * func->block_count;
+    uint64_t count = 0;
     index_vector pending = {0};
 
     for (mir_value value = 1; value < func->values.count; value++) {
@@ -147,11 +152,17 @@ static void find_live_ins(struct liveness *liveness)
                 continue;
             ensure(liveness->ctx, block->preds.count > 0);
             vector_push(func->arena, &block->live_in, value);
+            count++;
             for (uint32_t i = 0; i < block->preds.count; i++) {
                 if (block->preds.items[i] != liveness->def_blocks[value])
                     vector_push(scratch, &pending, block->preds.items[i]);
             }
         }
+        if (count > most)
+            fail(liveness->ctx, FAILURE_LIMIT,
+                 "too many values stay live through too many blocks: summed over the blocks, they "
+                 "pass the limit of %llu",
+                 (unsigned long long)most);
     }
 }
 
