@@ -158,8 +158,8 @@ static const char *family_name(uint64_t product_family)
     static const struct {
         uint16_t product_family;
         char name[sizeof "tgllp"];
-    } families[] = {{18, "skl"},   {19, "kbl"},   {20, "cfl"},  {29, "tgllp"},
-                    {30, "rkl"},   {31, "adl"},   {32, "adl"},  {33, "adl"},
+    } families[] = {{18, "skl"},   {19, "kbl"},   {20, "cfl"},   {29, "tgllp"},
+                    {30, "rkl"},   {31, "adl-s"}, {32, "adl-p"}, {33, "adl-n"},
                     {1210, "dg1"}, {1270, "dg2"}, {1271, "pvc"}};
 
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {

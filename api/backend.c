@@ -325,8 +325,9 @@ void backend_print(const struct backend *backend, struct text *out)
 void backend_finish_module(struct context *ctx, struct backend *backend,
                            const struct request *request)
 {
-    /* A runtime could rebuild only from one module, so a linked program embeds none. */
-    if (ctx->options.embed_module && request->module_count == 1) {
+    /* A runtime rebuilds from one module and the options: it would lose the rest, or constants. */
+    if (ctx->options.embed_module && request->module_count == 1 &&
+        ctx->options.spec_constant_count == 0) {
         backend->zebin.spirv = request->modules[0].bytes;
         backend->zebin.spirv_bytes = (uint32_t)request->modules[0].size_bytes;
     }

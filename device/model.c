@@ -15,6 +15,7 @@ static const struct model models[] = {
     {"dg2", "dg2", 0x56A0, 8, 32, 16, WALKER_XE, DRIVER_CURRENT, MODEL_LOCAL_MEMORY},
     {"mtl", "mtl-h", 0x7D55, 8, 8, 16, WALKER_XE, DRIVER_CURRENT, 0},
     {"arl", "arl", 0x7D51, 3, 8, 16, WALKER_XE, DRIVER_CURRENT, 0},
+    {"arl-s", "mtl", 0x7D67, 6, 4, 16, WALKER_XE, DRIVER_CURRENT, 0},
     {"pvc", "pvc", 0x0BDA, 0x2F, 56, 8, WALKER_XE, DRIVER_CURRENT,
      MODEL_LOCAL_MEMORY | MODEL_NO_RENDER_ENGINE},
     {"bmg", "bmg", 0xE20B, 0, 8, 8, WALKER_XE2, DRIVER_CURRENT,

@@ -67,11 +67,12 @@ void elf_add_relocations(struct elf_writer *elf, uint32_t section, const Elf64_R
                     relocations);
 }
 
-struct text elf_finish(struct elf_writer *elf, uint16_t machine)
+struct text elf_finish(struct elf_writer *elf, uint16_t machine, uint8_t abi_version)
 {
     struct elf_section *sections = elf->sections.items;
     Elf64_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                    ELFOSABI_NONE, abi_version},
         .e_type = ET_REL,
         .e_machine = machine,
         .e_version = EV_CURRENT,

@@ -32,6 +32,6 @@ void elf_add_relocations(struct elf_writer *elf, uint32_t section, const Elf64_R
                          uint32_t count);
 
 /* Returns the file, in ctx->module. */
-struct text elf_finish(struct elf_writer *elf, uint16_t machine);
+struct text elf_finish(struct elf_writer *elf, uint16_t machine, uint8_t abi_version);
 
 #endif

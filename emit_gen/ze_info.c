@@ -3,6 +3,11 @@
 
 #include "emit_gen/payload.h"
 
+/* The driver looks for this anywhere in the text, and reads what follows only on demand. */
+#define ARGUMENT_INFO_KEY "kernels_misc_info"
+
+enum { MAX_SLM_ALIGNMENT = 128 }; /* the driver keeps it in a byte */
+
 struct writer {
     struct context *ctx;
     struct text *out;
@@ -88,26 +93,36 @@ static bool put_text(struct writer *writer, const char *key, const char *string)
     return is_exact;
 }
 
-/* The driver hands some values to the program with their quotes on, so words go without. */
-static void put_unquoted(struct writer *writer, const char *key, const char *words)
+static bool driver_needs_quotes(const char *words)
 {
     static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_ 0123456789";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_ -.0123456789";
 
-    if (words[0] > '9' && words[strspn(words, allowed)] == '\0')
+    return words[0] <= '9' || words[strspn(words, allowed)] != '\0';
+}
+
+/* For the values whose quotes the driver does not strip. */
+static void put_unquoted(struct writer *writer, const char *key, const char *words)
+{
+    if (!driver_needs_quotes(words))
         put_word(writer, key, words);
     else
         put_text(writer, key, words);
 }
 
+static _Noreturn void refuse_name(struct writer *writer, const char *name, const char *fault)
+{
+    writer->ctx->where = (struct location){.kernel = name};
+    fail(writer->ctx, FAILURE_UNSUPPORTED, "the driver cannot read a name that %s", fault);
+}
+
 static void put_name(struct writer *writer, const char *key, const char *name)
 {
-    if (!put_text(writer, key, name) || *name == '\0') {
-        writer->ctx->where = (struct location){.kernel = name};
-        fail(writer->ctx, FAILURE_UNSUPPORTED,
-             "the driver cannot read a name that is empty or has a control character, a backslash "
-             "or both kinds of quote");
-    }
+    if (!put_text(writer, key, name) || *name == '\0')
+        refuse_name(writer, name,
+                    "is empty or has a control character, a backslash or both kinds of quote");
+    if (strstr(name, ARGUMENT_INFO_KEY) || strcmp(name, ZEBIN_FUNCTION_HOLDER) == 0)
+        refuse_name(writer, name, "it uses for its own ends");
 }
 
 static void put_attributes(struct writer *writer, const struct zebin_kernel *kernel)
@@ -143,16 +158,23 @@ static bool is_buffer(const struct zebin_argument *argument)
 static void put_environment(struct writer *writer, const struct zebin_kernel *kernel)
 {
     const struct target *target = writer->ctx->target;
-    bool has_stateful_buffers = false;
+    bool has_stateful_buffers = false, has_read_write_images = false;
 
-    for (uint32_t i = 0; i < kernel->arguments.count; i++)
-        has_stateful_buffers |=
-            is_buffer(&kernel->arguments.items[i]) && kernel->arguments.items[i].is_stateful;
+    for (uint32_t i = 0; i < kernel->arguments.count; i++) {
+        const struct zebin_argument *argument = &kernel->arguments.items[i];
+
+        has_stateful_buffers |= is_buffer(argument) && argument->is_stateful;
+        has_read_write_images |=
+            argument->kind == ZEBIN_IMAGE && argument->access == ZEBIN_READ_WRITE;
+    }
     put_common_environment(writer, kernel->simd_width, kernel->grf_count, kernel->has_barrier);
     put_number(writer, "      eu_thread_count: ",
                target_grf_mode(target, kernel->grf_count)->threads_per_eu);
-    put_flag(writer, "      disable_mid_thread_preemption: ", target->family->loads_own_payload);
+    /* The routine that preempts a thread needs r0 and r1 for itself, and our code uses both. */
+    put_flag(writer, "      disable_mid_thread_preemption: ", true);
     put_flag(writer, "      has_4gb_buffers: ", !has_stateful_buffers);
+    /* On Gen9 the driver then applies WaDisableLSQCROPERFforOCL. */
+    put_flag(writer, "      has_fence_for_image_access: ", has_read_write_images);
     put_flag(writer, "      has_global_atomics: ", kernel->has_global_atomics);
     put_flag(writer, "      has_no_stateless_write: ", !kernel->has_stateless_writes);
     put_flag(writer, "      has_stack_calls: ", kernel->has_stack_calls);
@@ -215,7 +237,8 @@ static void put_argument(struct writer *writer, const struct zebin_argument *arg
         put_pointer(writer, argument, "stateless");
     } else if (argument->kind == ZEBIN_LOCAL_POINTER) {
         put_pointer(writer, argument, "slm");
-        put_number(writer, "        slm_alignment: ", max_u32(argument->alignment, 1));
+        put_number(writer, "        slm_alignment: ",
+                   min_u32(max_u32(argument->alignment, 1), MAX_SLM_ALIGNMENT));
     } else if (argument->kind == ZEBIN_IMAGE) {
         put_pointer(writer, argument, argument->is_bindless ? "bindless" : "stateful");
         put_word(writer, "        image_type: ", images[argument->image_type]);
@@ -330,26 +353,28 @@ static void put_argument_info(struct writer *writer, uint32_t index,
     text_put(&type, ";");
     text_put_unsigned(&type, info->size_bytes);
     put_number(writer, "      - index: ", index);
-    put_unquoted(writer, "        name: ", or_else(info->name, ""));
+    if (info->name && *info->name)
+        put_unquoted(writer, "        name: ", info->name);
     put_text(writer, "        address_qualifier: ", or_else(info->address_qualifier, "__private"));
     put_text(writer, "        access_qualifier: ", or_else(info->access_qualifier, "NONE"));
     put_text(writer, "        type_name: ", text_string(&type));
     put_unquoted(writer, "        type_qualifiers: ", or_else(info->type_qualifiers, "NONE"));
 }
 
-/* Goes last: the driver reads it only on demand, from its heading to the end. */
+/* Goes last. The driver would take quotes for part of a kernel's name, fail to find that kernel,
+ * and give up on the rest. */
 static void put_argument_infos(struct writer *writer, const struct zebin_module *module)
 {
-    const char *heading = "kernels_misc_info:\n";
+    const char *heading = ARGUMENT_INFO_KEY ":\n";
 
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         const struct zebin_kernel *kernel = &module->kernels.items[i];
 
-        if (kernel->argument_infos.count == 0)
+        if (kernel->argument_infos.count == 0 || driver_needs_quotes(kernel->name))
             continue;
         text_put(writer->out, heading);
         heading = "";
-        put_name(writer, "  - name: ", kernel->name);
+        put_word(writer, "  - name: ", kernel->name);
         text_put(writer->out, "    args_info:\n");
         for (uint32_t index = 0; index < kernel->argument_infos.count; index++)
             put_argument_info(writer, index, &kernel->argument_infos.items[index]);

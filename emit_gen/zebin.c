@@ -9,8 +9,8 @@
 #define SECTION_ZE_INFO 0xff000011
 #define SECTION_MISCELLANEOUS 0xff000014
 
-enum { MACHINE_INTEL_GRAPHICS = 205 };
-enum note_type { NOTE_PRODUCT = 1, NOTE_CORE = 2 };
+enum { MACHINE_INTEL_GRAPHICS = 205, ABI_VERSION = 1 };
+enum note_type { NOTE_PRODUCT = 1, NOTE_CORE = 2, NOTE_IP_VERSION = 6 };
 
 struct layout {
     struct elf_writer elf;
@@ -167,16 +167,14 @@ static void add_relocations(struct layout *layout)
                          module->data[i].relocations.count);
 }
 
-static void append_note(struct text *notes, enum note_type type, const void *bytes,
-                        uint32_t size_bytes)
+static void append_note(struct text *notes, enum note_type type, uint32_t value)
 {
-    static const char owner[] = "IntelGT", padding[4] = {0};
-    const Elf64_Nhdr header = {sizeof owner, size_bytes, type};
+    static const char owner[] = "IntelGT";
+    const Elf64_Nhdr header = {sizeof owner, sizeof value, type};
 
     text_append(notes, &header, sizeof header);
     text_append(notes, owner, sizeof owner);
-    text_append(notes, bytes, size_bytes);
-    text_append(notes, padding, -(size_t)size_bytes % sizeof padding);
+    text_append(notes, &value, sizeof value);
 }
 
 static void add_plain(struct layout *layout, const char *name, uint32_t type, const void *bytes,
@@ -190,7 +188,7 @@ static void add_descriptions(struct layout *layout)
 {
     struct context *ctx = layout->elf.ctx;
     const struct zebin_module *module = layout->module;
-    struct text info = text_new(&ctx->scratch), notes = text_new(&ctx->scratch);
+    struct text info = text_new(&ctx->scratch);
 
     if (module->spirv)
         add_plain(layout, ".spv", SECTION_SPIRV, module->spirv, module->spirv_bytes);
@@ -199,10 +197,20 @@ static void add_descriptions(struct layout *layout)
                   strlen(module->build_options));
     ze_info_write(ctx, module, &info);
     add_plain(layout, ".ze_info", SECTION_ZE_INFO, info.bytes, info.length);
-    append_note(&notes, NOTE_PRODUCT, &ctx->target->product_number, sizeof(uint32_t));
-    append_note(&notes, NOTE_CORE, &ctx->target->family->core_number, sizeof(uint32_t));
-    /* No note of the version: on Xe3, one below 1.61 makes the driver rebuild or refuse the file.
-     */
+}
+
+/* A product number covers all steppings, while an IP version must match exactly. There is no note
+ * of the format's version: on Xe3, one below 1.61 makes the driver rebuild or refuse the file. */
+static void add_notes(struct layout *layout)
+{
+    const struct target *target = layout->elf.ctx->target;
+    struct text notes = text_new(&layout->elf.ctx->scratch);
+
+    if (target->product_number == SEVERAL_PRODUCTS)
+        append_note(&notes, NOTE_IP_VERSION, target->ip_version);
+    else
+        append_note(&notes, NOTE_PRODUCT, target->product_number);
+    append_note(&notes, NOTE_CORE, target->family->core_number);
     add_plain(layout, ".note.intelgt.compat", SHT_NOTE, notes.bytes, notes.length);
 }
 
@@ -216,6 +224,7 @@ struct text zebin_write(struct context *ctx, const struct zebin_module *module)
     add_symbols(&layout);
     add_relocations(&layout);
     add_descriptions(&layout);
+    add_notes(&layout);
     dwarf_finish(&layout.dwarf, &layout.elf);
-    return elf_finish(&layout.elf, MACHINE_INTEL_GRAPHICS);
+    return elf_finish(&layout.elf, MACHINE_INTEL_GRAPHICS, ABI_VERSION);
 }

@@ -1,4 +1,4 @@
-/* The devices, one row each. Where several share a product number, the first stands for it. */
+/* The devices, one row each. */
 #include <stddef.h>
 
 #include "base/bits.h"
@@ -40,7 +40,7 @@ static const struct target devices[] = {
      "0bd5 0bd6 0bd7 0bd8 0bd9 0bda 0bdb 0b69 0b6e", &xe_hpc},
     {"pvc-vg", "pvc-xt-c0-vg", "Data Center GPU Max VG", IP(12, 61, 7), 1271, "0bd4", &xe_hpc},
     {"mtl", "mtl-u mtl-s mtl-m mtl-u-b0 arl-u arl-s", "Meteor Lake U, Arrow Lake U and S",
-     IP(12, 70, 4), 1272, "7d40 7d45 7d67 7d41", &xe_lpg},
+     IP(12, 70, 4), SEVERAL_PRODUCTS, "7d40 7d45 7d67 7d41", &xe_lpg},
     {"mtl-h", "mtl-p mtl-h-b0", "Meteor Lake H", IP(12, 71, 4), 1272, "7d55 7dd5", &xe_lpg},
     {"arl-h", "arl arl-h-b0", "Arrow Lake H", IP(12, 74, 4), 1273, "7d51 7dd1", &xe_lpg},
     {"bmg", "bmg-g21 bmg-g21-a0 bmg-g21-a1 bmg-g21-b0", "Arc B570, B580", IP(20, 1, 0), 1274,

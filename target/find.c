@@ -87,15 +87,6 @@ const struct target *target_find_pci_id(uint32_t pci_id)
     return NULL;
 }
 
-const struct target *target_find_product(uint32_t product_number)
-{
-    for (uint32_t i = 0; i < target_count(); i++) {
-        if (target_at(i)->product_number == product_number)
-            return target_at(i);
-    }
-    return NULL;
-}
-
 /* Reads a number of at most that many bits and moves past it. */
 static bool read_number(const char **text, int base, uint32_t bit_count, uint32_t *number)
 {

@@ -130,12 +130,14 @@ struct target_family {
     struct target_id_field thread_id[THREAD_ID_FIELDS]; /* only where scratch is small */
 };
 
+enum { SEVERAL_PRODUCTS = 0 };
+
 struct target {
     const char *name;
     const char *aliases;     /* separated by spaces */
     const char *product;     /* for people */
     uint32_t ip_version;     /* architecture << 22 | release << 14 | revision */
-    uint32_t product_number; /* the driver's PRODUCT_FAMILY */
+    uint32_t product_number; /* the driver's PRODUCT_FAMILY, or SEVERAL_PRODUCTS */
     const char *pci_ids;     /* four hexadecimal digits each, separated by spaces */
     const struct target_family *family;
 };
@@ -161,7 +163,6 @@ const struct target *target_at(uint32_t index);
 const struct target *target_find(const char *name);
 const struct target *target_find_ip_version(uint32_t ip_version);
 const struct target *target_find_pci_id(uint32_t pci_id);
-const struct target *target_find_product(uint32_t product_number);
 
 /* Fills in the devices whose names are most like `name`, best first, and returns how many. */
 uint32_t target_suggest(const char *name, const struct target **nearest, uint32_t capacity);

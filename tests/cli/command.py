@@ -30,8 +30,8 @@ def spvgen(*words, **options):
     return run(SPVGEN, *words, **options)
 
 
-def binary_of(*words, **options):
-    spvgen(*words, "-d", "tgllp", "-o", "binary_of.bin", **options)
+def binary_of(*words, device="tgllp", **options):
+    spvgen(*words, "-d", device, "-o", "binary_of.bin", **options)
     binary = Path("binary_of.bin").read_bytes()
     Path("binary_of.bin").unlink()
     assert binary.startswith(ELF_MAGIC)

@@ -9,17 +9,25 @@ from harness import BUILD
 
 ADAPTER = (BUILD / "runtime" / "adapter").resolve()
 DEVICE_CONTEXT, REQUIREMENTS = 0x015483DAC4ED88C8, 0x01349B7B1C2D9502
+BUFFER, CODE_BINARY = 0xFFFE2429681D9502, 0xFFB501DB486DAC4E
 CREATE_SLOT, FIND_INCOMPATIBLE_SLOT = 8, 10
+PLATFORM_SLOT, CREATE_TRANSLATION_SLOT, SET_PRODUCT_SLOT = 12, 15, 12
+TRANSLATE_SLOT, CODE_SLOT, BORROW_SLOT, DATA_SLOT, SIZE_SLOT = 11, 15, 13, 15, 17
+SAXPY = BUILD / "examples" / "saxpy.spv"
 each_driver = pytest.mark.parametrize("driver", ["system", "current"])
 
 
-def call_main(slot, *arguments):
-    """Calls a virtual method of the library's main object, as a driver does."""
-    create = ctypes.CDLL(str(ADAPTER / "libigc.so.2")).CIFCreateMain
-    create.restype = ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p))
-    main = create()
+def call(instance, slot, *arguments):
+    """Calls a virtual method of one of the library's objects, as a driver does."""
+    methods = ctypes.cast(instance, ctypes.POINTER(ctypes.POINTER(ctypes.c_void_p)))[0]
     prototype = ctypes.CFUNCTYPE(ctypes.c_uint64, *[ctypes.c_void_p] * (1 + len(arguments)))
-    return prototype(main[0][slot])(main, *arguments)
+    return prototype(methods[slot])(instance, *arguments)
+
+
+def call_main(slot, *arguments):
+    create = ctypes.CDLL(str(ADAPTER / "libigc.so.2")).CIFCreateMain
+    create.restype = ctypes.c_void_p
+    return call(create(), slot, *arguments)
 
 
 @each_driver
@@ -78,6 +86,19 @@ def test_a_driver_that_needs_a_later_version_is_told(capfd):
 
     assert incompatible(1) == 2**64 - 1 and capfd.readouterr().err == ""
     assert incompatible(99) == DEVICE_CONTEXT and "version 99" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("product", [18, 19, 20, 29, 30, 31, 32, 33, 1210, 1270, 1271])
+def test_a_gpu_with_an_unknown_pci_id_gets_a_binary_for_its_product(product):
+    oldest = 1
+    context = call_main(CREATE_SLOT, DEVICE_CONTEXT, oldest)
+    call(call(context, PLATFORM_SLOT, oldest), SET_PRODUCT_SLOT, product)
+    translation = call(context, CREATE_TRANSLATION_SLOT, oldest, 0, CODE_BINARY)
+    source, module = call_main(CREATE_SLOT, BUFFER, oldest), SAXPY.read_bytes()
+    call(source, BORROW_SLOT, module, len(module))
+    code = call(call(translation, TRANSLATE_SLOT, oldest, source, None, None), CODE_SLOT, oldest)
+    zebin = ctypes.string_at(call(code, DATA_SLOT), call(code, SIZE_SLOT))
+    assert struct.pack("3I8sI", 8, 4, 1, b"IntelGT", product) in zebin
 
 
 def test_it_exports_one_symbol_and_needs_only_the_c_library():

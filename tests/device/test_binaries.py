@@ -32,7 +32,7 @@ def test_a_binary_for_another_device_is_refused(tmp_path):
     assert status == 1 and "loading the binary" in output
 
 
-@pytest.mark.parametrize("device", ["tgllp", "dg2", "mtl", "pvc", "bmg", "lnl", "ptl"])
+@pytest.mark.parametrize("device", ["tgllp", "dg2", "mtl", "arl-s", "pvc", "bmg", "lnl", "ptl"])
 def test_level_zero_loads_spirv_and_native_code(tmp_path, device):
     native = compile_saxpy(device, tmp_path / "saxpy.bin")
     output, compilers = Setup(device, driver="current").run_reporting(LEVEL_ZERO, SAXPY, native)

@@ -42,7 +42,6 @@ static void no_two_devices_share_a_name_or_number(void **state)
 
         assert_ptr_equal(target_find(target->name), target);
         assert_ptr_equal(target_find_ip_version(target->ip_version), target);
-        assert_ptr_equal(target_find_product(target->product_number)->family, target->family);
         for (const char *ids = target->pci_ids; *ids != '\0'; ids = end)
             assert_ptr_equal(target_find_pci_id((uint32_t)strtoul(ids, &end, 16)), target);
     }

@@ -1,0 +1,77 @@
+"""What Intel's drivers and GPUs need of a binary, where a simulated run would not show it."""
+
+import struct
+
+import pytest
+import yaml
+from command import CONSTANTS, SAXPY, binary_of, section, spvgen, translate, with_kernel_name
+
+ABI_VERSION_BYTE = 8
+PRODUCT, CORE, IP_VERSION = 1, 2, 6
+
+
+def kernels_of(binary):
+    return yaml.safe_load(section(binary, ".ze_info"))["kernels"]
+
+
+def test_header_has_the_abi_version():
+    assert binary_of(SAXPY)[ABI_VERSION_BYTE] == 1
+
+
+@pytest.mark.parametrize(
+    "device, expected",
+    [
+        ("tgllp", {PRODUCT: 29, CORE: 18}),
+        ("mtl-h", {PRODUCT: 1272, CORE: 0xC07}),
+        # One GPU in two products, Meteor Lake and Arrow Lake.
+        ("0x7d40", {IP_VERSION: 0x03118004, CORE: 0xC07}),
+        ("0x7d67", {IP_VERSION: 0x03118004, CORE: 0xC07}),
+    ],
+)
+def test_notes_name_the_device(device, expected):
+    notes = section(binary_of(SAXPY, device=device), ".note.intelgt.compat")
+    assert dict(struct.iter_unpack("<8xI8xI", notes)) == expected
+
+
+@pytest.mark.parametrize("device", ["skl", "tgllp", "dg2", "pvc", "bmg", "ptl"])
+def test_no_thread_is_preempted(device):
+    (kernel,) = kernels_of(binary_of(SAXPY, device=device))
+    assert kernel["execution_env"]["disable_mid_thread_preemption"]
+
+
+def test_only_read_write_images_ask_for_the_fence_workaround():
+    module = translate("""
+        kernel void both(read_write image1d_t i) { write_imagei(i, 0, read_imagei(i, 1)); }
+        kernel void apart(image1d_t i, write_only image1d_t o, global int *p) {
+            write_imagei(o, *p, read_imagei(i, 1));
+        }""")
+    kernels = kernels_of(binary_of(module, device="skl"))
+    asked = {k["name"]: "has_fence_for_image_access" in k["execution_env"] for k in kernels}
+    assert asked == {"both": True, "apart": False}
+
+
+def test_alignment_of_a_local_argument_fits_in_a_byte():
+    module = translate("""
+        typedef struct __attribute__((aligned(256))) { int x; } page;
+        kernel void k(local int *a, local page *b) { *a = b->x; }""")
+    (kernel,) = kernels_of(binary_of(module))
+    assert [argument["slm_alignment"] for argument in kernel["payload_arguments"]] == [4, 128]
+
+
+@pytest.mark.parametrize("name", ["my_kernels_misc_info", "Intel_Symbol_Table_Void_Program"])
+def test_names_that_the_driver_reserves_are_refused(name):
+    assert "its own ends" in spvgen(with_kernel_name(name), "-d", "tgllp", status=1).stderr
+
+
+@pytest.mark.parametrize("name, is_listed", [("y", True), ("a.b", True), ("a$b", False)])
+def test_argument_information_has_no_name_in_quotes(name, is_listed):
+    text = section(binary_of(with_kernel_name(name), "-cl-kernel-arg-info"), ".ze_info")
+    information = text.partition(b"kernels_misc_info:")[2].decode()
+    assert (f"- name: {name}\n" in information) == is_listed
+    assert "name: '" not in information.replace("type_name", "")
+
+
+def test_module_is_not_embedded_without_its_constants():
+    embedding = [CONSTANTS, "--options=-spvgen-embed-module"]
+    assert section(binary_of(*embedding), ".spv") == CONSTANTS.read_bytes()
+    assert section(binary_of(*embedding, "--constant=7=1"), ".spv") is None
