@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,6 +155,11 @@ static bool replace_file(const char *path, const struct stat *old, const void *b
                          size_t size_bytes)
 {
     struct buffer temporary = {0};
+    sigset_t all_signals, old_signals;
+
+    /* An interrupt waits until the temporary file is gone. */
+    sigfillset(&all_signals);
+    sigprocmask(SIG_BLOCK, &all_signals, &old_signals);
     const int descriptor = create_beside(path, &temporary);
 
     if (descriptor >= 0 && old)
@@ -163,6 +169,7 @@ static bool replace_file(const char *path, const struct stat *old, const void *b
     const int reason = errno;
     if (!is_written && descriptor >= 0)
         unlink(temporary.bytes);
+    sigprocmask(SIG_SETMASK, &old_signals, NULL);
     buffer_free(&temporary);
     errno = reason;
     return is_written;

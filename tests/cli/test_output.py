@@ -1,7 +1,10 @@
 """An output file is either as it was or complete."""
 
+import fcntl
+import os
 import resource
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -35,12 +38,34 @@ def test_write_that_stops_halfway_keeps_the_old_output(output):
 
 
 def test_output_is_replaced_and_never_rewritten_in_place(output):
-    """So a process that is killed cannot leave half of it."""
     output.chmod(0o640)
     with output.open("rb") as reader:
         spvgen(SAXPY, "-d", "tgllp", "-o", output)
         assert reader.read() == OLD
     assert output.read_bytes() == binary_of(SAXPY) and output.stat().st_mode & 0o777 == 0o640
+
+
+def stop_on_creating_a_file(signal_number):
+    """Run the compiler, which the kernel signals as soon as a file appears in this folder."""
+
+    def watch():
+        folder = os.open(".", os.O_RDONLY)
+        os.set_inheritable(folder, True)
+        fcntl.fcntl(folder, fcntl.F_SETSIG, signal_number)
+        fcntl.fcntl(folder, fcntl.F_NOTIFY, fcntl.DN_CREATE)
+
+    words = [VARIED, "-d", "tgllp", "-o", "out.bin"]
+    spvgen(*words, status=-signal_number, preexec_fn=watch, close_fds=False)
+
+
+def test_killed_process_keeps_the_old_output(output):
+    stop_on_creating_a_file(signal.SIGKILL)
+    assert output.read_bytes() == OLD
+
+
+def test_terminated_process_leaves_no_temporary_file(output):
+    stop_on_creating_a_file(signal.SIGTERM)
+    assert files_here() == ["out.bin"] and output.read_bytes() == binary_of(VARIED)
 
 
 def test_stdout_that_fills_up_is_an_error():
