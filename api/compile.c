@@ -9,6 +9,8 @@
 
 enum { MAX_MODULES = 4096, MAX_CONSTANTS = 1 << 20, MAX_THREADS = 64, SUGGESTED_DEVICES = 3 };
 
+enum { ALL_WANTED = SPVGEN_WANT_ASSEMBLY | SPVGEN_WANT_STATISTICS | SPVGEN_WANT_PRESSURE };
+
 /* The size of the request in the first release; callers built against it stay valid. */
 #define FIRST_REQUEST_BYTES (offsetof(spvgen_request, memory_limit_bytes) + sizeof(size_t))
 
@@ -41,6 +43,8 @@ static void check_request(struct context *ctx, struct call *call)
     if (!call->request_is_understood)
         fail(ctx, FAILURE_USAGE,
              "the request is null, lacks SPVGEN_REQUEST_INIT or uses a newer spvgen's members");
+    if (request->wanted & ~(uint32_t)ALL_WANTED)
+        fail(ctx, FAILURE_USAGE, "the request wants something that only a newer spvgen produces");
     if (!request->allocate != !request->release)
         fail(ctx, FAILURE_USAGE, "the request must set both allocate and release, or neither");
     if (request->module_count == 0 || !request->modules)
@@ -82,6 +86,19 @@ static void choose_device(struct context *ctx, struct call *call)
         refuse_device(ctx, name);
 }
 
+static const struct spirv_input *copy_modules(struct context *ctx, const spvgen_request *request)
+{
+    struct spirv_input *inputs =
+        arena_array(&ctx->module, struct spirv_input, request->module_count);
+
+    for (size_t i = 0; i < request->module_count; i++) {
+        const spvgen_module *module = &request->modules[i];
+
+        inputs[i] = (struct spirv_input){module->bytes, module->size_bytes, module->name};
+    }
+    return inputs;
+}
+
 static void copy_constants(struct context *ctx, const spvgen_request *request)
 {
     struct spec_constant *constants =
@@ -107,7 +124,7 @@ static struct request prepare(struct context *ctx, struct call *call)
 
     check_request(ctx, call);
     choose_device(ctx, call);
-    ctx->options.buffers_over_4gib = ctx->target && ctx->target->family->has_large_buffers;
+    ctx->options.buffers_over_4gib = ctx->target->family->has_large_buffers;
     parse_build_options(ctx, request->options, &parsed);
     parse_build_options(ctx, request->internal_options, &parsed);
     copy_constants(ctx, request);
@@ -118,7 +135,7 @@ static struct request prepare(struct context *ctx, struct call *call)
     ctx->want_statistics = request->wanted & SPVGEN_WANT_STATISTICS;
     call->result->no_warnings = parsed.no_warnings;
     return (struct request){
-        .modules = request->modules,
+        .modules = copy_modules(ctx, request),
         .module_count = (uint32_t)request->module_count,
         .dumped = passes_to_dump(ctx, request->dump_after),
         .disabled = parsed.disabled_passes,
@@ -145,13 +162,7 @@ static void query_constants(struct context *ctx, void *data)
 
     check_request(ctx, call);
     const uint32_t input_count = (uint32_t)call->request.module_count;
-    struct spirv_input *inputs = arena_array(&ctx->module, struct spirv_input, input_count);
-    for (uint32_t i = 0; i < input_count; i++) {
-        const spvgen_module *module = &call->request.modules[i];
-
-        inputs[i] = (struct spirv_input){module->bytes, module->size_bytes, module->name};
-    }
-
+    const struct spirv_input *inputs = copy_modules(ctx, &call->request);
     uint32_t count;
     const struct spirv_spec_constant *found =
         spirv_list_spec_constants(ctx, builtin_maths(), inputs, input_count, &count);

@@ -1,5 +1,7 @@
 #include "api/facts.h"
 
+#include "api/result.h"
+
 enum { NOTICEABLE_WIDTH = 16 };
 
 static uint32_t registers_for(const struct gen_unit *unit, uint32_t lane_bytes)
@@ -62,19 +64,21 @@ void warn_of_pressure(const struct gen_unit *unit, struct width_choice choice)
     ctx->where = where;
 }
 
-static spvgen_argument describe_argument(const struct ir_kernel_arg *arg)
+static const spvgen_argument *describe_argument(struct context *ctx,
+                                                const struct ir_kernel_arg *arg)
 {
     static const uint8_t kinds[] = {[IR_ARG_VALUE] = SPVGEN_ARGUMENT_VALUE,
                                     [IR_ARG_POINTER] = SPVGEN_ARGUMENT_GLOBAL,
                                     [IR_ARG_IMAGE] = SPVGEN_ARGUMENT_IMAGE,
                                     [IR_ARG_SAMPLER] = SPVGEN_ARGUMENT_SAMPLER};
-    spvgen_argument argument = {arg->name, (spvgen_argument_kind)kinds[arg->kind], arg->size_bytes};
+    spvgen_argument argument = {keep_string(ctx, arg->name), (spvgen_argument_kind)kinds[arg->kind],
+                                arg->size_bytes};
 
     if (arg->kind == IR_ARG_POINTER && arg->space == IR_SPACE_LOCAL)
         argument.kind = SPVGEN_ARGUMENT_LOCAL;
     else if (arg->kind == IR_ARG_POINTER && arg->space == IR_SPACE_CONSTANT)
         argument.kind = SPVGEN_ARGUMENT_CONSTANT;
-    return argument;
+    return arena_copy(&ctx->module, &argument, sizeof argument);
 }
 
 static void count_statistics(const struct gen_unit *unit)
@@ -88,14 +92,15 @@ static void count_statistics(const struct gen_unit *unit)
 
 static void describe_slm(struct context *ctx, const struct ir_kernel *kernel, spvgen_kernel *facts)
 {
-    spvgen_slm_variable *variables =
-        arena_raw_array(&ctx->module, spvgen_slm_variable, kernel->slm_variables.count);
+    const spvgen_slm_variable **variables =
+        arena_raw_array(&ctx->module, const spvgen_slm_variable *, kernel->slm_variables.count);
 
     for (uint32_t i = 0; i < kernel->slm_variables.count; i++) {
         const struct ir_slm_variable *variable = &kernel->slm_variables.items[i];
+        const spvgen_slm_variable described = {keep_string(ctx, variable->name),
+                                               variable->offset_bytes, variable->size_bytes};
 
-        variables[i] =
-            (spvgen_slm_variable){variable->name, variable->offset_bytes, variable->size_bytes};
+        variables[i] = arena_copy(&ctx->module, &described, sizeof described);
     }
     facts->slm_variables = variables;
     facts->slm_variable_count = kernel->slm_variables.count;
@@ -105,12 +110,12 @@ void describe_kernel(const struct gen_unit *unit, spvgen_kernel *facts)
 {
     const struct zebin_kernel *kernel = &unit->kernel;
     const struct ir_kernel *source = unit->ir->kernel;
-    spvgen_argument *arguments =
-        arena_raw_array(&unit->ctx->module, spvgen_argument, source->arg_count);
+    const spvgen_argument **arguments =
+        arena_raw_array(&unit->ctx->module, const spvgen_argument *, source->arg_count);
 
     for (uint32_t i = 0; i < source->arg_count; i++)
-        arguments[i] = describe_argument(&source->args[i]);
-    facts->name = kernel->name;
+        arguments[i] = describe_argument(unit->ctx, &source->args[i]);
+    facts->name = keep_string(unit->ctx, kernel->name);
     facts->simd_width = kernel->simd_width;
     facts->registers_used = min_u32(peak_registers(unit), kernel->grf_count);
     facts->registers_available = kernel->grf_count;

@@ -153,15 +153,8 @@ static uint32_t run_function_stage(struct context *ctx, struct runner *runner, u
 static void read_modules(struct context *ctx, struct runner *runner)
 {
     const struct request *request = runner->request;
-    struct spirv_input *inputs =
-        arena_array(&ctx->module, struct spirv_input, request->module_count);
 
-    for (uint32_t i = 0; i < request->module_count; i++) {
-        const spvgen_module *module = &request->modules[i];
-
-        inputs[i] = (struct spirv_input){module->bytes, module->size_bytes, module->name};
-    }
-    runner->module = spirv_read(ctx, builtin_maths(), inputs, request->module_count);
+    runner->module = spirv_read(ctx, builtin_maths(), request->modules, request->module_count);
     ctx->where = (struct location){0};
     arena_reset(&ctx->kernel);
 }

@@ -3,6 +3,7 @@
 #define API_PIPELINE_H
 
 #include "base/context.h"
+#include "frontend_spirv/reader.h"
 #include "spvgen.h"
 
 /* Bit i stands for the pass that pipeline_pass_name(i) names. */
@@ -10,7 +11,7 @@ typedef uint64_t pass_set;
 
 /* The device and the parsed build options are in the context. */
 struct request {
-    const spvgen_module *modules; /* at least one */
+    const struct spirv_input *modules; /* at least one */
     uint32_t module_count;
     pass_set dumped;
     pass_set disabled;                  /* holds no required pass */

@@ -35,26 +35,9 @@ void spvgen_result_free(spvgen_result *result)
     result->ctx.release(result->ctx.user, result);
 }
 
-/* Names may point into the caller's module or into an arena that is about to be reset. */
-static const char *keep(struct context *ctx, const char *string)
+const char *keep_string(struct context *ctx, const char *string)
 {
     return string ? arena_string(&ctx->module, string, strlen(string)) : NULL;
-}
-
-static void keep_kernel(struct context *ctx, spvgen_kernel *kernel)
-{
-    spvgen_argument *arguments =
-        arena_copy(&ctx->module, kernel->arguments, kernel->argument_count * sizeof *arguments);
-    spvgen_slm_variable *variables = arena_copy(&ctx->module, kernel->slm_variables,
-                                                kernel->slm_variable_count * sizeof *variables);
-
-    for (size_t i = 0; i < kernel->argument_count; i++)
-        arguments[i].name = keep(ctx, arguments[i].name);
-    for (size_t i = 0; i < kernel->slm_variable_count; i++)
-        variables[i].name = keep(ctx, variables[i].name);
-    kernel->name = keep(ctx, kernel->name);
-    kernel->arguments = arguments;
-    kernel->slm_variables = variables;
 }
 
 /* Names come from the module, and must not start a line of their own or steer a terminal. */
@@ -99,10 +82,10 @@ static void add_diagnostic(spvgen_result *result, struct text *log, spvgen_sever
     struct context *ctx = &result->ctx;
     const spvgen_diagnostic diagnostic = {
         .severity = severity,
-        .message = keep(ctx, message),
-        .kernel = keep(ctx, where.kernel),
+        .message = keep_string(ctx, message),
+        .kernel = keep_string(ctx, where.kernel),
         .word_offset = where.word_offset,
-        .file = keep(ctx, where.file),
+        .file = keep_string(ctx, where.file),
         .line = where.line,
     };
 
@@ -123,13 +106,12 @@ static void gather(struct context *ctx, void *data)
         add_diagnostic(result, &log, SPVGEN_ERROR, ctx->message, ctx->where);
     result->log = text_string(&log);
 
-    for (uint32_t i = 0; i < outcome->kernels.count; i++)
-        keep_kernel(ctx, &outcome->kernels.items[i]);
     for (uint32_t i = 0; i < outcome->dumps.count; i++)
-        outcome->dumps.items[i].kernel = keep(ctx, outcome->dumps.items[i].kernel);
+        outcome->dumps.items[i].kernel = keep_string(ctx, outcome->dumps.items[i].kernel);
     for (uint32_t i = 0; i < ctx->statistics.count; i++) {
         const struct statistic *counter = &ctx->statistics.items[i];
-        const spvgen_statistic kept = {keep(ctx, counter->kernel), counter->name, counter->value};
+        const spvgen_statistic kept = {keep_string(ctx, counter->kernel), counter->name,
+                                       counter->value};
 
         vector_push(&ctx->module, &result->statistics, kept);
     }

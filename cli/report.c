@@ -65,9 +65,9 @@ static void put_arguments(struct buffer *json, const spvgen_kernel *kernel)
     buffer_put(json, ",\"arguments\":[");
     for (size_t i = 0; i < kernel->argument_count; i++) {
         begin_object(json);
-        put_string(json, "name", kernel->arguments[i].name);
-        put_string(json, "kind", kinds[kernel->arguments[i].kind]);
-        put_number(json, "size", kernel->arguments[i].size_bytes);
+        put_string(json, "name", kernel->arguments[i]->name);
+        put_string(json, "kind", kinds[kernel->arguments[i]->kind]);
+        put_number(json, "size", kernel->arguments[i]->size_bytes);
         buffer_put(json, "}");
     }
     buffer_put(json, "]");
@@ -86,7 +86,7 @@ static void put_kernel(struct buffer *json, const spvgen_kernel *kernel)
         put_number(json, facts.items[i].name, facts.items[i].value);
     buffer_put(json, "},\"slm\":[");
     for (size_t i = 0; i < kernel->slm_variable_count; i++) {
-        const spvgen_slm_variable *variable = &kernel->slm_variables[i];
+        const spvgen_slm_variable *variable = kernel->slm_variables[i];
 
         begin_object(json);
         put_string(json, "name", variable->name ? variable->name : "(unnamed)");

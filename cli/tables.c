@@ -104,7 +104,7 @@ static void print_kernel(FILE *out, const spvgen_kernel *kernel)
     for (size_t i = 0; i < COUNT_OF(facts.items); i++)
         print_figure(out, facts.items[i].name, facts.items[i].value);
     for (size_t i = 0; i < kernel->slm_variable_count; i++) {
-        const spvgen_slm_variable *variable = &kernel->slm_variables[i];
+        const spvgen_slm_variable *variable = kernel->slm_variables[i];
 
         fputs("    ", out);
         print_name(out, variable->name ? variable->name : "(unnamed)");

@@ -16,8 +16,9 @@
  * The library has no global state, so any function may be called from any thread. It never exits,
  * prints or reads the environment, and needs less than 128 KiB of stack.
  *
- * Compatibility: spvgen_request and the structs that the library returns by pointer only ever gain
- * members at the end; enums only gain values. The other structs are fixed. */
+ * Compatibility: spvgen_module, spvgen_constant and spvgen_key are fixed. The other structs only
+ * gain members at the end, and enums only gain values, so expect ones that you do not know. The
+ * text of messages, dumps and assembly, and the names of passes and statistics, may change. */
 #ifndef SPVGEN_H
 #define SPVGEN_H
 
@@ -30,6 +31,9 @@ extern "C" {
 #endif
 
 #define SPVGEN_VERSION "0.1.0"
+#define SPVGEN_VERSION_MAJOR 0
+#define SPVGEN_VERSION_MINOR 1
+#define SPVGEN_VERSION_PATCH 0
 
 #ifdef __GNUC__
 #define SPVGEN_API __attribute__((visibility("default")))
@@ -38,15 +42,15 @@ extern "C" {
 #endif
 
 typedef enum spvgen_status {
-    SPVGEN_OK,
-    SPVGEN_INVALID_INPUT,  /* a module breaks the SPIR-V or OpenCL specification */
-    SPVGEN_UNSUPPORTED,    /* valid, but needs something that spvgen or the device lacks */
-    SPVGEN_LIMIT_EXCEEDED, /* past one of the documented limits */
-    SPVGEN_BAD_REQUEST,    /* a bad build option or request member */
-    SPVGEN_UNKNOWN_DEVICE,
-    SPVGEN_OUT_OF_MEMORY, /* the allocator failed, or memory_limit_bytes was reached */
-    SPVGEN_CANCELLED,
-    SPVGEN_INTERNAL_ERROR /* a bug in spvgen */
+    SPVGEN_OK = 0,
+    SPVGEN_INVALID_INPUT = 1,  /* a module breaks the SPIR-V or OpenCL specification */
+    SPVGEN_UNSUPPORTED = 2,    /* valid, but needs something that spvgen or the device lacks */
+    SPVGEN_LIMIT_EXCEEDED = 3, /* past one of the documented limits */
+    SPVGEN_BAD_REQUEST = 4,    /* a bad build option or request member */
+    SPVGEN_UNKNOWN_DEVICE = 5,
+    SPVGEN_OUT_OF_MEMORY = 6, /* the allocator failed, or memory_limit_bytes was reached */
+    SPVGEN_CANCELLED = 7,
+    SPVGEN_INTERNAL_ERROR = 8 /* a bug in spvgen */
 } spvgen_status;
 
 /* The version of the library that is linked, in the form of SPVGEN_VERSION. */
@@ -76,7 +80,8 @@ enum {
 };
 
 /* Start from SPVGEN_REQUEST_INIT: zero is the default of every member but the first four.
- * Nothing that a request points to is used after the call returns. */
+ * After the call only `release` and `user` are used, by spvgen_result_free. A member or a
+ * SPVGEN_WANT_ flag that is newer than the library gives SPVGEN_BAD_REQUEST, unless it is zero. */
 typedef struct spvgen_request {
     size_t struct_size;
     const spvgen_module *modules; /* several are linked */
@@ -99,7 +104,7 @@ typedef struct spvgen_request {
     void (*release)(void *user, void *memory);        /* set both or neither */
     bool (*is_cancelled)(void *user);                 /* polled between passes */
     uint64_t (*read_clock)(void *user);               /* nanoseconds; if set, passes are timed */
-    size_t memory_limit_bytes;
+    size_t memory_limit_bytes;                        /* 0: none */
 } spvgen_request;
 
 #ifdef __cplusplus
@@ -137,7 +142,7 @@ SPVGEN_API spvgen_status spvgen_cache_key(const spvgen_request *request, spvgen_
 
 /* ---- Results: all that they point to lives until spvgen_result_free ---- */
 
-typedef enum spvgen_severity { SPVGEN_WARNING, SPVGEN_ERROR } spvgen_severity;
+typedef enum spvgen_severity { SPVGEN_WARNING = 0, SPVGEN_ERROR = 1 } spvgen_severity;
 
 /* Null and 0 mean that a part of the location is not known. */
 typedef struct spvgen_diagnostic {
@@ -150,12 +155,12 @@ typedef struct spvgen_diagnostic {
 } spvgen_diagnostic;
 
 typedef enum spvgen_argument_kind {
-    SPVGEN_ARGUMENT_VALUE,
-    SPVGEN_ARGUMENT_GLOBAL,
-    SPVGEN_ARGUMENT_CONSTANT,
-    SPVGEN_ARGUMENT_LOCAL,
-    SPVGEN_ARGUMENT_IMAGE,
-    SPVGEN_ARGUMENT_SAMPLER
+    SPVGEN_ARGUMENT_VALUE = 0,
+    SPVGEN_ARGUMENT_GLOBAL = 1,
+    SPVGEN_ARGUMENT_CONSTANT = 2,
+    SPVGEN_ARGUMENT_LOCAL = 3,
+    SPVGEN_ARGUMENT_IMAGE = 4,
+    SPVGEN_ARGUMENT_SAMPLER = 5
 } spvgen_argument_kind;
 
 typedef struct spvgen_argument {
@@ -180,9 +185,9 @@ typedef struct spvgen_kernel {
     uint32_t spill_bytes;   /* per thread */
     uint32_t private_bytes; /* per work-item, stack included */
     uint32_t slm_bytes;     /* without `local` arguments */
-    const spvgen_argument *arguments;
+    const spvgen_argument *const *arguments;
     size_t argument_count;
-    const spvgen_slm_variable *slm_variables;
+    const spvgen_slm_variable *const *slm_variables;
     size_t slm_variable_count;
     const uint32_t *pressure; /* registers in demand along the code, before spilling */
     size_t pressure_count;

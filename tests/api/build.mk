@@ -1,5 +1,5 @@
 # These use spvgen.h alone, and link the library as it is installed.
-API_TESTS := $(addprefix $(BUILD)/tests/api/,requests results failures concurrency)
+API_TESTS := $(addprefix $(BUILD)/tests/api/,interface requests results failures concurrency)
 
 $(API_TESTS): %: %.o $(BUILD)/tests/api/fixture.o $(BUILD)/libspvgen.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -lm -pthread $(LDLIBS) -o $@

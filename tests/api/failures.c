@@ -120,6 +120,74 @@ static void any_allocation_may_fail(void **state)
     }
 }
 
+/* Linking, stack calls and other families allocate in places of their own. */
+static void any_step_of_other_builds_may_fail(void **state)
+{
+    static const char *const builds[][2] = {
+        {"skl", "-cl-opt-disable -spvgen-embed-module"},
+        {"dg2", "-spvgen-function-control=subroutine -cl-kernel-arg-info"},
+        {"bmg", "-spvgen-function-control=stack-call -library-compilation"},
+    };
+    const spvgen_module modules[] = {*test_module("caller"), *test_module("callee"),
+                                     *test_module("constants")};
+    spvgen_request request = request_for("caller");
+
+    (void)state;
+    request.modules = modules;
+    request.module_count = COUNT_OF(modules);
+    request.constants = &(spvgen_constant){7, 1};
+    request.constant_count = 1;
+    for (size_t i = 0; i < COUNT_OF(builds); i++) {
+        request.device = builds[i][0];
+        request.options = builds[i][1];
+        fail_each_allocation(&request);
+        cancel_at_each_check(&request);
+    }
+    request = request_for("refused");
+    request.options = "-spvgen-keep-going";
+    fail_each_allocation(&request);
+}
+
+typedef spvgen_status entry(const spvgen_request *request, spvgen_result **result);
+
+static spvgen_status make_key(const spvgen_request *request, spvgen_result **result)
+{
+    *result = NULL;
+    return spvgen_cache_key(request, &(spvgen_key){0});
+}
+
+static void fail_each_allocation_of(entry *call, spvgen_request plain, spvgen_status in_the_end)
+{
+    for (long index = 0;; index++) {
+        struct host host = {.failing_allocation = index, .cancelling_poll = NEVER};
+        const spvgen_request request = hosted(plain, &host);
+        spvgen_result *result;
+        const spvgen_status status = call(&request, &result);
+
+        spvgen_result_free(result);
+        assert_int_equal(host.live_count, 0);
+        if (host.allocation_count <= index) {
+            assert_int_equal(status, in_the_end);
+            assert_true(index > 1);
+            return;
+        }
+        assert_int_equal(status, SPVGEN_OUT_OF_MEMORY);
+    }
+}
+
+static void any_allocation_of_a_query_or_a_refusal_may_fail(void **state)
+{
+    spvgen_request request = request_for("constants");
+
+    (void)state;
+    request.options = "-g";
+    fail_each_allocation_of(spvgen_query_constants, request, SPVGEN_OK);
+    fail_each_allocation_of(make_key, request, SPVGEN_OK);
+    fail_each_allocation_of(spvgen_compile, request_for("caller"), SPVGEN_INVALID_INPUT);
+    request.device = "tglpp";
+    fail_each_allocation_of(spvgen_compile, request, SPVGEN_UNKNOWN_DEVICE);
+}
+
 static void any_check_may_cancel(void **state)
 {
     spvgen_request request = request_for("varied");
@@ -163,6 +231,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(any_step_of_other_builds_may_fail),
+        cmocka_unit_test(any_allocation_of_a_query_or_a_refusal_may_fail),
         cmocka_unit_test(any_check_may_cancel),
         cmocka_unit_test(memory_limit_is_kept),
         cmocka_unit_test(allocator_needs_both_halves),

@@ -32,6 +32,9 @@ static void newer_request_is_taken_unless_it_uses_newer_members(void **state)
     spvgen_result_free(expect_compiled(&newer.request));
     newer.newer_member = 1;
     expect_refused(&newer.request, SPVGEN_BAD_REQUEST, "newer");
+    newer.newer_member = 0;
+    newer.request.wanted = UINT32_C(1) << 31;
+    expect_refused(&newer.request, SPVGEN_BAD_REQUEST, "newer");
 }
 
 static void unknown_device_gets_the_nearest_names(void **state)

@@ -10,14 +10,14 @@ static void kernel_facts_match_the_source(void **state)
     (void)state;
     assert_int_equal(sum->slm_bytes, 64 * sizeof(int32_t));
     assert_int_equal(sum->slm_variable_count, 1);
-    assert_string_equal(sum->slm_variables[0].name, "sum.partial");
-    assert_int_equal(sum->slm_variables[0].size_bytes, sum->slm_bytes);
+    assert_string_equal(sum->slm_variables[0]->name, "sum.partial");
+    assert_int_equal(sum->slm_variables[0]->size_bytes, sum->slm_bytes);
     assert_int_equal(sum->argument_count, 3);
-    assert_int_equal(sum->arguments[2].kind, SPVGEN_ARGUMENT_LOCAL);
+    assert_int_equal(sum->arguments[2]->kind, SPVGEN_ARGUMENT_LOCAL);
 
-    assert_int_equal(scale->arguments[0].kind, SPVGEN_ARGUMENT_GLOBAL);
-    assert_int_equal(scale->arguments[1].kind, SPVGEN_ARGUMENT_VALUE);
-    assert_int_equal(scale->arguments[1].size_bytes, sizeof(float));
+    assert_int_equal(scale->arguments[0]->kind, SPVGEN_ARGUMENT_GLOBAL);
+    assert_int_equal(scale->arguments[1]->kind, SPVGEN_ARGUMENT_VALUE);
+    assert_int_equal(scale->arguments[1]->size_bytes, sizeof(float));
     assert_int_equal(scale->slm_bytes + scale->spill_bytes + scale->private_bytes, 0);
     assert_int_equal(scale->registers_available, 128);
     assert_in_range(scale->registers_used, 1, scale->registers_available);
@@ -110,7 +110,7 @@ static void result_outlives_an_unaligned_module(void **state)
     spvgen_result *result = expect_compiled(&request);
     memset(copy, 0, moved.size_bytes + 1);
     free(copy);
-    assert_string_equal(kernel_named(result, "sum")->slm_variables[0].name, "sum.partial");
+    assert_string_equal(kernel_named(result, "sum")->slm_variables[0]->name, "sum.partial");
     assert_true(have_same_binary(plain, result));
     spvgen_result_free(plain);
     spvgen_result_free(result);

@@ -54,6 +54,13 @@ def test_damaged_or_foreign_entry_is_a_miss_and_is_mended(damage):
     assert entry.read_bytes() == good
 
 
+def test_entry_has_the_layout_of_its_version():
+    """Whoever changes the layout changes the number in the magic too."""
+    entry, binary = store(SAXPY), binary_of(SAXPY)
+    header = b"spvgen2\n" + bytes.fromhex(entry.stem) + len(binary).to_bytes(8, "little")
+    assert entry.read_bytes()[:-16] == header + b"\0" + binary
+
+
 def test_least_recently_used_entry_goes_and_other_files_stay():
     first, second = (store(CONSTANTS, f"--constant=7={value}") for value in (1001, 1002))
     notes = Path("cache/notes.txt")

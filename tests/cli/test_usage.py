@@ -33,11 +33,20 @@ def test_success_is_silent_and_output_is_named_after_the_input():
     assert section(binary, ".spv") is None
 
 
-def test_help_and_version():
+def test_version_and_help():
     assert re.match(r"spvgen \d+\.\d+\.\d+\n", spvgen("--version").stdout)
-    text = spvgen("--help").stdout
-    for option in ["--simd", "--dump-after", "--disable-pass", "--time-passes", "--stats", "-O0"]:
-        assert f"  {option}" in text
+    assert spvgen("--help").stdout.startswith("Usage: ")
+
+
+def test_released_options_stay():
+    """Scripts use these, so the list only grows. A trailing = means that one takes a value."""
+    released = """-d --device= -o --output= -S --batch -k --keep-going -w -O0 -O2 -g --simd=
+        --options= --options-file= --constant= --constants= --function-control=
+        --keep-stack-call-linkage --stack-size= -j --jobs= --memory-limit= --cache-dir=
+        --cache-size= --stats --report= --time-passes --dump-after= --disable-pass= --verify
+        --registers= --list-devices --list-passes --list-constants -h --help --version"""
+    listed = re.findall(r"(?m)(?:^  |, )(-[\w-]+=?)", spvgen("--help").stdout)
+    assert set(released.split()) <= set(listed)
 
 
 @pytest.mark.parametrize(
