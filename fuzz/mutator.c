@@ -331,7 +331,7 @@ static void change_function_control(void)
 
 static void change_settings(void)
 {
-    editor.words[SETTINGS_WORD] ^= (1 + below(15)) << below(32);
+    editor.words[SETTINGS_WORD] ^= below(4) ? (1 + below(31)) << below(32) : below(UINT32_MAX);
 }
 
 static void damage_word(void)

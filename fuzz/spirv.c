@@ -7,7 +7,8 @@
 #include "sim/program.h"
 #include "spvgen.h"
 
-enum { MAX_MODULES = 3, OPTIONS_BYTES = 1024, MEMORY_LIMIT_BYTES = 512 << 20, DEVICE_BITS = 4 };
+enum { MAX_MODULES = 3, OPTIONS_BYTES = 1024, MEMORY_LIMIT_BYTES = 512 << 20, DEVICE_BITS = 5 };
+enum { TALLY_PERIOD = 1000 };
 
 /* Each row takes some bits of the settings, and the value 0 leaves the default. */
 static const struct {
@@ -45,6 +46,8 @@ static const char *choose_device(uint32_t choice)
 {
     spvgen_device device;
 
+    if (spvgen_device_at((1U << DEVICE_BITS) - 1, &device, sizeof device))
+        FINDING("there are more devices than an input can choose");
     return choice > 0 && spvgen_device_at(choice - 1, &device, sizeof device) ? device.name
                                                                               : "tgllp";
 }
@@ -106,6 +109,16 @@ static void check_binary(spvgen_request *request, const spvgen_result *result)
     sim_zebin_free(&zebin);
 }
 
+/* Shows in the log how well the mutator keeps modules valid. */
+static void tally(spvgen_status status)
+{
+    static uint64_t input_count, compiled_count;
+
+    compiled_count += status == SPVGEN_OK;
+    if (++input_count % TALLY_PERIOD == 0)
+        fprintf(stderr, "compiled: %.0f%%\n", 100 * (double)compiled_count / (double)input_count);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     spvgen_module modules[MAX_MODULES];
@@ -143,5 +156,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (status == SPVGEN_OK)
         check_binary(&request, result);
     spvgen_result_free(result);
+    tally(status);
     return 0;
 }
