@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#define DEFAULT_MEMORY_LIMIT_BYTES ((size_t)2 << 30)
+
 spvgen_result *result_new(const spvgen_request *request)
 {
     struct context setup;
@@ -22,8 +24,8 @@ spvgen_result *result_new(const spvgen_request *request)
     ctx->release = setup.release;
     ctx->is_cancelled = request->is_cancelled;
     ctx->user = request->user;
-    if (request->memory_limit_bytes != 0)
-        ctx->memory_limit_bytes = request->memory_limit_bytes;
+    ctx->memory_limit_bytes =
+        request->memory_limit_bytes ? request->memory_limit_bytes : DEFAULT_MEMORY_LIMIT_BYTES;
     return result;
 }
 

@@ -75,7 +75,7 @@ static const struct flag flags[] = {
 
     SECTION("Resources"),
     {"-j", "--jobs", "N", "compile kernels on N threads", DOES(THREADS)},
-    {NULL, "--memory-limit", "SIZE", "fail rather than use more, as in 512M", DOES(MEMORY_LIMIT)},
+    {NULL, "--memory-limit", "SIZE", "fail rather than use more (default: 2G)", DOES(MEMORY_LIMIT)},
     {NULL, "--cache-dir", "DIR", "reuse binaries kept in DIR", DOES(CACHE_FOLDER)},
     {NULL, "--cache-size", "SIZE", "the cache's limit (default: 256M)", DOES(CACHE_SIZE)},
 

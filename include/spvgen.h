@@ -104,7 +104,7 @@ typedef struct spvgen_request {
     void (*release)(void *user, void *memory);        /* set both or neither */
     bool (*is_cancelled)(void *user);                 /* polled between passes */
     uint64_t (*read_clock)(void *user);               /* nanoseconds; if set, passes are timed */
-    size_t memory_limit_bytes;                        /* 0: none */
+    size_t memory_limit_bytes;                        /* 0 means 2 GiB; SIZE_MAX, no limit */
 } spvgen_request;
 
 #ifdef __cplusplus
