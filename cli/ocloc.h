@@ -12,6 +12,8 @@ enum verdict run_ocloc_command(char **words);
 
 /* The defaults, if not null, stand in for -out_dir and for the input's name in the output's. */
 enum verdict ocloc_compile(char **words, const char *default_folder, const char *default_base);
+enum verdict ocloc_print_ids(char **words);
+enum verdict ocloc_query(char **words);
 enum verdict ocloc_print_help(void);
 
 #endif

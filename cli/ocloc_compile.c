@@ -120,7 +120,7 @@ static enum verdict check_job(const struct job *job)
         return complain(BAD_USAGE, "%s is missing", job->devices ? "-file" : "-device");
     if (job->exact_output && (job->output_base || job->has_no_suffix))
         return complain(BAD_USAGE, "-o cannot be used with -output or -output_no_suffix");
-    if (!is_one_of(job->format, "zebin", "zebin"))
+    if (job->format && !is_same(job->format, "zebin"))
         return complain(BAD_USAGE, "the format '%s' is not supported, only zebin", job->format);
     if (!is_one_of(job->heapless_mode, "default", "disable"))
         return complain(BAD_USAGE, "-heapless_mode %s is not supported", job->heapless_mode);

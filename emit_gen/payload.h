@@ -4,6 +4,8 @@
 
 #include "emit_gen/zebin.h"
 
+enum { GEN_PAYLOAD_ALIGNMENT = 32 };
+
 /* Bytes of r0. */
 enum { GEN_GROUP_ID_X_BYTE = 4, GEN_GROUP_ID_Y_BYTE = 24, GEN_GROUP_ID_Z_BYTE = 28 };
 

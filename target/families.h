@@ -25,9 +25,8 @@ enum { KIB = 1024 };
                 .multiply = MULTIPLY_MACH, .scoreboard = SCOREBOARD_THREE_PIPES, .grf_bytes = 32, \
                 .grf_modes = {{128, 8, 16}, {256, 4, 16}}, .min_simd = 8, .bank_grfs = 2,         \
                 .bundle_count = 16, .flag_count = 2, .has_acc_write_control = true,               \
-                .has_group_predicates = true, .has_free_byte_regions = true,                      \
-                .has_fused_eus = true, .has_images = true, .has_float_atomic_add = true,          \
-                .inline_data_bytes = 32, .slm_bytes = 64 * KIB,                                   \
+                .has_group_predicates = true, .has_fused_eus = true, .has_images = true,          \
+                .has_float_atomic_add = true, .inline_data_bytes = 32, .slm_bytes = 64 * KIB,     \
                 .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {7, 7, 32, false}},             \
                 .subslice_eus = 16, .max_group_threads = 128
 
@@ -65,12 +64,10 @@ static const struct target_family gen9 = {
     .has_int64 = true,
     .has_fp64 = true,
     .has_integer_divide = true,
-    .has_float_divide = true,
     .has_align16_ternaries = true,
     .has_acc_write_control = true,
     .has_group_predicates = true,
     .has_free_float_regions = true,
-    .has_free_byte_regions = true,
     .has_images = true,
     .goto_jumps_on_false = true,
     .slm_bytes = 64 * KIB,
@@ -109,7 +106,6 @@ static const struct target_family xe_lp = {
     .has_acc_write_control = true,
     .has_group_predicates = true,
     .has_free_float_regions = true,
-    .has_free_byte_regions = true,
     .has_fused_eus = true,
     .has_images = true,
     .slm_bytes = 64 * KIB,

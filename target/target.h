@@ -99,14 +99,12 @@ struct target_family {
     bool has_fp64;
     bool has_unordered_fp64; /* doubles run slowly, in a pipe with tokens */
     bool has_integer_divide;
-    bool has_float_divide; /* math.fdiv and math.pow */
     bool has_rotate, has_dp4a, has_add3, has_bfn;
     bool has_ternary_immediates; /* R12 */
     bool has_align16_ternaries;  /* R12: no strided halves or scalar doubles in them */
     bool has_acc_write_control;  /* AccWrEn */
     bool has_group_predicates;   /* any8h and the like (R21) */
     bool has_free_float_regions; /* R10 does not apply */
-    bool has_free_byte_regions;  /* R11 does not apply */
     bool has_fused_eus;
     bool has_images;
     bool has_message_offsets;  /* M4 */

@@ -1,0 +1,113 @@
+#define _GNU_SOURCE
+#include "cli/inputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SNIFFED_BYTES = 64 * 1024 };
+
+static bool is_text(const char *bytes, size_t size_bytes)
+{
+    for (size_t i = 0; i < size_bytes; i++) {
+        if ((unsigned char)bytes[i] < ' ' && (bytes[i] < '\t' || bytes[i] > '\r'))
+            return false;
+    }
+    return size_bytes > 0;
+}
+
+static bool contains(const char *bytes, size_t size_bytes, const char *word)
+{
+    return memmem(bytes, size_bytes, word, strlen(word)) != NULL;
+}
+
+/* Appends the text as one word for a shell. */
+static void append_quoted(struct buffer *command, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
+    const char *quote = text[strspn(text, plain)] == '\0' ? "" : "'";
+
+    buffer_put(command, quote);
+    for (; *text; text++) {
+        if (*text == '\'')
+            buffer_put(command, "'\\''");
+        else
+            buffer_append(command, text, 1);
+    }
+    buffer_put(command, quote);
+}
+
+static enum verdict refuse_source(const char *path, const struct file *file)
+{
+    const size_t size_bytes = file->size_bytes < SNIFFED_BYTES ? file->size_bytes : SNIFFED_BYTES;
+
+    if (!is_text(file->bytes, size_bytes))
+        return DONE;
+    const bool is_assembly = contains(file->bytes, size_bytes, "OpCapability");
+    if (!is_assembly && !ends_with(path, ".cl") && !contains(file->bytes, size_bytes, "kernel"))
+        return DONE;
+
+    struct buffer source = {0}, stem = {0}, name = {0};
+    append_quoted(&source, path);
+    append_stem(&stem, is_same(path, "-") ? "module" : path);
+    if (ends_with(path, ".spv") || ends_with(path, ".bc")) /* do not overwrite the source */
+        buffer_put(&stem, "-binary");
+    append_quoted(&name, stem.bytes);
+    if (is_assembly)
+        complain(BUILD_FAILED,
+                 "%s is SPIR-V assembly, not a module. Make one with:\n"
+                 "    spirv-as --target-env spv1.4 %s -o %s.spv",
+                 path, source.bytes, name.bytes);
+    else
+        complain(BUILD_FAILED,
+                 "%s is OpenCL C source, not a SPIR-V module. Make one with:\n"
+                 "    clang-15 -c -target spir64 -emit-llvm -cl-std=CL2.0 -fgnu89-inline "
+                 "-Xclang -disable-llvm-passes -Xclang -no-opaque-pointers "
+                 "-x cl %s -o %s.bc && llvm-spirv-15 %s.bc -o %s.spv",
+                 path, source.bytes, name.bytes, name.bytes, name.bytes);
+    buffer_free(&source);
+    buffer_free(&stem);
+    buffer_free(&name);
+    return BUILD_FAILED;
+}
+
+enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t count)
+{
+    enum verdict verdict = DONE;
+
+    *inputs = (struct inputs){
+        .paths = paths,
+        .files = resize(NULL, count * sizeof *inputs->files),
+        .modules = resize(NULL, count * sizeof *inputs->modules),
+    };
+    while (inputs->count < count && verdict == DONE) {
+        const size_t i = inputs->count++;
+        struct file *file = &inputs->files[i];
+
+        verdict = read_file(paths[i], file);
+        if (verdict == DONE)
+            verdict = refuse_source(paths[i], file);
+        /* build.c names a single module itself, so that its cached log holds no path. */
+        inputs->modules[i] =
+            (spvgen_module){file->bytes, file->size_bytes, count > 1 ? paths[i] : NULL};
+    }
+    return verdict;
+}
+
+void release_inputs(struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        close_file(&inputs->files[i]);
+    free(inputs->files);
+    free(inputs->modules);
+    *inputs = (struct inputs){0};
+}
+
+enum verdict protect_inputs(const struct inputs *inputs, const char *output_path)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (is_same_file(output_path, inputs->paths[i]))
+            return complain(BAD_USAGE, "the output would overwrite the input %s", output_path);
+    }
+    return DONE;
+}
