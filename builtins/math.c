@@ -58,7 +58,6 @@ static uint32_t native_routine(enum math_function function)
     case MATH_ROOTN: return ROUTINE_f32_native_rootn;
     case MATH_POWN: return ROUTINE_f32_native_pown;
     case MATH_POW: return ROUTINE_f32_native_pow;
-
     case MATH_POWR: return ROUTINE_f32_native_powr;
     default: return coarse_routine(function);
     }
@@ -73,7 +72,8 @@ static enum routine_id choose_routine(enum math_function function, enum ir_type 
         return full_routines[function].for_double;
     if (type == IR_F16 && function == MATH_FRACT)
         return ROUTINE_f32_fract_of_half;
-    if (precision == MATH_NATIVE || precision == MATH_RELAXED)
+    /* OpenCL relaxes the accuracy of floats only. */
+    if (precision == MATH_NATIVE || (precision == MATH_RELAXED && type == IR_F32))
         routine = native_routine(function);
     else if (precision == MATH_HALF || type == IR_F16)
         routine = coarse_routine(function);

@@ -205,6 +205,8 @@ void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
             decorated.alignment_log2 = module->ids[outer_id].alignment_log2;
         args[i].name =
             spirv_keep_string(reader->ctx, name ? name : spirv_debug_name(module, outer_id));
+        if (args[i].name)
+            spirv_charge(module, (uint32_t)strlen(args[i].name) / SPIRV_TEXT_BYTES_PER_STEP);
         if (type->kind == TYPE_POINTER)
             read_pointer(reader, i, type, decorated, &args[i]);
         else if (type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)

@@ -25,6 +25,23 @@ void spirv_read_copy(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_invalid(reader->module, "the result's type is not the operand's");
     spirv_reuse_as_result(reader, type, original.value.scalars);
     reader->result.builtin = original.builtin;
+    reader->result.is_unaligned = original.is_unaligned;
+}
+
+/* The two types may differ in layout. */
+void spirv_read_copy_logical(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+    const struct spirv_value original = spirv_operand(reader, inst.words[OPERAND_0]);
+    const struct spirv_leaf *to = spirv_leaves(reader->module, type);
+    const struct spirv_leaf *from = spirv_leaves(reader->module, original.type);
+    bool matches = type->scalar_count == original.type->scalar_count;
+
+    for (uint32_t i = 0; matches && i < type->scalar_count; i++)
+        matches = spirv_same_type(to[i].type, from[i].type);
+    if (!matches)
+        spirv_invalid(reader->module, "the result's type has other parts than the operand's");
+    copy_scalars(spirv_result(reader, type), original);
 }
 
 void spirv_read_construct(struct spirv_reader *reader, struct spirv_inst inst)

@@ -48,8 +48,7 @@ static ir_value copy_private_constant(struct spirv_reader *reader,
                                       const struct spirv_symbol *symbol)
 {
     struct spirv_module *module = reader->module;
-    const struct spirv_variable variable =
-        spirv_decode_variable(module, spirv_inst_at(module, symbol->offset));
+    const struct spirv_variable variable = spirv_variable_of(symbol);
 
     /* Intel's front end does not decorate those that it makes for initialiser lists. */
     if ((symbol->link_name && !(module->ids[symbol->id].decorations & DECORATED_CONSTANT)) ||
@@ -70,8 +69,6 @@ static void evaluate_variable(struct spirv_reader *reader, uint32_t id)
     struct spirv_symbol *symbol = &module->symbols.items[module->ids[id].index];
     ir_value *address = spirv_result(reader, type);
 
-    if (type->kind != TYPE_POINTER)
-        spirv_invalid(module, "the type of the variable %%%u is not a pointer", id);
     if (spirv_is_builtin_variable(symbol)) {
         reader->result.builtin = symbol;
         *address = ir_const(&reader->builder, type->scalar, 0);

@@ -2,8 +2,6 @@
  * earlier constants, so they form no cycle. */
 #include "frontend_spirv/module.h"
 
-enum { RESULT_TYPE = 1, RESULT_ID = 2, FIRST_OPERAND = 3 };
-
 static bool continues(uint32_t opcode, uint32_t next)
 {
     switch (opcode) {
@@ -44,23 +42,27 @@ const struct spirv_type *spirv_global_type(const struct spirv_module *module, ui
         return module->constants.items[record->index].type;
     if (record->kind != ID_SYMBOL || module->symbols.items[record->index].is_function)
         spirv_invalid(module, "%%%u is not a constant or a program-scope variable", id);
-    return spirv_any_type(module,
-                          module->words[module->symbols.items[record->index].offset + RESULT_TYPE]);
+    const struct spirv_type *type = spirv_any_type(
+        module, module->words[module->symbols.items[record->index].offset + RESULT_TYPE]);
+
+    if (type->kind != TYPE_POINTER && !type->refused)
+        spirv_invalid(module, "the type of the variable %%%u is not a pointer", id);
+    return type;
 }
 
 struct spirv_variable spirv_decode_variable(const struct spirv_module *module,
                                             struct spirv_inst inst)
 {
-    const uint32_t storage_class = spirv_word(module, inst, FIRST_OPERAND);
+    const uint32_t storage_class = spirv_word(module, inst, OPERAND_0);
     const bool is_typed = inst.opcode == SpvOpVariable;
-    const uint32_t initialiser_index = is_typed ? FIRST_OPERAND + 1 : FIRST_OPERAND + 2;
+    const uint32_t initialiser_index = is_typed ? OPERAND_1 : OPERAND_2;
     struct spirv_variable variable = {.pointer_type = spirv_type(module, inst.words[RESULT_TYPE])};
 
     if (variable.pointer_type->kind != TYPE_POINTER ||
         variable.pointer_type->storage_class != storage_class)
         spirv_invalid(module, "the result is not a pointer to the variable's storage class");
     variable.type = spirv_type(module, is_typed ? variable.pointer_type->pointee_id
-                                                : spirv_word(module, inst, FIRST_OPERAND + 1));
+                                                : spirv_word(module, inst, OPERAND_1));
     if (!variable.type->is_sized)
         spirv_invalid(module, "the variable's type has no size");
     if (variable.type->size_bytes > SPIRV_MAX_VARIABLE_BYTES)
@@ -86,11 +88,11 @@ static uint64_t decode_scalar(const struct spirv_module *module, struct spirv_in
     }
     if (type->kind != TYPE_INT && type->kind != TYPE_FLOAT)
         spirv_invalid(module, "the result type is not an integer or a float");
-    if (inst.word_count != FIRST_OPERAND + divide_rounding_up(type->bits, 32))
+    if (inst.word_count != OPERAND_0 + divide_rounding_up(type->bits, 32))
         spirv_invalid(module, "the literal does not have the type's width");
-    const uint64_t high = type->bits > 32 ? inst.words[FIRST_OPERAND + 1] : 0;
+    const uint64_t high = type->bits > 32 ? inst.words[OPERAND_1] : 0;
 
-    return (high << 32 | inst.words[FIRST_OPERAND]) & low_mask(type->bits);
+    return (high << 32 | inst.words[OPERAND_0]) & low_mask(type->bits);
 }
 
 static void specialise(const struct spirv_module *module, uint32_t id,
@@ -117,7 +119,7 @@ static void decode_composite(struct spirv_module *module, struct spirv_inst inst
     const struct spirv_type *type = constant->type;
     uint32_t count;
 
-    constant->parts = spirv_continued_operands(module, inst, FIRST_OPERAND, &count);
+    constant->parts = spirv_continued_operands(module, inst, OPERAND_0, &count);
     if (!spirv_is_composite(type) || count != type->count)
         spirv_invalid(module, "the result type is not a composite of %u parts", count);
     for (uint32_t i = 0; i < count; i++) {
@@ -131,13 +133,13 @@ static void decode_composite(struct spirv_module *module, struct spirv_inst inst
 static uint64_t decode_sampler(const struct spirv_module *module, struct spirv_inst inst,
                                const struct spirv_type *type)
 {
-    const uint32_t filter = spirv_word(module, inst, FIRST_OPERAND + 2);
-    const uint32_t addressing = inst.words[FIRST_OPERAND];
+    const uint32_t filter = spirv_word(module, inst, OPERAND_2);
+    const uint32_t addressing = inst.words[OPERAND_0];
 
     if (type->kind != TYPE_SAMPLER || addressing > SpvSamplerAddressingModeRepeatMirrored ||
         filter > SpvSamplerFilterModeLinear)
         spirv_invalid(module, "the sampler's type, addressing mode or filter is wrong");
-    return addressing | (inst.words[FIRST_OPERAND + 1] ? IR_SAMPLER_NORMALISED : 0) |
+    return addressing | (inst.words[OPERAND_1] ? IR_SAMPLER_NORMALISED : 0) |
            (filter == SpvSamplerFilterModeLinear ? IR_SAMPLER_LINEAR : 0);
 }
 
@@ -165,9 +167,9 @@ static bool is_constant_operation(uint32_t opcode)
 
 uint32_t spirv_expression_id_count(struct spirv_inst inst)
 {
-    const uint32_t count = inst.word_count - FIRST_OPERAND - 1;
+    const uint32_t count = inst.word_count - OPERAND_1;
 
-    switch (inst.words[FIRST_OPERAND]) {
+    switch (inst.words[OPERAND_0]) {
     case SpvOpCompositeExtract: return min_u32(count, 1);
     case SpvOpCompositeInsert:
     case SpvOpVectorShuffle: return min_u32(count, 2);
@@ -177,10 +179,10 @@ uint32_t spirv_expression_id_count(struct spirv_inst inst)
 
 static void check_expression(struct spirv_module *module, struct spirv_inst inst)
 {
-    if (!is_constant_operation(spirv_word(module, inst, FIRST_OPERAND)))
-        spirv_invalid(module, "opcode %u cannot make a constant", inst.words[FIRST_OPERAND]);
+    if (!is_constant_operation(spirv_word(module, inst, OPERAND_0)))
+        spirv_invalid(module, "opcode %u cannot make a constant", inst.words[OPERAND_0]);
     for (uint32_t i = 0; i < spirv_expression_id_count(inst); i++) {
-        const uint32_t id = inst.words[FIRST_OPERAND + 1 + i];
+        const uint32_t id = inst.words[OPERAND_1 + i];
 
         if (spirv_id(module, id)->kind != ID_TYPE)
             spirv_global_type(module, id);
@@ -224,7 +226,7 @@ static void declare_constant(struct spirv_module *module, struct spirv_inst inst
     case CONSTANT_COMPOSITE: decode_composite(module, inst, &constant); break;
     case CONSTANT_SAMPLER: constant.bits = decode_sampler(module, inst, constant.type); break;
     case CONSTANT_FUNCTION_POINTER:
-        constant.bits = spirv_function_symbol(module, spirv_word(module, inst, FIRST_OPERAND))->id;
+        constant.bits = spirv_function_symbol(module, spirv_word(module, inst, OPERAND_0))->id;
         if (constant.type->kind != TYPE_POINTER || constant.type->scalar != IR_I64)
             spirv_invalid(module,
                           "the result is no function pointer, or the capability is missing");
@@ -251,4 +253,5 @@ void spirv_read_declarations(struct spirv_module *module)
                  !(module->ctx->options.keep_going && spirv_refused_feature(inst.opcode)))
             spirv_refuse_opcode(module, inst.opcode);
     }
+    spirv_apply_alignments_by_id(module);
 }

@@ -44,7 +44,6 @@ static uint32_t decode_flag(uint32_t decoration)
     case SpvDecorationNoUnsignedWrap: return DECORATED_NO_UNSIGNED_WRAP;
     case SpvDecorationSaturatedConversion: return DECORATED_SATURATED;
     case SpvDecorationNoContraction: return DECORATED_NO_CONTRACTION;
-    case SpvDecorationVolatile: return DECORATED_VOLATILE;
     case SpvDecorationConstant: return DECORATED_CONSTANT;
     case SpvDecorationCPacked: return DECORATED_PACKED;
     case SpvDecorationRestrict: return DECORATED_RESTRICT;
@@ -59,15 +58,16 @@ static uint32_t decode_flag(uint32_t decoration)
 }
 
 static void set_alignment(const struct spirv_module *module, struct spirv_id *target,
-                          uint32_t alignment)
+                          uint64_t alignment)
 {
     if (alignment == 0)
         return;
     if (!is_power_of_two(alignment))
-        spirv_invalid(module, "the alignment %u is not a power of two", alignment);
+        spirv_invalid(module, "the alignment %llu is not a power of two",
+                      (unsigned long long)alignment);
     if (alignment > SPIRV_MAX_ALIGNMENT)
-        spirv_over_limit(module, "the alignment %u is above the limit of %u", alignment,
-                         SPIRV_MAX_ALIGNMENT);
+        spirv_over_limit(module, "the alignment %llu is above the limit of %u",
+                         (unsigned long long)alignment, SPIRV_MAX_ALIGNMENT);
     target->alignment_log2 = (uint8_t)lowest_bit(alignment);
 }
 
@@ -84,6 +84,10 @@ bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst)
     case SpvDecorationSpecId: return false;
     case SpvDecorationAlignment:
         set_alignment(module, target, spirv_word(module, inst, FIRST_LITERAL));
+        break;
+    case SpvDecorationAlignmentId:
+        vector_push(module->arena, &module->alignments_by_id,
+                    (uint32_t)(inst.words - module->words));
         break;
     case SpvDecorationFuncParamAttr:
         target->decorations |= decode_parameter_attribute(spirv_word(module, inst, FIRST_LITERAL));
@@ -103,6 +107,31 @@ bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst)
     return true;
 }
 
+void spirv_apply_alignments_by_id(struct spirv_module *module)
+{
+    for (uint32_t i = 0; i < module->alignments_by_id.count; i++) {
+        const struct spirv_inst inst = spirv_visit(module, module->alignments_by_id.items[i]);
+        struct spirv_id *target = spirv_id(module, inst.words[TARGET]);
+
+        if (target->kind == ID_OTHER)
+            spirv_unsupported(module, "AlignmentId on a decoration group is not supported");
+        set_alignment(module, target,
+                      spirv_constant_integer(module, spirv_word(module, inst, FIRST_LITERAL)));
+    }
+}
+
+static void set_host_access(struct spirv_symbol *symbol, struct spirv_inst inst)
+{
+    enum { PREVIEW_WRITE = 1, WRITE = 2 }; /* reading and writing comes next in both */
+    const uint32_t write =
+        inst.words[DECORATION] == SpvDecorationHostAccessINTEL ? WRITE : PREVIEW_WRITE;
+    uint32_t index = FIRST_LITERAL + 1;
+
+    symbol->host_name = spirv_string(symbol->module, inst, &index);
+    symbol->is_written_by_host =
+        inst.words[FIRST_LITERAL] == write || inst.words[FIRST_LITERAL] == write + 1;
+}
+
 static void set_linkage(struct spirv_symbol *symbol, struct spirv_inst inst)
 {
     uint32_t index = FIRST_LITERAL;
@@ -119,7 +148,6 @@ static void set_linkage(struct spirv_symbol *symbol, struct spirv_inst inst)
 void spirv_decorate_symbol(struct spirv_module *module, struct spirv_inst inst)
 {
     struct spirv_id *target = spirv_id(module, inst.words[TARGET]);
-    uint32_t host_name_index = FIRST_LITERAL + 1;
 
     /* It takes the place of the name, so it had to wait for the last OpName. */
     if (inst.words[DECORATION] == SpvDecorationSpecId) {
@@ -141,7 +169,7 @@ void spirv_decorate_symbol(struct spirv_module *module, struct spirv_inst inst)
         symbol->is_builtin = !symbol->is_function;
         symbol->builtin = spirv_word(module, inst, FIRST_LITERAL);
     } else {
-        symbol->host_name = spirv_string(module, inst, &host_name_index);
+        set_host_access(symbol, inst);
     }
 }
 

@@ -9,7 +9,8 @@ struct node {
     uint32_t successors_left;
     uint32_t first_edge; /* 1 + an index into `edges`, or 0 */
     uint32_t semi, lowest_semi, ancestor, dominator;
-    uint32_t next_free; /* the dominator-tree number for its next child */
+    uint32_t depth, shortcut; /* in the dominator tree; the shortcut is to some ancestor */
+    uint32_t next_free;       /* the dominator-tree number for its next child */
 };
 
 struct edge {
@@ -89,6 +90,18 @@ static uint32_t evaluate(struct search *search, uint32_t node, uint32_t limit)
     return nodes[node].lowest_semi;
 }
 
+/* Shortcuts of skew-binary lengths make a climb take logarithmic time. */
+static void attach(struct node *nodes, uint32_t node, uint32_t dominator)
+{
+    const struct node *above = &nodes[dominator], *far = &nodes[above->shortcut];
+    const bool are_equally_long =
+        above->depth - far->depth == far->depth - nodes[far->shortcut].depth;
+
+    nodes[node].dominator = dominator;
+    nodes[node].depth = above->depth + 1;
+    nodes[node].shortcut = are_equally_long ? far->shortcut : dominator;
+}
+
 static void find_dominators(struct search *search)
 {
     struct node *nodes = search->nodes;
@@ -103,8 +116,9 @@ static void find_dominators(struct search *search)
         uint32_t dominator = nodes[node].parent;
 
         while (dominator > nodes[node].semi)
-            dominator = nodes[dominator].dominator;
-        nodes[node].dominator = dominator;
+            dominator = nodes[dominator].shortcut > nodes[node].semi ? nodes[dominator].shortcut
+                                                                     : nodes[dominator].dominator;
+        attach(nodes, node, dominator);
     }
 }
 

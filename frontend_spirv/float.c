@@ -7,6 +7,8 @@ static uint32_t fast_math_of(const struct spirv_reader *reader, struct spirv_ins
     const struct spirv_id *record = spirv_id(reader->module, inst.words[RESULT_ID]);
     uint32_t allowed = record->fast_math;
 
+    if (record->decorations & DECORATED_FAST_MATH && reader->module->has_float_controls2)
+        return allowed;
     if (reader->may_contract || options->mad_enable)
         allowed |= FAST_CONTRACT;
     if (options->no_signed_zeros)
@@ -20,6 +22,12 @@ static uint32_t fast_math_of(const struct spirv_reader *reader, struct spirv_ins
     return allowed;
 }
 
+static bool divides_or_takes_root(struct spirv_inst inst)
+{
+    return inst.opcode == SpvOpFDiv ||
+           (inst.opcode == SpvOpExtInst && inst.words[EXTENDED_NUMBER] == OpenCLstd_Sqrt);
+}
+
 enum math_precision spirv_set_float_flags(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const uint32_t all_of_fast =
@@ -30,8 +38,12 @@ enum math_precision spirv_set_float_flags(struct spirv_reader *reader, struct sp
 
     if (record->decorations & DECORATED_FLOAT_CONTROL)
         spirv_unsupported(reader->module, "FPMaxErrorDecorationINTEL is not supported");
-    if (record->decorations & DECORATED_ROUNDING && record->rounding != SpvFPRoundingModeRTE)
-        spirv_unsupported(reader->module, "FPRoundingMode is supported only on conversions");
+    if (record->decorations & DECORATED_ROUNDING) {
+        if (record->rounding != SpvFPRoundingModeRTE)
+            spirv_unsupported(reader->module, "FPRoundingMode is supported only on conversions");
+        reader->builder.flags = divides_or_takes_root(inst) ? IR_EXACT : 0;
+        return MATH_FULL;
+    }
     reader->builder.flags = (allowed & FAST_CONTRACT ? IR_CONTRACT : 0) |
                             ((allowed & all_of_fast) == all_of_fast ? IR_FAST : 0);
     return options->unsafe_math || options->relaxed_math ? MATH_RELAXED : MATH_FULL;
@@ -45,6 +57,18 @@ void spirv_read_float_negate(struct spirv_reader *reader, struct spirv_inst inst
 
     for (uint32_t i = 0; i < type->count; i++)
         results[i] = ir_unary(&reader->builder, IR_FNEG, a[i]);
+}
+
+/* The greater of a number and itself is that number, but nothing fuses or reassociates through it.
+ */
+void spirv_read_arithmetic_fence(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_FLOAT, 0);
+    const ir_value *a = spirv_typed_operand(reader, inst.words[OPERAND_0], type);
+    ir_value *results = spirv_result(reader, type);
+
+    for (uint32_t i = 0; i < type->count; i++)
+        results[i] = ir_binary(&reader->builder, IR_FMAX, a[i], a[i]);
 }
 
 static ir_value apply(struct spirv_reader *reader, uint32_t opcode, const ir_value *x,
@@ -75,7 +99,7 @@ void spirv_read_float_binary(struct spirv_reader *reader, struct spirv_inst inst
 
     if (inst.opcode == SpvOpFDiv && type->scalar == IR_F32 &&
         !reader->ctx->options.correctly_rounded_divide_sqrt &&
-        fast_math_of(reader, inst) & FAST_RECIPROCAL)
+        !(reader->builder.flags & IR_EXACT) && fast_math_of(reader, inst) & FAST_RECIPROCAL)
         precision = MATH_RELAXED;
     for (uint32_t i = 0; i < type->count; i++)
         results[i] =

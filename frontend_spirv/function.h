@@ -6,8 +6,6 @@
 #include "frontend_spirv/opcodes.h"
 #include "frontend_spirv/program.h"
 
-/* Word 1 of an instruction with a result is its type, and word 2 its id. */
-enum { RESULT_TYPE = 1, RESULT_ID = 2, OPERAND_0 = 3, OPERAND_1, OPERAND_2, OPERAND_3 };
 enum { CALLEE = 3, CALL_ARGUMENTS = 4 };
 /* OpExtInst has its set and number before the operands. */
 enum { EXTENDED_SET = 3, EXTENDED_NUMBER = 4, EXTENDED_0 = 5 };
@@ -25,6 +23,7 @@ struct spirv_definition {
     const struct spirv_symbol *builtin;
     /* Set for the whole value of a built-in variable. */
     const struct spirv_symbol *loaded_builtin;
+    bool is_unaligned; /* a pointer that an access chain took into a packed structure */
 };
 
 struct spirv_phi {
@@ -100,7 +99,6 @@ const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
 /* The same, and it must be a scalar or vector of this kind, with `count` components unless 0. */
 const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, struct spirv_inst inst,
                                          enum spirv_type_kind kind, uint32_t count);
-ir_value *spirv_new_scalars(struct spirv_reader *reader, uint32_t count);
 /* Starts the instruction's result and returns its scalars, to be filled in. */
 ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type);
 /* The instruction's result is made of scalars that exist. */
@@ -175,8 +173,6 @@ void spirv_load(struct spirv_reader *reader, struct spirv_place place,
 void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct spirv_value value);
 /* Copies the constant from a table in constant memory. */
 void spirv_copy_constant(struct spirv_reader *reader, struct spirv_place place, uint32_t id);
-/* Stores the operand, or copies it if it is a large constant. */
-void spirv_store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id);
 void spirv_copy(struct spirv_reader *reader, struct spirv_place to, struct spirv_place from,
                 ir_value size_bytes);
 /* Booleans are bytes in memory, and every pointer has 64 bits. */
@@ -188,15 +184,13 @@ const struct spirv_type *spirv_pointee(const struct spirv_reader *reader,
                                        const struct spirv_type *pointer);
 
 void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place);
-/* It may point into a built-in variable. */
-struct spirv_definition spirv_pointer_operand(struct spirv_reader *reader, uint32_t id);
 /* Gives null if the last operand, a generic pointer, points elsewhere. */
 void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst);
 /* The pointer to a place, as a value of this type, which may be generic. */
 ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
                           const struct spirv_type *type);
 
-/* ---- composite.c, integer.c ---- */
+/* ---- composite.c, integer.c, integer_functions.c ---- */
 
 /* Returns the scalar that the low bits of an i32 choose, from up to 32. */
 ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_t count,
@@ -208,12 +202,19 @@ ir_value spirv_add_saturating(struct ir_builder *builder, ir_value a, ir_value b
 ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
                        uint32_t count);
 
+/* ---- integer_functions.c, math_functions.c, vector_access.c ---- */
+
 /* Returns false if the OpenCL.std instruction is not one of theirs. */
 bool spirv_read_integer_function(struct spirv_reader *reader, struct spirv_inst inst);
 bool spirv_read_math_function(struct spirv_reader *reader, struct spirv_inst inst);
 /* vloadn, vstoren and their half forms. */
 void spirv_read_vector_access(struct spirv_reader *reader, struct spirv_inst inst);
+
+/* ---- printf.c, printf_strings.c ---- */
+
 void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint32_t format_word);
+/* The address under which the host knows the string. */
+ir_value spirv_host_string(struct spirv_reader *reader, struct spirv_value pointer);
 
 /* ---- float.c, conversions.c ---- */
 
@@ -230,7 +231,17 @@ ir_value spirv_to_bits(struct ir_builder *builder, ir_value value);
 void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t from_count,
                   enum ir_type to, ir_value *results);
 
-/* ---- synchronise.c, collectives.c, groups.c, shuffles.c, group_memory.c ---- */
+/* ---- barriers.c, atomics.c ---- */
+
+struct spirv_ordering {
+    struct ir_sync sync;
+    bool releases, acquires;
+};
+
+struct spirv_ordering spirv_read_ordering(struct spirv_reader *reader, uint32_t scope_id,
+                                          uint32_t semantics_id);
+/* Emits a BARRIER, or a FENCE if it orders any memory. */
+void spirv_emit_sync(struct ir_builder *builder, enum ir_op op, struct ir_sync sync);
 
 /* Returns whether a group instruction's scope is the work-group, and not the sub-group. */
 bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id);
@@ -239,6 +250,9 @@ void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories);
 void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum ir_atomic kind,
                        bool is_ordered);
 void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst);
+
+/* ---- groups.c, shuffles.c, collectives.c, group_memory.c ---- */
+
 void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst);
 /* Returns 0 for a cluster that holds every lane. */
 uint32_t spirv_cluster_size(struct spirv_reader *reader, uint32_t id);
@@ -302,12 +316,6 @@ static inline bool spirv_is_local_value(const struct spirv_reader *reader,
 {
     return record->kind == ID_VALUE && record->index < reader->definitions.count &&
            reader->definitions.items[record->index].id == id;
-}
-
-static inline uint32_t spirv_result_decorations(const struct spirv_reader *reader,
-                                                struct spirv_inst inst)
-{
-    return spirv_id(reader->module, inst.words[RESULT_ID])->decorations;
 }
 
 static inline ir_value spirv_i32(struct ir_builder *builder, uint32_t value)

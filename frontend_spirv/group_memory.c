@@ -68,10 +68,9 @@ void spirv_read_async_copy(struct spirv_reader *reader, struct spirv_inst inst)
 void spirv_read_wait_events(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const bool is_work_group = spirv_is_work_group_scope(reader, inst.words[1]);
-    struct ir_inst wait = {.op = is_work_group ? IR_BARRIER : IR_FENCE};
 
-    wait.imm.sync = (struct ir_sync){IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_WORK_GROUP};
-    ir_emit(&reader->builder, wait);
+    spirv_emit_sync(&reader->builder, is_work_group ? IR_BARRIER : IR_FENCE,
+                    (struct ir_sync){IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_WORK_GROUP});
 }
 
 const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct spirv_inst inst,

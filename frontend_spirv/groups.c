@@ -9,6 +9,14 @@ void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst
         spirv_unsupported(reader->module, "only the Subgroup scope is supported");
 }
 
+/* OpenCL has no non-uniform instructions for work-groups: their barriers need every work-item. */
+static bool spans_work_group(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    if (inst.opcode >= SpvOpGroupNonUniformElect && inst.opcode <= SpvOpGroupNonUniformQuadSwap)
+        spirv_require_sub_group(reader, inst);
+    return spirv_is_work_group_scope(reader, inst.words[SCOPE]);
+}
+
 static ir_value first_active_lane(struct ir_builder *builder)
 {
     return ir_unary(builder, IR_CTZ,
@@ -43,7 +51,6 @@ void spirv_read_group_vote(struct spirv_reader *reader, struct spirv_inst inst)
     ir_value sought;
 
     if (inst.opcode == SpvOpGroupNonUniformAllEqual) {
-        spirv_require_sub_group(reader, inst);
         sought = differs_from_first_lane(reader, inst.words[OPERAND_1]);
     } else {
         sought = *spirv_typed_operand(reader, inst.words[OPERAND_1], type);
@@ -51,7 +58,7 @@ void spirv_read_group_vote(struct spirv_reader *reader, struct spirv_inst inst)
             sought = ir_unary(builder, IR_NOT, sought);
     }
     const ir_value found =
-        spirv_is_work_group_scope(reader, inst.words[SCOPE])
+        spans_work_group(reader, inst)
             ? spirv_reduce_work_group(builder, sought, (struct ir_reduction){.op = IR_OR})
             : ir_binary_const(builder, IR_NE, ir_unary(builder, IR_BALLOT, sought), 0);
 
@@ -83,12 +90,10 @@ void spirv_read_group_broadcast(struct spirv_reader *reader, struct spirv_inst i
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = spirv_result_type(reader, inst);
     const ir_value *values = spirv_typed_operand(reader, inst.words[OPERAND_1], type);
-    const bool is_work_group = spirv_is_work_group_scope(reader, inst.words[SCOPE]);
+    const bool is_work_group = spans_work_group(reader, inst);
     ir_value source;
 
     spirv_check_lane_type(reader, type);
-    if (inst.opcode != SpvOpGroupBroadcast)
-        spirv_require_sub_group(reader, inst);
     if (inst.opcode == SpvOpGroupNonUniformBroadcastFirst)
         source = first_active_lane(builder);
     else if (is_work_group)
@@ -156,7 +161,7 @@ void spirv_read_group_arithmetic(struct spirv_reader *reader, struct spirv_inst 
                                .scan = (uint8_t)read_scan(reader, inst.words[OPERAND_1])};
     const struct spirv_type *type = spirv_result_of(reader, inst, kind, 0);
     const ir_value *values = spirv_typed_operand(reader, inst.words[OPERAND_2], type);
-    const bool is_work_group = spirv_is_work_group_scope(reader, inst.words[SCOPE]);
+    const bool is_work_group = spans_work_group(reader, inst);
 
     if (inst.words[OPERAND_1] == SpvGroupOperationClusteredReduce) {
         spirv_require_sub_group(reader, inst);

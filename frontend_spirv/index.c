@@ -148,6 +148,7 @@ static void index_inst(struct indexer *indexer, struct spirv_inst inst, uint32_t
     switch (inst.opcode) {
     case SpvOpName: spirv_id(module, spirv_word(module, inst, 1))->name = offset; break;
     case SpvOpDecorate:
+    case SpvOpDecorateId:
         if (!spirv_decorate(module, inst))
             vector_push(module->arena, &indexer->postponed, offset);
         break;
@@ -196,7 +197,6 @@ static void index_inst(struct indexer *indexer, struct spirv_inst inst, uint32_t
     case SpvOpMemberName:
     case SpvOpLine:
     case SpvOpNoLine:
-    case SpvOpDecorateId:
     case SpvOpDecorateString:
     case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
@@ -268,7 +268,7 @@ void spirv_index_module(struct spirv_module *module, struct context *ctx,
         const uint32_t offset = indexer.postponed.items[i];
         const struct spirv_inst inst = spirv_visit(module, offset);
 
-        if (inst.opcode == SpvOpDecorate)
+        if (inst.opcode == SpvOpDecorate || inst.opcode == SpvOpDecorateId)
             spirv_decorate_symbol(module, inst);
         else
             add_mode(module, inst, offset);

@@ -79,37 +79,45 @@ static void put(struct layout *layout, uint32_t id, uint64_t offset_bytes)
     }
 }
 
-/* Translators spell an undefined structure member by member. The type's depth bounds the recursion.
- */
-static bool is_blank(const struct spirv_module *module, uint32_t id)
+enum content { CONTENT_UNDEFINED, CONTENT_ZEROS, CONTENT_OTHER };
+
+/* Translators spell an undefined structure member by member. The type's depth bounds the
+ * recursion. */
+static enum content content_of(const struct spirv_module *module, uint32_t id)
 {
     const struct spirv_id *record = &module->ids[id];
 
     if (record->kind != ID_CONSTANT)
-        return false;
+        return CONTENT_OTHER;
     const struct spirv_constant *constant = &module->constants.items[record->index];
+    enum content content = CONTENT_UNDEFINED;
 
+    if (constant->kind == CONSTANT_NULL || (constant->kind == CONSTANT_SCALAR && !constant->bits))
+        return CONTENT_ZEROS;
     if (constant->kind != CONSTANT_COMPOSITE)
-        return constant->kind == CONSTANT_NULL || constant->kind == CONSTANT_UNDEFINED;
-    for (uint32_t i = 0; i < constant->type->count; i++) {
+        return constant->kind == CONSTANT_UNDEFINED ? CONTENT_UNDEFINED : CONTENT_OTHER;
+    for (uint32_t i = 0; i < constant->type->count && content != CONTENT_OTHER; i++) {
         spirv_charge(module, 1);
-        if (!is_blank(module, constant->parts[i]))
-            return false;
+        content = max_u32(content, content_of(module, constant->parts[i]));
     }
-    return true;
+    return content;
 }
 
 void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, uint32_t constant_id)
 {
     struct spirv_program *program = module->program;
     const struct ir_global described = program->ir->globals.items[global];
+    const enum content content = content_of(module, constant_id);
     struct layout layout = {.global = global};
 
-    program->ir->globals.items[global].is_unread = !is_blank(module, constant_id);
-    if (is_blank(module, constant_id))
+    if (content == CONTENT_ZEROS && described.space == IR_SPACE_LOCAL)
+        program->origins.items[global].is_zeroed = program->has_zeroed_variables = true;
+    program->ir->globals.items[global].is_unread = content == CONTENT_OTHER;
+    if (content != CONTENT_OTHER)
         return;
     if (described.space == IR_SPACE_LOCAL)
-        spirv_unsupported(module, "the local variable %s has an initialiser", described.name);
+        spirv_unsupported(module, "the local variable %s has an initialiser other than zeros",
+                          described.name);
     layout.bytes = arena_array(&module->ctx->module, uint8_t, described.size_bytes);
     spirv_begin_function(&layout.reader, module, NULL);
     put(&layout, constant_id, 0);

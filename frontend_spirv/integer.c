@@ -46,7 +46,7 @@ static enum ir_op binary_op(uint32_t opcode)
 static struct ir_inst binary_head(const struct spirv_reader *reader, struct spirv_inst inst,
                                   const struct spirv_type *type)
 {
-    const uint32_t decorations = spirv_result_decorations(reader, inst);
+    const uint32_t decorations = spirv_id(reader->module, inst.words[RESULT_ID])->decorations;
     const enum ir_op op = binary_op(inst.opcode);
     struct ir_inst head = {.op = (uint8_t)op, .type = (uint8_t)type->scalar};
 

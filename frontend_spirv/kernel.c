@@ -63,10 +63,12 @@ bool spirv_may_contract(const struct spirv_symbol *function)
 
 static void read_group_size(struct spirv_module *module, struct spirv_inst inst, uint32_t size[3])
 {
+    const bool has_ids = inst.words[MODE] == SpvExecutionModeLocalSizeId ||
+                         inst.words[MODE] == SpvExecutionModeLocalSizeHintId;
+
     for (uint32_t i = 0; i < 3; i++) {
         const uint32_t operand = spirv_word(module, inst, MODE_OPERAND + i);
-        const uint64_t extent =
-            inst.opcode == SpvOpExecutionModeId ? spirv_constant_integer(module, operand) : operand;
+        const uint64_t extent = has_ids ? spirv_constant_integer(module, operand) : operand;
 
         if (extent == 0 || extent > MAX_GROUP_EXTENT)
             spirv_invalid(module, "a work-group cannot have the size %llu",
@@ -102,6 +104,7 @@ static void check_denormals(const struct spirv_module *module, struct spirv_inst
 
 static void read_mode(struct spirv_module *module, struct spirv_inst inst, struct ir_kernel *kernel)
 {
+    spirv_charge(module, 1);
     switch (inst.words[MODE]) {
     case SpvExecutionModeLocalSize:
     case SpvExecutionModeLocalSizeId:
@@ -129,6 +132,9 @@ static void read_mode(struct spirv_module *module, struct spirv_inst inst, struc
     case SpvExecutionModeRoundingModeRTNINTEL:
         spirv_unsupported(module,
                           "default rounding modes other than RoundingModeRTE are not supported");
+    case SpvExecutionModeSubgroupsPerWorkgroup:
+    case SpvExecutionModeSubgroupsPerWorkgroupId:
+        spirv_unsupported(module, "SubgroupsPerWorkgroup is not supported; SubgroupSize is");
     case SpvExecutionModeInitializer:
     case SpvExecutionModeFinalizer:
         spirv_unsupported(module, "Initializer and Finalizer kernels are not supported");
@@ -149,7 +155,7 @@ static void read_mode(struct spirv_module *module, struct spirv_inst inst, struc
 }
 
 void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_point *entry,
-                       struct ir_func *func)
+                       struct ir_func *func, index_vector zeroed)
 {
     const struct spirv_symbol *wrapper = spirv_function_symbol(module, entry->function_id);
     const struct spirv_symbol *body = spirv_kernel_body(module, entry);
@@ -168,5 +174,6 @@ void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_poi
     spirv_begin_function(&reader, module, body);
     reader.may_contract = spirv_may_contract(wrapper);
     spirv_read_arguments(&reader, func, wrapper, body);
+    spirv_emit_zeroing(&reader.builder, zeroed);
     spirv_finish_function(&reader, func);
 }

@@ -18,6 +18,7 @@ enum {
      * may take this many steps, plus SPIRV_STEPS_PER_WORD for each word of input. */
     SPIRV_BASE_STEPS = 1 << 20,
     SPIRV_STEPS_PER_WORD = 16,
+    SPIRV_TEXT_BYTES_PER_STEP = 32,
 };
 
 #define SPIRV_MAX_TYPE_BYTES (UINT64_C(1) << 48)

@@ -3,8 +3,6 @@
 
 #include "frontend_spirv/function.h"
 
-enum { BYTES_PER_STEP = 64 };
-
 void spirv_forget_line(struct spirv_reader *reader)
 {
     reader->builder.line = 0;
@@ -19,7 +17,7 @@ static const char *file_name(struct spirv_reader *reader, uint32_t string_id)
 
         if (!name)
             return NULL;
-        spirv_charge(reader->module, (uint32_t)(strlen(name) / BYTES_PER_STEP));
+        spirv_charge(reader->module, (uint32_t)(strlen(name) / SPIRV_TEXT_BYTES_PER_STEP));
         void **kept = spirv_name_slot(&reader->module->program->file_names, name);
 
         if (!*kept)

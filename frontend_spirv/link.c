@@ -63,24 +63,23 @@ void spirv_link(struct context *ctx, struct spirv_module *modules, uint32_t modu
     }
 }
 
-static struct spirv_variable variable_of(const struct spirv_symbol *symbol)
-{
-    return spirv_decode_variable(symbol->module, spirv_inst_at(symbol->module, symbol->offset));
-}
-
 static bool have_same_type(const struct spirv_symbol *use, const struct spirv_symbol *definition)
 {
     if (use->is_function != definition->is_function)
         return false;
     if (use->is_function)
         return spirv_same_type(spirv_function_type(use), spirv_function_type(definition));
-    const struct spirv_variable used = variable_of(use), defined = variable_of(definition);
+    const struct spirv_variable used = spirv_variable_of(use),
+                                defined = spirv_variable_of(definition);
 
     if (used.pointer_type->space != defined.pointer_type->space)
         return false;
     /* An array may be declared without its length. */
     if (used.type->kind == TYPE_ARRAY && defined.type->kind == TYPE_ARRAY && used.type->count <= 1)
         return spirv_same_type(used.type->element, defined.type->element);
+    /* Clang gives a definition the type of its initialiser, which may split an array or a union. */
+    if (defined.type->kind == TYPE_STRUCT && spirv_is_composite(used.type))
+        return used.type->size_bytes == defined.type->size_bytes;
     return spirv_same_type(used.type, defined.type);
 }
 

@@ -178,7 +178,8 @@ void spirv_copy_constant(struct spirv_reader *reader, struct spirv_place place, 
                spirv_i32(&reader->builder, (uint32_t)type->size_bytes));
 }
 
-void spirv_store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id)
+/* Stores the operand, or copies it if it is a large constant. */
+static void store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id)
 {
     struct spirv_module *module = reader->module;
     const struct spirv_type *type = spirv_type(module, operand_type(reader, id)->id);
@@ -200,9 +201,17 @@ void spirv_read_variable(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_place slot = spirv_new_slot(reader, variable.type, variable.alignment);
 
     if (variable.initialiser)
-        spirv_store_operand(reader, slot, variable.initialiser);
+        store_operand(reader, slot, variable.initialiser);
     *spirv_result(reader, variable.pointer_type) =
         spirv_pointer_to(&reader->builder, slot, variable.pointer_type);
+}
+
+/* Where an access goes, unless its memory operands give another alignment. */
+static struct spirv_place accessed_place(struct spirv_reader *reader, uint32_t id,
+                                         uint32_t natural_alignment)
+{
+    return spirv_place_of(reader, id,
+                          spirv_definition(reader, id)->is_unaligned ? 1 : natural_alignment);
 }
 
 /* Applies the memory operands at word `at`, if there are any, and returns the word after them. */
@@ -237,7 +246,7 @@ void spirv_read_load(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_load_builtin(reader, pointer.builtin, *pointer.value.scalars, type);
         return;
     }
-    struct spirv_place place = spirv_place_of(reader, inst.words[OPERAND_0], type->alignment);
+    struct spirv_place place = accessed_place(reader, inst.words[OPERAND_0], type->alignment);
 
     read_memory_operands(reader->module, inst, OPERAND_1, &place);
     spirv_load(reader, place, type, spirv_result(reader, type));
@@ -246,10 +255,10 @@ void spirv_read_load(struct spirv_reader *reader, struct spirv_inst inst)
 void spirv_read_store(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct spirv_place place =
-        spirv_place_of(reader, inst.words[1], operand_type(reader, inst.words[2])->alignment);
+        accessed_place(reader, inst.words[1], operand_type(reader, inst.words[2])->alignment);
 
     read_memory_operands(reader->module, inst, 3, &place);
-    spirv_store_operand(reader, place, inst.words[2]);
+    store_operand(reader, place, inst.words[2]);
 }
 
 static const struct spirv_type *copied_type(struct spirv_reader *reader, struct spirv_inst inst)
@@ -269,8 +278,9 @@ void spirv_read_copy_memory(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_type *type =
         inst.opcode == SpvOpCopyMemory ? copied_type(reader, inst) : NULL;
-    struct spirv_place to = spirv_place_of(reader, inst.words[1], type ? type->alignment : 1);
-    struct spirv_place from = spirv_place_of(reader, inst.words[2], to.alignment);
+    const uint32_t alignment = type ? type->alignment : 1;
+    struct spirv_place to = accessed_place(reader, inst.words[1], alignment);
+    struct spirv_place from = accessed_place(reader, inst.words[2], alignment);
     const uint32_t first = type ? 3 : 4;
     const uint32_t second = read_memory_operands(reader->module, inst, first, &to);
     uint64_t size_bytes = type ? type->size_bytes : 0;

@@ -13,6 +13,8 @@
 struct spirv_program;
 
 enum { SPIRV_HEADER_WORDS = 5 };
+/* Word 1 of an instruction with a result is its type, and word 2 its id. */
+enum { RESULT_TYPE = 1, RESULT_ID = 2, OPERAND_0 = 3, OPERAND_1, OPERAND_2, OPERAND_3 };
 
 /* A copy of an instruction's first word, unpacked. Word 0 is that word, as in the specification. */
 struct spirv_inst {
@@ -42,19 +44,18 @@ enum spirv_decoration {
     DECORATED_NO_UNSIGNED_WRAP = 1 << 1,
     DECORATED_SATURATED = 1 << 2,
     DECORATED_NO_CONTRACTION = 1 << 3,
-    DECORATED_VOLATILE = 1 << 4,
-    DECORATED_CONSTANT = 1 << 5,
-    DECORATED_PACKED = 1 << 6,
-    DECORATED_BY_VALUE = 1 << 7,
-    DECORATED_RESTRICT = 1 << 8,
-    DECORATED_NO_WRITE = 1 << 9,
-    DECORATED_REFERENCED_INDIRECTLY = 1 << 10,
-    DECORATED_ESIMD = 1 << 11,
-    DECORATED_FLOAT_CONTROL = 1 << 12, /* an accuracy or mode that we would not honour */
-    DECORATED_ROUNDING = 1 << 13,      /* `rounding` is set */
-    DECORATED_FAST_MATH = 1 << 14,     /* `fast_math` is set */
-    DECORATED_SPEC_ID = 1 << 15,       /* `name` holds the SpecId instead */
-    DECORATED_WIDE = 1 << 16, /* not a decoration: a 64-bit integer, as OpSwitch needs to know */
+    DECORATED_CONSTANT = 1 << 4,
+    DECORATED_PACKED = 1 << 5,
+    DECORATED_BY_VALUE = 1 << 6,
+    DECORATED_RESTRICT = 1 << 7,
+    DECORATED_NO_WRITE = 1 << 8,
+    DECORATED_REFERENCED_INDIRECTLY = 1 << 9,
+    DECORATED_ESIMD = 1 << 10,
+    DECORATED_FLOAT_CONTROL = 1 << 11, /* an accuracy or mode that we would not honour */
+    DECORATED_ROUNDING = 1 << 12,      /* `rounding` is set */
+    DECORATED_FAST_MATH = 1 << 13,     /* `fast_math` is set */
+    DECORATED_SPEC_ID = 1 << 14,       /* `name` holds the SpecId instead */
+    DECORATED_WIDE = 1 << 15, /* not a decoration: a 64-bit integer, as OpSwitch needs to know */
 };
 
 enum spirv_fast_math {
@@ -118,6 +119,7 @@ struct spirv_symbol {
     uint32_t builtin;
     const char *link_name;
     const char *host_name;
+    bool is_written_by_host;
     uint32_t first_mode; /* 1 + an index into `modes`, or 0 */
 
     struct spirv_symbol *definition; /* what a use of it means, which may be an import */
@@ -148,8 +150,9 @@ struct spirv_module {
     uint32_t id_bound;
     struct spirv_id *ids;
 
-    index_vector declarations; /* word offsets of types and constants, in order */
-    index_vector strings;      /* word offsets */
+    index_vector declarations;     /* word offsets of types and constants, in order */
+    index_vector strings;          /* word offsets */
+    index_vector alignments_by_id; /* word offsets of AlignmentId decorations */
     VECTOR(struct spirv_type *) types;
     VECTOR(struct spirv_constant) constants;
     VECTOR(struct spirv_symbol) symbols;
@@ -157,6 +160,8 @@ struct spirv_module {
     VECTOR(struct spirv_mode) modes;
     struct spirv_names argument_strings; /* indexed when a kernel first needs it */
     bool has_function_pointers; /* this module or one that it is linked with takes an address */
+    bool has_float_controls2; /* the capability, under which FPFastMathMode says all that is allowed
+                               */
     bool has_emitted_constants; /* some constant or variable takes instructions to compute */
 };
 
@@ -250,6 +255,8 @@ struct spirv_symbol *spirv_function_symbol(const struct spirv_module *module, ui
 bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst);
 void spirv_decorate_symbol(struct spirv_module *module, struct spirv_inst inst);
 void spirv_decorate_from_group(struct spirv_module *module, struct spirv_inst inst);
+/* Needs the constants. */
+void spirv_apply_alignments_by_id(struct spirv_module *module);
 
 /* ---- declarations.c ---- */
 
@@ -274,6 +281,11 @@ struct spirv_variable {
 /* Decodes OpVariable or OpUntypedVariableKHR. */
 struct spirv_variable spirv_decode_variable(const struct spirv_module *module,
                                             struct spirv_inst inst);
+
+static inline struct spirv_variable spirv_variable_of(const struct spirv_symbol *symbol)
+{
+    return spirv_decode_variable(symbol->module, spirv_inst_at(symbol->module, symbol->offset));
+}
 
 /* ---- constants.c ---- */
 

@@ -35,9 +35,8 @@
     AT_LEAST(ExtInstWithForwardRefsKHR, 5, extended)            \
     FIXED(Undef, 3, undefined)                                  \
     FIXED(CopyObject, 4, copy)                                  \
-    FIXED(CopyLogical, 4, copy)                                 \
+    FIXED(CopyLogical, 4, copy_logical)                         \
     FIXED(ExpectKHR, 5, copy)                                   \
-    FIXED(ArithmeticFenceEXT, 4, copy)                          \
     AT_LEAST(CompositeConstruct, 3, construct)                  \
     AT_LEAST(CompositeExtract, 4, extract)                      \
     AT_LEAST(CompositeInsert, 5, insert)                        \
@@ -130,6 +129,7 @@
     FIXED(IMul32x16INTEL, 5, intel_integer)                     \
     FIXED(UMul32x16INTEL, 5, intel_integer)                     \
     FIXED(FNegate, 4, float_negate)                             \
+    FIXED(ArithmeticFenceEXT, 4, arithmetic_fence)              \
     FIXED(FAdd, 5, float_binary)                                \
     FIXED(FSub, 5, float_binary)                                \
     FIXED(FMul, 5, float_binary)                                \
@@ -287,6 +287,7 @@
     NAMED(ExecutionModeId)                                      \
     NAMED(Capability)                                           \
     NAMED(Decorate)                                             \
+    NAMED(DecorateId)                                           \
     NAMED(GroupDecorate)                                        \
     NAMED(TypeVoid)                                             \
     NAMED(TypeBool)                                             \

@@ -15,7 +15,8 @@ ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
     return ir_resize(builder, type->scalar, place.address, false);
 }
 
-struct spirv_definition spirv_pointer_operand(struct spirv_reader *reader, uint32_t id)
+/* It may point into a built-in variable. */
+static struct spirv_definition pointer_operand(struct spirv_reader *reader, uint32_t id)
 {
     const struct spirv_definition pointer = *spirv_definition(reader, id);
 
@@ -29,6 +30,7 @@ struct chain {
     ir_value address;
     uint64_t constant_bytes;
     uint16_t flags;
+    bool is_unaligned;
 };
 
 static void step(struct spirv_reader *reader, struct chain *chain, uint32_t index_id,
@@ -38,6 +40,8 @@ static void step(struct spirv_reader *reader, struct chain *chain, uint32_t inde
     const enum ir_type type = spirv_ir_type(builder, chain->address);
     const ir_value index = spirv_integer_operand(reader, index_id, type, true);
 
+    if (!element->is_sized && index != ir_const(builder, type, 0))
+        spirv_invalid(reader->module, "the type %%%u has no size to step by", element->id);
     if (ir_is_const(reader->func, index)) {
         chain->constant_bytes += ir_inst(reader->func, index)->imm.bits * element->size_bytes;
         return;
@@ -64,6 +68,7 @@ static const struct spirv_type *step_into(struct spirv_reader *reader, struct ch
     if (!spirv_is_known(reader, index_id, &member) || member >= type->count)
         spirv_invalid(reader->module, "%%%u is not the constant index of a member", index_id);
     chain->constant_bytes += type->members[member].offset_bytes;
+    chain->is_unaligned |= type->is_packed;
     return type->members[member].type;
 }
 
@@ -79,13 +84,14 @@ void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst
                               inst.opcode == SpvOpUntypedInBoundsAccessChainKHR ||
                               inst.opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
     uint32_t at = is_untyped ? OPERAND_1 : OPERAND_0;
-    const struct spirv_definition base = spirv_pointer_operand(reader, inst.words[at++]);
+    const struct spirv_definition base = pointer_operand(reader, inst.words[at++]);
     const struct spirv_type *result = spirv_result_of(reader, inst, TYPE_POINTER, 1);
     const struct spirv_type *type = is_untyped ? spirv_type(reader->module, inst.words[OPERAND_0])
                                                : spirv_pointee(reader, base.value.type);
     const enum ir_type address_type = ir_pointer_type(result->space);
     struct chain chain = {ir_resize(builder, address_type, *base.value.scalars, false), 0,
-                          is_in_bounds && address_type == IR_I64 ? IR_NO_SIGNED_WRAP : 0};
+                          is_in_bounds && address_type == IR_I64 ? IR_NO_SIGNED_WRAP : 0,
+                          base.is_unaligned};
 
     if (result->space != base.value.type->space && !base.builtin)
         spirv_invalid(reader->module, "the result's storage class is not the base's");
@@ -97,6 +103,7 @@ void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst
         chain.address = ir_binary_const(builder, IR_OFFSET, chain.address, chain.constant_bytes);
     *spirv_result(reader, result) = ir_resize(builder, result->scalar, chain.address, false);
     reader->result.builtin = base.builtin;
+    reader->result.is_unaligned = chain.is_unaligned;
 }
 
 static bool points_to_code(const struct spirv_reader *reader, const struct spirv_type *pointer)
@@ -140,7 +147,7 @@ static ir_value cast_space(struct spirv_reader *reader, struct spirv_value from,
 void spirv_read_space_cast(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
-    const struct spirv_definition pointer = spirv_pointer_operand(reader, inst.words[OPERAND_0]);
+    const struct spirv_definition pointer = pointer_operand(reader, inst.words[OPERAND_0]);
 
     *spirv_result(reader, type) =
         pointer.builtin
@@ -195,8 +202,7 @@ void spirv_read_pointer_difference(struct spirv_reader *reader, struct spirv_ins
 void spirv_read_size_of(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
-    const struct spirv_type *pointer =
-        spirv_pointer_operand(reader, inst.words[OPERAND_0]).value.type;
+    const struct spirv_type *pointer = pointer_operand(reader, inst.words[OPERAND_0]).value.type;
 
     *spirv_result(reader, type) =
         ir_const(&reader->builder, type->scalar, spirv_pointee(reader, pointer)->size_bytes);

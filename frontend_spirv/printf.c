@@ -1,8 +1,6 @@
 /* printf. The kernel appends a record to the driver's buffer and the host formats it: the address
- * of the format, then a tag and the bytes of each value. The host cannot read device memory, so
- * each string is replaced by a copy that the driver keeps on the host. */
+ * of the format, then a tag and the bytes of each value. */
 #include "frontend_spirv/function.h"
-#include "ir/tidy.h"
 
 enum { BUFFER_BYTES = 4 << 20, WORD_BYTES = 4, END_MARK_WORDS = 2 };
 
@@ -24,108 +22,59 @@ struct record {
     index_vector words; /* i32 values */
 };
 
-struct string {
-    ir_global_id global; /* IR_NO_INDEX if it is not known */
-    uint64_t offset_bytes;
+/* What is left of a format. */
+struct format {
+    bool is_known;
+    const struct spirv_module *module; /* that holds it */
+    const uint32_t *characters;        /* ids of constants */
+    uint32_t count;
 };
 
-static struct string find_string(const struct spirv_reader *reader, ir_value pointer)
+static struct format find_format(const struct spirv_reader *reader, ir_value pointer)
 {
     struct ir_relocation address = {0};
 
-    if (spirv_find_address(reader->func, pointer, &address) && !address.is_function)
-        return (struct string){address.target, (uint64_t)address.addend};
-    return (struct string){IR_NO_INDEX, 0};
-}
-
-/* Returns 0 for what is past the end, or not known. */
-static char character_at(const struct spirv_program *program, struct string string)
-{
+    if (!spirv_find_address(reader->func, pointer, &address) || address.is_function)
+        return (struct format){0};
     const struct spirv_symbol *variable =
-        string.global == IR_NO_INDEX ? NULL : program->origins.items[string.global].variable;
+        reader->module->program->origins.items[address.target].variable;
+    const uint32_t initialiser = variable ? spirv_variable_of(variable).initialiser : 0;
 
-    if (!variable)
-        return 0;
+    if (!initialiser || variable->module->ids[initialiser].kind != ID_CONSTANT)
+        return (struct format){0};
     const struct spirv_module *module = variable->module;
-    const struct spirv_id *initialiser =
-        &module->ids[spirv_decode_variable(module, spirv_inst_at(module, variable->offset))
-                         .initialiser];
-
-    if (initialiser->kind != ID_CONSTANT)
-        return 0;
-    const struct spirv_constant *array = &module->constants.items[initialiser->index];
+    const struct spirv_constant *array = &module->constants.items[module->ids[initialiser].index];
 
     if (array->kind != CONSTANT_COMPOSITE || array->type->kind != TYPE_ARRAY ||
-        array->type->element->kind != TYPE_INT || string.offset_bytes >= array->type->count)
-        return 0;
-    const struct spirv_constant *character =
-        &module->constants.items[module->ids[array->parts[string.offset_bytes]].index];
-
-    return character->kind == CONSTANT_SCALAR ? (char)character->bits : 0;
+        array->type->element->kind != TYPE_INT || array->type->element->bits != 8 ||
+        (uint64_t)address.addend >= array->type->count)
+        return (struct format){.is_known = array->kind == CONSTANT_NULL};
+    return (struct format){true, module, array->parts + address.addend,
+                           array->type->count - (uint32_t)address.addend};
 }
 
 /* Returns the letter that ends the next conversion, or 0. */
-static char next_conversion(const struct spirv_reader *reader, struct string *format)
+static char next_conversion(struct format *format)
 {
+    const struct spirv_module *module = format->module;
     bool is_inside = false;
 
-    for (char letter; (letter = character_at(reader->module->program, *format)) != 0;) {
-        spirv_charge(reader->module, 1);
-        format->offset_bytes++;
+    while (format->count > 0) {
+        const struct spirv_constant *character =
+            &module->constants.items[module->ids[*format->characters].index];
+        const char letter = (char)(character->kind == CONSTANT_SCALAR ? character->bits : 0);
+
+        if (!letter)
+            break;
+        spirv_charge(module, 1);
+        format->characters++;
+        format->count--;
         if (letter == '%')
             is_inside = !is_inside;
         else if (is_inside && strchr("diouxXaAeEfFgGscp", letter))
             return letter;
     }
     return 0;
-}
-
-static ir_value host_copy(struct ir_builder *builder, struct spirv_program *program,
-                          ir_global_id original)
-{
-    if (!program->origins.items[original].printf_copy) {
-        const struct ir_global copy = {.space = IR_SPACE_CONSTANT,
-                                       .size_bytes =
-                                           program->ir->globals.items[original].size_bytes,
-                                       .alignment = 1,
-                                       .is_printf_string = true};
-        const ir_global_id id = spirv_add_global(program, copy, NULL);
-
-        program->origins.items[original].printf_copy = 1 + id;
-    }
-    return ir_leaf(builder, IR_GLOBAL, IR_I64, program->origins.items[original].printf_copy - 1, 0);
-}
-
-static ir_func_id string_mapper(struct spirv_program *program)
-{
-    if (!program->string_mapper) {
-        struct ir_func *func = ir_func_new(&program->ctx->module, "printf.find_string");
-
-        func->flags = IR_FUNC_BUILTIN | IR_FUNC_PRINTF_HELPER | IR_FUNC_NO_MEMORY;
-        func->param_types = func->result_types = arena_copy(func->arena, &(uint8_t){IR_I64}, 1);
-        func->param_count = func->result_count = 1;
-        program->string_mapper = 1 + ir_module_add_func(program->ctx, program->ir, func);
-    }
-    return program->string_mapper - 1;
-}
-
-static ir_value host_string(struct spirv_reader *reader, struct spirv_value pointer)
-{
-    struct ir_builder *builder = &reader->builder;
-    struct spirv_program *program = reader->module->program;
-    const struct string string = find_string(reader, *pointer.scalars);
-    ir_value found;
-
-    if (pointer.type->space == IR_SPACE_PRIVATE || pointer.type->space == IR_SPACE_LOCAL)
-        spirv_unsupported(reader->module, "printf takes only strings that are constants");
-    if (string.global == IR_NO_INDEX) {
-        ir_call(builder, string_mapper(program), pointer.scalars, &found);
-        return found;
-    }
-    if (string.offset_bytes >= program->ir->globals.items[string.global].size_bytes)
-        spirv_invalid(reader->module, "printf is given a string that lies outside its variable");
-    return ir_binary_const(builder, IR_OFFSET, host_copy(builder, program, string.global),
-                           string.offset_bytes);
 }
 
 /* The values fill whole words. */
@@ -195,7 +144,7 @@ static void put_argument(struct record *record, struct spirv_value value, char c
                    number);
     } else if (type->kind == TYPE_POINTER) {
         if (conversion == 's' || (!conversion && type->space == IR_SPACE_CONSTANT))
-            put_tagged(record, TAG_STRING, host_string(reader, value));
+            put_tagged(record, TAG_STRING, spirv_host_string(reader, value));
         else
             put_tagged(record, TAG_POINTER, ir_resize(builder, IR_I64, *value.scalars, false));
     } else if (type->kind == TYPE_INT || type->kind == TYPE_BOOL) {
@@ -258,88 +207,18 @@ void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
     const struct spirv_value pointer =
         spirv_operand_of_kind(reader, spirv_word(reader->module, inst, format_word), TYPE_POINTER);
-    struct string format = find_string(reader, *pointer.scalars);
+    struct format format = find_format(reader, *pointer.scalars);
     struct record record = {.reader = reader};
 
-    put(&record, &(ir_value){host_string(reader, pointer)}, 1);
-    const bool is_format_known = character_at(reader->module->program, format) != 0;
-
+    put(&record, &(ir_value){spirv_host_string(reader, pointer)}, 1);
     for (uint32_t at = format_word + 1; at < inst.word_count; at++) {
-        const char conversion = next_conversion(reader, &format);
+        const char conversion = next_conversion(&format);
 
         /* The host would take an argument that the format does not use for the next record. */
-        if (conversion || !is_format_known)
+        if (conversion || !format.is_known)
             put_argument(&record, spirv_operand(reader, inst.words[at]), conversion);
     }
     const ir_value failed = ir_unary(&reader->builder, IR_NOT, append(&record));
 
     *spirv_result(reader, type) = ir_convert(&reader->builder, IR_SEXT, type->scalar, failed);
-}
-
-static bool may_be_string(const struct spirv_program *program, ir_global_id id)
-{
-    const struct spirv_symbol *variable = program->origins.items[id].variable;
-    const struct ir_global *global = &program->ir->globals.items[id];
-
-    if (!variable || global->space == IR_SPACE_LOCAL || global->is_imported)
-        return false;
-    const struct spirv_type *type =
-        spirv_decode_variable(variable->module, spirv_inst_at(variable->module, variable->offset))
-            .type;
-
-    while (type->kind == TYPE_ARRAY)
-        type = type->element;
-    return type->kind == TYPE_INT && type->bits == 8 &&
-           (!global->initialiser || global->initialiser[global->size_bytes - 1] == 0);
-}
-
-/* Tries every string of the program. An address in none of them gives an empty string. */
-static void build_string_mapper(struct spirv_program *program)
-{
-    struct context *ctx = program->ctx;
-    struct ir_func *draft = ir_func_new(&ctx->scratch, "draft");
-    const uint32_t count = program->ir->globals.count;
-    const struct ir_global empty = {
-        .space = IR_SPACE_CONSTANT, .size_bytes = 1, .alignment = 1, .is_printf_string = true};
-    struct ir_builder builder;
-
-    ir_builder_init(&builder, ctx, program->ir, draft, true);
-    const ir_value pointer = ir_leaf(&builder, IR_PARAM, IR_I64, 0, 0);
-    ir_value found =
-        ir_leaf(&builder, IR_GLOBAL, IR_I64, spirv_add_global(program, empty, NULL), 0);
-
-    for (ir_global_id id = 0; id < count; id++) {
-        if (!may_be_string(program, id))
-            continue;
-        const ir_value offset =
-            ir_binary(&builder, IR_SUB, pointer, ir_leaf(&builder, IR_GLOBAL, IR_I64, id, 0));
-        const ir_value is_inside =
-            ir_binary_const(&builder, IR_ULT, offset, program->ir->globals.items[id].size_bytes);
-
-        found = spirv_select(
-            &builder, is_inside,
-            ir_binary(&builder, IR_OFFSET, host_copy(&builder, program, id), offset), found);
-    }
-    ir_return(&builder, &found, 1);
-    ir_tidy_into(ctx, program->ir->funcs.items[program->string_mapper - 1], draft, NULL);
-}
-
-void spirv_finish_printf(struct spirv_program *program)
-{
-    if (program->string_mapper)
-        build_string_mapper(program);
-    for (ir_global_id id = 0; id < program->origins.count; id++) {
-        const uint32_t copy_number = program->origins.items[id].printf_copy;
-        const struct ir_global *original = &program->ir->globals.items[id];
-
-        if (!copy_number)
-            continue;
-        /* The extra byte ends a string that lacks its own end. */
-        struct ir_global *copy = &program->ir->globals.items[copy_number - 1];
-        uint8_t *bytes = arena_array(&program->ctx->module, uint8_t, ++copy->size_bytes);
-
-        if (original->initialiser)
-            memcpy(bytes, original->initialiser, original->size_bytes);
-        copy->initialiser = bytes;
-    }
 }

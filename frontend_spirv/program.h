@@ -22,6 +22,7 @@ struct spirv_task {
 struct spirv_global_origin {
     const struct spirv_symbol *variable; /* null if it is something else */
     uint32_t printf_copy;                /* 1 + the global that the host reads in its place, or 0 */
+    bool is_zeroed;                      /* a local variable with a null initialiser */
 };
 
 struct spirv_program {
@@ -37,6 +38,7 @@ struct spirv_program {
     int64_t steps_left;    /* see SPIRV_BASE_STEPS */
     uint64_t variable_bytes;
     bool may_contract; /* no kernel forbids it, so functions that kernels share may too */
+    bool has_zeroed_variables;
     struct spirv_names file_names;
     VECTOR(struct spirv_global_origin) origins; /* per IR global */
     uint32_t string_mapper; /* 1 + the function that finds printf's strings at run time, or 0 */
@@ -71,7 +73,13 @@ void spirv_charge(const struct spirv_module *module, uint32_t step_count);
 
 void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, uint32_t constant_id);
 
-/* ---- function.c, calls.c, kernel.c, printf.c ---- */
+/* ---- zeroing.c ---- */
+
+/* Once every function is read, reads again each kernel that reaches a zeroed local variable. */
+void spirv_zero_local_variables(struct spirv_program *program);
+void spirv_emit_zeroing(struct ir_builder *builder, index_vector variables);
+
+/* ---- function.c, calls.c, kernel.c, printf_strings.c ---- */
 
 void spirv_read_function(struct spirv_symbol *symbol, struct ir_func *func);
 /* The enum ir_func_flag bits that the function's control mask and the options ask for. */
@@ -82,8 +90,9 @@ void spirv_declare_function(const struct spirv_symbol *symbol, struct ir_func *f
 struct spirv_symbol *spirv_kernel_body(const struct spirv_module *module,
                                        const struct spirv_entry_point *entry);
 bool spirv_may_contract(const struct spirv_symbol *function);
+/* The kernel starts by zeroing the local variables in `zeroed`. */
 void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_point *entry,
-                       struct ir_func *func);
+                       struct ir_func *func, index_vector zeroed);
 /* Fills in `string_mapper`, once every string is known. */
 void spirv_finish_printf(struct spirv_program *program);
 

@@ -6,6 +6,7 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
 {
     struct spirv_program *program = arena_new(&ctx->kernel, struct spirv_program);
     bool has_function_pointers = false;
+    int64_t ids_left = SPIRV_MAX_ID_BOUND;
 
     *program = (struct spirv_program){
         .ctx = ctx,
@@ -27,6 +28,12 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
         spirv_index_module(module, ctx, &inputs[i], input_count > 1);
         program->steps_left += (int64_t)SPIRV_STEPS_PER_WORD * module->word_count;
         has_function_pointers |= module->has_function_pointers;
+        /* Each id takes memory, whether it is defined or not. */
+        ids_left += (int64_t)module->word_count - module->id_bound;
+        if (ids_left < 0)
+            spirv_over_limit(module,
+                             "the id bounds are together above the limit of %u plus one per word",
+                             SPIRV_MAX_ID_BOUND);
     }
     spirv_link(ctx, program->modules, input_count);
     for (uint32_t i = 0; i < input_count; i++) {
@@ -120,7 +127,8 @@ static void run_task(struct context *ctx, void *data)
     ctx->where = (struct location){.kernel = task.kernel};
     switch (task.kind) {
     case TASK_KERNEL:
-        spirv_read_kernel(task.module, task.entry, program->ir->funcs.items[task.ir_index]);
+        spirv_read_kernel(task.module, task.entry, program->ir->funcs.items[task.ir_index],
+                          (index_vector){0});
         break;
     case TASK_FUNCTION:
         if (spirv_task_symbol(&task)->has_body)
@@ -228,6 +236,8 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths,
         if (program->tasks.items[i].refusal)
             leave_out(program, &program->tasks.items[i]);
     }
+    if (program->has_zeroed_variables)
+        spirv_zero_local_variables(program);
     spirv_finish_printf(program);
     count_unreached_functions(program);
     return program->ir;

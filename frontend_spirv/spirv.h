@@ -35,7 +35,6 @@
 /* The number under which DPC++ shipped the decoration before it was registered. */
 #define SpvDecorationHostAccessPreviewINTEL 6147
 
-#define SpvExecutionModeMaximallyReconvergesKHR 6023
 #define SpvExecutionModeFPFastMathDefault 6028
 #define SpvExecutionModeMaximumRegistersINTEL 6461
 #define SpvExecutionModeMaximumRegistersIdINTEL 6462

@@ -112,8 +112,7 @@ static struct ir_global describe_variable(const struct spirv_symbol *symbol, boo
 {
     const struct spirv_module *module = symbol->module;
     const struct options *options = &module->ctx->options;
-    const struct spirv_variable variable =
-        spirv_decode_variable(module, spirv_inst_at(module, symbol->offset));
+    const struct spirv_variable variable = spirv_variable_of(symbol);
     const bool is_for_host = symbol->host_name && !(options->library && symbol->link_name);
     struct ir_global global = {
         .name = spirv_keep_string(module->ctx,
@@ -132,6 +131,9 @@ static struct ir_global describe_variable(const struct spirv_symbol *symbol, boo
         spirv_unsupported(module, "the input variable %s is not a known built-in", global.name);
     if (global.space == IR_SPACE_LOCAL && !is_defined)
         spirv_unsupported(module, "the local variable %s cannot be imported", global.name);
+    /* Loads from constant memory may be replaced by the initialiser. */
+    if (global.space == IR_SPACE_CONSTANT && symbol->is_written_by_host)
+        global.space = IR_SPACE_GLOBAL;
     global.is_exported = is_defined && global.space != IR_SPACE_LOCAL && spirv_is_exported(symbol);
     return global;
 }

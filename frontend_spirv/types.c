@@ -187,13 +187,14 @@ static void declare_array(struct spirv_module *module, struct spirv_inst inst,
 static void declare_struct(struct spirv_module *module, struct spirv_inst inst,
                            struct spirv_type *type)
 {
-    const bool is_packed = spirv_id(module, type->id)->decorations & DECORATED_PACKED;
     const uint32_t *ids = spirv_continued_operands(module, inst, 2, &type->count);
     struct spirv_member *members = arena_array(module->arena, struct spirv_member, type->count);
 
+    type->is_packed = spirv_id(module, type->id)->decorations & DECORATED_PACKED;
+    add_to_shape(type, type->is_packed);
     for (uint32_t i = 0; i < type->count; i++) {
         const struct spirv_type *member = include_sized(module, type, ids[i]);
-        const uint32_t alignment = is_packed ? 1 : member->alignment;
+        const uint32_t alignment = type->is_packed ? 1 : member->alignment;
 
         members[i] = (struct spirv_member){member, align_u64(type->size_bytes, alignment),
                                            type->scalar_count};

@@ -67,8 +67,10 @@ struct spirv_type {
     uint32_t scalar_count; /* saturates */
     uint32_t depth;
     bool is_sized;
-    /* A hash of the structure. Signedness and what pointers point to are left out: producers with
-     * opaque pointers do not keep those consistent, and no instruction's meaning rests on them. */
+    bool is_packed;
+    /* A hash of the structure and layout. Signedness and what pointers point to are left out:
+     * producers with opaque pointers do not keep those consistent, and no instruction's meaning
+     * rests on them. */
     uint64_t shape;
     const char *refused; /* what it is or contains that we lack, or null */
     const struct spirv_leaf *leaves;

@@ -96,17 +96,12 @@ const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, stru
     return type;
 }
 
-ir_value *spirv_new_scalars(struct spirv_reader *reader, uint32_t count)
-{
-    if (count > SPIRV_MAX_COMPONENTS)
-        spirv_charge(reader->module, count);
-    return arena_raw_array(&reader->ctx->scratch, ir_value, count);
-}
-
 ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type)
 {
     spirv_check_value_type(reader->module, type);
-    ir_value *scalars = spirv_new_scalars(reader, type->scalar_count);
+    if (type->scalar_count > SPIRV_MAX_COMPONENTS)
+        spirv_charge(reader->module, type->scalar_count);
+    ir_value *scalars = arena_raw_array(&reader->ctx->scratch, ir_value, type->scalar_count);
 
     spirv_reuse_as_result(reader, type, scalars);
     return scalars;

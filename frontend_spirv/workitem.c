@@ -144,9 +144,7 @@ void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *
                         ir_value offset_bytes, const struct spirv_type *type)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *element =
-        spirv_decode_variable(reader->module, spirv_inst_at(reader->module, variable->offset))
-            .type->element;
+    const struct spirv_type *element = spirv_variable_of(variable).type->element;
 
     for (uint32_t i = 0; i < COUNT_OF(builtins); i++) {
         if (builtins[i].number != variable->builtin)

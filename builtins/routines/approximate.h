@@ -78,9 +78,12 @@ INLINED float native_tanpi(float x)
     return native_tan(x * pi);
 }
 
+/* Near 0 the difference would cancel. */
 INLINED float native_sinh(float x)
 {
-    return hardware_exp2(fma(x, log2_e, -1)) - hardware_exp2(fma(x, -log2_e, -1));
+    const float difference = hardware_exp2(fma(x, log2_e, -1)) - hardware_exp2(fma(x, -log2_e, -1));
+
+    return fabs(x) < 0x1p-5F ? x : difference;
 }
 
 INLINED float native_cosh(float x)

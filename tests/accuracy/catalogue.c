@@ -301,6 +301,20 @@ static bool has_relaxed_version(const struct row *row)
            (row->function >= MATH_POW && row->function <= MATH_ROOTN);
 }
 
+/* Relaxed maths must keep a relative limit near some zeros, where the hardware's error would show.
+ */
+static void add_relaxed_near_zero(const struct row *row, enum ir_type type, double zero,
+                                  double limit)
+{
+    struct check *check = add_math(row, type, MATH_RELAXED);
+
+    snprintf(check->name, sizeof check->name, "relaxed_%s_near_%g", row->name, zero);
+    check->flags = row->flags;
+    check->limit = limit;
+    check->least = zero - 0x1p-4;
+    check->greatest = zero + 0x1p-4;
+}
+
 const struct check *all_checks(uint32_t *count)
 {
     check_count = 0;
@@ -313,6 +327,10 @@ const struct check *all_checks(uint32_t *count)
         }
         if (has_relaxed_version(row))
             add_math(row, IR_F32, MATH_RELAXED);
+        if (row->function == MATH_SINH)
+            add_relaxed_near_zero(row, IR_F32, 0, HALF_FUNCTION_LIMIT);
+        if (row->function == MATH_SIN)
+            add_relaxed_near_zero(row, IR_F16, 3.14, row->limits[0]);
         if (row->has_half_version) {
             add_math(row, IR_F32, MATH_HALF);
             add_math(row, IR_F32, MATH_NATIVE);

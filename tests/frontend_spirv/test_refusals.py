@@ -47,6 +47,23 @@ INVALID = {
     "is not a type": dict(declare="%s = OpTypeStruct %s"),
     "not a power of two": dict(notes="OpDecorate %k_p Alignment 3"),
     "more than once": dict(kernels=("k", "k")),
+    "initialiser's type": dict(
+        notes="OpDecorate %packed CPacked",
+        declare="""%loose = OpTypeStruct %int %long %packed = OpTypeStruct %int %long
+            %to = OpTypePointer Function %packed %wider = OpConstantNull %loose""",
+        body="$v = OpVariable %to Function %wider",
+    ),
+    "is not a pointer": dict(
+        declare="%v = OpVariable %int UniformConstant %c = OpConstantComposite %int2 %v %v"
+    ),
+    "no size to step by": dict(
+        declare="%to = OpTypePointer CrossWorkgroup %void",
+        body="$q = OpBitcast %to $p $r = OpPtrAccessChain %to $q $x",
+    ),
+    "has other parts": dict(
+        declare="%pair = OpTypeStruct %int %float",
+        body="$v = OpUndef %int2 $c = OpCopyLogical %pair $v",
+    ),
 }
 UNSUPPORTED = {
     "capability Pipes": dict(head="OpCapability Pipes"),
@@ -58,6 +75,11 @@ UNSUPPORTED = {
     "pipes are not": dict(declare=PIPE, body="$q = OpCopyObject %pipe %no_pipe"),
     "integers of other than": dict(declare="%odd = OpTypeInt 24 0", body="$v = OpUConvert %odd $x"),
     "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
+    "SubgroupsPerWorkgroup": dict(notes="OpExecutionMode %k SubgroupsPerWorkgroup 2"),
+    "only the Subgroup scope": dict(
+        declare="%group = OpConstant %int 2",
+        body="$v = OpGroupNonUniformIAdd %int %group Reduce $x",
+    ),
     "rounding modes": dict(notes="OpExecutionMode %k RoundingModeRTZ 32"),
     "only on conversions": dict(
         notes="OpDecorate %k_v FPRoundingMode RTZ", body="$v = OpFAdd %float %real %real"
@@ -101,6 +123,26 @@ def test_id_bound_has_a_limit():
 def test_one_body_cannot_serve_endless_kernels():
     entries = "".join(f'OpEntryPoint Kernel %k "k{i}" ' for i in range(2000))
     assert "share one body" in error_of(module("OpStore $p $x " * 1000, notes=entries))
+
+
+def test_id_bounds_of_linked_modules_add_up():
+    path = module(kernels=())
+    words = path.read_bytes()
+    path.write_bytes(words[:12] + struct.pack("<I", 2**22) + words[16:])
+    assert "id bounds are together" in error_of(module(name="first"), path, path)
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        "OpExecutionMode %k VecTypeHint 0 " * 1000 + "OpExecutionMode %k ContractionOff",
+        f'OpName %k_p "{"p" * 60000}"',
+    ],
+    ids=["modes", "names"],
+)
+def test_what_kernels_share_is_counted_for_each(shared):
+    entries = "".join(f'OpEntryPoint Kernel %k "k{i}" ' for i in range(2000))
+    assert "share one body" in error_of(module(notes=entries + shared))
 
 
 def test_every_truncation_is_refused():

@@ -6,6 +6,7 @@ import pytest
 from assembly import error_of, helper, ir_of, module
 
 CALL = "$v = OpFunctionCall %int %f $x OpStore $p $v"
+FLOAT_CONTROLS_2 = "OpCapability !6029"
 
 
 def linkage(name, kind):
@@ -84,6 +85,9 @@ def test_function_controls(control, options, flag):
         ("OpExecutionMode %k ContractionOff", ["-cl-mad-enable"], True),
         ("OpExecutionMode %k ContractionOff OpDecorate %k_m FPFastMathMode Fast", [], True),
         ("OpDecorate %k_m NoContraction", ["-cl-mad-enable"], False),
+        ("OpDecorate %k_m FPFastMathMode NotNaN", [], True),
+        (f"{FLOAT_CONTROLS_2} OpDecorate %k_m FPFastMathMode NotNaN", [], False),
+        (f"{FLOAT_CONTROLS_2} OpDecorate %k_m FPFastMathMode AllowContractFastINTEL", [], True),
     ],
 )
 def test_contraction(notes, options, contracts):
@@ -92,6 +96,77 @@ def test_contraction(notes, options, contracts):
         notes=notes,
     )
     assert ("contract" in re.search(".*fmul.*", ir_of(path, *options))[0]) == contracts
+
+
+@pytest.mark.parametrize("operation", ["OpFDiv %float %real $f", "OpExtInst %float %std sqrt $f"])
+def test_a_stated_rounding_makes_division_and_roots_exact(operation):
+    body = f"$f = OpBitcast %float $x $m = {operation} $v = OpBitcast %int $m OpStore $p $v"
+    rounded = "OpDecorate %k_m FPRoundingMode RTE OpDecorate %k_m FPFastMathMode Fast"
+    assert "exact" in ir_of(module(body, notes=rounded))
+    assert "fast" not in ir_of(module(body, notes=rounded))
+    assert "exact" not in ir_of(module(body))
+
+
+def test_alignment_and_group_size_may_be_ids():
+    def compiled(notes):
+        path = module("$v = OpVariable %private Function OpStore $v $x Volatile", notes=notes,
+                      declare="%wide = OpConstant %int 64")
+        return ir_of(path)
+
+    aligned = compiled("OpDecorate %k_v Alignment 64")
+    assert compiled("OpDecorateId %k_v AlignmentId %wide") == aligned != compiled("")
+    sized = compiled("OpExecutionMode %k LocalSize 64 1 1")
+    for opcode in "OpExecutionModeId", "OpExecutionMode":
+        assert compiled(f"{opcode} %k LocalSizeId %wide %one %one") == sized != compiled("")
+
+
+@pytest.mark.parametrize(
+    "decoration, access, is_written",
+    [(6188, 1, False), (6188, 2, True), (6188, 3, True), (6147, 1, True), (6147, 3, False)],
+)
+def test_a_constant_that_the_host_writes_is_loaded(decoration, access, is_written):
+    path = module(
+        "$v = OpLoad %int %c OpStore $p $v",
+        notes=f'OpDecorate %c !{decoration} !{access} "c"',
+        declare="%c = OpVariable %constant UniformConstant %seven",
+    )
+    assert ("load" in ir_of(path, after="arithmetic")) == is_written
+
+
+def test_a_failed_exchange_may_acquire():
+    def fence_count(on_failure):
+        body = f"$v = OpAtomicCompareExchange %int $p %one %zero {on_failure} $x %one"
+        return ir_of(module(body, declare="%acquire = OpConstant %int 2")).count("fence")
+
+    assert (fence_count("%zero"), fence_count("%acquire")) == (0, 1)
+
+
+def test_an_empty_format_prints_no_argument():
+    def printing(arguments):
+        path = module(
+            f"$n = OpExtInst %int %std printf %format {arguments}",
+            declare="""%char = OpTypeInt 8 0 %text = OpTypeArray %char %one
+                %to = OpTypePointer UniformConstant %text %empty = OpConstantNull %text
+                %format = OpVariable %to UniformConstant %empty""",
+        )
+        return ir_of(path)
+
+    assert printing("$x") == printing("")
+
+
+def test_an_imported_array_may_be_defined_as_a_structure_of_its_size():
+    def variable(kind, of, **more):
+        return module(
+            notes=linkage("v", kind),
+            declare=f"""%two = OpConstant %int 2 %type = {of}
+                %to = OpTypePointer CrossWorkgroup %type %v = OpVariable %to CrossWorkgroup""",
+            name=kind,
+            **more,
+        )
+
+    user = variable("Import", "OpTypeArray %int %two", body="$all = OpLoad %type %v Volatile")
+    assert "@v" in ir_of(user, variable("Export", "OpTypeStruct %int %int", kernels=()))
+    assert "another type" in error_of(user, variable("Export", "OpTypeStruct %int", kernels=()))
 
 
 def test_hints_change_no_code():

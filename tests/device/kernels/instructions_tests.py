@@ -297,6 +297,77 @@ def private_constants_at_program_scope() -> None:
 
 
 @test
+def local_variables_with_null_initialisers_start_as_zeros() -> None:
+    require(USES_SPVGEN)
+    own = "$l = OpUConvert %int %i; $k = OpUMod %int $l %n40;"
+    check({f"{own} $m = OpIAdd %int $k %n60; $r = OpFunctionCall %int %swap $m %a":
+               lambda a, b, c: 0,
+           f"{own} $m = OpIAdd %int $k %n60; $r = OpFunctionCall %int %swap $m %b":
+               lambda a, b, c: a,
+           f"{own} $p = OpAccessChain %local_char %bytes $k; $v = OpLoad %char $p; "
+           "$r = OpUConvert %int $v": lambda a, b, c: 0},
+          declarations="""
+            %int_array = OpTypeArray %int %n100
+            %char_array = OpTypeArray %char %n41
+            %local_int = OpTypePointer Workgroup %int
+            %local_char = OpTypePointer Workgroup %char
+            %local_ints = OpTypePointer Workgroup %int_array
+            %local_chars = OpTypePointer Workgroup %char_array
+            %no_ints = OpConstantNull %int_array
+            %no_chars = OpConstantNull %char_array
+            %words = OpVariable %local_ints Workgroup %no_ints
+            %bytes = OpVariable %local_chars Workgroup %no_chars
+            %swapping = OpTypeFunction %int %int %int""",
+          functions="""
+            %swap = OpFunction %int DontInline %swapping
+            %index = OpFunctionParameter %int
+            %new = OpFunctionParameter %int
+            %start = OpLabel
+            %word = OpAccessChain %local_int %words %index
+            %old = OpLoad %int %word
+            OpStore %word %new
+            OpReturnValue %old
+            OpFunctionEnd""")
+
+
+@test
+def members_of_packed_structures_need_no_alignment() -> None:
+    require(USES_SPVGEN)
+    check({"""$v = OpVariable %to_packed Function; $w = OpBitcast %private $v;
+              $k = OpBitwiseAnd %int %c %n1; $x = OpPtrAccessChain %private $w $k;
+              $j = OpBitwiseXor %int $k %n1; $y = OpPtrAccessChain %private $w $j;
+              OpStore $x %a; OpStore $y %b; $m = OpAccessChain %private $v %n1;
+              $n = OpCopyLogical %loose %numbers; $e = OpCompositeExtract %int $n 1;
+              $u = OpLoad %int $m; $r = OpIAdd %int $u $e""":
+           lambda a, b, c: 5 + (unsigned(b) >> 8 | a << 24 if c & 1 else
+                                unsigned(a) >> 8 | b << 24)},
+          decorations="OpDecorate %packed CPacked OpDecorate %row0_v Alignment 4",
+          declarations="""
+            %packed = OpTypeStruct %char %int %char %short
+            %loose = OpTypeStruct %char %int %char %short
+            %no_char = OpConstantNull %char
+            %no_short = OpConstantNull %short
+            %numbers = OpConstantComposite %packed %no_char %n5 %no_char %no_short
+            %private = OpTypePointer Function %int
+            %to_packed = OpTypePointer Function %packed""")
+
+
+@test
+def nothing_fuses_through_an_arithmetic_fence() -> None:
+    require(USES_SPVGEN)
+
+    def difference(fenced: str) -> str:
+        return ("$s = OpShiftRightArithmetic %int %c %n12; $f = OpConvertSToF %float $s; "
+                f"$p = OpFMul %float $f $f; {fenced}; $w = OpSConvert %long $s; "
+                "$q = OpIMul %long $w $w; $g = OpConvertSToF %float $q; "
+                "$d = OpFSub %float $h $g; $r = OpConvertFToS %int $d")
+
+    check({difference(f"!{4 << 16 | 6145} %float $h $p"): lambda a, b, c: 0,
+           difference("$h = OpCopyObject %float $p"):
+               lambda a, b, c: (c >> 12)**2 - int(np.float32((c >> 12)**2))})
+
+
+@test
 def functions_that_llvm_leaves_as_imports() -> None:
     imports = {"inc": ("_Z10atomic_incPU3AS1Vi", "%int", "%global"),
                "min": ("_Z10atomic_minPU3AS1Vii", "%int", "%global %int"),

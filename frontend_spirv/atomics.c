@@ -1,110 +1,38 @@
-/* Barriers, fences and atomics. A scope or order that is not a constant counts as the strongest. */
+/* Atomics. The IR's are relaxed, so an order becomes fences around them. */
 #include "frontend_spirv/function.h"
-
-enum {
-    RELEASING = SpvMemorySemanticsReleaseMask | SpvMemorySemanticsAcquireReleaseMask |
-                SpvMemorySemanticsSequentiallyConsistentMask,
-    ACQUIRING = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsAcquireReleaseMask |
-                SpvMemorySemanticsSequentiallyConsistentMask,
-};
-
-struct ordering {
-    struct ir_sync sync;
-    bool releases, acquires;
-};
-
-static enum ir_scope read_scope(struct spirv_reader *reader, uint32_t id)
-{
-    uint64_t scope = SpvScopeCrossDevice;
-
-    spirv_is_known(reader, id, &scope);
-    switch (scope) {
-    case SpvScopeInvocation:
-    case SpvScopeSubgroup: return IR_SCOPE_SUB_GROUP;
-    case SpvScopeWorkgroup: return IR_SCOPE_WORK_GROUP;
-    case SpvScopeDevice: return IR_SCOPE_DEVICE;
-    default: return IR_SCOPE_SYSTEM;
-    }
-}
-
-static struct ordering read_ordering(struct spirv_reader *reader, uint32_t scope_id,
-                                     uint32_t semantics_id)
-{
-    struct ordering ordering = {.sync.scope = (uint8_t)read_scope(reader, scope_id)};
-    uint64_t semantics = UINT64_MAX;
-
-    spirv_is_known(reader, semantics_id, &semantics);
-    if (semantics & SpvMemorySemanticsWorkgroupMemoryMask)
-        ordering.sync.memories |= IR_MEMORY_LOCAL;
-    if (semantics & SpvMemorySemanticsCrossWorkgroupMemoryMask)
-        ordering.sync.memories |= IR_MEMORY_GLOBAL;
-    if (semantics & SpvMemorySemanticsImageMemoryMask)
-        ordering.sync.memories |= IR_MEMORY_IMAGE;
-    ordering.releases = semantics & RELEASING;
-    ordering.acquires = semantics & ACQUIRING;
-    return ordering;
-}
-
-static void emit_sync(struct ir_builder *builder, enum ir_op op, struct ir_sync sync)
-{
-    struct ir_inst inst = {.op = (uint8_t)op};
-
-    inst.imm.sync = sync;
-    if (op == IR_BARRIER || sync.memories)
-        ir_emit(builder, inst);
-}
-
-void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories)
-{
-    emit_sync(builder, IR_BARRIER, (struct ir_sync){(uint8_t)memories, IR_SCOPE_WORK_GROUP});
-}
-
-bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id)
-{
-    uint64_t scope;
-
-    if (!spirv_is_known(reader, scope_id, &scope))
-        spirv_unsupported(reader->module, "the execution scope is not a constant");
-    if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
-        spirv_unsupported(reader->module, "the execution scope is not Workgroup or Subgroup");
-    return scope == SpvScopeWorkgroup;
-}
-
-/* A sub-group is one thread, so it only needs the fence. A split barrier does all its waiting in
- * the second half. */
-void spirv_read_barrier(struct spirv_reader *reader, struct spirv_inst inst)
-{
-    const uint32_t *last_two = inst.words + inst.word_count - 2;
-    const struct ordering ordering = read_ordering(reader, last_two[0], last_two[1]);
-    const bool waits = inst.opcode != SpvOpMemoryBarrier &&
-                       inst.opcode != SpvOpControlBarrierArriveINTEL &&
-                       spirv_is_work_group_scope(reader, inst.words[1]);
-
-    emit_sync(&reader->builder, waits ? IR_BARRIER : IR_FENCE, ordering.sync);
-}
 
 /* The pointer is at `at`, followed by the scope and the semantics. */
 static struct spirv_place begin_atomic(struct spirv_reader *reader, struct spirv_inst inst,
-                                       uint32_t at, enum ir_type type, struct ordering *ordering)
+                                       uint32_t at, enum ir_type type,
+                                       struct spirv_ordering *ordering)
 {
     struct spirv_place place = spirv_place_of(reader, inst.words[at], ir_type_bytes(type));
 
-    *ordering = read_ordering(reader, inst.words[at + 1], inst.words[at + 2]);
+    *ordering = spirv_read_ordering(reader, inst.words[at + 1], inst.words[at + 2]);
+    if (inst.opcode == SpvOpAtomicCompareExchange ||
+        inst.opcode == SpvOpAtomicCompareExchangeWeak) {
+        /* C++ and LLVM let a failure acquire even if a success does not. */
+        const struct spirv_ordering on_failure =
+            spirv_read_ordering(reader, inst.words[at + 1], inst.words[at + 3]);
+
+        ordering->acquires |= on_failure.acquires;
+        ordering->sync.memories |= on_failure.sync.memories;
+    }
     /* Translators name no memory for an OpenCL atomic, which orders the memory that it is in. */
     if (place.space == IR_SPACE_LOCAL || place.space == IR_SPACE_GENERIC)
         ordering->sync.memories |= IR_MEMORY_LOCAL;
     if (place.space == IR_SPACE_GLOBAL || place.space == IR_SPACE_GENERIC)
         ordering->sync.memories |= IR_MEMORY_GLOBAL;
     if (ordering->releases)
-        emit_sync(&reader->builder, IR_FENCE, ordering->sync);
+        spirv_emit_sync(&reader->builder, IR_FENCE, ordering->sync);
     place.flags = IR_VOLATILE;
     return place;
 }
 
-static void end_atomic(struct spirv_reader *reader, struct ordering ordering)
+static void end_atomic(struct spirv_reader *reader, struct spirv_ordering ordering)
 {
     if (ordering.acquires)
-        emit_sync(&reader->builder, IR_FENCE, ordering.sync);
+        spirv_emit_sync(&reader->builder, IR_FENCE, ordering.sync);
 }
 
 struct update {
@@ -253,7 +181,7 @@ static struct update read_update(struct spirv_reader *reader, struct spirv_inst 
 }
 
 static void end_update(struct spirv_reader *reader, const struct spirv_type *type, ir_value old,
-                       struct ordering ordering)
+                       struct spirv_ordering ordering)
 {
     end_atomic(reader, ordering);
     *spirv_result(reader, type) = type->kind == TYPE_FLOAT
@@ -267,7 +195,7 @@ void spirv_read_atomic(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_type *type = spirv_result_type(reader, inst);
     const struct update update = read_update(reader, inst, type);
     const enum ir_type memory_type = spirv_ir_type(builder, update.value);
-    struct ordering ordering;
+    struct spirv_ordering ordering;
     const struct spirv_place place = begin_atomic(reader, inst, OPERAND_0, memory_type, &ordering);
     ir_value old;
 
@@ -283,7 +211,7 @@ void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = spirv_result_type(reader, inst);
-    const struct ordering ordering = {
+    const struct spirv_ordering ordering = {
         {IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_DEVICE}, is_ordered, is_ordered};
     struct update update = {.kind = kind};
 
@@ -295,24 +223,14 @@ void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum
                        ? atomic_operand(reader, inst.words[CALL_ARGUMENTS + 1], type, kind)
                        : ir_const(builder, ir_integer_type(type->alignment), 1);
     if (ordering.releases)
-        emit_sync(builder, IR_FENCE, ordering.sync);
+        spirv_emit_sync(builder, IR_FENCE, ordering.sync);
     end_update(reader, type, update_memory(reader, place, update), ordering);
-}
-
-void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst)
-{
-    const uint64_t every_memory = IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL | IR_MEMORY_IMAGE;
-    uint64_t flags = every_memory; /* OpenCL C numbers them alike */
-
-    spirv_is_known(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS), &flags);
-    emit_sync(&reader->builder, IR_FENCE,
-              (struct ir_sync){(uint8_t)(flags & every_memory), IR_SCOPE_DEVICE});
 }
 
 void spirv_read_atomic_store(struct spirv_reader *reader, struct spirv_inst inst)
 {
     ir_value value = spirv_i32(&reader->builder, 0);
-    struct ordering ordering;
+    struct spirv_ordering ordering;
 
     if (inst.opcode == SpvOpAtomicStore) {
         const struct spirv_type *type = spirv_operand(reader, inst.words[4]).type;
