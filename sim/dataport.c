@@ -170,6 +170,12 @@ static inline uint64_t offset_in(const struct transfer *transfer, const struct r
 {
     const struct sim_message *message = transfer->message;
 
+    /* The hardware tests a 32-bit address against its bounds before it adds the offset. */
+    if (message->offset > 0 && message->is_lsc && message->address_bytes != 8 &&
+        address + (uint32_t)message->offset > UINT32_MAX &&
+        !transfer->thread->sim->options.unchecked)
+        sim_report(transfer->thread, "M4", "address 0x%" PRIx64 " is negative without its offset",
+                   address);
     address = address * message->address_scale + (uint64_t)(int64_t)message->offset;
     if (message->address_bytes != 8)
         address = (uint32_t)(address + region->bias);

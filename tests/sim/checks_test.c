@@ -141,6 +141,19 @@ TEST(an_address_does_not_wrap_around_into_scratch)
                 "bounds");
 }
 
+TEST(an_offset_does_not_rescue_a_negative_address)
+{
+#define LOAD_SLM_8_PAST(address)                         \
+    "(W) mov (1) r4.0<1>:d " #address ":w\n"             \
+    "(W) send.slm (1) r10 r4 null:0 0x8000 0x02108500\n" \
+    "(W) mov (16) r127.0<1>:ud r0.0<1;1,0>:ud\n"         \
+    "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT}\n"
+    struct rig rig = {.device = "bmg", .dispatch = {.simd = 16, .slm_bytes = 64}};
+
+    expect_clean(&rig, LOAD_SLM_8_PAST(4));
+    expect_rule(&rig, LOAD_SLM_8_PAST(-4), "M4");
+}
+
 TEST(addresses_are_aligned)
 {
     struct rig rig = {0};
@@ -360,6 +373,7 @@ int main(void)
         cmocka_unit_test(a_spill_keeps_track_of_what_was_written),
         cmocka_unit_test(accesses_stay_inside_their_memory),
         cmocka_unit_test(an_address_does_not_wrap_around_into_scratch),
+        cmocka_unit_test(an_offset_does_not_rescue_a_negative_address),
         cmocka_unit_test(addresses_are_aligned),
         cmocka_unit_test(a_gather_shares_its_upper_address_bits),
         cmocka_unit_test(a_jump_must_not_pass_parked_lanes),
