@@ -237,7 +237,6 @@ void select_synchronisation(struct selector *selector, ir_value value)
                                  : sync.scope == IR_SCOPE_DEVICE ? GEN_SCOPE_DEVICE
                                                                  : GEN_SCOPE_GROUP;
 
-    selector->unit->kernel.has_fences |= memories != 0;
     emit(selector,
          (struct mir_inst){
              .op = MIR_FENCE, .function = (uint8_t)scope, .flags = MIR_ORDERED, .detail = memories},
