@@ -47,13 +47,17 @@ void ir_enter_block(struct ir_builder *builder, ir_block_id block)
                       block);
 }
 
-bool ir_is_available(const struct ir_builder *builder, ir_value value)
+bool ir_has_run(const struct ir_builder *builder, ir_block_id block)
 {
-    const ir_block_id block = ir_inst(builder->func, value)->block;
     const struct ir_numbering *numbering = builder->numbering;
 
     return block == builder->block || block == IR_ENTRY_BLOCK ||
            (numbering->is_reducible && ir_dominates(&numbering->dominators, block, builder->block));
+}
+
+bool ir_is_available(const struct ir_builder *builder, ir_value value)
+{
+    return ir_has_run(builder, ir_inst(builder->func, value)->block);
 }
 
 static void assume(struct ir_builder *builder, ir_value condition, bool holds)

@@ -26,7 +26,8 @@ struct ir_builder {
 void ir_builder_init(struct ir_builder *builder, struct context *ctx, struct ir_module *module,
                      struct ir_func *func, bool is_reducible);
 void ir_enter_block(struct ir_builder *builder, ir_block_id block);
-/* Whether the value's definition dominates the current block. */
+/* Whether the block, or the value's definition, is known to dominate the current block. */
+bool ir_has_run(const struct ir_builder *builder, ir_block_id block);
 bool ir_is_available(const struct ir_builder *builder, ir_value value);
 
 /* The general forms. `inst.block` is ignored. */

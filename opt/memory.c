@@ -13,6 +13,7 @@
 struct leader {
     ir_value address;
     int64_t offset;
+    ir_block_id block; /* of its access */
 };
 
 struct optimiser {
@@ -60,9 +61,13 @@ static ir_value old_address(const struct ir_func *func, ir_value access)
     return ir_args(func, access).items[0];
 }
 
-/* Two valid addresses do not wrap between them, so a message can add the difference. */
-static ir_value step_from(struct ir_builder *builder, ir_value address, uint64_t bytes)
+/* Two valid addresses do not wrap between them, so a message can add the difference. The leader's
+ * is valid only where its access has run. */
+static ir_value step_from(struct ir_builder *builder, struct leader leader, int64_t offset)
 {
+    const ir_value address = leader.address;
+    const uint64_t bytes = (uint64_t)offset - (uint64_t)leader.offset;
+    const bool cannot_wrap = bytes <= INT32_MAX && ir_has_run(builder, leader.block);
     const enum ir_type type = ir_type_of(builder->func, address);
 
     if (type == IR_I64)
@@ -74,7 +79,7 @@ static ir_value step_from(struct ir_builder *builder, ir_value address, uint64_t
 
     return ir_emit(builder, (struct ir_inst){.op = IR_ADD,
                                              .type = IR_I32,
-                                             .flags = bytes <= INT32_MAX ? IR_NO_UNSIGNED_WRAP : 0,
+                                             .flags = cannot_wrap ? IR_NO_UNSIGNED_WRAP : 0,
                                              .args = {address, step}});
 }
 
@@ -90,22 +95,23 @@ static ir_value address_at(struct ir_rewrite *rewrite, int64_t offset)
     const uint32_t known = id_map_get(&optimiser->leader_indices, key);
     const uint64_t bytes = (uint64_t)offset - (uint64_t)place.offset;
 
-    if (known != IR_NO_INDEX) {
-        const struct leader leader = optimiser->leaders.items[known];
+    const struct leader *leader = known == IR_NO_INDEX ? NULL : &optimiser->leaders.items[known];
+    ir_value address;
 
-        if (ir_is_available(rewrite->builder, leader.address))
-            return step_from(rewrite->builder, leader.address,
-                             (uint64_t)offset - (uint64_t)leader.offset);
+    if (leader && ir_is_available(rewrite->builder, leader->address)) {
+        address = step_from(rewrite->builder, *leader, offset);
+        if (ir_pointer_type(space) == IR_I64 || ir_has_run(rewrite->builder, leader->block))
+            return address;
+    } else if (space != IR_SPACE_PRIVATE &&
+               (ir_pointer_type(space) == IR_I32 || ctx->target->family->has_int64)) {
+        address = opt_rebuild_address(rewrite, &optimiser->facts, old, bytes);
+    } else {
+        address = opt_advance(rewrite->builder, rewrite->map[old], bytes);
     }
 
-    const bool is_rebuilt = space != IR_SPACE_PRIVATE &&
-                            (ir_pointer_type(space) == IR_I32 || ctx->target->family->has_int64);
-    const ir_value address = is_rebuilt
-                                 ? opt_rebuild_address(rewrite, &optimiser->facts, old, bytes)
-                                 : opt_advance(rewrite->builder, rewrite->map[old], bytes);
-
     id_map_set(&ctx->scratch, &optimiser->leader_indices, key, optimiser->leaders.count);
-    vector_push(&ctx->scratch, &optimiser->leaders, (struct leader){address, offset});
+    vector_push(&ctx->scratch, &optimiser->leaders,
+                (struct leader){address, offset, rewrite->builder->block});
     return address;
 }
 

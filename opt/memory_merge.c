@@ -12,7 +12,7 @@ struct range {
 struct group {
     ir_value members[MAX_MEMBERS];
     uint32_t count;
-    struct range written; /* through the same base, since the group began */
+    struct range written; /* through the same base, by stores that may end up after its first */
 };
 
 struct merger {
@@ -120,6 +120,12 @@ static bool overlaps(struct range a, struct range b)
     return a.start < b.end && b.start < a.end;
 }
 
+static void widen(struct range *range, struct range more)
+{
+    range->start = more.start < range->start ? more.start : range->start;
+    range->end = more.end > range->end ? more.end : range->end;
+}
+
 /* Offsets near the ends of their range could wrap round onto each other. */
 static bool is_mergeable(const struct memory_plan *plan, ir_value value)
 {
@@ -153,12 +159,24 @@ static bool must_close(const struct memory_plan *plan, struct group *group, ir_v
 
     if ((member->op == IR_STORE || inst->op == IR_LOAD) && overlaps(group->written, range))
         return true;
-    if (inst->op == IR_STORE) {
-        group->written.start =
-            range.start < group->written.start ? range.start : group->written.start;
-        group->written.end = range.end > group->written.end ? range.end : group->written.end;
-    }
+    if (inst->op == IR_STORE)
+        widen(&group->written, range);
     return false;
+}
+
+/* Earlier stores that are still in a group may yet move down past the load. */
+static struct range sinking_past(const struct merger *merger, ir_value load)
+{
+    struct range range = {INT64_MAX, INT64_MIN};
+
+    for (uint32_t i = 0; i < merger->group_count; i++) {
+        const ir_value first = merger->groups[i].members[0];
+
+        if (ir_inst(merger->plan->func, first)->op == IR_STORE &&
+            has_same_base(merger->plan, first, load))
+            widen(&range, merger->groups[i].written);
+    }
+    return range;
 }
 
 static void join_group(struct merger *merger, ir_value value)
@@ -179,12 +197,13 @@ static void join_group(struct merger *merger, ir_value value)
     if (merger->group_count == MAX_OPEN_GROUPS)
         close_group(merger, 0);
 
+    const struct range written =
+        inst->op == IR_STORE ? range_of(plan, value) : sinking_past(merger, value);
     struct group *group = &merger->groups[merger->group_count++];
 
     group->members[0] = value;
     group->count = 1;
-    group->written =
-        inst->op == IR_STORE ? range_of(plan, value) : (struct range){INT64_MAX, INT64_MIN};
+    group->written = written;
 }
 
 void opt_plan_merges(struct memory_plan *plan)

@@ -69,6 +69,38 @@ static void adjacent_stores_merge_unless_a_read_may_come_between(void **state)
     assert_int_equal(count_matches(apart, "store"), 2);
 }
 
+static void merged_load_does_not_rise_above_a_store_that_sinks(void **state)
+{
+    assert_int_equal(
+        count_matches(optimise(state, "store i32 local %p1, 7; %a = load i32 local %p0\n"
+                                      "store i32 local %p2, 8; %b = load i32 local %p1"),
+                      "load"),
+        2);
+}
+
+static void load_is_not_reused_in_a_loop_whose_inner_loop_writes(void **state)
+{
+    assert_int_equal(
+        count_matches(optimise(state, "%a = load i32 local %p0; jump outer\n"
+                                      "outer: %b = load i32 local %p0; jump inner\n"
+                                      "inner: store i32 local %q, %b; br %c, inner, latch\n"
+                                      "latch: %more = ult bool %b, 9; br %more, outer, on\non:"),
+                      "load"),
+        2);
+}
+
+/* A message checks bounds before it adds its offset, so it may add one only to a valid address. */
+static void only_an_access_that_has_run_vouches_for_its_address(void **state)
+{
+    const char *skipped = optimise(state, "br %c, arm, on\narm: store i32 local %p0, 1; jump on\n"
+                                          "on: %a = load i32 local %p2; %b = add i32 %a, 1");
+    const char *run = optimise(state, "store i32 local %p0, 1; br %c, arm, on\narm: jump on\n"
+                                      "on: %a = load i32 local %p2; %b = add i32 %a, 1");
+
+    assert_int_equal(count_matches(skipped, "nuw"), 0);
+    assert_int_equal(count_matches(run, "nuw"), 1);
+}
+
 #define COPY(qualifier)                                                      \
     "kernel @k(%in: global align=4 " qualifier ", %out: global align=4) {\n" \
     "%v = load i32 global %in; store i32 global %out, %v; ret }"
@@ -203,6 +235,9 @@ int main(void)
         PASS_TEST(load_is_reused_across_blocks_that_do_not_write),
         PASS_TEST(store_feeds_a_later_load),
         PASS_TEST(adjacent_stores_merge_unless_a_read_may_come_between),
+        PASS_TEST(merged_load_does_not_rise_above_a_store_that_sinks),
+        PASS_TEST(load_is_not_reused_in_a_loop_whose_inner_loop_writes),
+        PASS_TEST(only_an_access_that_has_run_vouches_for_its_address),
         PASS_TEST(only_restrict_makes_a_load_invariant_beside_a_store),
         PASS_TEST(buffer_offset_is_added_where_an_index_may_be_negative),
         PASS_TEST(large_buffers_and_mixed_pointers_keep_full_addresses),
