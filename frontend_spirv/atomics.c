@@ -238,8 +238,13 @@ void spirv_read_atomic_store(struct spirv_reader *reader, struct spirv_inst inst
         check_atomic_type(reader, type, IR_ATOMIC_EXCHANGE);
         value = atomic_operand(reader, inst.words[4], type, IR_ATOMIC_EXCHANGE);
     }
-    spirv_store_components(
-        reader, begin_atomic(reader, inst, 1, ir_type_of(reader->func, value), &ordering), 1,
-        &value);
+    const enum ir_type type = ir_type_of(reader->func, value);
+    const struct spirv_place place = begin_atomic(reader, inst, 1, type, &ordering);
+
+    /* Wide atomics on local memory work under a lock, which a plain store would not take. */
+    if (type == IR_I64 && (place.space == IR_SPACE_LOCAL || place.space == IR_SPACE_GENERIC))
+        update_memory(reader, place, (struct update){.kind = IR_ATOMIC_EXCHANGE, .value = value});
+    else
+        spirv_store_components(reader, place, 1, &value);
     end_atomic(reader, ordering);
 }

@@ -141,6 +141,16 @@ def test_a_failed_exchange_may_acquire():
     assert (fence_count("%zero"), fence_count("%acquire")) == (0, 1)
 
 
+def test_a_wide_atomic_store_takes_the_lock_of_local_memory():
+    def atomic_count(storage):
+        declare = f"""%wide = OpConstant %long 5
+            %to = OpTypePointer {storage} %long %cell = OpVariable %to {storage}"""
+        path = module("OpAtomicStore %cell %one %zero %wide", declare=declare)
+        return ir_of(path).count("exchange")
+
+    assert (atomic_count("CrossWorkgroup"), atomic_count("Workgroup")) == (0, 1)
+
+
 def test_an_empty_format_prints_no_argument():
     def printing(arguments):
         path = module(
