@@ -40,6 +40,7 @@ static const struct pass passes[] = {
     {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
     {"workitem",     STAGE_MODULE,   0,              .on_module = opt_merge_queries},
 
+    {"untile",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_untile_local_ids},
     {"copies",       STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_copies},
     {"generic",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_resolve_generic_pointers},
     {"slm",          STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_lay_out_slm},

@@ -39,6 +39,10 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
     switch (inst->imm.bits) {
     case IR_QUERY_SUB_GROUP_LOCAL_ID: return false;
     case IR_QUERY_LOCAL_ID: *operand = local_id(selector, index); break;
+    case IR_QUERY_EVEN_LANE_X:
+        gen_request_local_id(selector->unit, 0);
+        *operand = fixed_register(GEN_UW, MIR_FIXED_LOCAL_ID, DWORD_BYTES * index);
+        break;
     case IR_QUERY_GROUP_ID:
         *operand = fixed_register(GEN_UD, MIR_FIXED_R0, group_id_bytes[index]);
         break;

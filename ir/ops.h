@@ -1,7 +1,8 @@
 /* The IR's operations: the only list of them.
  *
  * X(NAME, text, operand count or POOLED, properties). Operands have the result's type unless the
- * comment says otherwise. Nothing traps: what SPIR-V leaves undefined gives some value. */
+ * comment says otherwise. Nothing traps. What SPIR-V leaves undefined gives some value, but
+ * folding takes a divisor not to be zero. */
 #ifndef IR_OPS_H
 #define IR_OPS_H
 

@@ -132,7 +132,8 @@ static bool is_typed(const struct verifier *verifier, ir_value value)
     switch (op) {
     case IR_WORKITEM:
         return (type == IR_I32 || type == IR_I64) &&
-               (inst->imm.bits <= IR_QUERY_GLOBAL_ID || inst->imm.bits == IR_QUERY_BUFFER_OFFSET
+               (inst->imm.bits <= IR_QUERY_GLOBAL_ID || inst->imm.bits == IR_QUERY_BUFFER_OFFSET ||
+                        inst->imm.bits == IR_QUERY_EVEN_LANE_X
                     ? first == IR_I32
                     : inst->args[0] == IR_NONE);
     case IR_REDUCE:

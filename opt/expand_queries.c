@@ -4,21 +4,12 @@
 #include "opt/passes.h"
 #include "opt/queries.h"
 
-static ir_value ask(struct ir_builder *builder, enum ir_query query, uint32_t dimension)
-{
-    return ir_workitem(builder, IR_I32, query, ir_const(builder, IR_I32, dimension));
-}
-
-static ir_value multiply_add(struct ir_builder *builder, ir_value a, ir_value b, ir_value c)
-{
-    return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, a, b), c);
-}
-
 static ir_value group_start(struct ir_builder *builder, uint32_t dimension)
 {
-    const ir_value group = ask(builder, IR_QUERY_GROUP_ID, dimension);
+    const ir_value group = ask_query(builder, IR_QUERY_GROUP_ID, dimension);
 
-    return ir_binary(builder, IR_MUL, group, ask(builder, IR_QUERY_ENQUEUED_LOCAL_SIZE, dimension));
+    return ir_binary(builder, IR_MUL, group,
+                     ask_query(builder, IR_QUERY_ENQUEUED_LOCAL_SIZE, dimension));
 }
 
 static ir_value in_dimension(struct ir_builder *builder, enum ir_query query, uint64_t dimension)
@@ -28,13 +19,13 @@ static ir_value in_dimension(struct ir_builder *builder, enum ir_query query, ui
     if (dimension >= QUERY_DIMENSIONS)
         return ir_const(builder, IR_I32, query_default(query));
     if (query != IR_QUERY_GLOBAL_ID)
-        return ask(builder, query, at);
+        return ask_query(builder, query, at);
 
     /* The uniform terms are added first. */
     ir_value start = group_start(builder, at);
 
-    start = ir_binary(builder, IR_ADD, start, ask(builder, IR_QUERY_GLOBAL_OFFSET, at));
-    return ir_binary(builder, IR_ADD, start, ask(builder, IR_QUERY_LOCAL_ID, at));
+    start = ir_binary(builder, IR_ADD, start, ask_query(builder, IR_QUERY_GLOBAL_OFFSET, at));
+    return ir_binary(builder, IR_ADD, start, ask_query(builder, IR_QUERY_LOCAL_ID, at));
 }
 
 static ir_value in_any_dimension(struct ir_builder *builder, enum ir_query query,
@@ -57,12 +48,12 @@ static ir_value in_any_dimension(struct ir_builder *builder, enum ir_query query
 
 static ir_value local_linear_id(struct ir_builder *builder)
 {
-    ir_value id = ask(builder, IR_QUERY_LOCAL_ID, QUERY_DIMENSIONS - 1);
+    ir_value id = ask_query(builder, IR_QUERY_LOCAL_ID, QUERY_DIMENSIONS - 1);
 
     for (uint32_t i = QUERY_DIMENSIONS - 1; i-- > 0;) {
-        const ir_value size = ask(builder, IR_QUERY_LOCAL_SIZE, i);
+        const ir_value size = ask_query(builder, IR_QUERY_LOCAL_SIZE, i);
 
-        id = multiply_add(builder, id, size, ask(builder, IR_QUERY_LOCAL_ID, i));
+        id = multiply_add(builder, id, size, ask_query(builder, IR_QUERY_LOCAL_ID, i));
     }
     return id;
 }
@@ -74,9 +65,9 @@ static ir_value global_linear_id(struct ir_builder *builder)
     for (uint32_t i = QUERY_DIMENSIONS; i-- > 0;) {
         const ir_value start = group_start(builder, i);
         const ir_value index =
-            ir_binary(builder, IR_ADD, start, ask(builder, IR_QUERY_LOCAL_ID, i));
+            ir_binary(builder, IR_ADD, start, ask_query(builder, IR_QUERY_LOCAL_ID, i));
         const ir_value size =
-            ir_resize(builder, IR_I64, ask(builder, IR_QUERY_GLOBAL_SIZE, i), false);
+            ir_resize(builder, IR_I64, ask_query(builder, IR_QUERY_GLOBAL_SIZE, i), false);
 
         id = multiply_add(builder, id, size, ir_resize(builder, IR_I64, index, false));
     }
@@ -85,10 +76,10 @@ static ir_value global_linear_id(struct ir_builder *builder)
 
 static ir_value group_size(struct ir_builder *builder, enum ir_query query)
 {
-    ir_value size = ask(builder, query, 0);
+    ir_value size = ask_query(builder, query, 0);
 
     for (uint32_t i = 1; i < QUERY_DIMENSIONS; i++)
-        size = ir_binary(builder, IR_MUL, size, ask(builder, query, i));
+        size = ir_binary(builder, IR_MUL, size, ask_query(builder, query, i));
     return size;
 }
 

@@ -24,6 +24,7 @@ void opt_resolve_indirect_calls(struct context *ctx, struct ir_module *module,
 void opt_flatten_branches(struct context *ctx, struct ir_module *module, struct ir_func *func);
 
 /* On a unit. */
+void opt_untile_local_ids(struct context *ctx, struct ir_unit *unit);
 void opt_resolve_generic_pointers(struct context *ctx, struct ir_unit *unit);
 void opt_lay_out_slm(struct context *ctx, struct ir_unit *unit);
 void opt_expand_atomics(struct context *ctx, struct ir_unit *unit);

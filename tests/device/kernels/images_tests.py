@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from support import Array, buffer, build, call, expect, launch, queue, reloaded, require, test
+from support import (USES_SPVGEN, Array, buffer, build, call, expect, launch, queue, reloaded,
+                     require, sub_group_sizes, test)
 
 ORDER, CHANNEL, KIND = cl.channel_order, cl.channel_type, cl.mem_object_type
 # The OpenCL C type, the size from x on, and the coordinate of work-item (x, y, z).
@@ -214,3 +215,27 @@ def binary_with_an_image_runs_again() -> None:
         int x = get_global_id(0); out[x] = read_imagef(image, x); }""")
     launch(reloaded(program), len(texels), None, out, image)
     expect(out, texels)
+
+
+@test
+def groups_work_where_the_driver_tiles_local_ids() -> None:
+    require(USES_SPVGEN and queue().device.image_support)
+    for width in sub_group_sizes():
+        program = build(f"""__attribute__((noinline)) int scan(void) {{
+                return work_group_scan_exclusive_add((int)get_local_linear_id() + 1); }}
+            __attribute__((intel_reqd_sub_group_size({width})))
+            kernel void TEST(write_only image2d_t image) {{
+                int4 found = (int4)(get_sub_group_id(), get_sub_group_local_id(),
+                                    get_sub_group_size(), scan());
+                write_imagei(image, (int2)(get_global_id(0), get_global_id(1)), found); }}""")
+        for x, y in [(16, 16), (12, 12), (4, 8), (2, 4), (6, 4), (20, 4), (8, 3), (32, 1)]:
+            if width == min(sub_group_sizes()) == 16 and (x, y) in [(12, 12), (20, 4)]:
+                continue  # the driver's ids are themselves wrong: see docs/targets.md
+            image = cl.Image(queue().context, cl.mem_flags.WRITE_ONLY,
+                             cl.ImageFormat(ORDER.RGBA, CHANNEL.SIGNED_INT32), (x, y))
+            launch(program, (x, y), (x, y), image)
+            out, ids = np.zeros((x * y, 4), np.int32), np.arange(x * y)
+            cl.enqueue_copy(queue(), out, image, origin=(0, 0), region=(x, y))
+            sizes = np.minimum(width, x * y - ids // width * width)
+            expect(out, np.stack([ids // width, ids % width, sizes, ids * (ids + 1) // 2], 1),
+                   f"SIMD{width}, {x} by {y}: texel")
