@@ -31,9 +31,4 @@ static inline bool bitset_add(struct bitset *set, uint32_t index)
     return is_new;
 }
 
-static inline void bitset_remove(struct bitset *set, uint32_t index)
-{
-    set->words[index / 64] &= ~(UINT64_C(1) << index % 64);
-}
-
 #endif

@@ -2,7 +2,7 @@
  * of the kernel and its subroutines, then the stack. */
 #include "emit_gen/unit.h"
 
-enum { DWORD_BYTES = 4, DEFAULT_STACK_BYTES = 8192 };
+enum { DEFAULT_STACK_BYTES = 8192 };
 
 static uint32_t lay_out_frame(struct mir_func *func, uint32_t width)
 {

@@ -420,14 +420,6 @@ static inline struct gen_inst *gen_emit3(struct gen_code *code, enum gen_opcode 
     return inst;
 }
 
-/* A mov of a 64-bit immediate of the destination's type. */
-static inline struct gen_inst *gen_emit_wide_immediate(struct gen_code *code, uint32_t exec_size,
-                                                       struct gen_operand dst, uint64_t bits)
-{
-    return gen_emit2(code, GEN_MOV, exec_size, dst, gen_immediate(dst.type, (uint32_t)bits),
-                     gen_immediate(dst.type, (uint32_t)(bits >> 32)));
-}
-
 static inline uint32_t gen_new_label(struct gen_code *code)
 {
     return code->label_count++;

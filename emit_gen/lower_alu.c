@@ -232,7 +232,7 @@ void lower_symbol(const struct lowering *lowering, const struct mir_inst *inst)
     for (uint32_t half = 0; half < 2; half++) {
         struct gen_inst *move =
             scalar1(lowering, GEN_MOV, locate_dword(lowering, operands[0], half).first,
-                    gen_immediate(GEN_UD, operands[1].value));
+                    gen_immediate(GEN_UD, 0));
 
         move->relocation = half ? GEN_RELOCATE_HIGH : GEN_RELOCATE_LOW;
         move->symbol = inst->detail;

@@ -4,7 +4,7 @@
 
 #include "emit_gen/unit.h"
 
-enum { DWORD_BYTES = 4, MAX_FLAGS = 8 };
+enum { MAX_FLAGS = 8 };
 
 /* An operand for all lanes. */
 struct spread {

@@ -43,8 +43,8 @@ static bool has_atomic(const struct target_family *family, const struct gen_mess
     if (gen_is_float_atomic(message))
         return false;
     if (is_slm)
-        return family->has_slm_int64_atomics || (family->scoreboard == SCOREBOARD_FOUR_PIPES &&
-                                                 message->atomic == GEN_ATOMIC_COMPARE_EXCHANGE);
+        return family->scoreboard == SCOREBOARD_FOUR_PIPES &&
+               message->atomic == GEN_ATOMIC_COMPARE_EXCHANGE;
     return message->space == GEN_SPACE_A64;
 }
 
@@ -81,13 +81,6 @@ uint32_t gen_block_dwords(const struct target_family *family, const struct gen_m
           (message->space == GEN_SPACE_TABLE && message->access == GEN_LOAD)))
         return 0;
     return 1U << highest_bit(min_u32(wanted, HDC_MOST_BLOCK_DWORDS));
-}
-
-uint32_t gen_block_alignment(const struct target_family *family, const struct gen_message *message)
-{
-    return family->messages == MESSAGES_HDC && message->access == GEN_STORE
-               ? 4 * HDC_LEAST_BLOCK_DWORDS
-               : 4;
 }
 
 bool gen_message_takes_offset(const struct target_family *family, const struct gen_message *message,

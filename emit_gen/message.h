@@ -109,8 +109,6 @@ uint32_t gen_message_max_lanes(const struct target_family *family,
 /* The most dwords, up to `wanted`, that one block message moves; 0 if there is no such. */
 uint32_t gen_block_dwords(const struct target_family *family, const struct gen_message *message,
                           uint32_t wanted);
-/* The alignment in bytes that the address of a block needs. */
-uint32_t gen_block_alignment(const struct target_family *family, const struct gen_message *message);
 
 bool gen_message_takes_offset(const struct target_family *family, const struct gen_message *message,
                               int64_t offset);

@@ -6,7 +6,7 @@
  * scheduler never has to back out, and a block that is full already is left much as it was. */
 #include "emit_gen/dependences.h"
 
-enum { ZONES = MIR_ZONE_UNIFORM + 1, WINDOW = 96, DWORD_BYTES = 4 };
+enum { ZONES = MIR_ZONE_UNIFORM + 1, WINDOW = 96 };
 
 /* In slots, or for uniform values dwords. */
 struct amounts {

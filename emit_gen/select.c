@@ -326,7 +326,7 @@ void gen_select(struct gen_unit *unit)
         arena_restore(&ctx->scratch, mark);
     }
     /* A generic pointer may be tested for private memory in a kernel that has none. */
-    if (static_end > GEN_OVERFLOW_ADDRESS || mir->private_bytes || unit->global_lane_bytes)
+    if (static_end > GEN_OVERFLOW_ADDRESS || unit->addresses_scratch || unit->global_lane_bytes)
         mir->private_bytes = static_end;
     if (unit->calls_unknown_code)
         allow_for_unknown_code(unit);

@@ -139,14 +139,13 @@ static struct mir_operand target_address(struct selector *selector, ir_value cal
         emit_unary(selector, GEN_MOV, copy, low);
         return copy;
     }
-    const struct mir_operand operands[] = {new_value(selector, GEN_UQ, false),
-                                           immediate(GEN_UD, 0)};
+    const struct mir_operand address = new_value(selector, GEN_UQ, false);
     const uint32_t symbol = selector->unit->symbols->of_funcs[inst->imm.ref.index];
 
     ensure(selector->ctx, symbol != IR_NO_INDEX);
-    emit(selector, (struct mir_inst){.op = MIR_SYMBOL, .def_count = 1, .detail = symbol}, operands,
-         2);
-    return in_lanes(selector, typed(operands[0], GEN_UD));
+    emit(selector, (struct mir_inst){.op = MIR_SYMBOL, .def_count = 1, .detail = symbol}, &address,
+         1);
+    return in_lanes(selector, typed(address, GEN_UD));
 }
 
 void select_call(struct selector *selector, ir_value value)

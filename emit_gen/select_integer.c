@@ -12,14 +12,12 @@ static bool is_signed_type(enum gen_type type)
 
 static uint32_t query_bound(const struct ir_inst *query)
 {
-    enum { MAX_GROUP_SIZE = 1024, MAX_WIDTH = 32 };
-
     switch (query->imm.bits) {
-    case IR_QUERY_LOCAL_ID: return MAX_GROUP_SIZE - 1;
+    case IR_QUERY_LOCAL_ID: return IR_MAX_GROUP_SIZE - 1;
     case IR_QUERY_LOCAL_SIZE:
-    case IR_QUERY_ENQUEUED_LOCAL_SIZE: return MAX_GROUP_SIZE;
+    case IR_QUERY_ENQUEUED_LOCAL_SIZE: return IR_MAX_GROUP_SIZE;
     case IR_QUERY_SUB_GROUP_LOCAL_ID:
-    case IR_QUERY_SUB_GROUP_MAX_SIZE: return MAX_WIDTH;
+    case IR_QUERY_SUB_GROUP_MAX_SIZE: return IR_MAX_SIMD_WIDTH;
     default: return UINT32_MAX;
     }
 }

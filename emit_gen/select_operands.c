@@ -1,7 +1,7 @@
 /* Finds the operand that holds a value, giving the value a register if it needs its own. */
 #include "emit_gen/selector.h"
 
-enum gen_type machine_type(enum ir_type type)
+static enum gen_type machine_type(enum ir_type type)
 {
     static const uint8_t types[IR_TUPLE + 1] = {
         [IR_BOOL] = GEN_D, [IR_I8] = GEN_UW,  [IR_I16] = GEN_UW, [IR_I32] = GEN_D,
@@ -161,8 +161,7 @@ static struct mir_operand use_bits(struct selector *selector, ir_value value)
         break;
     case IR_SLOT:
         if (!selector->has_frame)
-            return immediate(GEN_UD, selector->slot_addresses[inst->imm.ref.index] +
-                                         inst->imm.ref.offset_bytes);
+            return immediate(GEN_UD, selector->slot_addresses[inst->imm.ref.index]);
         break;
     case IR_WORKITEM:
         if (find_query_register(selector, value, &operand) && !(operand.flags & MIR_PACKED))

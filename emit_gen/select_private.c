@@ -100,7 +100,7 @@ static struct mir_operand lane_offsets(struct selector *selector)
 {
     struct mir_operand operand = fixed_register(GEN_UD, MIR_FIXED_LANE_OFFSETS, 0);
 
-    selector->unit->mir.private_bytes = 1; /* for now: only whether there is any */
+    selector->unit->addresses_scratch = true;
     operand.flags = MIR_PACKED;
     return operand;
 }

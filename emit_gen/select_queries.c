@@ -87,12 +87,11 @@ void select_query(struct selector *selector, ir_value value)
 
 static void select_address(struct selector *selector, ir_value value, uint32_t symbol)
 {
-    const struct mir_operand operands[] = {
-        own(selector, value), immediate(GEN_UD, inst_of(selector, value)->imm.ref.offset_bytes)};
+    const struct mir_operand address = own(selector, value);
 
     ensure(selector->ctx, symbol != IR_NO_INDEX);
-    emit(selector, (struct mir_inst){.op = MIR_SYMBOL, .def_count = 1, .detail = symbol}, operands,
-         COUNT_OF(operands));
+    emit(selector, (struct mir_inst){.op = MIR_SYMBOL, .def_count = 1, .detail = symbol}, &address,
+         1);
 }
 
 static void select_frame_address(struct selector *selector, struct mir_operand dst,
@@ -111,7 +110,7 @@ static void select_frame_address(struct selector *selector, struct mir_operand d
         emit_binary(selector, GEN_AND, base, padded, immediate(GEN_UD, -alignment));
         offset_bytes = 0;
     }
-    emit_binary(selector, GEN_ADD, dst, base, immediate(GEN_UD, offset_bytes + ref.offset_bytes));
+    emit_binary(selector, GEN_ADD, dst, base, immediate(GEN_UD, offset_bytes));
 }
 
 void select_leaf(struct selector *selector, ir_value value)

@@ -10,7 +10,7 @@
 
 #include "emit_gen/unit.h"
 
-enum { DWORD_BYTES = 4, MAX_POOLED_CONSTANTS = 48 };
+enum { MAX_POOLED_CONSTANTS = 48 };
 
 /* A uniform load's share of a block read. All zero if it is on its own. */
 struct block_part {
@@ -151,7 +151,6 @@ void emit_pack(struct selector *selector, struct mir_operand dst, struct mir_ope
 
 /* select_operands.c: asking for values. */
 
-enum gen_type machine_type(enum ir_type type);
 bool is_uniform_here(const struct selector *selector, ir_value value);
 /* Skips the instructions that leave the low bits as they are. */
 ir_value same_bits(const struct selector *selector, ir_value value);

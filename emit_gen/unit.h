@@ -44,7 +44,7 @@ struct gen_unit {
     uint32_t
         global_lane_bytes; /* of private memory, if that is in global memory and not in scratch */
     uint32_t written_memories; /* enum gen_memory */
-    bool uses_floats, uses_sub_groups;
+    bool uses_floats, uses_sub_groups, addresses_scratch;
     bool calls_unknown_code; /* indirectly, or in another module */
     bool is_recursive;
     bool is_relieved; /* of pressure, as far as reordering can */

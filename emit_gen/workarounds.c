@@ -1,5 +1,6 @@
 /* Errata that need instructions added once registers are assigned. The ids are those of
- * docs/hardware-rules.md. Those at the end of a thread are in sequences.c. */
+ * docs/hardware-rules.md. Those at the end of a thread are in sequences.c. W23 needs nothing,
+ * since fdiv and pow are never selected. */
 #include "emit_gen/operands.h"
 
 static bool needs_operand_cache_flush(const struct gen_inst *inst)
@@ -47,19 +48,6 @@ static bool multiplies_conflict(const struct gen_code *code, const struct gen_in
            is_packed(second, &second->src[1]) && src1_registers_overlap(code, first, second);
 }
 
-static bool is_slow_math(const struct gen_inst *inst)
-{
-    return inst->opcode == GEN_MATH &&
-           (inst->function == GEN_MATH_FDIV || inst->function == GEN_MATH_POW);
-}
-
-static bool writes_two_grfs(const struct gen_code *code, const struct gen_inst *inst)
-{
-    const struct gen_span span = gen_destination_span(code->family, inst);
-
-    return gen_facts(inst)->class == GEN_CLASS_ALU && span.last_grf > span.first_grf;
-}
-
 static void separate_multiplies(struct gen_inst *add)
 {
     add->dst = gen_null(GEN_UD);
@@ -78,7 +66,7 @@ void gen_make_cache_flush(struct gen_inst *inst, struct gen_operand operand)
 void gen_apply_workarounds(struct gen_code *code)
 {
     const struct target *target = code->ctx->target;
-    const struct gen_inst *previous = NULL, *previous_integer = NULL;
+    const struct gen_inst *previous_integer = NULL;
     gen_insertions insertions = {0};
 
     for (uint32_t i = 0; i < code->insts.count; i++) {
@@ -89,9 +77,7 @@ void gen_apply_workarounds(struct gen_code *code)
         if (target_needs(target, WA_FLUSH_OPERAND_CACHE) && needs_operand_cache_flush(inst))
             gen_make_cache_flush(gen_insert(code, &insertions, i, GEN_CSEL),
                                  gen_grf(GEN_W, code->family->grf_bytes, 1));
-        if (target_needs(target, WA_NOP_AFTER_DIVIDE) && previous && is_slow_math(previous) &&
-            writes_two_grfs(code, inst))
-            gen_insert(code, &insertions, i, GEN_NOP);
+
         if (target_needs(target, WA_SEPARATE_MULTIPLIES) &&
             gen_pipe_of(code->family, inst) == GEN_PIPE_INT &&
             gen_facts(inst)->class == GEN_CLASS_ALU) {
@@ -99,7 +85,6 @@ void gen_apply_workarounds(struct gen_code *code)
                 separate_multiplies(gen_insert(code, &insertions, i, GEN_ADD));
             previous_integer = inst;
         }
-        previous = inst;
     }
     gen_merge_insertions(code, &insertions);
 }

@@ -101,6 +101,43 @@ static ir_value fold_advance(struct ir_builder *builder, struct ir_inst *inst)
     return outer == 0 ? inst->args[0] : IR_NONE;
 }
 
+static ir_value fold_offset(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst base = ir_def(builder, inst->args[0]);
+    uint64_t outer, inner;
+
+    if (ir_equals_const(builder, inst->args[1], 0))
+        return inst->args[0];
+    if (ir_match_const(builder, inst->args[1], &outer) &&
+        ir_match_with_const(builder, &base, IR_OFFSET, &inner))
+        return ir_binary_const(builder, IR_OFFSET, base.args[0], inner + outer);
+    if (base.op != IR_TO_GENERIC)
+        return IR_NONE;
+
+    /* Casts move outwards, to meet the accesses that undo them. */
+    const enum ir_space space = (enum ir_space)base.imm.bits;
+    const ir_value bytes = ir_resize(builder, ir_pointer_type(space), inst->args[1], true);
+
+    return ir_cast_pointer(builder, IR_TO_GENERIC, space,
+                           ir_binary(builder, IR_OFFSET, base.args[0], bytes));
+}
+
+static ir_value fold_pointer(struct ir_builder *builder, struct ir_inst *inst)
+{
+    if (inst->op == IR_OFFSET)
+        return fold_offset(builder, inst);
+
+    const struct ir_inst pointer = ir_def(builder, inst->args[0]);
+
+    if (inst->op != IR_IS_SPACE && ir_equals_const(builder, inst->args[0], 0))
+        return ir_const(builder, inst->type, 0);
+    if (inst->op == IR_TO_GENERIC || pointer.op != IR_TO_GENERIC)
+        return IR_NONE;
+    if (inst->op == IR_IS_SPACE)
+        return ir_const(builder, IR_BOOL, pointer.imm.bits == inst->imm.bits);
+    return pointer.imm.bits == inst->imm.bits ? pointer.args[0] : IR_NONE;
+}
+
 ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
 {
     const enum ir_op op = inst->op;
@@ -137,46 +174,9 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
     case IR_OFFSET:
     case IR_TO_GENERIC:
     case IR_FROM_GENERIC:
-    case IR_IS_SPACE: return ir_fold_pointer(builder, inst);
+    case IR_IS_SPACE: return fold_pointer(builder, inst);
     default: return IR_NONE;
     }
-}
-
-static ir_value fold_offset(struct ir_builder *builder, const struct ir_inst *inst)
-{
-    const struct ir_inst base = ir_def(builder, inst->args[0]);
-    uint64_t outer, inner;
-
-    if (ir_equals_const(builder, inst->args[1], 0))
-        return inst->args[0];
-    if (ir_match_const(builder, inst->args[1], &outer) &&
-        ir_match_with_const(builder, &base, IR_OFFSET, &inner))
-        return ir_binary_const(builder, IR_OFFSET, base.args[0], inner + outer);
-    if (base.op != IR_TO_GENERIC)
-        return IR_NONE;
-
-    /* Casts move outwards, to meet the accesses that undo them. */
-    const enum ir_space space = (enum ir_space)base.imm.bits;
-    const ir_value bytes = ir_resize(builder, ir_pointer_type(space), inst->args[1], true);
-
-    return ir_cast_pointer(builder, IR_TO_GENERIC, space,
-                           ir_binary(builder, IR_OFFSET, base.args[0], bytes));
-}
-
-ir_value ir_fold_pointer(struct ir_builder *builder, struct ir_inst *inst)
-{
-    if (inst->op == IR_OFFSET)
-        return fold_offset(builder, inst);
-
-    const struct ir_inst pointer = ir_def(builder, inst->args[0]);
-
-    if (inst->op != IR_IS_SPACE && ir_equals_const(builder, inst->args[0], 0))
-        return ir_const(builder, inst->type, 0);
-    if (inst->op == IR_TO_GENERIC || pointer.op != IR_TO_GENERIC)
-        return IR_NONE;
-    if (inst->op == IR_IS_SPACE)
-        return ir_const(builder, IR_BOOL, pointer.imm.bits == inst->imm.bits);
-    return pointer.imm.bits == inst->imm.bits ? pointer.args[0] : IR_NONE;
 }
 
 static void name_space(const struct ir_builder *builder, uint8_t *space, ir_value *address)

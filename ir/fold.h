@@ -53,7 +53,6 @@ ir_value ir_fold_comparison(struct ir_builder *builder, struct ir_inst *inst);
 ir_value ir_fold_select(struct ir_builder *builder, struct ir_inst *inst);
 ir_value ir_fold_conversion(struct ir_builder *builder, struct ir_inst *inst);
 ir_value ir_fold_float(struct ir_builder *builder, struct ir_inst *inst);
-ir_value ir_fold_pointer(struct ir_builder *builder, struct ir_inst *inst);
 void ir_fold_access(struct ir_builder *builder, struct ir_inst *inst, ir_value *address);
 
 /* A copy, which stays valid while the function grows. */

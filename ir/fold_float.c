@@ -1,11 +1,6 @@
 /* Rules for floats. Without IR_FAST or IR_CONTRACT they keep every bit of a number's result. */
 #include "ir/fold.h"
 
-static uint64_t one(enum ir_type type)
-{
-    return type == IR_F16 ? 0x3c00 : type == IR_F32 ? 0x3f800000 : UINT64_C(0x3ff0000000000000);
-}
-
 static ir_value emit_like(struct ir_builder *builder, const struct ir_inst *inst, enum ir_op op,
                           ir_value a, ir_value b, ir_value c)
 {
@@ -61,8 +56,8 @@ static ir_value fold_multiply(struct ir_builder *builder, const struct ir_inst *
 
     if (!ir_match_const(builder, b, &factor))
         return IR_NONE;
-    if ((factor & ~ir_sign_bit(inst->type)) == one(inst->type) && may_drop(builder, inst))
-        return factor == one(inst->type) ? a : ir_unary(builder, IR_FNEG, a);
+    if ((factor & ~ir_sign_bit(inst->type)) == ir_float_one(inst->type) && may_drop(builder, inst))
+        return factor == ir_float_one(inst->type) ? a : ir_unary(builder, IR_FNEG, a);
     if (factor == 0 && (inst->flags & IR_FAST))
         return b;
     if (ir_match_with_const(builder, &left, IR_FMUL, &factor) &&
@@ -76,9 +71,9 @@ static ir_value fold_fused(struct ir_builder *builder, const struct ir_inst *ins
 {
     const ir_value a = inst->args[0], b = inst->args[1], c = inst->args[2];
 
-    if (ir_equals_const(builder, b, one(inst->type)))
+    if (ir_equals_const(builder, b, ir_float_one(inst->type)))
         return emit_like(builder, inst, IR_FADD, a, c, IR_NONE);
-    if (ir_equals_const(builder, b, one(inst->type) | ir_sign_bit(inst->type)))
+    if (ir_equals_const(builder, b, ir_float_one(inst->type) | ir_sign_bit(inst->type)))
         return emit_like(builder, inst, IR_FADD, ir_unary(builder, IR_FNEG, a), c, IR_NONE);
     if (ir_equals_const(builder, b, 0) && (inst->flags & IR_FAST))
         return c;
@@ -89,7 +84,8 @@ static ir_value fold_fused(struct ir_builder *builder, const struct ir_inst *ins
 /* A power of two whose reciprocal is a normal number too. */
 static ir_value fold_divide(struct ir_builder *builder, const struct ir_inst *inst)
 {
-    const uint64_t unit = one(inst->type), least = unit & -unit, sign = ir_sign_bit(inst->type);
+    const uint64_t unit = ir_float_one(inst->type), least = unit & -unit,
+                   sign = ir_sign_bit(inst->type);
     uint64_t divisor;
 
     if (!ir_match_const(builder, inst->args[1], &divisor) || (divisor & (least - 1)) ||

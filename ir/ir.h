@@ -127,6 +127,9 @@ enum {
 };
 
 /* The reader may ask any query as i32 or i64. */
+/* On every device. */
+enum { IR_MAX_GROUP_SIZE = 1024, IR_MAX_SIMD_WIDTH = 32 };
+
 enum ir_query {
     /* With a dimension. */
     IR_QUERY_LOCAL_ID,
@@ -152,6 +155,12 @@ enum ir_query {
     IR_QUERY_ENQUEUED_SUB_GROUP_COUNT,
     IR_QUERY_COUNT
 };
+
+/* Of the queries that are not derived. */
+static inline bool ir_query_varies(uint64_t query)
+{
+    return query == IR_QUERY_LOCAL_ID || query == IR_QUERY_SUB_GROUP_LOCAL_ID;
+}
 
 struct ir_reference {
     uint32_t index, offset_bytes;
@@ -465,5 +474,17 @@ ir_value ir_append(struct ir_func *func, struct ir_inst inst, const ir_value *ar
 void ir_add_edge(struct ir_func *func, ir_block_id from, ir_block_id to);
 /* Where `pred` stands among the predecessors, and so among each phi's operands. */
 uint32_t ir_pred_index(const struct ir_func *func, ir_block_id block, ir_block_id pred);
+
+/* A CONST or an UNDEF, for passes that edit without the builder. */
+static inline ir_value ir_add_leaf(struct ir_func *func, enum ir_op op, uint8_t type, uint64_t bits)
+{
+    return ir_add_inst(func, (struct ir_inst){.op = (uint8_t)op, .type = type, .imm.bits = bits},
+                       NULL, 0);
+}
+
+static inline uint64_t ir_float_one(enum ir_type type)
+{
+    return type == IR_F16 ? 0x3c00 : type == IR_F32 ? 0x3f800000 : UINT64_C(0x3ff0000000000000);
+}
 
 #endif

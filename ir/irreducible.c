@@ -29,18 +29,12 @@ static ir_block_id add_block(struct reducer *reducer)
     return ir_add_block(reducer->func);
 }
 
-static ir_value add_leaf(struct ir_func *func, enum ir_op op, uint8_t type, uint64_t bits)
-{
-    return ir_add_inst(func, (struct ir_inst){.op = (uint8_t)op, .type = type, .imm.bits = bits},
-                       NULL, 0);
-}
-
 /* Its operands start out undefined. */
 static ir_value add_header_phi(struct reducer *reducer, ir_block_id header, uint8_t type)
 {
     struct ir_func *func = reducer->func;
     const uint32_t edge_count = ir_block(func, header)->preds.count;
-    const ir_value undefined = add_leaf(func, IR_UNDEF, type, 0);
+    const ir_value undefined = ir_add_leaf(func, IR_UNDEF, type, 0);
 
     reducer->operand_count += edge_count;
     if (reducer->operand_count > MAX_DISPATCH_OPERANDS)
@@ -101,7 +95,7 @@ static void add_dispatch_header(struct reducer *reducer, const index_vector *ent
     const ir_value choice = add_header_phi(reducer, block, IR_I32);
 
     for (uint32_t i = 0, edge = 0; i < entries->count; i++) {
-        const ir_value number = add_leaf(func, IR_CONST, IR_I32, i);
+        const ir_value number = ir_add_leaf(func, IR_CONST, IR_I32, i);
         const uint32_t edge_count = ir_block(func, entries->items[i])->preds.count;
 
         move_phis(reducer, entries->items[i], block, edge);
@@ -114,7 +108,7 @@ static void add_dispatch_header(struct reducer *reducer, const index_vector *ent
         const struct ir_inst test = {.op = IR_EQ,
                                      .type = IR_BOOL,
                                      .block = block,
-                                     .args = {choice, add_leaf(func, IR_CONST, IR_I32, i)}};
+                                     .args = {choice, ir_add_leaf(func, IR_CONST, IR_I32, i)}};
         const ir_value is_meant = ir_append(func, test, NULL, 0);
 
         ir_append(func, (struct ir_inst){.op = IR_BRANCH, .block = block, .args = {is_meant}}, NULL,

@@ -16,6 +16,8 @@
 typedef uint32_t mir_value; /* 0 is none */
 typedef uint32_t mir_inst_id;
 
+enum { DWORD_BYTES = 4 };
+
 /* A slot of a lane zone holds one value for every lane. Each lane owns the same bytes of it
  * whatever the value, so the two arms of a divergent branch may share slots. */
 enum mir_zone {

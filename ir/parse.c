@@ -3,7 +3,7 @@
 #include "ir/parser.h"
 #include "ir/text.h"
 
-enum { MAX_BYTES = 1 << 28, MAX_ALIGNMENT = 1 << 16, MAX_GROUP_SIZE = 1024, MAX_SIMD_WIDTH = 32 };
+enum { MAX_BYTES = 1 << 28, MAX_ALIGNMENT = 1 << 16 };
 
 enum { SYMBOL_VARIABLE, SYMBOL_FUNCTION, SYMBOL_KERNEL };
 #define SYMBOL_WORDS "variable function kernel"
@@ -134,10 +134,10 @@ static void parse_kernel_head(struct parser *parser, struct ir_func *func, name_
         vector_push(func->arena, &args, parse_kernel_arg(parser));
     kernel->args = args.items;
     kernel->arg_count = args.count;
-    kernel->required_group_size[0] = parser_setting(parser, "group_x", 0, MAX_GROUP_SIZE);
-    kernel->required_group_size[1] = parser_setting(parser, "group_y", 0, MAX_GROUP_SIZE);
-    kernel->required_group_size[2] = parser_setting(parser, "group_z", 0, MAX_GROUP_SIZE);
-    kernel->required_simd_width = parser_setting(parser, "simd", 0, MAX_SIMD_WIDTH);
+    kernel->required_group_size[0] = parser_setting(parser, "group_x", 0, IR_MAX_GROUP_SIZE);
+    kernel->required_group_size[1] = parser_setting(parser, "group_y", 0, IR_MAX_GROUP_SIZE);
+    kernel->required_group_size[2] = parser_setting(parser, "group_z", 0, IR_MAX_GROUP_SIZE);
+    kernel->required_simd_width = parser_setting(parser, "simd", 0, IR_MAX_SIMD_WIDTH);
     kernel->slm_bytes = parser_setting(parser, "slm", 0, MAX_BYTES);
 }
 

@@ -1,8 +1,6 @@
 /* Which bits of a value may be set: a bound on its size and its alignment in one word. */
 #include "ir/fold.h"
 
-enum { MAX_GROUP_SIZE = 1024, MAX_SIMD_WIDTH = 32 };
-
 static uint64_t fill_down(uint64_t bits)
 {
     return bits ? low_mask(highest_bit(bits) + 1) : 0;
@@ -35,13 +33,13 @@ static uint64_t of_query(const struct ir_builder *builder, const struct ir_inst 
     const uint32_t size = ir_required_size(builder, inst);
 
     switch (inst->imm.bits) {
-    case IR_QUERY_LOCAL_ID: return size ? fill_down(size - 1) : MAX_GROUP_SIZE - 1;
+    case IR_QUERY_LOCAL_ID: return size ? fill_down(size - 1) : IR_MAX_GROUP_SIZE - 1;
     case IR_QUERY_LOCAL_LINEAR_ID:
-    case IR_QUERY_SUB_GROUP_ID: return MAX_GROUP_SIZE - 1;
+    case IR_QUERY_SUB_GROUP_ID: return IR_MAX_GROUP_SIZE - 1;
     case IR_QUERY_LOCAL_SIZE:
-    case IR_QUERY_ENQUEUED_LOCAL_SIZE: return 2 * MAX_GROUP_SIZE - 1;
-    case IR_QUERY_SUB_GROUP_LOCAL_ID: return MAX_SIMD_WIDTH - 1;
-    case IR_QUERY_SUB_GROUP_MAX_SIZE: return 8 | 16 | MAX_SIMD_WIDTH;
+    case IR_QUERY_ENQUEUED_LOCAL_SIZE: return 2 * IR_MAX_GROUP_SIZE - 1;
+    case IR_QUERY_SUB_GROUP_LOCAL_ID: return IR_MAX_SIMD_WIDTH - 1;
+    case IR_QUERY_SUB_GROUP_MAX_SIZE: return 8 | 16 | IR_MAX_SIMD_WIDTH;
     default: return UINT64_MAX;
     }
 }

@@ -3,7 +3,6 @@
 
 /* Each round settles chains of phis in one direction. What is left waits for the next call. */
 enum { PHI_ROUNDS = 4 };
-enum { SPARE_INSTS = 16 };
 
 /* Marks, which stand where a value's new number will. */
 #define LIVE UINT32_MAX
@@ -385,40 +384,4 @@ bool ir_tidy_into(struct context *ctx, struct ir_func *func, struct ir_func *dra
         move_lines(&tidier);
     func->is_folded = false;
     return found_trivial_phis;
-}
-
-#define DETACH(arena, vector)                                                                     \
-    do {                                                                                          \
-        (vector)->items = (vector)->count ? arena_copy(arena, (vector)->items,                    \
-                                                       (vector)->count * sizeof *(vector)->items) \
-                                          : NULL;                                                 \
-        (vector)->capacity = (vector)->count;                                                     \
-    } while (0)
-
-struct ir_func *ir_clone(struct arena *arena, const struct ir_func *func)
-{
-    struct ir_func *copy = arena_copy(arena, func, sizeof *func);
-
-    copy->arena = arena;
-    copy->lists = (index_vector){0};
-    if (func->kernel)
-        copy->kernel = arena_copy(arena, func->kernel, sizeof *func->kernel);
-    /* Most copies are made to add a few instructions. */
-    copy->insts.capacity = 0;
-    vector_reserve(arena, &copy->insts, (size_t)func->insts.count * 9 / 8 + SPARE_INSTS);
-    memcpy(copy->insts.items, func->insts.items, func->insts.count * sizeof *func->insts.items);
-    DETACH(arena, &copy->blocks);
-    DETACH(arena, &copy->pool);
-    DETACH(arena, &copy->slots);
-    DETACH(arena, &copy->lines);
-    for (ir_block_id id = 0; id < copy->blocks.count; id++) {
-        DETACH(arena, &ir_block(copy, id)->insts);
-        DETACH(arena, &ir_block(copy, id)->preds);
-    }
-    return copy;
-}
-
-bool ir_tidy(struct context *ctx, struct ir_func *func, ir_value *forward)
-{
-    return ir_tidy_into(ctx, func, ir_clone(&ctx->scratch, func), forward);
 }

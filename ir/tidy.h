@@ -9,11 +9,10 @@
 
 #include "ir/ir.h"
 
-/* Makes any valid function tidy, using ctx->scratch. `forward` is null, or gives each value a
- * replacement or IR_NONE; a replaced instruction goes unless it has an effect. NOPs go too.
- * Returns whether it found trivial phis. */
-bool ir_tidy(struct context *ctx, struct ir_func *func, ir_value *forward);
-/* Likewise, but uses up `draft` and puts its body in `func`. */
+/* Uses up any valid `draft`, and puts its body in `func`, tidy. Uses ctx->scratch. `forward` is
+ * null, or gives each value a replacement or IR_NONE; a replaced instruction goes unless it has an
+ * effect. NOPs go too. Returns whether it found trivial phis. */
+
 bool ir_tidy_into(struct context *ctx, struct ir_func *func, struct ir_func *draft,
                   ir_value *forward);
 

@@ -5,7 +5,7 @@ static uint32_t bytes_of(const struct ir_builder *builder, ir_value value)
     return ir_type_bytes(ir_type_of(builder->func, value));
 }
 
-static ir_value as_integer(struct ir_builder *builder, ir_value value)
+ir_value opt_as_integer(struct ir_builder *builder, ir_value value)
 {
     return ir_convert(builder, IR_BITCAST, ir_integer_type(bytes_of(builder, value)), value);
 }
@@ -21,7 +21,7 @@ ir_value opt_take_bytes(struct ir_builder *builder, enum ir_type type, ir_value 
         whole = ir_unary(builder, first_byte < 4 ? IR_LOW : IR_HIGH, whole);
         first_byte %= 4;
     }
-    whole = ir_binary_const(builder, IR_LSHR, as_integer(builder, whole), 8 * first_byte);
+    whole = ir_binary_const(builder, IR_LSHR, opt_as_integer(builder, whole), 8 * first_byte);
     return ir_convert(builder, IR_BITCAST, type,
                       ir_convert(builder, IR_TRUNC, ir_integer_type(size), whole));
 }
@@ -29,10 +29,10 @@ ir_value opt_take_bytes(struct ir_builder *builder, enum ir_type type, ir_value 
 static ir_value shift_together(struct ir_builder *builder, enum ir_type type, const ir_value *parts,
                                uint32_t count)
 {
-    ir_value whole = ir_resize(builder, type, as_integer(builder, parts[0]), false);
+    ir_value whole = ir_resize(builder, type, opt_as_integer(builder, parts[0]), false);
 
     for (uint32_t i = 1, byte = bytes_of(builder, parts[0]); i < count; i++) {
-        const ir_value part = ir_resize(builder, type, as_integer(builder, parts[i]), false);
+        const ir_value part = ir_resize(builder, type, opt_as_integer(builder, parts[i]), false);
 
         whole = ir_binary(builder, IR_OR, whole, ir_binary_const(builder, IR_SHL, part, 8 * byte));
         byte += bytes_of(builder, parts[i]);

@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 
+ir_value opt_as_integer(struct ir_builder *builder, ir_value value);
 /* The value of `type` that starts at that byte of `whole`. */
 ir_value opt_take_bytes(struct ir_builder *builder, enum ir_type type, ir_value whole,
                         uint32_t first_byte);

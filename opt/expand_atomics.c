@@ -11,18 +11,11 @@ static bool is_native(const struct target_family *family, const struct ir_inst *
     const uint32_t size = ir_type_bytes(inst->type);
 
     if (access.space == IR_SPACE_PRIVATE || size < 4 ||
-        (size == 8 && access.space == IR_SPACE_LOCAL && !family->has_slm_int64_atomics))
+        (size == 8 && access.space == IR_SPACE_LOCAL))
         return false;
     if (access.atomic == IR_ATOMIC_FADD)
         return access.space != IR_SPACE_LOCAL && size == 4 && family->has_float_atomic_add;
     return access.atomic < IR_ATOMIC_FADD ? !ir_type_is_float(inst->type) : size == 4;
-}
-
-static ir_value as_bits(struct ir_builder *builder, ir_value value)
-{
-    const enum ir_type type = ir_integer_type(ir_type_bytes(ir_type_of(builder->func, value)));
-
-    return ir_convert(builder, IR_BITCAST, type, value);
 }
 
 /* What the operation leaves in memory. */
@@ -40,11 +33,11 @@ static ir_value combine(struct ir_builder *builder, const struct ir_inst *inst, 
     if (inst->imm.access.atomic != IR_ATOMIC_COMPARE_EXCHANGE)
         return ir_binary(builder, ops[inst->imm.access.atomic], old, inst->args[1]);
 
-    const ir_value expected = as_bits(builder, inst->args[2]);
+    const ir_value expected = opt_as_integer(builder, inst->args[2]);
 
     return ir_ternary(builder, IR_SELECT,
-                      ir_binary(builder, IR_EQ, as_bits(builder, old), expected), inst->args[1],
-                      old);
+                      ir_binary(builder, IR_EQ, opt_as_integer(builder, old), expected),
+                      inst->args[1], old);
 }
 
 static struct ir_access plain_access(enum ir_space space, enum ir_type type)
@@ -98,8 +91,8 @@ static ir_value compare_and_swap(struct ir_builder *builder, const struct ir_ins
     const ir_value word = opt_begin_loop(builder, first);
     const ir_value old =
         opt_take_bytes(builder, inst->type, ir_binary(builder, IR_LSHR, word, shift), 0);
-    const ir_value updated = as_bits(builder, combine(builder, inst, old));
-    const ir_value flips = ir_binary(builder, IR_XOR, as_bits(builder, old), updated);
+    const ir_value updated = opt_as_integer(builder, combine(builder, inst, old));
+    const ir_value flips = ir_binary(builder, IR_XOR, opt_as_integer(builder, old), updated);
     const ir_value placed =
         ir_binary(builder, IR_SHL, ir_resize(builder, type, flips, false), shift);
     const ir_value found = emit_atomic(builder, space, IR_ATOMIC_COMPARE_EXCHANGE, address,
@@ -160,9 +153,11 @@ static void clear_lock(struct ir_rewrite *rewrite)
 
 static ir_value exchange_bits(struct ir_builder *builder, const struct ir_inst *inst)
 {
-    const ir_value comparand = inst->args[2] == IR_NONE ? IR_NONE : as_bits(builder, inst->args[2]);
-    const ir_value old = emit_atomic(builder, inst->imm.access.space, inst->imm.access.atomic,
-                                     inst->args[0], as_bits(builder, inst->args[1]), comparand);
+    const ir_value comparand =
+        inst->args[2] == IR_NONE ? IR_NONE : opt_as_integer(builder, inst->args[2]);
+    const ir_value old =
+        emit_atomic(builder, inst->imm.access.space, inst->imm.access.atomic, inst->args[0],
+                    opt_as_integer(builder, inst->args[1]), comparand);
 
     return ir_convert(builder, IR_BITCAST, inst->type, old);
 }

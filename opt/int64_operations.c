@@ -233,7 +233,7 @@ struct pair pair_compute(struct ir_builder *builder, const struct ir_inst *inst)
     const struct pair a = pair_of(builder, inst->args[op == IR_SELECT]);
 
     switch (op) {
-    case IR_BITCAST: return a;
+
     case IR_SELECT: return choose(builder, inst->args[0], a, pair_of(builder, inst->args[2]));
     case IR_SHL:
     case IR_LSHR:

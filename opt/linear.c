@@ -64,8 +64,7 @@ struct address_facts opt_study_addresses(struct arena *arena, const struct ir_fu
         if (inst->op == IR_PHI)
             varies[value] = phi_varies(func, varies, value);
         else if (inst->op == IR_WORKITEM)
-            varies[value] = inst->imm.bits == IR_QUERY_LOCAL_ID ||
-                            inst->imm.bits == IR_QUERY_SUB_GROUP_LOCAL_ID;
+            varies[value] = ir_query_varies(inst->imm.bits);
         else if (inst->op == IR_PARAM)
             varies[value] = !func->kernel;
         else

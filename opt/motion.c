@@ -36,7 +36,7 @@ struct mover {
 static bool seems_to_vary(const struct mover *mover, const struct ir_inst *inst)
 {
     if (inst->op == IR_WORKITEM)
-        return inst->imm.bits == IR_QUERY_LOCAL_ID || inst->imm.bits == IR_QUERY_SUB_GROUP_LOCAL_ID;
+        return ir_query_varies(inst->imm.bits);
     if (!ir_op_has(inst->op, IR_PURE) && inst->op != IR_LOAD)
         return true;
     if (inst->op == IR_PARAM)

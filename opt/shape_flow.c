@@ -19,12 +19,6 @@ static void redirect(struct ir_func *func, ir_block_id from, ir_block_id old, ir
     vector_push(func->arena, &ir_block(func, to)->preds, from);
 }
 
-static ir_value add_leaf(struct ir_func *func, enum ir_op op, uint8_t type, uint64_t bits)
-{
-    return ir_add_inst(func, (struct ir_inst){.op = (uint8_t)op, .type = type, .imm.bits = bits},
-                       NULL, 0);
-}
-
 static ir_value add_phi(struct ir_func *func, ir_block_id block, uint8_t type, uint32_t count)
 {
     return ir_append(func, (struct ir_inst){.op = IR_PHI, .type = type, .block = block}, NULL,
@@ -102,7 +96,7 @@ static void add_false_exit(struct ir_func *func, ir_block_id header)
 {
     const ir_block_id latch = ir_block(func, header)->preds.items[1];
     const ir_block_id exit = ir_add_block(func);
-    const ir_value always = add_leaf(func, IR_CONST, IR_BOOL, 1);
+    const ir_value always = ir_add_leaf(func, IR_CONST, IR_BOOL, 1);
 
     *ir_inst(func, ir_terminator(func, latch)) =
         (struct ir_inst){.op = IR_BRANCH, .block = latch, .args = {always}};
@@ -124,7 +118,7 @@ static void merge_exits(struct ir_func *func)
     const ir_block_id last = ir_add_block(func);
 
     for (uint32_t i = 0; i < func->result_count; i++) {
-        const ir_value undefined = add_leaf(func, IR_UNDEF, func->result_types[i], 0);
+        const ir_value undefined = ir_add_leaf(func, IR_UNDEF, func->result_types[i], 0);
         const ir_value phi = add_phi(func, last, func->result_types[i], exits.count);
 
         for (uint32_t e = 0; e < exits.count; e++) {

@@ -62,8 +62,7 @@ static bool inst_varies(const struct analysis *analysis, ir_value value, ir_bloc
     const struct ir_inst *inst = ir_inst(analysis->func, value);
 
     switch (inst->op) {
-    case IR_WORKITEM:
-        return inst->imm.bits == IR_QUERY_LOCAL_ID || inst->imm.bits == IR_QUERY_SUB_GROUP_LOCAL_ID;
+    case IR_WORKITEM: return ir_query_varies(inst->imm.bits);
     case IR_IMAGE_QUERY: return false;
     case IR_ATOMIC:
     case IR_CALL:

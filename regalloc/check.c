@@ -7,8 +7,6 @@
  * layout order, and nothing in a loop may overwrite what the next round will read again. */
 #include "regalloc/internal.h"
 
-enum { DWORD_BYTES = 4 };
-
 /* Names a value, or an operand that is not one, which a copy may still carry. */
 struct content {
     uint32_t value, offset_bytes;

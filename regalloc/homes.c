@@ -2,7 +2,7 @@
  * values in scratch. One linear scan in layout order serves both, taking the lowest free dwords. */
 #include "regalloc/internal.h"
 
-enum { DWORD_BYTES = 4, WORD_BITS = 64 };
+enum { WORD_BITS = 64 };
 
 struct tenant {
     mir_value value; /* 0 for an input, which is in place from the start */

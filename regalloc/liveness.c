@@ -308,7 +308,7 @@ static void number_instructions(struct mir_func *func)
     }
 }
 
-void regalloc_reanalyse(struct context *ctx, struct mir_unit *unit, struct mir_func *func)
+static void analyse_function(struct context *ctx, struct mir_unit *unit, struct mir_func *func)
 {
     const uint32_t value_count = func->values.count;
     const struct arena_mark mark = arena_save(&ctx->scratch);
@@ -347,7 +347,7 @@ void regalloc_analyse(struct context *ctx, struct mir_unit *unit)
         func->home_leaders = arena_raw_array(func->arena, mir_value, func->values.count);
         func->definitions = arena_raw_array(func->arena, mir_inst_id, func->values.count);
         func->fixed_last_use = arena_raw_array(func->arena, uint32_t, unit->fixed_count);
-        regalloc_reanalyse(ctx, unit, func);
+        analyse_function(ctx, unit, func);
     }
 }
 

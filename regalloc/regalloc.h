@@ -6,8 +6,6 @@
 
 /* Liveness, ranges and demand. None of it depends on the SIMD width. Callees go first. */
 void regalloc_analyse(struct context *ctx, struct mir_unit *unit);
-/* Brings the analysis up to date after instructions moved within their blocks. */
-void regalloc_reanalyse(struct context *ctx, struct mir_unit *unit, struct mir_func *func);
 
 enum regalloc_fit {
     REGALLOC_FITS,

@@ -74,7 +74,7 @@ static const struct target_family gen9 = {
     .scratch_bytes = 2048 * KIB,
     .subslice_eus = 8,
     .max_group_threads = 56,
-    .workarounds = WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION | WA_NOP_AFTER_DIVIDE,
+    .workarounds = WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION,
     .latency = {.alu = 14,
                 .flag = 14,
                 .math = 22,

@@ -52,7 +52,6 @@ enum target_workaround {
     WA_SEPARATE_MULTIPLIES = 1 << 14,     /* W14 */
     WA_READ_FLAGS_AT_END = 1 << 15,       /* W21 */
     WA_RESET_NOTIFICATION = 1 << 16,      /* W22 */
-    WA_NOP_AFTER_DIVIDE = 1 << 17,        /* W23 */
     WA_DRAIN_BEFORE_SLM_FENCE = 1 << 18,  /* M8 */
     WA_DRAIN_FLOAT_FOR_ADDRESS = 1 << 19, /* S10 */
     WA_MASKED_WAITS_MAY_DROP = 1 << 20,   /* S14 */
@@ -110,7 +109,6 @@ struct target_family {
     bool has_message_offsets;  /* M4 */
     bool has_float_atomic_add; /* 32 bits, global; min and max exist everywhere */
     bool has_double_atomic_add;
-    bool has_slm_int64_atomics;
     bool goto_jumps_on_false;  /* C3 */
     bool loads_own_payload;    /* P3 */
     bool has_optional_id_rows; /* every driver that knows it can leave out y and z */

@@ -65,7 +65,7 @@ static void build(struct context *ctx, struct ir_module *module, const struct ch
 
     ensure(ctx, ir_type_of(func, result) == check->result);
     ir_return(&builder, &result, 1);
-    ir_tidy(ctx, func, NULL);
+    ir_tidy_into(ctx, func, ir_clone(&ctx->scratch, func), NULL);
 }
 
 static void build_and_run(struct context *ctx, void *data)

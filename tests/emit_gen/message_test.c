@@ -87,7 +87,9 @@ FAMILY_TEST(memory_messages_say_what_was_asked)
         if (layout.result_grfs != 0)
             assert_int_equal(decoded.result_grfs, layout.result_grfs);
         if (message.is_block)
-            assert_true(decoded.alignment_bytes <= gen_block_alignment(family, &message));
+            assert_true(
+                decoded.alignment_bytes <=
+                (family->messages == MESSAGES_HDC && message.access == GEN_STORE ? 16U : 4U));
         else
             assert_int_equal(decoded.component_grfs, layout.row_grfs);
     }

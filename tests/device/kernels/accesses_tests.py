@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from support import GROUP, INPUTS, SIZE, Array, build, expect, launch, test
 
-KERNELS, STEPS, OWN_BYTES = 12, 24, 32
+KERNELS, STEPS, OWN_BYTES = 8, 120, 32
 TYPES = {1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}
 SPACES = {
     "global": "global uchar *own = (global uchar *)(bytes + {words} * i);",
@@ -37,7 +37,7 @@ def random_steps(chance: random.Random) -> list[Step]:
     usual, steps = chance.choice(list(TYPES)), []
     for _ in range(STEPS):
         size = usual if chance.random() < 0.9 else chance.choice(list(TYPES))
-        index = chance.randrange(min(6, OWN_BYTES // size))
+        index = chance.randrange(4)
         bits = chance.choice([0] * 12 + [1, 2])
         steps.append(Step(chance.random() < 0.5, size, index, chance.random() < 0.05, bits))
     return steps
