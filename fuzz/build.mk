@@ -13,7 +13,7 @@ $(BUILD)/fuzz-container: $(BUILD)/adapter/inputs.o
 $(BUILD)/fuzz-cache_entry: $(addprefix $(BUILD)/cli/,cache.o files.o support.o)
 $(BUILD)/fuzz-zebin: $(BUILD)/libsim.a
 
-.PHONY: fuzz fuzz-quick fuzz-coverage fuzz-build fuzz-seeds
+.PHONY: fuzz fuzz-quick fuzz-coverage coverage fuzz-build fuzz-seeds
 fuzz-build:
 	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzzing CC='$(CLANG)' CFLAGS='$(FUZZ_CFLAGS)' \
 		$(FUZZ_TARGETS:%=$(BUILD)/fuzzing/fuzz-%)
@@ -29,8 +29,17 @@ fuzz: fuzz-build fuzz-seeds
 fuzz-quick: fuzz-build fuzz-seeds
 	@fuzz/run $(FUZZ_TARGETS)
 
+COVERED_MAKE = $(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/coverage CC='$(CLANG)' \
+	CFLAGS='-O1 -fprofile-instr-generate -fcoverage-mapping'
+
 # The lines of the library that the SPIR-V target's inputs reach.
 fuzz-coverage: fuzz-seeds
-	@$(MAKE) INSTALL_PACKAGES=no BUILD=$(BUILD)/fuzz-coverage CC='$(CLANG)' \
-		CFLAGS='-fprofile-instr-generate -fcoverage-mapping' $(BUILD)/fuzz-coverage/fuzz-spirv
-	@fuzz/coverage
+	@$(COVERED_MAKE) $(BUILD)/coverage/fuzz-spirv
+	@fuzz/coverage fuzzing
+
+# Also those that the tests which need no driver reach.
+coverage: fuzz-seeds
+	@rm -rf $(BUILD)/coverage/profiles
+	@LLVM_PROFILE_FILE='$(abspath $(BUILD))/coverage/profiles/test-%m.raw' $(COVERED_MAKE) \
+		$(addprefix $(BUILD)/coverage/fuzz-,spirv ir_text options) check-instrumented check-limits
+	@fuzz/coverage all
