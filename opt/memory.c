@@ -96,11 +96,14 @@ static ir_value address_at(struct ir_rewrite *rewrite, int64_t offset)
     const uint64_t bytes = (uint64_t)offset - (uint64_t)place.offset;
 
     const struct leader *leader = known == IR_NO_INDEX ? NULL : &optimiser->leaders.items[known];
+    const bool has_run = leader && ir_has_run(rewrite->builder, leader->block);
     ir_value address;
 
-    if (leader && ir_is_available(rewrite->builder, leader->address)) {
+    /* Where its access has not run, the index in a 64-bit address may have overflowed. */
+    if (leader && (has_run || ir_pointer_type(space) == IR_I32) &&
+        ir_is_available(rewrite->builder, leader->address)) {
         address = step_from(rewrite->builder, *leader, offset);
-        if (ir_pointer_type(space) == IR_I64 || ir_has_run(rewrite->builder, leader->block))
+        if (has_run)
             return address;
     } else if (space != IR_SPACE_PRIVATE &&
                (ir_pointer_type(space) == IR_I32 || ctx->target->family->has_int64)) {

@@ -12,7 +12,8 @@ KERNELS, STEPS, OWN_BYTES = 8, 120, 32
 TYPES = {1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}
 SPACES = {
     "global": "global uchar *own = (global uchar *)(bytes + {words} * i);",
-    "local": "local ulong all[{words} * {group}]; local uchar *own = (local uchar *)(all + {words} * l);",
+    "local": "local ulong all[{words} * {group}];"
+             " local uchar *own = (local uchar *)(all + {words} * l);",
     "private": "ulong all[{words}]; private uchar *own = (private uchar *)all;",
 }
 
@@ -95,3 +96,21 @@ def local_runs() -> None:
 @test
 def private_runs() -> None:
     check_runs("private")
+
+
+@test
+def skipped_neighbour_whose_index_overflows() -> None:
+    """`p` stands for the start of a buffer of 2 GiB, of which only the end is there."""
+    program = build("""
+        kernel void TEST(global uint *out, global uchar *bytes, int last, int limit) {
+            global uchar *p = (global uchar *)((ulong)bytes + 8 - last);
+            int i = last - (int)(get_global_id(0) & 3);
+            ulong next = 0;
+            uint r = 0;
+            if (i < limit) next = (ulong)&p[i + 1];
+            if (i < last) r = p[i + 1];
+            out[get_global_id(0)] = r * 256 + p[i] + (next == 1);
+        }""")
+    out, last = np.zeros(SIZE, np.uint32), np.int32(2**31 - 1)
+    launch(program, SIZE, GROUP, out, np.arange(16, dtype=np.uint8), last, last)
+    expect(out, np.resize(np.array([0x008, 0x807, 0x706, 0x605], np.uint32), SIZE), "out")
