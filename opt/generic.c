@@ -3,6 +3,7 @@
 #include "ir/fold.h"
 #include "ir/rewrite.h"
 #include "opt/passes.h"
+#include "opt/roots.h"
 
 /* No canonical address has these in its high word. */
 enum { PRIVATE_TAG = 0x20000000, LOCAL_TAG = 0x40000000 };
@@ -15,6 +16,11 @@ enum {
     ANY_SPACE = PRIVATE | GLOBAL | LOCAL,
     MAX_SWEEPS = 8,
     MAX_ARMS = 3,
+};
+
+struct pointers {
+    const uint8_t *spaces;
+    const ir_value *bases;
 };
 
 static uint8_t space_set(uint64_t space)
@@ -71,16 +77,35 @@ static uint8_t *find_spaces(struct arena *arena, const struct ir_func *func, uin
     return memset(spaces, unknown, func->insts.count);
 }
 
-static ir_value to_generic(struct ir_builder *builder, uint64_t space, ir_value pointer)
+/* Per value: its variable, or else where its chain of OFFSETs starts. */
+static ir_value *find_bases(struct arena *arena, const struct ir_func *func)
+{
+    ir_value *bases = opt_find_roots(arena, func).of;
+
+    for (ir_value value = 0; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        if (bases[value] == IR_NONE)
+            bases[value] = inst->op == IR_OFFSET ? bases[inst->args[0]] : value;
+    }
+    return bases;
+}
+
+/* Folding moves casts past OFFSETs, which may step to or below address 0 and later back. So the
+ * base says whether the pointer is null, and a negative address borrows from the tag. */
+static ir_value to_generic(struct ir_builder *builder, uint64_t space, ir_value pointer,
+                           ir_value base)
 {
     if (space_set(space) == GLOBAL)
         return pointer;
 
-    const ir_value is_null = ir_binary_const(builder, IR_EQ, pointer, 0);
+    const ir_value is_null = ir_binary_const(builder, IR_EQ, base, 0);
     const ir_value zero = ir_const(builder, IR_I32, 0);
-    const ir_value tag = ir_const(builder, IR_I32, tag_of(space));
+    const ir_value tag =
+        ir_ternary(builder, IR_SELECT, is_null, zero, ir_const(builder, IR_I32, tag_of(space)));
+    const ir_value borrow = ir_binary_const(builder, IR_ASHR, pointer, 31);
 
-    return ir_binary(builder, IR_PACK, pointer, ir_ternary(builder, IR_SELECT, is_null, zero, tag));
+    return ir_binary(builder, IR_PACK, pointer, ir_binary(builder, IR_ADD, tag, borrow));
 }
 
 static ir_value from_generic(struct ir_builder *builder, uint64_t space, ir_value pointer)
@@ -169,12 +194,15 @@ static bool is_generic_access(const struct ir_inst *inst)
 
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
-    const uint8_t *spaces = rewrite->data;
+    const struct pointers *pointers = rewrite->data;
+    const struct ir_args old_args = ir_args(rewrite->old, rewrite->value);
 
     if (is_generic_access(inst))
-        return lower_access(rewrite, inst, spaces[ir_args(rewrite->old, rewrite->value).items[0]]);
+        return lower_access(rewrite, inst, pointers->spaces[old_args.items[0]]);
     switch (inst->op) {
-    case IR_TO_GENERIC: return to_generic(rewrite->builder, inst->imm.bits, inst->args[0]);
+    case IR_TO_GENERIC:
+        return to_generic(rewrite->builder, inst->imm.bits, inst->args[0],
+                          rewrite->map[pointers->bases[old_args.items[0]]]);
     case IR_FROM_GENERIC: return from_generic(rewrite->builder, inst->imm.bits, inst->args[0]);
     case IR_IS_SPACE: return is_space(rewrite->builder, inst->imm.bits, inst->args[0]);
     default: return IR_UNCHANGED;
@@ -226,8 +254,9 @@ void opt_resolve_generic_pointers(struct context *ctx, struct ir_unit *unit)
             continue;
 
         const struct arena_mark mark = arena_save(&ctx->scratch);
-        const struct ir_rules rules = {.lower = lower,
-                                       .data = find_spaces(&ctx->scratch, unit->funcs[i], unknown)};
+        struct pointers pointers = {find_spaces(&ctx->scratch, unit->funcs[i], unknown),
+                                    find_bases(&ctx->scratch, unit->funcs[i])};
+        const struct ir_rules rules = {.lower = lower, .data = &pointers};
 
         ir_rewrite(ctx, unit->module, unit->funcs[i], &rules);
         arena_restore(&ctx->scratch, mark);

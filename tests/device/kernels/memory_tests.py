@@ -140,6 +140,19 @@ def generic_atomics() -> None:
 
 
 @test
+def generic_pointers_step_below_their_object_and_back() -> None:
+    require(USES_SPVGEN)  # with IGC, a private variable may lie at address 0
+    check(f"{CALLED} int at(int *p, int n) {{ return p[n]; }}",
+          f"""local int shared[{GROUP}]; int own = x; shared[l] = x; out[i] = x;
+          for (int n = 0; n < 100; n++) {{
+              int *a = (int *)&own - n, *b = (int *)shared + l - n, *c = (int *)out + i - n;
+              r += at(x % 3 == 0 ? a : x % 3 == 1 ? b : c, n);
+          }}
+          for (int *p = &own, n = 0; n < 100 + x % 2; n++, p--)
+              r += at(x & 4 ? p : (int *)out + i - n, n);""", lambda i, x: (200 + x % 2) * x)
+
+
+@test
 def null_stays_null_across_spaces() -> None:
     require(USES_SPVGEN)  # with IGC, a private variable may lie at address 0
     check(f"{CALLED} int is_null(int *p) {{ return p == 0; }}",
