@@ -5,8 +5,10 @@
 #include "device/node/node.h"
 #include "sim/program.h"
 
+#include <ar.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The first line of the metadata that spvgen writes. */
@@ -21,6 +23,45 @@ struct loaded_kernel {
 static bool contains(struct binary binary, const char *text)
 {
     return binary.size > 0 && memmem(binary.bytes, binary.size, text, strlen(text)) != NULL;
+}
+
+static const struct sim_platform *platform_of(struct binary binary)
+{
+    struct sim_zebin zebin;
+    const struct sim_platform *platform =
+        sim_zebin_load(binary.bytes, binary.size, &zebin) ? NULL : zebin.platform;
+
+    sim_zebin_free(&zebin);
+    return platform;
+}
+
+struct binary binary_for_device(struct binary binary)
+{
+    const struct sim_platform *device = sim_platform_by_name(node_settings()->model->platform);
+    const char *bytes = binary.bytes;
+    struct binary nearest = binary;
+
+    if (device == NULL || binary.size < SARMAG || memcmp(bytes, ARMAG, SARMAG) != 0)
+        return binary;
+    for (size_t offset = SARMAG; offset + sizeof(struct ar_hdr) <= binary.size;) {
+        const struct ar_hdr *header = (const struct ar_hdr *)(bytes + offset);
+        char digits[sizeof header->ar_size + 1] = "";
+
+        memcpy(digits, header->ar_size, sizeof header->ar_size);
+        offset += sizeof *header;
+        const struct binary member = {bytes + offset, strtoul(digits, NULL, 10)};
+
+        if (member.size > binary.size - offset)
+            break;
+        const struct sim_platform *platform = platform_of(member);
+
+        if (platform == device)
+            return member;
+        if (platform && platform->family == device->family)
+            nearest = member;
+        offset += member.size + member.size % 2;
+    }
+    return nearest;
 }
 
 enum code_origin binary_origin(struct binary binary)
@@ -78,6 +119,9 @@ void binary_check_kernel(struct binary binary, const char *kernel, bool is_stric
     const struct sim_zebin_kernel *named =
         load_kernel(binary, kernel, &loaded) ? loaded.kernel : NULL;
 
+    /* Another compiler's binary may be in a format that only the driver reads. */
+    if (!named && binary_origin(binary) == ORIGIN_SPVGEN)
+        node_problem("cannot check the kernel %s: the loader refuses its binary", kernel);
     for (uint32_t i = 0; named && i < loaded.zebin.kernel_count; i++) {
         loaded.kernel = &loaded.zebin.kernels[i];
         if ((loaded.kernel == named || loaded.kernel->holds_functions) &&

@@ -10,6 +10,9 @@ struct binary {
     size_t size;
 };
 
+/* The driver hands out a fat binary whole. Returns its part for this device, or any other as is. */
+struct binary binary_for_device(struct binary binary);
+
 enum code_origin binary_origin(struct binary binary);
 bool binary_has_lines(struct binary binary);
 

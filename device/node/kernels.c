@@ -77,8 +77,9 @@ static void *copy_of(const void *bytes, size_t size)
     return memcpy(node_allocate(size, 1), bytes, size);
 }
 
-void kernels_name(uint64_t address, const char *name, struct binary binary)
+void kernels_name(uint64_t address, const char *name, struct binary whole)
 {
+    const struct binary binary = binary_for_device(whole);
     uint64_t digest = XXH64(binary.bytes, binary.size, XXH64(name, strlen(name), 0));
 
     node_lock();

@@ -7,7 +7,7 @@
 #include "device/node/memory.h"
 
 /* Takes the lock itself. `binary` is the whole program that the kernel is part of. */
-void kernels_name(uint64_t address, const char *name, struct binary binary);
+void kernels_name(uint64_t address, const char *name, struct binary whole);
 
 void kernels_run(const struct address_space *space, struct sim_dispatch *dispatch);
 

@@ -39,13 +39,16 @@ def test_level_zero_loads_spirv_and_native_code(tmp_path, device):
     assert output.count("1024 of 1024") == 2 and compilers == {"spvgen"}
 
 
-def test_a_run_applies_the_rules_that_span_instructions(tmp_path):
+@pytest.mark.parametrize("devices, driver", [
+    ("tgllp", "system"), ("skl,tgllp,dg2", "system"), ("skl,tgllp,dg2", "current")])
+def test_a_run_applies_the_rules_that_span_instructions(tmp_path, devices, driver):
     path = compile_saxpy("tgllp", tmp_path / "saxpy.bin")
     sections = subprocess.check_output(["readelf", "-SW", path], text=True)
     start = int(re.search(r"\.text\.saxpy +PROGBITS +\w+ (\w+)", sections)[1], 16)
-    code = bytearray(path.read_bytes())
-    code[start + 1] = 0  # the scoreboard field of the write to cr0
+    plain = path.read_bytes()
+    code = bytearray(compile_saxpy(devices, path).read_bytes())
+    code[code.index(plain) + start + 1] = 0  # the scoreboard field of the write to cr0
     path.write_bytes(code)
-    status, output = Setup().run(RUN_SAXPY, path)
+    status, output = Setup(driver=driver).run(RUN_SAXPY, path)
     assert status == 1 and "kernel saxpy, offset 0, before it runs" in output
-    assert Setup(run_options="--no-checks").run(RUN_SAXPY, path)[0] == 0
+    assert Setup(driver=driver, run_options="--no-checks").run(RUN_SAXPY, path)[0] == 0
