@@ -3,7 +3,7 @@
 #ifndef CLI_FILES_H
 #define CLI_FILES_H
 
-#include "cli/support.h"
+#include "cli/buffer.h"
 
 struct file {
     const char *bytes;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/support.h"
+#include "cli/buffer.h"
 #include "spvgen.h"
 
 void print_devices(void);

@@ -10,7 +10,7 @@ $(FUZZ_PROGRAMS): $(BUILD)/fuzz-%: $(BUILD)/fuzz/%.o $(LIB_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ -lm -pthread $(LDLIBS) -o $@
 $(BUILD)/fuzz-spirv: $(addprefix $(BUILD)/,fuzz/mutator.o fuzz/module_editor.o libsim.a)
 $(BUILD)/fuzz-container: $(BUILD)/adapter/inputs.o
-$(BUILD)/fuzz-cache_entry: $(addprefix $(BUILD)/cli/,cache.o files.o support.o)
+$(BUILD)/fuzz-cache_entry: $(addprefix $(BUILD)/cli/,buffer.o cache.o files.o messages.o)
 $(BUILD)/fuzz-zebin: $(BUILD)/libsim.a
 
 .PHONY: fuzz fuzz-quick fuzz-coverage coverage fuzz-build fuzz-seeds

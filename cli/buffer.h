@@ -1,30 +1,13 @@
-/* Messages, memory and strings. Running out of memory ends the program. */
-#ifndef CLI_SUPPORT_H
-#define CLI_SUPPORT_H
+/* Growing arrays and strings. Running out of memory ends the program. */
+#ifndef CLI_BUFFER_H
+#define CLI_BUFFER_H
+
+#include "cli/messages.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-
-/* How a step ended. Each style of command line has its own exit status for these. */
-enum verdict {
-    DONE,
-    BUILD_FAILED,
-    BAD_USAGE,
-    UNKNOWN_DEVICE,
-    BAD_DEVICE_LIST,
-    UNREADABLE_FILE,
-    UNWRITABLE_FILE,
-};
-
-/* Prints an error and returns the verdict. */
-enum verdict complain(enum verdict verdict, const char *format, ...) PRINTF_LIKE(2);
-
-/* Shows how far a batch has come, if stderr is a terminal. */
-void show_progress(size_t done, size_t total, const char *current);
-void clear_progress(void);
 
 void *resize(void *memory, size_t size_bytes);
 
