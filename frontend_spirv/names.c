@@ -1,56 +1,78 @@
+/* A crit-bit tree. A lookup takes at most a step for each bit of its name, whatever other names the
+ * module holds; in a hash table, a module could choose names that collide. */
 #include "frontend_spirv/names.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include "base/bits.h"
 
-enum { FIRST_CAPACITY = 16 };
+struct spirv_name_node {
+    const char *name; /* in a branch, any of the names below it */
+    void *value;
+    /* The names below a branch agree up to this bit of this byte. A leaf has no bit. */
+    size_t byte;
+    uint32_t bit;
+    struct spirv_name_node *children[2];
+};
 
-/* Returns the name's entry, or the empty one where it belongs. */
-static struct spirv_name_entry *probe(const struct spirv_names *names, const char *name,
-                                      uint64_t hash)
+static bool side_of(const struct spirv_name_node *branch, const char *name)
 {
-    for (uint64_t i = hash;; i++) {
-        struct spirv_name_entry *entry = &names->entries[i & (names->capacity - 1)];
-
-        if (!entry->name || (entry->hash == hash && strcmp(entry->name, name) == 0))
-            return entry;
-    }
+    return (uint8_t)name[branch->byte] & branch->bit;
 }
 
-static void grow(struct spirv_names *names)
+/* Returns a node whose name agrees with this one for longest. */
+static struct spirv_name_node *find_nearest(struct spirv_name_node *node, const char *name)
 {
-    const struct spirv_names old = *names;
+    const size_t length = strlen(name);
 
-    names->capacity = max_u32(FIRST_CAPACITY, 2 * old.capacity);
-    names->entries = arena_array(names->arena, struct spirv_name_entry, names->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++) {
-        if (old.entries[i].name)
-            *probe(names, old.entries[i].name, old.entries[i].hash) = old.entries[i];
-    }
+    while (node->bit && node->byte <= length)
+        node = node->children[side_of(node, name)];
+    return node;
 }
 
-static uint64_t hash_name(const char *name)
+/* Returns a branch, without children, at the first bit in which two names differ. */
+static struct spirv_name_node *new_branch(struct arena *arena, const char *name, const char *other)
 {
-    return XXH64(name, strlen(name), 0);
+    struct spirv_name_node *branch = arena_new(arena, struct spirv_name_node);
+
+    branch->name = name;
+    while (name[branch->byte] == other[branch->byte])
+        branch->byte++;
+    branch->bit = 1U << highest_bit((uint8_t)name[branch->byte] ^ (uint8_t)other[branch->byte]);
+    return branch;
+}
+
+static bool branches_before(const struct spirv_name_node *node,
+                            const struct spirv_name_node *branch)
+{
+    return node->bit &&
+           (node->byte != branch->byte ? node->byte < branch->byte : node->bit > branch->bit);
 }
 
 void **spirv_name_slot(struct spirv_names *names, const char *name)
 {
-    if (2 * names->count >= names->capacity)
-        grow(names);
-    const uint64_t hash = hash_name(name);
-    struct spirv_name_entry *entry = probe(names, name, hash);
+    struct spirv_name_node *nearest = names->root ? find_nearest(names->root, name) : NULL;
 
-    if (!entry->name) {
-        *entry = (struct spirv_name_entry){name, NULL, hash};
-        names->count++;
+    if (nearest && strcmp(nearest->name, name) == 0)
+        return &nearest->value;
+    struct spirv_name_node *leaf = arena_new(names->arena, struct spirv_name_node);
+    struct spirv_name_node **link = &names->root;
+
+    leaf->name = name;
+    if (nearest) {
+        struct spirv_name_node *branch = new_branch(names->arena, name, nearest->name);
+
+        while (branches_before(*link, branch))
+            link = &(*link)->children[side_of(*link, name)];
+        branch->children[!side_of(branch, name)] = *link;
+        *link = branch;
+        link = &branch->children[side_of(branch, name)];
     }
-    return &entry->value;
+    *link = leaf;
+    return &leaf->value;
 }
 
 void *spirv_find_name(const struct spirv_names *names, const char *name)
 {
-    return names->count > 0 ? probe(names, name, hash_name(name))->value : NULL;
+    const struct spirv_name_node *nearest = names->root ? find_nearest(names->root, name) : NULL;
+
+    return nearest && strcmp(nearest->name, name) == 0 ? nearest->value : NULL;
 }

@@ -6,21 +6,15 @@
 
 #include "base/arena.h"
 
-struct spirv_name_entry {
-    const char *name;
-    void *value;
-    uint64_t hash;
-};
+struct spirv_name_node;
 
 /* Empty when only `arena` is set. */
 struct spirv_names {
     struct arena *arena;
-    struct spirv_name_entry *entries;
-    uint32_t count, capacity;
+    struct spirv_name_node *root;
 };
 
-/* Returns where the name's value is kept, null at first, until the next call. The name is not
- * copied. */
+/* Returns where the name's value is kept, null at first. The name is not copied. */
 void **spirv_name_slot(struct spirv_names *names, const char *name);
 void *spirv_find_name(const struct spirv_names *names, const char *name);
 
