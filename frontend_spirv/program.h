@@ -46,7 +46,7 @@ struct spirv_program {
 
 /* ---- reader.c ---- */
 
-/* Indexes and links the inputs, and reads their declarations. */
+/* Indexes and links the inputs. Their declarations are still to be read. */
 struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths maths,
                                          const struct spirv_input *inputs, uint32_t input_count);
 

@@ -36,10 +36,8 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
                              SPIRV_MAX_ID_BOUND);
     }
     spirv_link(ctx, program->modules, input_count);
-    for (uint32_t i = 0; i < input_count; i++) {
+    for (uint32_t i = 0; i < input_count; i++)
         program->modules[i].has_function_pointers = has_function_pointers;
-        spirv_read_declarations(&program->modules[i]);
-    }
     ctx->where.word_offset = 0;
     return program;
 }
@@ -220,6 +218,9 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths,
 {
     struct spirv_program *program = spirv_open_program(ctx, maths, inputs, input_count);
 
+    for (uint32_t i = 0; i < input_count; i++)
+        spirv_read_declarations(&program->modules[i]);
+    ctx->where.word_offset = 0;
     add_roots(program);
     for (uint32_t i = 0; i < program->tasks.count; i++) {
         check_cancelled(ctx);
