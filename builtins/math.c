@@ -105,10 +105,56 @@ static ir_value multiply_out(struct ir_builder *builder, ir_value x, uint32_t po
     return product;
 }
 
+/* The bits of x modulo y, from those of normal numbers with x >= y > 0. */
+static uint64_t exact_remainder(enum ir_type type, uint64_t x, uint64_t y)
+{
+    const uint32_t fraction = fraction_bits(type);
+    const uint64_t one = UINT64_C(1) << fraction, divisor = y % one + one;
+    uint32_t field = (uint32_t)(y >> fraction);
+    uint64_t rest = (x % one + one) % divisor;
+
+    for (uint32_t left = (uint32_t)(x >> fraction) - field, count; left > 0; left -= count) {
+        count = min_u32(left, 63 - fraction);
+        rest = (rest << count) % divisor;
+    }
+    if (rest == 0)
+        return 0;
+    for (; rest < one && field > 1; field--)
+        rest *= 2;
+    return (field - 1) * one + rest;
+}
+
+/* An OpSpecConstantOp may take a remainder where only a number will do, as in an initialiser. As in
+ * the builder, NaNs, infinities and denormals are left to the device. */
+static ir_value fold_remainder(struct ir_builder *builder, enum math_function function,
+                               const ir_value *args)
+{
+    if (!ir_is_const(builder->func, args[0]) || !ir_is_const(builder->func, args[1]))
+        return IR_NONE;
+    const enum ir_type type = type_of(builder, args[0]);
+    const uint64_t sign = sign_bit(type), least = UINT64_C(1) << fraction_bits(type);
+    const uint64_t x = ir_inst(builder->func, args[0])->imm.bits, dividend = x & ~sign;
+    const uint64_t y = ir_inst(builder->func, args[1])->imm.bits, divisor = y & ~sign;
+
+    if (dividend >= infinity_bits(type) || divisor >= infinity_bits(type) || divisor < least)
+        return IR_NONE;
+    const uint64_t rest = dividend < divisor ? dividend : exact_remainder(type, dividend, divisor);
+
+    if (rest != 0 && rest < least)
+        return IR_NONE;
+    if (function == MATH_FMOD)
+        return ir_const(builder, type, rest | (x & sign));
+    if (rest == 0 || !((x ^ y) & sign))
+        return ir_const(builder, type, rest | (y & sign));
+    return ir_binary_const(builder, IR_FADD, args[1], rest | (x & sign));
+}
+
 /* Returns IR_NONE unless the second operand is a constant that makes the function cheap. */
 static ir_value emit_for_constant(struct ir_builder *builder, enum math_function function,
                                   const ir_value *args)
 {
+    if (function == MATH_FMOD || function == MATH_FLOORED_MOD)
+        return fold_remainder(builder, function, args);
     if (function == MATH_POW || function == MATH_POWN) {
         const uint32_t power = small_power(builder, args[1]);
 

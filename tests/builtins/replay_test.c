@@ -1,6 +1,8 @@
 /* How routines enter a module. What they compute is measured in tests/accuracy. */
 #include "tests/support/passes.h"
 
+#include <math.h>
+
 #include "builtins/builtins.h"
 #include "ir/verify.h"
 #include "target/target.h"
@@ -130,6 +132,46 @@ static void imported_functions_are_valid(void **state)
         assert_null(ir_verify(*state, module, module->funcs.items[id]));
 }
 
+static double folded_remainder(void **state, enum math_function function, enum ir_type type,
+                               double x, double y)
+{
+    struct bench bench = start(state, "skl", type);
+    double result;
+
+    bench.args[0] = ir_float_const(&bench.builder, type, x);
+    bench.args[1] = ir_float_const(&bench.builder, type, y);
+    const ir_value value = builtin_emit_math(&bench.builder, function, type, bench.args, MATH_FULL);
+    const ir_value wide = ir_convert(&bench.builder, IR_FCONVERT, IR_F64, value);
+
+    assert_true(ir_is_const(bench.builder.func, wide));
+    memcpy(&result, &ir_inst(bench.builder.func, wide)->imm.bits, sizeof result);
+    return result;
+}
+
+static void check_remainders(void **state, enum ir_type type, double x, double y)
+{
+    const double rest = fmod(x, y), sum = type == IR_F32 ? (float)rest + (float)y : rest + y;
+    const double wanted[] = {rest, copysign(rest != 0 && (x < 0) != (y < 0) ? sum : rest, y)};
+    const double found[] = {folded_remainder(state, MATH_FMOD, type, x, y),
+                            folded_remainder(state, MATH_FLOORED_MOD, type, x, y)};
+
+    assert_memory_equal(found, wanted, sizeof wanted);
+}
+
+static void remainders_of_constants_fold_exactly(void **state)
+{
+    static const float numbers[] = {7.5F, -2, 2, -6, 0.1F, 3e38F, -1.7e-20F, 16777215};
+
+    for (uint32_t i = 0; i < COUNT_OF(numbers); i++) {
+        check_remainders(state, IR_F32, -0.0, numbers[i]);
+        for (uint32_t k = 0; k < COUNT_OF(numbers); k++) {
+            check_remainders(state, IR_F32, numbers[i], numbers[k]);
+            check_remainders(state, IR_F64, numbers[i] * 1e260, numbers[k] / 7e200);
+        }
+    }
+    check_remainders(state, IR_F16, 7.5, -2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +180,7 @@ int main(void)
         PASS_TEST(function_is_imported_once_unless_purged),
         PASS_TEST(emulated_doubles_share_their_routines),
         PASS_TEST(constants_fold_through_a_routine),
+        PASS_TEST(remainders_of_constants_fold_exactly),
         PASS_TEST(square_is_one_multiplication),
         PASS_TEST(callers_flags_stay_out_of_a_routine),
         PASS_TEST(imported_functions_are_valid),
