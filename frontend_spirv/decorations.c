@@ -149,6 +149,9 @@ void spirv_decorate_symbol(struct spirv_module *module, struct spirv_inst inst)
 {
     struct spirv_id *target = spirv_id(module, inst.words[TARGET]);
 
+    if (target->kind == ID_OTHER)
+        spirv_unsupported(module, "SpecId, BuiltIn, LinkageAttributes and HostAccessINTEL on a "
+                                  "decoration group are not supported");
     /* It takes the place of the name, so it had to wait for the last OpName. */
     if (inst.words[DECORATION] == SpvDecorationSpecId) {
         if (target->kind != ID_UNDEFINED)

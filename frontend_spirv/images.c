@@ -50,6 +50,15 @@ struct image_access {
     uint32_t arg_count;
 };
 
+/* The driver describes an image to the GPU for the use that its qualifier states. */
+static void check_qualifier(const struct spirv_reader *reader, const struct spirv_type *image,
+                            bool writes)
+{
+    if (image->image.access == (writes ? SpvAccessQualifierReadOnly : SpvAccessQualifierWriteOnly))
+        spirv_invalid(reader->module, writes ? "a read-only image cannot be written"
+                                             : "a write-only image cannot be read");
+}
+
 static struct image_access begin_access(struct spirv_reader *reader, enum ir_op op,
                                         struct spirv_value handles, uint32_t coordinates_id)
 {
@@ -60,6 +69,7 @@ static struct image_access begin_access(struct spirv_reader *reader, enum ir_op 
     struct image_access access = {
         .head = {.op = (uint8_t)op, .type = op == IR_IMAGE_WRITE ? IR_VOID : IR_TUPLE}};
 
+    check_qualifier(reader, image, op == IR_IMAGE_WRITE);
     if ((!are_floats && !spirv_is_made_of(coordinates.type, TYPE_INT)) ||
         coordinates.type->count < count)
         spirv_invalid(reader->module, "the coordinates do not suit the image");
@@ -83,7 +93,9 @@ static void check_level(struct spirv_reader *reader, uint32_t id)
         spirv_unsupported(reader->module, "mipmap levels (ImageMipmap) are not supported");
 }
 
-static void check_image_operands(struct spirv_reader *reader, struct spirv_inst inst, uint32_t at)
+/* Returns their mask. */
+static uint32_t check_image_operands(struct spirv_reader *reader, struct spirv_inst inst,
+                                     uint32_t at)
 {
     const uint32_t harmless = SpvImageOperandsLodMask | SpvImageOperandsSignExtendMask |
                               SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask;
@@ -95,6 +107,7 @@ static void check_image_operands(struct spirv_reader *reader, struct spirv_inst 
                           mask);
     if (mask & SpvImageOperandsLodMask)
         check_level(reader, spirv_word(reader->module, inst, at + 1));
+    return mask;
 }
 
 static enum ir_type channel_type(const struct spirv_reader *reader, const struct spirv_type *texel)
@@ -163,13 +176,17 @@ void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
     struct image_access access =
         begin_access(reader, IR_IMAGE_WRITE,
                      spirv_operand_of_kind(reader, inst.words[1], TYPE_IMAGE), inst.words[2]);
+    const bool is_signed =
+        check_image_operands(reader, inst, 4) & SpvImageOperandsSignExtendMask && channel == IR_I32;
 
-    check_image_operands(reader, inst, 4);
     access.head.imm.image.has_integers = channel == IR_I32;
-    for (uint32_t i = 0; i < CHANNELS; i++)
-        access.args[access.arg_count++] = i < texel.type->count
-                                              ? convert_channel(builder, channel, texel.scalars[i])
-                                              : ir_const(builder, channel, 0);
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        const ir_value given =
+            i < texel.type->count ? texel.scalars[i] : ir_const(builder, channel, 0);
+
+        access.args[access.arg_count++] = is_signed ? ir_resize(builder, channel, given, true)
+                                                    : convert_channel(builder, channel, given);
+    }
     ir_emit_pooled(builder, access.head, access.args, access.arg_count);
 }
 

@@ -18,6 +18,13 @@ def doubled_types(depth):
     )
 
 
+def using_image(access, body):
+    return dict(
+        declare=f"%image = OpTypeImage %void 1D 0 0 0 0 Unknown {access} %i = OpUndef %image",
+        body=body,
+    )
+
+
 INVALID = {
     "is not a value that is defined before": dict(body="OpStore $p $late $late = OpNot %int $x"),
     "does not dominate": dict(body=f"{DIAMOND} OpStore $p $v"),
@@ -40,6 +47,8 @@ INVALID = {
     "constant memory cannot be written": dict(
         body="OpStore %c $x", declare="%c = OpVariable %constant UniformConstant %one"
     ),
+    "read-only image cannot be written": using_image("ReadOnly", "OpImageWrite %i $x %real"),
+    "write-only image cannot be read": using_image("WriteOnly", "$v = OpImageRead %float %i $x"),
     "does not match the type of": dict(body="$v = OpFunctionCall %int %f", functions=helper("f")),
     "argument 0": dict(body="$v = OpFunctionCall %int %f %real", functions=helper("f")),
     "return type": dict(body="$v = OpFunctionCall %int %f $x", functions=helper("f", "OpReturn")),
@@ -80,6 +89,7 @@ UNSUPPORTED = {
         declare="%group = OpConstant %int 2",
         body="$v = OpGroupNonUniformIAdd %int %group Reduce $x",
     ),
+    "on a decoration group": dict(notes="OpDecorate %g SpecId 1 %g = OpDecorationGroup"),
     "rounding modes": dict(notes="OpExecutionMode %k RoundingModeRTZ 32"),
     "only on conversions": dict(
         notes="OpDecorate %k_v FPRoundingMode RTZ", body="$v = OpFAdd %float %real %real"
