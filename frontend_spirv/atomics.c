@@ -113,6 +113,12 @@ static ir_value update_memory(struct spirv_reader *reader, struct spirv_place pl
     return emit_update(&reader->builder, place, update);
 }
 
+/* Wide atomics on local memory work under a lock, which a plain load or store would not take. */
+static bool may_need_lock(struct spirv_place place, enum ir_type type)
+{
+    return type == IR_I64 && (place.space == IR_SPACE_LOCAL || place.space == IR_SPACE_GENERIC);
+}
+
 static enum ir_atomic atomic_kind(uint32_t opcode)
 {
     switch (opcode) {
@@ -199,10 +205,14 @@ void spirv_read_atomic(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_place place = begin_atomic(reader, inst, OPERAND_0, memory_type, &ordering);
     ir_value old;
 
-    if (inst.opcode == SpvOpAtomicLoad)
-        spirv_load_components(builder, place, memory_type, 1, &old);
-    else
+    if (inst.opcode != SpvOpAtomicLoad)
         old = update_memory(reader, place, update);
+    else if (may_need_lock(place, memory_type))
+        old = update_memory(
+            reader, place,
+            (struct update){.kind = IR_ATOMIC_OR, .value = ir_const(builder, IR_I64, 0)});
+    else
+        spirv_load_components(builder, place, memory_type, 1, &old);
     end_update(reader, type, old, ordering);
 }
 
@@ -241,8 +251,7 @@ void spirv_read_atomic_store(struct spirv_reader *reader, struct spirv_inst inst
     const enum ir_type type = ir_type_of(reader->func, value);
     const struct spirv_place place = begin_atomic(reader, inst, 1, type, &ordering);
 
-    /* Wide atomics on local memory work under a lock, which a plain store would not take. */
-    if (type == IR_I64 && (place.space == IR_SPACE_LOCAL || place.space == IR_SPACE_GENERIC))
+    if (may_need_lock(place, type))
         update_memory(reader, place, (struct update){.kind = IR_ATOMIC_EXCHANGE, .value = value});
     else
         spirv_store_components(reader, place, 1, &value);

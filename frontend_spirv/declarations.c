@@ -50,6 +50,16 @@ const struct spirv_type *spirv_global_type(const struct spirv_module *module, ui
     return type;
 }
 
+/* As `extern struct s x;` declares it. Only its address can be used. */
+static bool is_opaque_import(const struct spirv_module *module, struct spirv_inst variable,
+                             const struct spirv_type *type)
+{
+    const struct spirv_id *record = spirv_id(module, variable.words[RESULT_ID]);
+
+    return type->kind == TYPE_OPAQUE && record->kind == ID_SYMBOL &&
+           module->symbols.items[record->index].linkage == LINKAGE_IMPORT;
+}
+
 struct spirv_variable spirv_decode_variable(const struct spirv_module *module,
                                             struct spirv_inst inst)
 {
@@ -63,7 +73,7 @@ struct spirv_variable spirv_decode_variable(const struct spirv_module *module,
         spirv_invalid(module, "the result is not a pointer to the variable's storage class");
     variable.type = spirv_type(module, is_typed ? variable.pointer_type->pointee_id
                                                 : spirv_word(module, inst, OPERAND_1));
-    if (!variable.type->is_sized)
+    if (!variable.type->is_sized && !is_opaque_import(module, inst, variable.type))
         spirv_invalid(module, "the variable's type has no size");
     if (variable.type->size_bytes > SPIRV_MAX_VARIABLE_BYTES)
         spirv_over_limit(module, "the variable is larger than the limit of %u MiB",

@@ -74,7 +74,9 @@ static bool have_same_type(const struct spirv_symbol *use, const struct spirv_sy
 
     if (used.pointer_type->space != defined.pointer_type->space)
         return false;
-    /* An array may be declared without its length. */
+    /* A structure may be declared without its members, and an array without its length. */
+    if (used.type->kind == TYPE_OPAQUE)
+        return true;
     if (used.type->kind == TYPE_ARRAY && defined.type->kind == TYPE_ARRAY && used.type->count <= 1)
         return spirv_same_type(used.type->element, defined.type->element);
     /* Clang gives a definition the type of its initialiser, which may split an array or a union. */

@@ -154,6 +154,7 @@ void spirv_read_space_cast(struct spirv_reader *reader, struct spirv_inst inst)
             ? ir_resize(&reader->builder, type->scalar, *pointer.value.scalars, false)
             : cast_space(reader, pointer.value, type, inst.opcode == SpvOpGenericCastToPtrExplicit);
     reader->result.builtin = pointer.builtin;
+    reader->result.is_unaligned = pointer.is_unaligned;
 }
 
 void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst)

@@ -141,12 +141,14 @@ def test_a_failed_exchange_may_acquire():
     assert (fence_count("%zero"), fence_count("%acquire")) == (0, 1)
 
 
-def test_a_wide_atomic_store_takes_the_lock_of_local_memory():
+@pytest.mark.parametrize(
+    "access", ["OpAtomicStore %cell %one %zero %wide", "$v = OpAtomicLoad %long %cell %one %zero"]
+)
+def test_a_wide_atomic_access_takes_the_lock_of_local_memory(access):
     def atomic_count(storage):
         declare = f"""%wide = OpConstant %long 5
             %to = OpTypePointer {storage} %long %cell = OpVariable %to {storage}"""
-        path = module("OpAtomicStore %cell %one %zero %wide", declare=declare)
-        return ir_of(path).count("exchange")
+        return ir_of(module(access, declare=declare)).count("atomic")
 
     assert (atomic_count("CrossWorkgroup"), atomic_count("Workgroup")) == (0, 1)
 
@@ -177,6 +179,53 @@ def test_an_imported_array_may_be_defined_as_a_structure_of_its_size():
     user = variable("Import", "OpTypeArray %int %two", body="$all = OpLoad %type %v Volatile")
     assert "@v" in ir_of(user, variable("Export", "OpTypeStruct %int %int", kernels=()))
     assert "another type" in error_of(user, variable("Export", "OpTypeStruct %int", kernels=()))
+
+
+def test_an_imported_variable_may_be_opaque():
+    def variable(kind, of, **more):
+        return module(
+            notes=linkage("v", kind),
+            declare=f"""%type = {of}
+                %to = OpTypePointer CrossWorkgroup %type %v = OpVariable %to CrossWorkgroup""",
+            name=kind,
+            **more,
+        )
+
+    opaque, body = 'OpTypeOpaque "s"', "$q = OpBitcast %global %v OpStore $q $x"
+    user = variable("Import", opaque, body=body)
+    linked = ir_of(user, variable("Export", "OpTypeStruct %int %int", kernels=()))
+    assert linked == ir_of(variable("Export", "OpTypeStruct %int %int", body=body))
+    assert "@v" in ir_of(user, "-library-compilation")
+    assert "has no size" in error_of(user, variable("Export", opaque, kernels=()))
+
+
+def test_a_cast_keeps_a_packed_member_unaligned():
+    def load(operands):
+        return module(
+            f"""$s = OpBitcast %to $p $m = OpAccessChain %global $s %one
+                $g = OpPtrCastToGeneric %generic $m $v = OpLoad %int $g {operands} OpStore $p $v""",
+            notes="OpDecorate %packed CPacked",
+            declare="""%char = OpTypeInt 8 0 %packed = OpTypeStruct %char %int
+                %to = OpTypePointer CrossWorkgroup %packed %generic = OpTypePointer Generic %int""",
+        )
+
+    assert ir_of(load("")) == ir_of(load("Aligned 1")) != ir_of(load("Aligned 4"))
+
+
+@pytest.mark.parametrize(("operand", "channel"), [("SignExtend", -2), ("ZeroExtend", 0xFFFE)])
+def test_a_narrow_texel_is_extended_as_its_operand_says(operand, channel):
+    def writing(texel):
+        return module(
+            notes='OpEntryPoint Kernel %w "w"',
+            declare=f"""%short = OpTypeInt 16 0 %texel = OpConstant {texel}
+                %image = OpTypeImage %void 1D 0 0 0 0 Unknown WriteOnly
+                %writer = OpTypeFunction %void %image""",
+            functions=f"""%w = OpFunction %void None %writer %i = OpFunctionParameter %image
+                %start = OpLabel OpImageWrite %i %zero %texel {operand} OpReturn OpFunctionEnd""",
+            kernels=(),
+        )
+
+    assert ir_of(writing("%short 0xFFFE")) == ir_of(writing(f"%int {channel % 2**32}"))
 
 
 def test_hints_change_no_code():

@@ -233,6 +233,65 @@ def constant_expressions_reach_phis_and_lengths() -> None:
 
 
 @test
+def remainders_of_constants_initialise_variables() -> None:
+    require(USES_SPVGEN)
+    check({f"$f = OpLoad %float %{name}; $r = OpConvertFToS %int $f": model
+           for name, model in {"rem": lambda a, b, c: 3, "mod": lambda a, b, c: -2}.items()},
+          declarations="""
+            %x = OpSpecConstant %float 13
+            %y = OpSpecConstant %float -5
+            %by_dividend = OpSpecConstantOp %float FRem %x %y
+            %by_divisor = OpSpecConstantOp %float FMod %x %y
+            %constant = OpTypePointer UniformConstant %float
+            %rem = OpVariable %constant UniformConstant %by_dividend
+            %mod = OpVariable %constant UniformConstant %by_divisor""")
+
+
+@test
+def split_barriers_order_local_memory() -> None:
+    require(USES_SPVGEN)
+    arrive, wait = (f"OpNop; !{4 << 16 | opcode} %n2 %n2" for opcode in (6142, 6143))
+
+    def exchange(value: str) -> str:
+        """Gives %a if the work-item opposite has written its index times the value."""
+        return f"""$l = OpUConvert %int %i; $k = OpUMod %int $l %n40; $o = OpISub %int %n39 $k;
+            $own = OpAccessChain %local %cells $k; $other = OpAccessChain %local %cells $o;
+            $sent = OpIMul %int $k {value}; OpStore $other $sent; {arrive} %release;
+            $less = OpIMul %int $o {value}; {wait} %acquire; $got = OpLoad %int $own;
+            {arrive} %release; $d = OpISub %int $got $less; $r = OpIAdd %int $d %a;
+            {wait} %acquire"""
+
+    check({exchange(factor): lambda a, b, c: a for factor in ("%n3", "%n5")},
+          "!6141 SPV_EXT_split_barrier",
+          declarations="""
+            %release = OpConstant %int 0x104
+            %acquire = OpConstant %int 0x102
+            %array = OpTypeArray %int %n40
+            %local = OpTypePointer Workgroup %int
+            %to_array = OpTypePointer Workgroup %array
+            %cells = OpVariable %to_array Workgroup""")
+
+
+@test
+def wide_atomic_loads_can_wait_for_another_thread() -> None:
+    require(USES_SPVGEN)
+    check({"""$l = OpUConvert %int %i; $k = OpUMod %int $l %n40; $last = OpIEqual %bool $k %n39;
+              OpBranchConditional $last $write $wait;
+              $write = OpLabel; OpAtomicStore %cell %n2 %n0 %signal; OpBranch $wait;
+              $wait = OpLabel; OpBranch $spin;
+              $spin = OpLabel; $v = OpAtomicLoad %long %cell %n2 %n0;
+              $none = OpIEqual %bool $v %nothing; OpBranchConditional $none $spin $done;
+              $done = OpLabel; $h = OpShiftRightLogical %long $v %n30; $r = OpUConvert %int $h""":
+           lambda a, b, c: 0x5_8000_0000 >> 30},
+          "Int64Atomics",
+          declarations="""
+            %nothing = OpConstantNull %long
+            %signal = OpConstant %long 0x580000000
+            %local = OpTypePointer Workgroup %long
+            %cell = OpVariable %local Workgroup %nothing""")
+
+
+@test
 def large_aggregates_are_passed_and_returned() -> None:
     require(USES_SPVGEN)  # IGC cannot compile it
     check({"""$x = OpCompositeInsert %large %a %blank 70; $y = OpFunctionCall %large %swap $x %b;
