@@ -30,7 +30,8 @@ struct sequencer {
 
 enum { FIRST_UNIFORM_LOCATION = 1 + MIR_LANE_ZONES * MAX_GRF_COUNT, PARKING_DWORDS = 2 };
 
-/* Homes that overlap in part never meet in one parallel copy, as their ranges would overlap too. */
+/* Homes that overlap in part never meet in one parallel copy, as their ranges would overlap too.
+ * Reading any part of a value must hold back a write to it, so a part has the whole's location. */
 static uint32_t location_of(const struct sequencer *sequencer, const struct mir_operand *operand)
 {
     if (operand->kind != MIR_VALUE)
@@ -38,7 +39,7 @@ static uint32_t location_of(const struct sequencer *sequencer, const struct mir_
     const struct mir_value_info *info = &sequencer->func->values.items[operand->value];
 
     if (info->zone == MIR_ZONE_UNIFORM)
-        return FIRST_UNIFORM_LOCATION + (info->home + operand->offset_bytes) / MIR_SLOT_LANE_BYTES;
+        return FIRST_UNIFORM_LOCATION + info->home / MIR_SLOT_LANE_BYTES;
     if (operand->flags & MIR_IN_MEMORY)
         return sequencer->first_spill_location + info->home;
     return 1 + info->zone * (uint32_t)MAX_GRF_COUNT + operand->slot;

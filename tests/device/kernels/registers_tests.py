@@ -1,7 +1,8 @@
 """Kernels that leave the register allocator no easy way."""
 
 import numpy as np
-from support import GROUP, INPUTS, build, check, check_items, item_kernel, test
+from support import (GROUP, INPUTS, build, check, check_items, has_extension, item_kernel, require,
+                     test)
 
 CALLED = "__attribute__((noinline))"
 
@@ -65,3 +66,18 @@ def values_rotate_through_a_loop_that_spills() -> None:
     check("", f"uint h = 0; {start}"
           f"for (int n = 0; n < x % 4; n++) {{ {rotate} v{count - 1} = t; }}"
           f"{uses} r = h;", model)
+
+
+@test
+def loop_keeps_half_of_a_uniform_double_from_the_round_before() -> None:
+    require(has_extension("cl_khr_fp64"))
+
+    def model(i: int, x: int) -> int:
+        halves = [int(np.float64((i // GROUP + 1.5) * 3**n).view(np.uint64)) >> 32
+                  for n in range(GROUP // 2)]
+        return hashed([0] + halves[:-1], x) + halves[-1]
+
+    check("", "double d = get_group_id(0) + 1.5; uint high = 0, h = x;"
+          "for (int n = 0; n < get_local_size(0) / 2; n++) {"
+          "h = h * 3 ^ high; high = as_uint2(d).y; d *= 3; }"
+          "r = h + high;", model)
