@@ -138,6 +138,13 @@ static ir_value fold_pointer(struct ir_builder *builder, struct ir_inst *inst)
     return pointer.imm.bits == inst->imm.bits ? pointer.args[0] : IR_NONE;
 }
 
+/* Later passes count on these rules, which therefore apply at any depth. */
+static bool must_fold(const struct ir_inst *inst)
+{
+    return inst->op == IR_LOW || inst->op == IR_HIGH ||
+           (inst->op == IR_TRUNC && inst->type == IR_BOOL);
+}
+
 ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
 {
     const enum ir_op op = inst->op;
@@ -150,7 +157,7 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
     }
     if (ir_op_has(op, IR_COMMUTES))
         order_operands(builder, inst);
-    if (builder->numbering->fold_depth > MAX_FOLD_DEPTH && op != IR_LOW && op != IR_HIGH)
+    if (builder->numbering->fold_depth > MAX_FOLD_DEPTH && !must_fold(inst))
         return IR_NONE;
     if (op >= IR_ADD && op <= IR_ABS)
         return ir_fold_arithmetic(builder, inst);
