@@ -8,8 +8,6 @@
 
 /* Bits of cr0.0 (P6). */
 enum {
-    GEN_CR0_ROUNDING_SHIFT = 4, /* nearest even, up, down, zero */
-    GEN_CR0_ROUNDING_MASK = 3 << GEN_CR0_ROUNDING_SHIFT,
     GEN_CR0_DOUBLE_DENORMALS = 1 << 6,
     GEN_CR0_FLOAT_DENORMALS = 1 << 7,
     GEN_CR0_HALF_DENORMALS = 1 << 10,

@@ -112,10 +112,9 @@ static const struct target_family xe_lp = {
     .scratch_bytes = 2048 * KIB,
     .subslice_eus = 16,
     .max_group_threads = 64,
-    .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_WRITES | WA_GUARD_NOMASK_SENDS |
-                   WA_FENCE_WRITES_AT_END | WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END |
-                   WA_NOP_AFTER_END | WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT |
-                   WA_MASKED_WAITS_MAY_DROP,
+    .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |
+                   WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |
+                   WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP,
     .latency = {.alu = 11,
                 .flag = 16,
                 .math = 21,
