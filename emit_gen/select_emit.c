@@ -91,7 +91,7 @@ struct mir_inst *emit_binary(struct selector *selector, enum gen_opcode opcode,
     return emit(selector, alu(opcode), operands, COUNT_OF(operands));
 }
 
-/* R12: at most one immediate, of 16 bits, and never in src1. */
+/* R12: at most one immediate, of 16 bits, and never in src1. R18: bfn's is unsigned. */
 static struct mir_operand ternary_source(struct selector *selector, struct mir_operand source,
                                          bool *takes_immediate)
 {
@@ -99,7 +99,7 @@ static struct mir_operand ternary_source(struct selector *selector, struct mir_o
         gen_type_bytes(source.type) == DWORD_BYTES) {
         if (source.value <= UINT16_MAX)
             source.type = GEN_UW;
-        else if (sign_extend(source.value, 16) == (int32_t)source.value)
+        else if (source.type == GEN_D && sign_extend(source.value, 16) == (int32_t)source.value)
             source.type = GEN_W;
     }
     if (!is_immediate(source) || !*takes_immediate || gen_type_bytes(source.type) != 2)

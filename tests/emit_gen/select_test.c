@@ -57,6 +57,15 @@ DEVICE_TEST(conditions_become_one_chain_of_comparisons, "tgllp")
                 " and cmp", "= cmp");
 }
 
+/* Folding removes such a constant, unless it has reached its depth. */
+DEVICE_TEST(bfn_takes_true_from_a_register_as_it_has_no_signed_immediate, "dg2")
+{
+    expect_once(ctx,
+                KERNEL("%a = slt bool %x, 9\n%b = ult bool %id, %x\n%c = and bool %a, %b\n%d = xor "
+                       "bool %c, 1:bool\n%r = zext i32 %d\n" RESULT("i32")),
+                "bfn", ":w");
+}
+
 DEVICE_TEST(neighbours_share_a_flag, "tgllp")
 {
     ctx->options.simd_width = 16;
@@ -190,6 +199,7 @@ int main(void)
         cmocka_unit_test(product_with_a_word_joins_its_sum),
         cmocka_unit_test(clamp_to_one_saturates_but_not_in_the_order_that_keeps_a_nan_as_one),
         cmocka_unit_test(conditions_become_one_chain_of_comparisons),
+        cmocka_unit_test(bfn_takes_true_from_a_register_as_it_has_no_signed_immediate),
         cmocka_unit_test(neighbours_share_a_flag),
         cmocka_unit_test(uniform_loads_join_unless_a_store_is_between),
         cmocka_unit_test(uniform_load_is_guarded_where_a_fused_thread_may_have_no_lanes),
