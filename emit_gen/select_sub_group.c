@@ -71,8 +71,10 @@ struct reducer {
     uint32_t identity;
 };
 
-static struct reducer reducer_of(struct selector *selector, enum ir_op op)
+static struct reducer reducer_of(struct selector *selector, struct ir_reduction reduction)
 {
+    const enum ir_op op = reduction.op;
+
     switch (op) {
     case IR_ADD: return (struct reducer){GEN_ADD, 0, GEN_D, 0};
     case IR_MUL: return (struct reducer){GEN_MUL, 0, GEN_D, 1};
@@ -83,7 +85,9 @@ static struct reducer reducer_of(struct selector *selector, enum ir_op op)
     case IR_AND: return (struct reducer){GEN_AND, 0, GEN_UD, UINT32_MAX};
     case IR_OR: return (struct reducer){GEN_OR, 0, GEN_UD, 0};
     case IR_XOR: return (struct reducer){GEN_XOR, 0, GEN_UD, 0};
-    case IR_FADD: return (struct reducer){GEN_ADD, 0, GEN_F, 0};
+    case IR_FADD: /* Only -0 leaves every sum as it is, but an exclusive scan starts with +0. */
+        return (struct reducer){GEN_ADD, 0, GEN_F,
+                                reduction.scan == IR_SCAN_EXCLUSIVE ? 0 : 1U << 31};
     case IR_FMUL: return (struct reducer){GEN_MUL, 0, GEN_F, FLOAT_ONE};
     case IR_FMIN: return (struct reducer){GEN_SEL, GEN_LT, GEN_F, FLOAT_INFINITY};
     case IR_FMAX: return (struct reducer){GEN_SEL, GEN_GE, GEN_F, FLOAT_INFINITY | 1U << 31};
@@ -96,7 +100,7 @@ static void select_reduce(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const struct ir_reduction reduction = inst->imm.reduction;
-    const struct reducer reducer = reducer_of(selector, reduction.op);
+    const struct reducer reducer = reducer_of(selector, reduction);
     const bool is_total = reduction.scan == IR_SCAN_REDUCE && reduction.cluster == 0;
     const struct mir_operand dst =
         is_total ? uniform_result(selector, value) : own(selector, value);

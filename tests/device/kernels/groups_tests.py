@@ -256,3 +256,12 @@ def asynchronous_copies() -> None:
                            async_work_group_strided_copy(out + 300, column, 100, 2, 0)};
         wait_group_events(2, back); }"""), (5, 7), (5, 7), out, data)
     expect(out, list(range(300)) + [v for n in range(100) for v in (3 * n, 0)] + [0] * 100)
+
+
+@test
+def sums_of_negative_zeros_keep_their_sign_in_a_partly_filled_sub_group() -> None:
+    require(USES_SPVGEN)  # IGC's scans add +0
+    check("", "float z = x * -0.0f;"
+          "r = signbit(sub_group_reduce_add(z)) + 2 * signbit(sub_group_scan_inclusive_add(z));"
+          "z = sub_group_scan_exclusive_add(z);"
+          "r += 4 * (get_sub_group_local_id() == 0 && as_int(z) != 0);", lambda i, x: 3)
