@@ -20,6 +20,7 @@ void backend_choose_width(struct context *ctx, struct backend *backend);
 void backend_schedule(struct context *ctx, struct backend *backend); /* optional */
 void backend_assign(struct context *ctx, struct backend *backend);
 void backend_leave_ssa(struct context *ctx, struct backend *backend); /* checks, under verify */
+void backend_stage_results(struct context *ctx, struct backend *backend);
 void backend_predicate_edge_copies(struct context *ctx, struct backend *backend); /* optional */
 void backend_coalesce_empty_blocks(struct context *ctx, struct backend *backend); /* optional */
 void backend_lower(struct context *ctx, struct backend *backend);

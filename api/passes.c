@@ -63,6 +63,7 @@ static const struct pass passes[] = {
     {"schedule",     STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_schedule},
     {"assign",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_assign},
     {"leave-ssa",    STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_leave_ssa},
+    {"staging",      STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_stage_results},
     {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_predicate_edge_copies},
     {"empty-blocks", STAGE_BACKEND,  0,              .on_backend = backend_coalesce_empty_blocks},
     {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower},

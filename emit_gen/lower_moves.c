@@ -67,11 +67,12 @@ static bool is_message_row(const struct lowering *lowering, const struct mir_ope
            mir_zone_of(lowering->func, operand->value) == MIR_ZONE_LANE;
 }
 
-static void move_through_memory(struct lowering *lowering, const struct mir_operand *to,
-                                const struct mir_operand *from, uint32_t dword)
+static void move_through_memory(struct lowering *lowering, const struct mir_inst *inst,
+                                uint32_t dword)
 {
+    const struct mir_operand *to = mir_operands(lowering->func, inst), *from = to + 1;
     const struct mir_operand *in_registers = to->flags & MIR_IN_MEMORY ? from : to;
-    const bool is_direct = is_message_row(lowering, in_registers);
+    const bool is_direct = is_message_row(lowering, in_registers) && !(inst->flags & MIR_STAGED);
     const struct spread data = is_direct ? locate_dword(lowering, *in_registers, 0)
                                          : row(lowering, GEN_UD, lowering->layout->spill_data_byte);
 
@@ -101,7 +102,7 @@ void lower_move(struct lowering *lowering, const struct mir_inst *inst)
     }
     for (uint32_t dword = 0; dword < dwords; dword++) {
         if ((operands[0].flags | operands[1].flags) & MIR_IN_MEMORY) {
-            move_through_memory(lowering, &operands[0], &operands[1], dword);
+            move_through_memory(lowering, inst, dword);
             continue;
         }
         const struct spread to = locate_dword(lowering, operands[0], dword);

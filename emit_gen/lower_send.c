@@ -10,6 +10,7 @@ struct send {
     struct gen_message_layout layout;
     const struct mir_operand *results, *addresses, *data, *bindless;
     uint32_t staging_byte; /* 0: none */
+    bool stages_results;
 };
 
 void prepare_scratch(struct lowering *lowering)
@@ -85,16 +86,21 @@ static uint32_t stage(const struct lowering *lowering, const struct send *send,
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t dwords =
             mir_zone_lane_bytes(mir_zone_of(lowering->func, operands[i].value)) / DWORD_BYTES;
+        const uint32_t piece =
+            min_u32(lanes, 2 * lowering->family->grf_bytes / (dwords * DWORD_BYTES));
 
-        for (uint32_t dword = 0; dword < dwords; dword++) {
-            const struct gen_operand slot =
-                at_lane(lowering, locate_dword(lowering, operands[i], dword), lane);
-            const struct gen_operand staged = gen_grf(GEN_UD, byte + dword * DWORD_BYTES, dwords);
-            const bool is_result = operands < send->addresses;
+        for (uint32_t done = 0; done < lanes; done += piece) {
+            for (uint32_t dword = 0; dword < dwords; dword++) {
+                const struct gen_operand slot =
+                    at_lane(lowering, locate_dword(lowering, operands[i], dword), lane + done);
+                const struct gen_operand staged =
+                    gen_grf(GEN_UD, byte + (done * dwords + dword) * DWORD_BYTES, dwords);
+                const bool is_result = operands < send->addresses;
 
-            gen_emit1(lowering->code, GEN_MOV, lanes, is_result ? slot : staged,
-                      is_result ? staged : slot)
-                ->channel_offset = (uint8_t)lane;
+                gen_emit1(lowering->code, GEN_MOV, piece, is_result ? slot : staged,
+                          is_result ? staged : slot)
+                    ->channel_offset = (uint8_t)(lane + done);
+            }
         }
         byte += lanes * dwords * DWORD_BYTES;
     }
@@ -125,8 +131,9 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
     uint32_t src0 =
         gather(lowering, send, send->addresses, selected->address_count, lane, &free_byte);
     uint32_t src1 = gather(lowering, send, send->data, selected->data_count, lane, &free_byte);
-    const uint32_t dst =
-        gather(lowering, send, send->results, selected->result_count, lane, &free_byte);
+    const uint32_t dst = send->stages_results ? free_byte
+                                              : gather(lowering, send, send->results,
+                                                       selected->result_count, lane, &free_byte);
 
     struct gen_inst *inst = gen_emit_message(lowering->code, &send->message, grf_of(lowering, dst),
                                              grf_of(lowering, src0), grf_of(lowering, src1));
@@ -234,8 +241,10 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
         .bindless = uses + selected->address_count + selected->data_count,
         .staging_byte =
             inst->def_count > selected->result_count ? byte_at(lowering, uses - 1, 0) : 0,
+        .stages_results = inst->flags & MIR_STAGED,
     };
 
+    ensure(lowering->ctx, !send.stages_results || send.staging_byte != 0);
     point_at_surface(lowering, &send);
     if (gen_is_image_row(&send.message)) {
         lower_image_row(lowering, &send);

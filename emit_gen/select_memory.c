@@ -4,6 +4,13 @@
 
 enum { MAX_MESSAGE_OPERANDS = 16, MAX_ACCESS_COMPONENTS = 4 };
 
+/* Whether W12 may apply, which is only known once the results have their slots. */
+static bool may_stage_results(const struct selector *selector)
+{
+    return selector->family->workarounds & WA_SEND_WRITES_ALL_LANES &&
+           (!selector->source->kernel || selector->shape->blocks[selector->block].is_conditional);
+}
+
 /* Lowering splits a message that takes fewer lanes than a bank has. A part of several rows is then
  * not contiguous in its slots. */
 static uint32_t staging_bytes(const struct selector *selector,
@@ -24,7 +31,7 @@ static uint32_t staging_bytes(const struct selector *selector,
     if (most_rows > 1 && gen_message_max_lanes(family, &message) < 2 * family->min_simd)
         return (uint32_t)(layout.src0_grfs + layout.src1_grfs + layout.result_grfs) *
                family->grf_bytes;
-    return 0;
+    return may_stage_results(selector) ? 2U * layout.result_grfs * family->grf_bytes : 0;
 }
 
 /* One value cannot be in two places of a message (M2), so it is copied for each further one. */

@@ -111,6 +111,7 @@ enum mir_inst_flag {
     MIR_INVERTED = 1 << 2, /* the predicate is the opposite of what the tests give */
     MIR_READS_MEMORY = 1 << 3,
     MIR_ORDERED = 1 << 4, /* writes memory or synchronises: nothing with memory may cross it */
+    MIR_STAGED = 1 << 5,  /* what it loads must not arrive straight in its slots */
 };
 
 /* A comparison of two operands, combined with the outcome of those before it. */

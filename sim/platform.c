@@ -20,7 +20,7 @@ enum { REVISION_BITS = 14, KIB = 1024 };
     NARROW, .iga_name = "12p1", .family = SIM_GEN12LP, .max_grfs = 128, .has_fused_eus = true
 #define XE_HPG \
     NARROW, .iga_name = "12p71", .family = SIM_XE_HPG, .max_grfs = 256, .has_fused_eus = true
-#define XE_LPG XE_HPG, .has_fp64 = true, .fp64_is_unordered = true
+#define XE_LPG XE_HPG, .has_fp64 = true, .fp64_is_unordered = true, .sends_spoil_idle_lanes = true
 #define XE2 WIDE, .iga_name = "2", .family = SIM_XE2
 
 static const struct sim_platform platforms[] = {

@@ -37,7 +37,8 @@ struct sim_platform {
     uint32_t slm_bytes;
     bool has_int64;
     bool has_fp64;
-    bool fp64_is_unordered; /* runs in the math unit and takes a token */
+    bool fp64_is_unordered;      /* runs in the math unit and takes a token */
+    bool sends_spoil_idle_lanes; /* W12 */
     bool has_fused_eus;
 };
 

@@ -147,10 +147,33 @@ static void send_with_dynamic_descriptor(struct thread *thread, const struct op 
     send(thread, &inst, &message, lanes);
 }
 
+static bool overlaps_result(const struct sim_inst *inst, uint32_t source, uint32_t grfs)
+{
+    const struct sim_operand *payload = &inst->src[source];
+
+    return payload->file == SIM_FILE_GRF && grfs > 0 && payload->reg + grfs > inst->dst.reg &&
+           payload->reg < (uint32_t)inst->dst.reg + inst->send.dst_grfs;
+}
+
+/* W12: the result counts as unwritten until the message's own lanes fill in their part of it. */
+static void spoil_result(struct thread *thread, const struct sim_inst *inst)
+{
+    const uint32_t grf_bytes = thread->sim->platform->grf_bytes;
+    const uint32_t at = inst->dst.reg * grf_bytes;
+    const uint32_t bytes = operand_bytes(&inst->dst, inst->send.dst_grfs, grf_bytes);
+
+    if (at + bytes <= thread->sim->grf_limit && !overlaps_result(inst, 0, inst->send.src0_grfs) &&
+        !overlaps_result(inst, 1, inst->send.src1_grfs))
+        memset(thread->unwritten + at, 0xff, bytes);
+}
+
 void sim_run_send(struct thread *thread, const struct op *op, uint32_t lanes)
 {
     if (sim_undefined_predicate(thread, op) & sim_unmasked_lanes(thread, op))
         sim_report(thread, "unwritten", "the message's predicate depends on an unwritten register");
+    if (thread->sim->platform->sends_spoil_idle_lanes && thread->sim->options.strict &&
+        !op->inst.no_mask)
+        spoil_result(thread, &op->inst);
     if (!lanes)
         return;
     if (op->inst.send.desc_in_a0 || op->inst.send.ex_desc_in_a0)

@@ -154,6 +154,20 @@ TEST(an_offset_does_not_rescue_a_negative_address)
     expect_rule(&rig, LOAD_SLM_8_PAST(-4), "M4");
 }
 
+TEST(a_load_on_xe_lpg_spoils_the_other_lanes)
+{
+    const char *program = "(W) mov (8) r4.0<1>:d 0:w\n (W) mov (8) r10.0<1>:d 0:w\n"
+                          "send.slm (4) r10 r4 null:0 0x0 0x02100500\n"
+                          "send.slm (8) r11 r10 null:0 0x0 0x02100500\n"
+                          "(W) mov (8) r127.0<1>:ud r0.0<1;1,0>:ud\n"
+                          "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT}\n";
+    struct rig rig = {.device = "mtl", .options.strict = true, .dispatch.slm_bytes = 64};
+
+    expect_rule(&rig, program, "unwritten");
+    rig.device = "dg2";
+    expect_clean(&rig, program);
+}
+
 TEST(addresses_are_aligned)
 {
     struct rig rig = {0};
@@ -374,6 +388,7 @@ int main(void)
         cmocka_unit_test(accesses_stay_inside_their_memory),
         cmocka_unit_test(an_address_does_not_wrap_around_into_scratch),
         cmocka_unit_test(an_offset_does_not_rescue_a_negative_address),
+        cmocka_unit_test(a_load_on_xe_lpg_spoils_the_other_lanes),
         cmocka_unit_test(addresses_are_aligned),
         cmocka_unit_test(a_gather_shares_its_upper_address_bits),
         cmocka_unit_test(a_jump_must_not_pass_parked_lanes),

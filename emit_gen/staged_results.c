@@ -1,0 +1,118 @@
+/* W12: marks the messages and fills whose result would land in a slot that holds a value for lanes
+ * waiting elsewhere. Lowering has those arrive in staging registers, and copies them by lane. */
+#include "emit_gen/unit.h"
+
+struct waits {
+    const struct mir_func *func;
+    /* Per slot: the first block from which lanes wait with a value in it for a later block. */
+    ir_block_id since[MIR_LANE_ZONES][MAX_GRF_COUNT];
+};
+
+/* Lanes that leave a loop wait through its later rounds. */
+static ir_block_id first_block_waited(const struct ir_shape *shape, ir_block_id from,
+                                      ir_block_id to)
+{
+    ir_block_id first = from + 1;
+
+    for (ir_block_id loop = shape->blocks[from].loop;
+         loop != IR_NO_INDEX && to > shape->blocks[loop].latch;
+         loop = shape->blocks[loop].outer_loop)
+        first = loop;
+    return first;
+}
+
+static bool only_copies(const struct mir_func *func, const struct mir_block *block)
+{
+    for (uint32_t i = block->phi_count; i < block->insts.count; i++) {
+        const enum mir_op op = mir_inst(func, block->insts.items[i])->op;
+
+        if (op != MIR_MOVE && op != MIR_SWAP && op != MIR_JUMP)
+            return false;
+    }
+    return true;
+}
+
+/* Per block: the first one during which lanes may wait for it. A block of copies may yet be merged
+ * into the branch before it, and then its lanes wait for its successor. */
+static ir_block_id *find_starts(struct arena *arena, const struct mir_func *func)
+{
+    ir_block_id *starts = arena_raw_array(arena, ir_block_id, func->block_count);
+
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        starts[id] = id;
+        for (uint32_t i = 0; i < func->blocks[id].preds.count; i++) {
+            const ir_block_id pred = func->blocks[id].preds.items[i];
+
+            if (pred >= id)
+                continue;
+            starts[id] = min_u32(starts[id], first_block_waited(func->shape, pred, id));
+            if (only_copies(func, &func->blocks[pred]))
+                starts[id] = min_u32(starts[id], starts[pred]);
+        }
+    }
+    return starts;
+}
+
+static void hold_slot(struct waits *waits, mir_value value, uint32_t slot, ir_block_id start)
+{
+    if (slot == MIR_NO_SLOT)
+        return;
+    ir_block_id *since = &waits->since[mir_zone_of(waits->func, value)][slot];
+
+    *since = min_u32(*since, start);
+}
+
+static void hold_entry(struct waits *waits, const struct mir_block *block, ir_block_id start)
+{
+    const struct mir_func *func = waits->func;
+
+    for (uint32_t i = 0; i < block->live_in.count; i++)
+        hold_slot(waits, block->live_in.items[i], block->entry[i].slot, start);
+    for (uint32_t i = 0; i < block->phi_count; i++) {
+        const struct mir_operand *phi = mir_operands(func, mir_inst(func, block->insts.items[i]));
+
+        if (mir_is_lane_value(func, phi))
+            hold_slot(waits, phi->value, phi->slot, start);
+    }
+}
+
+static bool meets_waiting_value(const struct waits *waits, const struct mir_inst *inst,
+                                ir_block_id block)
+{
+    const struct mir_operand *operands = mir_operands(waits->func, inst);
+
+    if (inst->op != MIR_SEND && !(inst->op == MIR_MOVE && operands[1].flags & MIR_IN_MEMORY))
+        return false;
+    for (const struct mir_operand *def = operands; def < operands + inst->def_count; def++) {
+        if (mir_is_lane_value(waits->func, def) && !(def->flags & MIR_IN_MEMORY) &&
+            waits->since[mir_zone_of(waits->func, def->value)][def->slot] <= block)
+            return true;
+    }
+    return false;
+}
+
+uint32_t gen_stage_results(struct context *ctx, const struct mir_unit *unit, struct mir_func *func)
+{
+    const ir_block_id *starts = find_starts(&ctx->scratch, func);
+    struct waits waits = {.func = func};
+    uint32_t staged_count = 0;
+
+    /* A caller's lanes may wait with a value in any slot. */
+    if (mir_is_kernel(unit, func))
+        memset(waits.since, 0xff, sizeof waits.since);
+    for (ir_block_id id = func->block_count; id-- > 0;) {
+        const struct mir_block *block = &func->blocks[id];
+
+        for (uint32_t i = block->phi_count; i < block->insts.count; i++) {
+            struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+
+            if (meets_waiting_value(&waits, inst, id)) {
+                inst->flags |= MIR_STAGED;
+                staged_count++;
+            }
+        }
+        if (starts[id] < id)
+            hold_entry(&waits, block, starts[id]);
+    }
+    return staged_count;
+}
