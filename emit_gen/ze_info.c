@@ -182,6 +182,9 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
     put_unless_zero(writer, "      inline_data_payload_size: ", target->family->inline_data_bytes);
     put_unless_zero(
         writer, "      offset_to_skip_per_thread_data_load: ", kernel->binary.second_entry_offset);
+    /* A fused pair follows one thread's call target, and takes along a thread with no lanes. */
+    put_flag(writer, "      require_disable_eufusion: ",
+             kernel->has_stack_calls && target->family->has_fused_eus);
     put_unless_zero(writer, "      required_sub_group_size: ", kernel->required_sub_group_size);
     put_sizes(writer, "      required_work_group_size: ", kernel->required_group_size);
     put_unless_zero(writer, "      slm_size: ", kernel->slm_bytes);

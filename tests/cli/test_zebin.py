@@ -50,6 +50,19 @@ def test_only_read_write_images_ask_for_the_fence_workaround():
     assert asked == {"both": True, "apart": False}
 
 
+@pytest.mark.parametrize(
+    "device, is_fused", [("skl", False), ("tgllp", True), ("mtl", True), ("bmg", False)]
+)
+def test_stack_calls_run_with_fusion_off(device, is_fused):
+    module = translate("""
+        int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        kernel void calls(global int *p) { *p = fib(*p); }
+        kernel void plain(global int *p) { *p = 1; }""")
+    kernels = kernels_of(binary_of(module, device=device))
+    asked = {k["name"]: "require_disable_eufusion" in k["execution_env"] for k in kernels}
+    assert asked == {"calls": is_fused, "plain": False}
+
+
 def test_alignment_of_a_local_argument_fits_in_a_byte():
     module = translate("""
         typedef struct __attribute__((aligned(256))) { int x; } page;
