@@ -158,11 +158,15 @@ TEST(a_load_on_xe_lpg_spoils_the_other_lanes)
 {
     const char *program = "(W) mov (8) r4.0<1>:d 0:w\n (W) mov (8) r10.0<1>:d 0:w\n"
                           "(W) mov (1) f0.0<1>:uw 0x0F:uw\n"
-                          "(f0.0) send.slm (8) r10 r4 null:0 0x0 0x02100500\n"
-                          "send.slm (8) null r4 r10:1 0x0 0x02000504\n"
-                          "(W) mov (8) r127.0<1>:ud r0.0<1;1,0>:ud\n"
-                          "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT}\n";
-    struct rig rig = {.device = "mtl", .options.strict = true, .dispatch.slm_bytes = 64};
+                          "(f0.0) send.slm (8) r10 r4 null:0 0x0 0x02100500 {A@1,$0}\n"
+                          "(W) sync.nop null {$0.dst}\n"
+                          "send.slm (8) null r4 r10:1 0x0 0x02000504 {$1}\n"
+                          "(W) mov (8) r127.0<1>:ud r0.0<1;1,0>:ud {$1.src}\n"
+                          "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT,A@1}\n";
+    struct rig rig = {.device = "mtl",
+                      .writes_own_waits = true,
+                      .options.strict = true,
+                      .dispatch.slm_bytes = 64};
 
     expect_rule(&rig, program, "unwritten");
     rig.device = "dg2";
