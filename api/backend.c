@@ -209,8 +209,10 @@ void backend_apply_workarounds(struct context *ctx, struct backend *backend)
 void backend_set_scoreboard(struct context *ctx, struct backend *backend)
 {
     (void)ctx;
-    for (uint32_t i = 0; i < backend->section_count; i++)
+    for (uint32_t i = 0; i < backend->section_count; i++) {
         gen_set_scoreboard(&backend->sections[i]);
+        gen_make_calls_relative(&backend->sections[i]);
+    }
 }
 
 /* A name from the module must not end the comment that it stands in. */

@@ -78,7 +78,7 @@ static uint32_t place_inst(struct encoder *encoder, const struct gen_inst *inst,
                     (struct placed_branch){inst, encoder->binary.size_bytes});
     else if (inst->relocation)
         add_relocation(encoder, inst);
-    else if (may_compact)
+    else if (may_compact && !inst->keeps_full_size)
         compact = gen_compact(code->family, inst, bits);
     if (compact != 0) {
         bits.words[0] = compact;

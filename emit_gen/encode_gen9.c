@@ -180,16 +180,16 @@ static void put_branch(struct gen_bits *bits, const struct target_family *family
         put_src0(bits, family, &ip, scalar);
         put_src1_immediate(bits, gen_immediate(GEN_D, (uint32_t)(jumps.jip - GEN_INST_BYTES)));
         break;
+    case GEN_JMPI_BY:
+        put_destination(bits, family, &ip);
+        put_src0(bits, family, &ip, scalar);
+        gen_put(bits, 94, 89, kind_bits(&address));
+        gen_put(bits, 120, 96, source_bits(family, &address, scalar));
+        break;
     case GEN_CALL:
-    case GEN_CALLA:
         put_destination(bits, family, &link);
         put_src0(bits, family, &none, pair);
-        if (inst->opcode == GEN_CALL) {
-            put_src1_immediate(bits, jip);
-        } else {
-            gen_put(bits, 94, 89, kind_bits(&address));
-            gen_put(bits, 120, 96, source_bits(family, &address, scalar));
-        }
+        put_src1_immediate(bits, jip);
         break;
     case GEN_RET:
         put_destination(bits, family, &none);

@@ -228,7 +228,7 @@ static void put_send(struct gen_bits *bits, const struct target_family *family,
 static void put_branch(struct gen_bits *bits, const struct target_family *family,
                        const struct gen_inst *inst, struct gen_jumps jumps)
 {
-    if (inst->opcode == GEN_CALL || inst->opcode == GEN_CALLA)
+    if (gen_is_call(inst))
         gen_put(bits, 63, 50, location_bits(family, &inst->dst));
     if (gen_source_count(inst) == 1) {
         gen_put(bits, 79, 66, location_bits(family, &inst->src[0]));

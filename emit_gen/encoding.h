@@ -85,11 +85,16 @@ static inline bool gen_marks_surface_offset(const struct target_family *family,
            !(family->encoding == ENCODING_XE2 && send->function == GEN_SFID_UGM);
 }
 
+static inline bool gen_is_call(const struct gen_inst *inst)
+{
+    return inst->opcode == GEN_CALL || inst->opcode == GEN_CALL_BY || inst->opcode == GEN_CALLA;
+}
+
 /* Gen9 hands the thread over around any use of the control register (P6), and for W22. */
 static inline bool gen_switches_thread(const struct gen_inst *inst)
 {
-    return inst->dst.file == GEN_FILE_CONTROL || inst->src[0].file == GEN_FILE_CONTROL ||
-           inst->dst.file == GEN_FILE_NOTIFICATION;
+    return inst->switches_thread || inst->dst.file == GEN_FILE_CONTROL ||
+           inst->src[0].file == GEN_FILE_CONTROL || inst->dst.file == GEN_FILE_NOTIFICATION;
 }
 
 #endif

@@ -64,7 +64,9 @@ enum gen_class {
     X(GOTO, "goto", BRANCH, 0, 0x2e, 0x2e)   \
     X(JOIN, "join", BRANCH, 0, 0x2f, 0x2f)   \
     X(JMPI, "jmpi", BRANCH, 0, 0x20, 0x20)   \
+    X(JMPI_BY, "jmpi", BRANCH, 1, 0x20, 0)   \
     X(CALL, "call", BRANCH, 0, 0x2c, 0x2c)   \
+    X(CALL_BY, "call", BRANCH, 1, 0, 0x2c)   \
     X(CALLA, "calla", BRANCH, 1, 0x2b, 0x2b) \
     X(RET, "ret", BRANCH, 1, 0x2d, 0x2d)
 
@@ -218,7 +220,8 @@ struct gen_send {
 
 /* goto: JIP and UIP; one whose UIP lies before it becomes goto.b. join, jmpi and call: JIP.
  * call and calla keep the return address in 8 bytes at dst, for ret's src0; calla jumps to the
- * address in src0. No wait is pending across any of the three. */
+ * address in src0, and may destroy it. No wait is pending across any of the three. JMPI_BY and
+ * CALL_BY have their distance in src0. */
 struct gen_branch {
     uint32_t jip, uip;
 };
@@ -232,7 +235,8 @@ struct gen_inst {
     uint8_t flag;       /* for both, in 16-bit halves: 0 is f0.0, 1 is f0.1, 2 is f1.0 */
     uint8_t function;   /* enum gen_math, gen_sync or gen_shared_function, or bfn's truth table */
     uint8_t relocation; /* enum gen_relocation_kind */
-    bool no_mask, invert_predicate, saturate, write_accumulator;
+    bool no_mask, invert_predicate, saturate;
+    bool write_accumulator : 1, switches_thread : 1, keeps_full_size : 1;
     struct gen_scoreboard scoreboard; /* gen_set_scoreboard() fills it in */
     struct gen_operand dst, src[3];   /* a 64-bit immediate has its high half in src[1] */
     union {
@@ -293,6 +297,7 @@ struct gen_binary {
 void gen_balance_pipes(struct gen_code *code);
 void gen_apply_workarounds(struct gen_code *code);
 void gen_set_scoreboard(struct gen_code *code);
+void gen_make_calls_relative(struct gen_code *code);
 /* Also appends text that iga64 assembles to `listing`, unless that is null. */
 struct gen_binary gen_encode(struct gen_code *code, struct text *listing);
 
@@ -437,9 +442,10 @@ static inline struct gen_inst *gen_emit_label(struct gen_code *code, uint32_t la
 static inline struct gen_inst *gen_emit_branch(struct gen_code *code, enum gen_opcode opcode,
                                                uint32_t jip, uint32_t uip)
 {
-    struct gen_inst *inst = gen_emit(code, opcode, opcode == GEN_JMPI ? 1 : code->simd_width);
+    const bool is_scalar = opcode == GEN_JMPI || opcode == GEN_JMPI_BY;
+    struct gen_inst *inst = gen_emit(code, opcode, is_scalar ? 1 : code->simd_width);
 
-    inst->no_mask = opcode == GEN_JMPI;
+    inst->no_mask = is_scalar;
     inst->branch = (struct gen_branch){jip, uip};
     return inst;
 }

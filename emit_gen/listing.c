@@ -195,7 +195,7 @@ static void put_send_operands(const struct gen_listing *listing, const struct ge
 
 static void put_branch_operands(const struct gen_listing *listing, const struct gen_inst *inst)
 {
-    if (inst->opcode == GEN_CALL || inst->opcode == GEN_CALLA) {
+    if (gen_is_call(inst)) {
         put_register(listing, &inst->dst, GEN_D);
         text_put(listing->out, "  ");
     }
@@ -318,7 +318,7 @@ void gen_list_inst(const struct gen_listing *listing, const struct gen_inst *ins
     put_predicate(listing, inst);
     pad(out, line_start, MNEMONIC_COLUMN);
     put_mnemonic(listing, inst, is_backward);
-    if (class != GEN_CLASS_WAIT && inst->opcode != GEN_JMPI)
+    if (class != GEN_CLASS_WAIT && inst->opcode != GEN_JMPI && inst->opcode != GEN_JMPI_BY)
         text_format(out, " (%u|M%u)", inst->exec_size, inst->channel_offset);
     if (inst->condition)
         text_format(out, " (%s)f%u.%u", conditions[inst->condition], inst->flag / 2U,

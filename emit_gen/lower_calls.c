@@ -92,11 +92,21 @@ static void copy_return_address(const struct lowering *lowering, uint32_t to_byt
         ->no_mask = true;
 }
 
+/* W24: before and after a callee. */
+static void switch_thread(const struct lowering *lowering)
+{
+    if (target_needs(lowering->ctx->target, WA_SWITCH_AFTER_CALL))
+        scalar1(lowering, GEN_MOV, gen_null(GEN_UD), gen_scalar(GEN_UD, 0))->switches_thread = true;
+}
+
 void lower_prologue(struct lowering *lowering)
 {
     if (mir_is_kernel(&lowering->unit->mir, lowering->func)) {
         start_kernel(lowering);
-    } else if (is_stack_call(lowering)) {
+        return;
+    }
+    switch_thread(lowering);
+    if (is_stack_call(lowering)) {
         transfer_uniforms(lowering, GEN_STORE);
         copy_return_address(lowering, lowering->func->uniform_base_byte,
                             lowering->layout->return_byte);
@@ -109,8 +119,10 @@ static void emit_transfer(const struct lowering *lowering, enum gen_opcode opcod
     struct gen_inst *inst = gen_emit_branch(lowering->code, opcode, label, label);
 
     inst->src[0] = source;
-    if (opcode != GEN_RET)
+    if (opcode != GEN_RET) {
         inst->dst = gen_grf(GEN_UD, return_byte, 1);
+        switch_thread(lowering);
+    }
 }
 
 void lower_return(struct lowering *lowering)

@@ -8,8 +8,8 @@
 enum {
     HDC_FENCE = 0x1e000,
     HDC_FLUSH_L1 = 0x100,
+    HDC_FLUSH_L3_DATA = 0x1000,
     LSC_FENCE = 0x1f,
-    LSC_EVICT = 0x1000,
     LSC_TILE_FENCE = 0x641f,
     SIGNAL_BARRIER = 0x04,
     END_THREAD = 0x10,
@@ -65,30 +65,33 @@ static void start_fence(struct gen_code *code, enum gen_shared_function function
     gen_emit_send(code, &layout, result_grf, 0, 0)->no_mask = true;
 }
 
-/* Fences that share a result register wait for one another. */
+/* Fences that share a result register wait for one another. As in IGC's code, a fence of images
+ * reaches the whole device at any scope. */
 void gen_emit_fence(struct gen_code *code, uint32_t memories, enum gen_scope scope,
                     uint32_t temp_grf)
 {
     const struct target_family *family = code->family;
-    const uint32_t reach = scope == GEN_SCOPE_GROUP ? 0 : family->device_fence;
+    const bool has_images = (memories & GEN_MEMORY_IMAGE) && family->has_images;
+    const bool is_local = scope == GEN_SCOPE_GROUP;
 
     if (memories == 0)
         return;
     if (family->encoding == ENCODING_GEN9) {
         if (memories == GEN_MEMORY_SLM) /* its SLM serves messages in order, so IGC sends none */
             return;
-        start_fence(code, GEN_SFID_DC0, HDC_FENCE, temp_grf);
+        start_fence(code, GEN_SFID_DC0, HDC_FENCE | (has_images ? HDC_FLUSH_L3_DATA : 0), temp_grf);
     } else if (family->messages == MESSAGES_HDC) {
         if (memories & (GEN_MEMORY_GLOBAL | GEN_MEMORY_IMAGE))
             start_fence(code, GEN_SFID_DC0,
-                        HDC_FENCE | (scope == GEN_SCOPE_GROUP ? 0 : HDC_FLUSH_L1), temp_grf);
+                        HDC_FENCE | (is_local && !has_images ? 0 : HDC_FLUSH_L1), temp_grf);
         if (memories & GEN_MEMORY_SLM)
             start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, temp_grf);
     } else {
         if (memories & GEN_MEMORY_GLOBAL)
-            start_fence(code, GEN_SFID_UGM, LSC_FENCE | reach, temp_grf);
-        if ((memories & GEN_MEMORY_IMAGE) && family->has_images)
-            start_fence(code, GEN_SFID_TGM, LSC_FENCE | (reach ? reach : LSC_EVICT), temp_grf);
+            start_fence(code, GEN_SFID_UGM, LSC_FENCE | (is_local ? 0 : family->device_fence),
+                        temp_grf);
+        if (has_images)
+            start_fence(code, GEN_SFID_TGM, LSC_FENCE | family->device_fence, temp_grf);
         if (memories & GEN_MEMORY_SLM)
             start_fence(code, GEN_SFID_SLM, LSC_FENCE, temp_grf);
     }

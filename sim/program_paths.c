@@ -123,6 +123,19 @@ static bool wake_lanes(struct sim_state *state, uint32_t step)
     return others;
 }
 
+/* A jump to a register, after a call of the next instruction, goes to a callee (W25). */
+static bool completes_call(const struct sim_program *program, uint32_t index)
+{
+    const struct sim_step *step = &program->steps[index];
+
+    if (!step->inst.src_count)
+        return false;
+    while (step > program->steps && !step->is_label)
+        step--;
+    return step > program->steps && step[-1].inst.opcode == SIM_OP_CALL &&
+           !step[-1].inst.src_count && step[-1].inst.jip == step[-1].inst.size_bytes;
+}
+
 /* Follows the edges that leave a branch. Returns whether the next step can follow too. */
 static bool take_branch(struct flow *flow, uint32_t index)
 {
@@ -171,7 +184,7 @@ static bool take_branch(struct flow *flow, uint32_t index)
         return true;
     default:
         flow_to(flow, step->jip, taken);
-        return conditional || step->inst.opcode != SIM_OP_JMPI;
+        return conditional || step->inst.opcode != SIM_OP_JMPI || completes_call(program, index);
     }
 }
 

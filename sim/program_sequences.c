@@ -77,6 +77,15 @@ static bool has_contiguous_src1(const struct sim_inst *inst)
            sim_byte_stride(inst, &inst->src[1]) == sim_type_bytes(inst->src[1].type);
 }
 
+static bool has_src1_like_destination(const struct sim_inst *inst, uint32_t lane_bytes)
+{
+    const struct sim_operand *src = &inst->src[1], *dst = &inst->dst;
+    const uint32_t step_bytes = dst->hstride * sim_type_bytes(dst->type);
+
+    return !sim_is_scalar(inst, src) && sim_byte_stride(inst, src) == step_bytes &&
+           step_bytes % lane_bytes == 0 && src->offset_bytes == dst->offset_bytes;
+}
+
 /* The two are neighbours in the integer pipe. */
 static void check_src1_reuse(const struct sim_subject *s, const struct sim_inst *first)
 {
@@ -87,10 +96,63 @@ static void check_src1_reuse(const struct sim_subject *s, const struct sim_inst 
         sim_is_multiply_high(second) && !is_multiply_low(first) && !sim_is_multiply_high(first);
 
     if (first->src[1].file != SIM_FILE_GRF || second->src[1].file != SIM_FILE_GRF ||
-        first->src[1].reg != second->src[1].reg || !has_contiguous_src1(second))
+        first->src[1].reg != second->src[1].reg || !(alike || high_after_other))
         return;
-    sim_forbid(s, (alike && !has_contiguous_src1(first)) || high_after_other, "W14",
+
+    const uint32_t lane_bytes = sim_execution_bytes(second);
+    const bool turns_contiguous =
+        has_contiguous_src1(second) && !(alike && has_contiguous_src1(first));
+    const bool turns_like_destination = second->dst.file == SIM_FILE_GRF &&
+                                        has_src1_like_destination(second, lane_bytes) &&
+                                        !(alike && has_src1_like_destination(first, lane_bytes));
+
+    sim_forbid(s, turns_contiguous || turns_like_destination, "W14",
                "the multiplier would reuse the previous src1");
+}
+
+static bool takes_side_path(const struct sim_inst *inst)
+{
+    const bool is_plain = !inst->saturate && !inst->src[0].negate && !inst->src[0].absolute &&
+                          !inst->src[1].negate && !inst->src[1].absolute;
+
+    if (inst->src[0].type == SIM_DF)
+        return inst->dst.type == SIM_F;
+    return (inst->opcode == SIM_OP_MOV || inst->opcode == SIM_OP_SEL) && is_plain &&
+           inst->src[0].type == SIM_HF && inst->dst.type == SIM_HF;
+}
+
+/* The two are neighbours among the instructions with a float result. */
+static void check_float_reuse(const struct sim_subject *s, const struct sim_inst *first)
+{
+    const struct sim_inst *second = s->inst;
+    bool shares_source = false;
+
+    for (uint32_t i = 0; i < min_u32(first->src_count, second->src_count); i++) {
+        const struct sim_operand *a = &first->src[i], *b = &second->src[i];
+
+        shares_source |= a->file == SIM_FILE_GRF && b->file == SIM_FILE_GRF && a->reg == b->reg &&
+                         a->offset_bytes == b->offset_bytes && a->type == b->type &&
+                         a->negate == b->negate && a->absolute == b->absolute &&
+                         sim_byte_stride(first, a) == sim_byte_stride(second, b);
+    }
+    sim_forbid(s, shares_source && takes_side_path(first) != takes_side_path(second), "W26",
+               "the float pipe would reuse a source that it read for its other path");
+}
+
+static void check_call(const struct sim_program *program, uint32_t index)
+{
+    const struct sim_subject s = sim_step_subject(program, index);
+    const bool follows_call = index > 0 && sim_is_call(&program->steps[index - 1].inst);
+    const bool starts_callee =
+        program->steps[index].is_function && (index > 0 || program->kernel->holds_functions);
+
+    sim_forbid(&s,
+               s.family == SIM_GEN9 && (follows_call || starts_callee) && !s.inst->thread_switch,
+               "W24", "the instruction after a call, and a function's first, needs Switch");
+    sim_forbid(&s,
+               sim_is_call(s.inst) && s.inst->src_count &&
+                   s.family <= (s.inst->opcode == SIM_OP_CALLA ? SIM_GEN12LP : SIM_GEN9),
+               "W25", "this call takes no register on this device");
 }
 
 static void check_neighbours(const struct sim_program *program, uint32_t index)
@@ -138,7 +200,7 @@ static void check_ends(const struct sim_program *program)
 void sim_check_sequences(const struct sim_program *program)
 {
     const struct sim_platform *platform = program->rules.platform;
-    const struct sim_inst *last_integer = NULL;
+    const struct sim_inst *last_integer = NULL, *last_float = NULL;
 
     for (uint32_t i = 0; i < program->count; i++) {
         const struct sim_step *step = &program->steps[i];
@@ -148,6 +210,7 @@ void sim_check_sequences(const struct sim_program *program)
             continue;
         if (i > 0)
             check_neighbours(program, i);
+        check_call(program, i);
         if (is_barrier(step))
             check_barrier(program, i);
         if (platform->family == SIM_GEN12LP || sim_is_dg2(platform))
@@ -156,6 +219,12 @@ void sim_check_sequences(const struct sim_program *program)
             if (last_integer)
                 check_src1_reuse(&s, last_integer);
             last_integer = &step->inst;
+        }
+        if (platform->family == SIM_XE_HPC && sim_is_alu(&step->inst) &&
+            sim_type_is_float(step->inst.dst.type)) {
+            if (last_float)
+                check_float_reuse(&s, last_float);
+            last_float = &step->inst;
         }
     }
     if (program->count && !program->steps[0].error && !program->kernel->holds_functions)

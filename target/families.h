@@ -74,7 +74,8 @@ static const struct target_family gen9 = {
     .scratch_bytes = 2048 * KIB,
     .subslice_eus = 8,
     .max_group_threads = 56,
-    .workarounds = WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION,
+    .workarounds =
+        WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION | WA_SWITCH_AFTER_CALL | WA_RELATIVE_CALLS,
     .latency = {.alu = 14,
                 .flag = 14,
                 .math = 22,
@@ -114,7 +115,8 @@ static const struct target_family xe_lp = {
     .max_group_threads = 64,
     .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |
                    WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |
-                   WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP,
+                   WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP |
+                   WA_RELATIVE_CALLS,
     .latency = {.alu = 11,
                 .flag = 16,
                 .math = 21,
@@ -148,7 +150,8 @@ static const struct target_family xe_hpc = {
     .encoding = ENCODING_XE_HPC,
     .grf_modes = {{128, 8, 16}, {256, 4, 32}},
     .workarounds = WA_NOP_AFTER_END | WA_DISTRUST_SOURCE_WAITS | WA_DRAIN_BEFORE_SLM_FENCE |
-                   WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_BYTE_WRITES_WORD,
+                   WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_BYTE_WRITES_WORD |
+                   WA_FLUSH_BETWEEN_FLOAT_PATHS,
 };
 
 static const struct target_family xe2 = {

@@ -35,26 +35,29 @@ enum target_scoreboard {
 
 /* Named after their rules in docs/hardware-rules.md. */
 enum target_workaround {
-    WA_A64_SHARED_HIGH_BITS = 1 << 0,     /* W1 */
-    WA_GUARD_NOMASK_SENDS = 1 << 1,       /* W2 */
-    WA_FENCE_WRITES_AT_END = 1 << 2,      /* W3 */
-    WA_CLEAR_ACCUMULATOR_AT_END = 1 << 3, /* W4 */
-    WA_DRAIN_AT_END = 1 << 4,             /* W5 */
-    WA_NOP_AFTER_END = 1 << 5,            /* W6 */
-    WA_FLUSH_OPERAND_CACHE = 1 << 6,      /* W7 */
-    WA_SERIALISE_INDIRECT = 1 << 7,       /* W7 */
-    WA_TILE_FENCE_AT_END = 1 << 8,        /* W8 */
-    WA_FLUSH_LARGE_GRF_AT_END = 1 << 9,   /* W10 */
-    WA_NARROW_SCRATCH = 1 << 10,          /* W11 */
-    WA_SEND_WRITES_ALL_LANES = 1 << 11,   /* W12 */
-    WA_DISTRUST_SOURCE_WAITS = 1 << 12,   /* W13 */
-    WA_SEPARATE_MULTIPLIES = 1 << 13,     /* W14 */
-    WA_READ_FLAGS_AT_END = 1 << 14,       /* W21 */
-    WA_RESET_NOTIFICATION = 1 << 15,      /* W22 */
-    WA_DRAIN_BEFORE_SLM_FENCE = 1 << 16,  /* M8 */
-    WA_DRAIN_FLOAT_FOR_ADDRESS = 1 << 17, /* S10 */
-    WA_MASKED_WAITS_MAY_DROP = 1 << 18,   /* S14 */
-    WA_BYTE_WRITES_WORD = 1 << 19,        /* S15 */
+    WA_A64_SHARED_HIGH_BITS = 1 << 0,       /* W1 */
+    WA_GUARD_NOMASK_SENDS = 1 << 1,         /* W2 */
+    WA_FENCE_WRITES_AT_END = 1 << 2,        /* W3 */
+    WA_CLEAR_ACCUMULATOR_AT_END = 1 << 3,   /* W4 */
+    WA_DRAIN_AT_END = 1 << 4,               /* W5 */
+    WA_NOP_AFTER_END = 1 << 5,              /* W6 */
+    WA_FLUSH_OPERAND_CACHE = 1 << 6,        /* W7 */
+    WA_SERIALISE_INDIRECT = 1 << 7,         /* W7 */
+    WA_TILE_FENCE_AT_END = 1 << 8,          /* W8 */
+    WA_FLUSH_LARGE_GRF_AT_END = 1 << 9,     /* W10 */
+    WA_NARROW_SCRATCH = 1 << 10,            /* W11 */
+    WA_SEND_WRITES_ALL_LANES = 1 << 11,     /* W12 */
+    WA_DISTRUST_SOURCE_WAITS = 1 << 12,     /* W13 */
+    WA_SEPARATE_MULTIPLIES = 1 << 13,       /* W14 */
+    WA_READ_FLAGS_AT_END = 1 << 14,         /* W21 */
+    WA_RESET_NOTIFICATION = 1 << 15,        /* W22 */
+    WA_DRAIN_BEFORE_SLM_FENCE = 1 << 16,    /* M8 */
+    WA_DRAIN_FLOAT_FOR_ADDRESS = 1 << 17,   /* S10 */
+    WA_MASKED_WAITS_MAY_DROP = 1 << 18,     /* S14 */
+    WA_BYTE_WRITES_WORD = 1 << 19,          /* S15 */
+    WA_SWITCH_AFTER_CALL = 1 << 20,         /* W24 */
+    WA_RELATIVE_CALLS = 1 << 21,            /* W25 */
+    WA_FLUSH_BETWEEN_FLOAT_PATHS = 1 << 22, /* W26 */
 };
 
 /* Cycles, as IGC's scheduler assumes them. */

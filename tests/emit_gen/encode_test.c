@@ -201,7 +201,12 @@ static void emit_branches(struct gen_code *code)
     gen_emit_branch(code, GEN_GOTO, end, end)->predicate = GEN_PER_LANE;
     gen_emit_branch(code, GEN_JMPI, end, 0)->predicate = (uint8_t)random_below(2);
     gen_emit_branch(code, GEN_CALL, callee, 0)->dst = link;
-    gen_emit1(code, GEN_CALLA, code->simd_width, link, link);
+    if (code->family->encoding == ENCODING_GEN9) {
+        gen_emit_branch(code, GEN_JMPI_BY, 0, 0)->src[0] = link;
+    } else {
+        gen_emit1(code, GEN_CALLA, code->simd_width, link, link);
+        gen_emit1(code, GEN_CALL_BY, code->simd_width, link, link);
+    }
     emit_random_alu(code);
     gen_emit_branch(code, GEN_GOTO, end, head)->predicate = GEN_PER_LANE;
     gen_emit_label(code, end);
