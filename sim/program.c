@@ -197,6 +197,13 @@ static void link_branch(struct sim_program *program, uint32_t index)
     }
 }
 
+/* IGC puts an empty kernel before its functions, and types that kernel's entry as one of them. */
+static bool is_callable(const struct sim_symbol *symbol, const struct sim_zebin_kernel *kernel)
+{
+    return symbol->is_function && strcmp(symbol->name, kernel->name) != 0 &&
+           !(kernel->holds_functions && strcmp(symbol->name, "_entry") == 0);
+}
+
 /* Returns false if memory ran out. */
 static bool build_program(struct sim_program *program, const struct sim_zebin *zebin)
 {
@@ -213,8 +220,7 @@ static bool build_program(struct sim_program *program, const struct sim_zebin *z
     for (uint32_t i = 0; i < zebin->symbol_count; i++) {
         const struct sim_symbol *symbol = &zebin->symbols[i];
 
-        if (symbol->is_function && symbol->section == kernel->section &&
-            strcmp(symbol->name, kernel->name) != 0)
+        if (symbol->section == kernel->section && is_callable(symbol, kernel))
             add_entry(program, symbol->offset, true);
     }
     for (uint32_t i = 0; i < program->count; i++) {
