@@ -44,9 +44,10 @@ static uint32_t find_entry(const struct ir_func *func, const struct ir_loop_info
         if (ir_block(func, header->succs[i])->preds.count > MAX_DETOUR_PREDECESSORS)
             return IR_NO_INDEX;
     }
+    if (ir_block(func, header->preds.items[1 - entry])->succ_count != 1)
+        return IR_NO_INDEX;
     /* Next to another header, one loop would gain a second entry or two would become one. */
-    if (loops[id + 1].loop != id || loops[from].loop == from ||
-        ir_block(func, header->preds.items[1 - entry])->succ_count != 1)
+    if (loops[id + 1].loop != id || loops[from].loop == from)
         return IR_NO_INDEX;
     return is_cheap_to_copy(func, id) ? entry : IR_NO_INDEX;
 }
