@@ -143,7 +143,7 @@ void backend_stage_results(struct context *ctx, struct backend *backend)
     if (!(ctx->target->family->workarounds & WA_SEND_WRITES_ALL_LANES))
         return;
     for (uint32_t i = 0; i < mir->func_count; i++)
-        count_statistic(ctx, "results staged", gen_stage_results(ctx, mir, &mir->funcs[i]));
+        count_statistic(ctx, "results staged", gen_stage_results(mir, &mir->funcs[i]));
 }
 
 void backend_predicate_edge_copies(struct context *ctx, struct backend *backend)

@@ -32,25 +32,17 @@ static bool only_copies(const struct mir_func *func, const struct mir_block *blo
     return true;
 }
 
-/* Per block: the first one during which lanes may wait for it. A block of copies may yet be merged
- * into the branch before it, and then its lanes wait for its successor. */
-static ir_block_id *find_starts(struct arena *arena, const struct mir_func *func)
+/* The first block during which lanes may wait for this one. */
+static ir_block_id find_start(const struct mir_func *func, ir_block_id id)
 {
-    ir_block_id *starts = arena_raw_array(arena, ir_block_id, func->block_count);
+    const index_vector *preds = &func->blocks[id].preds;
+    ir_block_id start = id;
 
-    for (ir_block_id id = 0; id < func->block_count; id++) {
-        starts[id] = id;
-        for (uint32_t i = 0; i < func->blocks[id].preds.count; i++) {
-            const ir_block_id pred = func->blocks[id].preds.items[i];
-
-            if (pred >= id)
-                continue;
-            starts[id] = min_u32(starts[id], first_block_waited(func->shape, pred, id));
-            if (only_copies(func, &func->blocks[pred]))
-                starts[id] = min_u32(starts[id], starts[pred]);
-        }
+    for (uint32_t i = 0; i < preds->count; i++) {
+        if (preds->items[i] < id)
+            start = min_u32(start, first_block_waited(func->shape, preds->items[i], id));
     }
-    return starts;
+    return start;
 }
 
 static void hold_slot(struct waits *waits, mir_value value, uint32_t slot, ir_block_id start)
@@ -62,17 +54,20 @@ static void hold_slot(struct waits *waits, mir_value value, uint32_t slot, ir_bl
     *since = min_u32(*since, start);
 }
 
+/* The branch before a block of copies may yet take them, so lanes wait with the copies made. */
 static void hold_entry(struct waits *waits, const struct mir_block *block, ir_block_id start)
 {
     const struct mir_func *func = waits->func;
+    const uint32_t made_count =
+        only_copies(func, block) ? block->insts.count - 1 : block->phi_count;
 
     for (uint32_t i = 0; i < block->live_in.count; i++)
         hold_slot(waits, block->live_in.items[i], block->entry[i].slot, start);
-    for (uint32_t i = 0; i < block->phi_count; i++) {
-        const struct mir_operand *phi = mir_operands(func, mir_inst(func, block->insts.items[i]));
+    for (uint32_t i = 0; i < made_count; i++) {
+        const struct mir_operand *def = mir_operands(func, mir_inst(func, block->insts.items[i]));
 
-        if (mir_is_lane_value(func, phi))
-            hold_slot(waits, phi->value, phi->slot, start);
+        if (mir_is_lane_value(func, def) && !(def->flags & MIR_IN_MEMORY))
+            hold_slot(waits, def->value, def->slot, start);
     }
 }
 
@@ -91,9 +86,8 @@ static bool meets_waiting_value(const struct waits *waits, const struct mir_inst
     return false;
 }
 
-uint32_t gen_stage_results(struct context *ctx, const struct mir_unit *unit, struct mir_func *func)
+uint32_t gen_stage_results(const struct mir_unit *unit, struct mir_func *func)
 {
-    const ir_block_id *starts = find_starts(&ctx->scratch, func);
     struct waits waits = {.func = func};
     uint32_t staged_count = 0;
 
@@ -102,6 +96,7 @@ uint32_t gen_stage_results(struct context *ctx, const struct mir_unit *unit, str
         memset(waits.since, 0xff, sizeof waits.since);
     for (ir_block_id id = func->block_count; id-- > 0;) {
         const struct mir_block *block = &func->blocks[id];
+        const ir_block_id start = find_start(func, id);
 
         for (uint32_t i = block->phi_count; i < block->insts.count; i++) {
             struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
@@ -111,8 +106,8 @@ uint32_t gen_stage_results(struct context *ctx, const struct mir_unit *unit, str
                 staged_count++;
             }
         }
-        if (starts[id] < id)
-            hold_entry(&waits, block, starts[id]);
+        if (start < id)
+            hold_entry(&waits, block, start);
     }
     return staged_count;
 }

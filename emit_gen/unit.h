@@ -86,7 +86,7 @@ bool gen_relieve_pressure(const struct gen_unit *unit, struct mir_func *func, ui
 void gen_schedule(const struct gen_unit *unit, struct mir_func *func);
 
 /* staged_results.c: after leaving SSA. Returns how many instructions it marked. */
-uint32_t gen_stage_results(struct context *ctx, const struct mir_unit *unit, struct mir_func *func);
+uint32_t gen_stage_results(const struct mir_unit *unit, struct mir_func *func);
 
 /* edge_copies.c: after leaving SSA. Returns how many edges gave up their copies. */
 uint32_t gen_predicate_edge_copies(const struct target_family *family, struct mir_func *func);
