@@ -13,6 +13,7 @@ from shapes import PAST_LIMITS, SHAPES
 SIZES = (500, 5_000, 50_000)
 MOST_GROWTH = 15  # for ten times the input
 MOST_REFUSAL_SECONDS = 1
+ROUNDS = 11
 IGC_LIMITS = ["/usr/bin/prlimit", "--cpu=60", f"--as={8 << 30}", "--core=0"]
 SPVGEN_LIMITS = ["/usr/bin/prlimit", "--cpu=60", f"--as={2 << 30}", "--core=0"]
 
@@ -33,9 +34,13 @@ def measure_igc(settings: Settings, module: Path) -> Record:
     return dict(json.loads(store.read_text()))
 
 
-def measure_spvgen(settings: Settings, module: Path) -> Record:
-    command = common.spvgen_command(settings, module, module.with_suffix(".bin"))
-    return common.measure_process(SPVGEN_LIMITS + command, 5)
+def measure_spvgen(settings: Settings, modules: list[Path]) -> list[Record]:
+    """The median run of each. They take turns, so that a slow spell of the machine hits all."""
+    runs: dict[Path, list[Record]] = {module: [] for module in modules}
+    for module in modules * ROUNDS:
+        command = common.spvgen_command(settings, module, module.with_suffix(".bin"))
+        runs[module].append(common.measure_process(SPVGEN_LIMITS + command, 1))
+    return [sorted(own, key=lambda run: run["seconds"])[ROUNDS // 2] for own in runs.values()]
 
 
 def is_quick_refusal(process: Record, words: str) -> bool:
@@ -52,9 +57,8 @@ def is_acceptable(row: Record) -> bool:
 
 def measure_shape(settings: Settings, shape: str) -> list[Record]:
     rows: list[Record] = []
-    for size in SIZES:
-        module = make_module(SHAPES[shape], size)
-        ours = measure_spvgen(settings, module)
+    modules = [make_module(SHAPES[shape], size) for size in SIZES]
+    for size, module, ours in zip(SIZES, modules, measure_spvgen(settings, modules), strict=True):
         # Once IGC has run out of time or memory, larger sizes would only do so again.
         igc = rows[-1]["igc"] if rows and not rows[-1]["igc"]["ok"] else None
         row = {"shape": shape, "size": size, "spvgen": ours}
@@ -78,7 +82,7 @@ def measure(settings: Settings) -> Record:
     for shape, size, words in PAST_LIMITS:
         name = f"{shape.__name__.replace('_', ' ')}({size})"
         if re.search(settings.match, name):
-            refusals[name] = measure_spvgen(settings, make_module(shape, size))
+            [refusals[name]] = measure_spvgen(settings, [make_module(shape, size)])
             failed += [] if is_quick_refusal(refusals[name], words) else [name]
     return {"rows": rows, "refusals": refusals, "failed": failed}
 
