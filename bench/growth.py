@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
 
 import common
@@ -40,7 +41,7 @@ def measure_spvgen(settings: Settings, modules: list[Path]) -> list[Record]:
     for module in modules * ROUNDS:
         command = common.spvgen_command(settings, module, module.with_suffix(".bin"))
         runs[module].append(common.measure_process(SPVGEN_LIMITS + command, 1))
-    return [sorted(own, key=lambda run: run["seconds"])[ROUNDS // 2] for own in runs.values()]
+    return [sorted(own, key=itemgetter("seconds"))[ROUNDS // 2] for own in runs.values()]
 
 
 def is_quick_refusal(process: Record, words: str) -> bool:

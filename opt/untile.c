@@ -48,9 +48,10 @@ static ir_value divides(struct ir_builder *builder, ir_value power_of_two, ir_va
 static ir_value is_tiled(struct ir_builder *builder, ir_value tile_width)
 {
     const ir_value size_x = ask_query(builder, IR_QUERY_LOCAL_SIZE, 0);
-    const ir_value next_row_x = ir_ternary(
-        builder, IR_SELECT, ir_binary_const(builder, IR_EQ, tile_width, 2),
-        ask_query(builder, IR_QUERY_EVEN_LANE_X, 1), ask_query(builder, IR_QUERY_EVEN_LANE_X, 2));
+    const ir_value is_narrow = ir_binary_const(builder, IR_EQ, tile_width, 2);
+    const ir_value lane_2_x = ask_query(builder, IR_QUERY_EVEN_LANE_X, 1);
+    const ir_value lane_4_x = ask_query(builder, IR_QUERY_EVEN_LANE_X, 2);
+    const ir_value next_row_x = ir_ternary(builder, IR_SELECT, is_narrow, lane_2_x, lane_4_x);
     ir_value all =
         ir_binary(builder, IR_EQ, next_row_x, ask_query(builder, IR_QUERY_EVEN_LANE_X, 0));
     const ir_value tile_height = ir_const(builder, IR_I32, LEAST_TILE_HEIGHT);

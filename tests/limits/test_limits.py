@@ -16,7 +16,8 @@ from command import spvgen  # noqa: E402
 def compile_shape(folder, text, status):
     module = folder / "shape.spv"
     subprocess.run(["spirv-as", "-o", module, "-"], input=text, text=True, check=True)
-    return spvgen(module, "-d", "tgllp", "--memory-limit=1G", "-o", folder / "shape.bin", status=status).stderr
+    arguments = ["-d", "tgllp", "--memory-limit=1G", "-o", folder / "shape.bin"]
+    return spvgen(module, *arguments, status=status).stderr
 
 
 @pytest.mark.parametrize("shape, size, words", shapes.PAST_LIMITS)
