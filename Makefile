@@ -14,8 +14,11 @@ INCLUDES = -I. -Iinclude -I$(BUILD)/generated
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) -fPIC -fvisibility=hidden -MMD -MP \
 	'-fdebug-prefix-map=$(CURDIR)=.' $(CPPFLAGS) $(CFLAGS)
 
+# The objects of every source in some folders and their subfolders, less those that match a pattern.
+objects_in = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(2),$(sort $(shell find $(1) -name "*.c"))))
+
 LIB_FOLDERS := base target ir frontend_spirv builtins opt regalloc emit_gen api
-LIB_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(LIB_FOLDERS:=/*.c)))
+LIB_OBJECTS := $(call objects_in,$(LIB_FOLDERS),builtins/translator/%)
 
 # What tests and benchmarks name as prerequisites, to have them made in $(CACHE).
 CORPUS := $(CACHE)/corpus

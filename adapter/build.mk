@@ -1,6 +1,6 @@
 # One library under both of the names by which Intel's drivers load their compiler.
 ADAPTER := $(BUILD)/runtime/adapter/libigc.so.1 $(BUILD)/runtime/adapter/libigc.so.2
-ADAPTER_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard adapter/*.c))
+ADAPTER_OBJECTS := $(call objects_in,adapter)
 
 runtime: $(ADAPTER)
 

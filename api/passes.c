@@ -2,7 +2,7 @@
  */
 #include "api/passes.h"
 
-#include "opt/call_graph.h"
+#include "opt/module/call_graph.h"
 #include "opt/passes.h"
 
 /* Expansion calls helpers, which join the unit and are expanded in their turn. */

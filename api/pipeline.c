@@ -3,10 +3,10 @@
 #include "api/threads.h"
 #include "builtins/builtins.h"
 #include "frontend_spirv/reader.h"
-#include "ir/text.h"
-#include "ir/verify.h"
-#include "opt/call_graph.h"
-#include "opt/limits.h"
+#include "ir/text/text.h"
+#include "ir/text/verify.h"
+#include "opt/module/call_graph.h"
+#include "opt/module/limits.h"
 #include "opt/passes.h"
 
 struct runner {

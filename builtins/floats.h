@@ -2,7 +2,7 @@
 #ifndef BUILTINS_FLOATS_H
 #define BUILTINS_FLOATS_H
 
-#include "ir/builder.h"
+#include "ir/build/builder.h"
 
 static inline enum ir_type type_of(const struct ir_builder *builder, ir_value value)
 {

@@ -1,7 +1,7 @@
 #include "builtins/import.h"
 
 #include "builtins/builtins.h"
-#include "ir/tidy.h"
+#include "ir/build/tidy.h"
 
 enum { EXPECTED_INSTRUCTIONS = 192 };
 

@@ -2,7 +2,7 @@
 #ifndef BUILTINS_REPLAY_H
 #define BUILTINS_REPLAY_H
 
-#include "ir/builder.h"
+#include "ir/build/builder.h"
 #include "routine_ids.h"
 
 /* Stays in the builder's block: a routine that branches is called, for the inliner to copy. */

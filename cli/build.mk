@@ -1,4 +1,4 @@
-CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
+CLI_OBJECTS := $(call objects_in,cli)
 
 # Loading the C library takes longer than compiling a small module, so link it in where possible.
 HAS_STATIC_LIBC := $(findstring /,$(shell $(CC) -print-file-name=libc.a))
@@ -14,6 +14,6 @@ $(BUILD)/generated/report_page.h: $(wildcard cli/report/page.*)
 		echo "static const unsigned char report_$${part##*.}[] = {"; \
 		od -An -v -tu1 $$part | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; \
 	done >$@
-$(BUILD)/cli/report.o: $(BUILD)/generated/report_page.h
+$(BUILD)/cli/report/report.o: $(BUILD)/generated/report_page.h
 
 all: $(BUILD)/spvgen

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cli/files.h"
-#include "cli/ocloc.h"
+#include "cli/ocloc/ocloc.h"
 #include "cli/tasks.h"
 
 /* ocloc's are the low bytes of oclocInvoke's error codes. */

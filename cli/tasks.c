@@ -8,7 +8,7 @@
 
 #include "cli/arguments.h"
 #include "cli/build.h"
-#include "cli/report.h"
+#include "cli/report/report.h"
 #include "cli/tables.h"
 
 static uint64_t read_clock(void *user)

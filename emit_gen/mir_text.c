@@ -1,6 +1,6 @@
 /* Prints MIR, for dumps. A lane value shows its slot once it has one, and a uniform one its home.
  */
-#include "emit_gen/operands.h"
+#include "emit_gen/isa/operands.h"
 #include "emit_gen/unit.h"
 
 struct printer {

@@ -2,10 +2,10 @@
 #ifndef EMIT_GEN_UNIT_H
 #define EMIT_GEN_UNIT_H
 
-#include "emit_gen/message.h"
-#include "emit_gen/payload.h"
-#include "emit_gen/symbols.h"
-#include "ir/mir.h"
+#include "emit_gen/interface/payload.h"
+#include "emit_gen/isa/message.h"
+#include "emit_gen/zebin/symbols.h"
+#include "ir/machine/mir.h"
 #include "ir/unit.h"
 
 /* Private addresses. Scratch interleaves the lanes dword by dword, so a lane's byte at address a is

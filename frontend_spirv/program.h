@@ -2,7 +2,7 @@
 #ifndef FRONTEND_SPIRV_PROGRAM_H
 #define FRONTEND_SPIRV_PROGRAM_H
 
-#include "frontend_spirv/module.h"
+#include "frontend_spirv/module/module.h"
 
 enum spirv_task_kind { TASK_KERNEL, TASK_FUNCTION, TASK_VARIABLE, TASK_CONSTANT };
 

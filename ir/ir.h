@@ -286,13 +286,14 @@ struct ir_func {
     VECTOR(struct ir_extent) slots; /* private variables */
     index_vector lines; /* with options.debug_lines, per value: index in module->lines, or 0 */
 
-    /* Kept by ir/tidy.h. */
+    /* Kept by ir/build/tidy.h. */
     index_vector lists; /* holds the blocks' vectors */
     uint32_t leaf_end;  /* the first value that is no leaf */
     uint64_t op_set[2]; /* which operations occur, so that passes can skip the function */
     uint32_t type_set;  /* likewise */
     uint32_t loop_count;
-    bool is_folded; /* the last change was a rewrite (ir/rewrite.h) that left nothing to fold */
+    bool is_folded; /* the last change was a rewrite (ir/build/rewrite.h) that left nothing to fold
+                     */
 };
 
 struct ir_relocation {

@@ -2,7 +2,7 @@
 #ifndef IR_MATHS_H
 #define IR_MATHS_H
 
-#include "ir/builder.h"
+#include "ir/build/builder.h"
 
 /* X(NAME, name, signature): the result, then the operands. `f` is the float type, `i` is i32 and
  * `w` is the integer type as wide as the float type.

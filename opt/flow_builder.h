@@ -2,7 +2,7 @@
 #ifndef OPT_FLOW_BUILDER_H
 #define OPT_FLOW_BUILDER_H
 
-#include "ir/builder.h"
+#include "ir/build/builder.h"
 
 /* Returns the phi that holds the value. */
 static inline ir_value opt_begin_loop(struct ir_builder *builder, ir_value first)

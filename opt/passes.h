@@ -1,10 +1,10 @@
 /* The middle end. api/passes.c has the order, and docs/passes.md describes each pass.
  *
- * Every pass takes and leaves tidy functions (ir/tidy.h), and may use ctx->scratch freely. */
+ * Every pass takes and leaves tidy functions (ir/build/tidy.h), and may use ctx->scratch freely. */
 #ifndef OPT_PASSES_H
 #define OPT_PASSES_H
 
-#include "ir/rewrite.h"
+#include "ir/build/rewrite.h"
 #include "ir/unit.h"
 
 /* On the module. */
@@ -50,7 +50,7 @@ void opt_expand_private_copies(struct context *ctx, struct ir_module *module, st
  * would be too much work. */
 bool opt_promote_scalars(struct context *ctx, struct ir_func *func);
 /* Lowerings that an earlier rewrite can take along, so that their own passes find nothing to do.
- * The first three are rules (ir/rewrite.h); the others stand in for ir_load and ir_store. */
+ * The first three are rules (ir/build/rewrite.h); the others stand in for ir_load and ir_store. */
 ir_value opt_take_along(struct ir_rewrite *rewrite, struct ir_inst *inst);
 ir_value opt_lower_query(struct ir_rewrite *rewrite, struct ir_inst *inst);
 ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst);

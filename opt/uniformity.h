@@ -1,7 +1,7 @@
 #ifndef OPT_UNIFORMITY_H
 #define OPT_UNIFORMITY_H
 
-#include "ir/shape.h"
+#include "ir/analysis/shape.h"
 
 /* Takes a function in machine-ready form and returns its shape, in ctx->kernel. With
  * `computes_per_lane`, only what arrives uniform stays so: the way out when uniform values, which

@@ -2,7 +2,7 @@
 #ifndef REGALLOC_NEXT_USE_H
 #define REGALLOC_NEXT_USE_H
 
-#include "ir/mir.h"
+#include "ir/machine/mir.h"
 
 struct next_uses {
     const struct mir_func *func;

@@ -2,7 +2,7 @@
 #ifndef REGALLOC_REGALLOC_H
 #define REGALLOC_REGALLOC_H
 
-#include "ir/mir.h"
+#include "ir/machine/mir.h"
 
 /* Liveness, ranges and demand. None of it depends on the SIMD width. Callees go first. */
 void regalloc_analyse(struct context *ctx, struct mir_unit *unit);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "base/bits.h"
-#include "sim/message.h"
+#include "sim/decode/message.h"
 #include "sim/sim.h"
 
 /* Runs the statement once for each set bit, lowest first. */

@@ -17,3 +17,5 @@ lint: $(if $(FILES),,all) | $(RUFF)
 
 format:
 	clang-format -i $$(git ls-files '*.[ch]')
+
+include tools/packaging/build.mk

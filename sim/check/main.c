@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/lines.h"
-#include "sim/program.h"
+#include "sim/check/program.h"
+#include "sim/zebin/lines.h"
 
 enum status { CLEAN, FAULTY, BAD_USAGE };
 

@@ -1,6 +1,6 @@
 #include "tests/accuracy/interpret.h"
 
-#include "ir/fold.h"
+#include "ir/build/fold.h"
 #include "tests/accuracy/hardware.h"
 #include "tests/accuracy/numbers.h"
 

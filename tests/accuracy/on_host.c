@@ -3,7 +3,7 @@
  * emulated and floats flush their subnormals. */
 #include <stdlib.h>
 
-#include "ir/tidy.h"
+#include "ir/build/tidy.h"
 #include "opt/passes.h"
 #include "target/target.h"
 #include "tests/accuracy/checks.h"

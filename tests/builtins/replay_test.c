@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "builtins/builtins.h"
-#include "ir/verify.h"
+#include "ir/text/verify.h"
 #include "target/target.h"
 
 struct bench {

@@ -3,7 +3,7 @@
  * end takes far longer than spvgen and the simulator together. It is loaded only on a miss. */
 #define _GNU_SOURCE
 #include "adapter/cif.h"
-#include "device/protocol.h"
+#include "sim/device/protocol.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

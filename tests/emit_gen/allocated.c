@@ -1,7 +1,7 @@
 #include "tests/emit_gen/allocated.h"
 
-#include "ir/text.h"
-#include "opt/call_graph.h"
+#include "ir/text/text.h"
+#include "opt/module/call_graph.h"
 #include "opt/passes.h"
 #include "opt/uniformity.h"
 

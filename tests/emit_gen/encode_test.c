@@ -1,5 +1,5 @@
 /* Holds the encoders, compaction and the listing against iga64, on seeded instructions. */
-#include "emit_gen/operands.h"
+#include "emit_gen/isa/operands.h"
 #include "tests/emit_gen/harness.h"
 
 #define DISASSEMBLE "-d -Xno-print-bfnexprs"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sim/program.h"
+#include "sim/check/program.h"
 
 static uint64_t random_state;
 

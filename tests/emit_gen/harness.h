@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "emit_gen/message.h"
-#include "emit_gen/sequences.h"
+#include "emit_gen/isa/message.h"
+#include "emit_gen/lower/sequences.h"
 
 /* After ours, since it defines a macro named `fail`. */
 #include <cmocka.h>

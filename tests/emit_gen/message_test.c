@@ -1,6 +1,6 @@
 /* Every message that a device offers must mean the same to the simulator's decoder, and the fixed
  * sequences must keep the hardware's rules. */
-#include "sim/message.h"
+#include "sim/decode/message.h"
 #include "tests/emit_gen/harness.h"
 
 enum { MESSAGE_COUNT = 3000, SURFACE = 7 };

@@ -1,5 +1,5 @@
 /* Waits must be enough on every path, by the simulator's checker, and no more than is needed. */
-#include "emit_gen/operands.h"
+#include "emit_gen/isa/operands.h"
 #include "tests/emit_gen/harness.h"
 
 enum { PROGRAM_COUNT = 150, FIRST_GRF = 8, MAX_DEPTH = 3 };

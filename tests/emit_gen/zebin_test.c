@@ -1,5 +1,5 @@
 /* What the zebin writer and the payload's layout promise, as the simulator's loader reads it. */
-#include "sim/lines.h"
+#include "sim/zebin/lines.h"
 #include "tests/emit_gen/harness.h"
 
 static void add_argument(struct context *ctx, struct zebin_kernel *kernel,

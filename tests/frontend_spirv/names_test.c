@@ -1,7 +1,7 @@
 /* The map from names to pointers. */
 #include "tests/support/passes.h"
 
-#include "frontend_spirv/names.h"
+#include "frontend_spirv/module/names.h"
 
 enum { NAME_COUNT = 3000, STRIDE = 1237, MAX_LENGTH = 8 };
 

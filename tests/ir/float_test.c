@@ -1,7 +1,7 @@
 /* Float constants fold to what IEEE 754 asks for, and rules leave strict arithmetic alone. */
 #include <math.h>
 
-#include "ir/fold.h"
+#include "ir/build/fold.h"
 #include "tests/support/passes.h"
 
 enum { SAMPLES = 200000 };

@@ -1,5 +1,5 @@
 /* Random integer expressions keep their values, and their possible bits hold, when folded. */
-#include "ir/fold.h"
+#include "ir/build/fold.h"
 #include "tests/support/passes.h"
 
 enum { CASES = 4000, TERMS = 24, INPUTS = 12, MAX_VALUES = 2048 };

@@ -1,10 +1,10 @@
 /* Folding and the integer expansions keep the value of random expressions. */
 #include <stdio.h>
 
-#include "ir/fold.h"
-#include "ir/text.h"
-#include "ir/tidy.h"
-#include "ir/verify.h"
+#include "ir/build/fold.h"
+#include "ir/build/tidy.h"
+#include "ir/text/text.h"
+#include "ir/text/verify.h"
 #include "opt/passes.h"
 #include "target/target.h"
 #include "tests/support/passes.h"

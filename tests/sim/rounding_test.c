@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/execute/rounding.h"
 #include "sim/machine.h"
-#include "sim/rounding.h"
 #include "tests/sim/expect.h"
 
 enum { SAMPLES = 50000 };

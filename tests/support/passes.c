@@ -1,9 +1,9 @@
 #include "tests/support/passes.h"
 
 #include "api/passes.h"
-#include "ir/text.h"
-#include "ir/verify.h"
-#include "opt/call_graph.h"
+#include "ir/text/text.h"
+#include "ir/text/verify.h"
+#include "opt/module/call_graph.h"
 #include "opt/passes.h"
 #include "target/target.h"
 

@@ -16,14 +16,13 @@ HEADERS = {
     "builtins": ("ir/ir.h", "opt/passes.h"),
     "opt": ("builtins/replay.h", "spirv/unified1/spirv.h"),
     "regalloc": ("ir/ir.h", "emit_gen/unit.h"),
-    "emit_gen": ("ir/ir.h", "regalloc/regalloc.h"),
+    "emit_gen": ("regalloc/regalloc.h", "opt/passes.h"),
     "api": ("emit_gen/unit.h", "sim/sim.h"),
     "cli": ("spvgen.h", "base/bits.h"),
     "adapter": ("spvgen.h", "cli/files.h"),
     "examples": ("spvgen.h", "ir/ir.h"),
     "bench": ("sim/sim.h", "ir/ir.h"),
     "sim": ("base/bits.h", "target/target.h"),
-    "device": ("sim/sim.h", "emit_gen/encoding.h"),
 }
 
 

@@ -1,0 +1,135 @@
+#include "cli/ocloc/archive.h"
+
+#include <ctype.h>
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MAGIC "!<arch>\n"
+#define PADDING_PREFIX "pad_"
+enum {
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    HEADER_BYTES = 60,
+    SIZE_OFFSET = 48,
+    SIZE_DIGITS = 10,
+    ALIGNMENT = 8,
+};
+
+struct member {
+    char name[MEMBER_NAME_BYTES];
+    const char *bytes;
+    size_t size_bytes;
+};
+
+/* Reads the member at `*offset` and steps past it. Returns false, without moving, if there is none.
+ */
+static bool next_member(const char *bytes, size_t size_bytes, size_t *offset, struct member *member)
+{
+    if (*offset > size_bytes || size_bytes - *offset < HEADER_BYTES)
+        return false;
+    const char *header = bytes + *offset, *digits = header + SIZE_OFFSET;
+    const char *name_end = memchr(header, '/', MEMBER_NAME_BYTES);
+
+    *member = (struct member){.bytes = header + HEADER_BYTES};
+    for (size_t i = 0; i < SIZE_DIGITS && isdigit((unsigned char)digits[i]); i++)
+        member->size_bytes = 10 * member->size_bytes + (size_t)(digits[i] - '0');
+    if (!name_end || member->size_bytes > size_bytes - *offset - HEADER_BYTES)
+        return false;
+    memcpy(member->name, header, (size_t)(name_end - header));
+    *offset += HEADER_BYTES + member->size_bytes + member->size_bytes % 2;
+    return true;
+}
+
+static void put_member(struct buffer *archive, const char *name, const void *bytes,
+                       size_t size_bytes)
+{
+    buffer_format(archive, "%s/%*s%-12d%-6d%-6d%-8d%-10zu`\n", name,
+                  (int)(MEMBER_NAME_BYTES - 1 - strlen(name)), "", 0, 0, 0, 644, size_bytes);
+    buffer_append(archive, bytes, size_bytes);
+    buffer_append(archive, "", size_bytes % 2);
+}
+
+static unsigned count_padding(const struct buffer *archive)
+{
+    size_t offset = MAGIC_BYTES;
+    struct member member;
+    unsigned count = 0;
+
+    while (next_member(archive->bytes, archive->length, &offset, &member))
+        count += starts_with(member.name, PADDING_PREFIX);
+    return count;
+}
+
+void archive_add(struct buffer *archive, const char *name, const void *bytes, size_t size_bytes)
+{
+    if (archive->length == 0)
+        buffer_put(archive, MAGIC);
+    if ((archive->length + HEADER_BYTES) % ALIGNMENT != 0) {
+        char padding_name[MEMBER_NAME_BYTES];
+
+        snprintf(padding_name, sizeof padding_name, PADDING_PREFIX "%u", count_padding(archive));
+        put_member(archive, padding_name, "        ",
+                   ALIGNMENT - (archive->length + 2 * HEADER_BYTES) % ALIGNMENT);
+    }
+    put_member(archive, name, bytes, size_bytes);
+}
+
+/* The runtime's own ELF types. */
+#define ET_OPENCL_OBJECTS 0xff02
+#define SHT_OPENCL_OPTIONS 0xff000006
+#define SHT_OPENCL_SPIRV 0xff000009
+
+void archive_add_module(struct buffer *archive, const spvgen_module *module, const char *options)
+{
+    static const char names[] = "\0SPIRV Object\0BuildOptions\0.shstrtab";
+    const struct {
+        uint32_t type;
+        const void *bytes;
+        size_t size_bytes;
+    } parts[] = {
+        {SHT_OPENCL_SPIRV, module->bytes, module->size_bytes},
+        {SHT_OPENCL_OPTIONS, options, strlen(options)},
+        {SHT_STRTAB, names, sizeof names},
+    };
+    Elf64_Shdr sections[1 + COUNT_OF(parts)] = {{0}};
+    const Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = ET_OPENCL_OBJECTS,
+        .e_version = EV_CURRENT,
+        .e_shoff = sizeof header,
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof *sections,
+        .e_shnum = COUNT_OF(sections),
+        .e_shstrndx = COUNT_OF(parts),
+    };
+    struct buffer elf = {0};
+    const char *name = names;
+
+    buffer_append(&elf, &header, sizeof header);
+    buffer_append(&elf, sections, sizeof sections);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        name += strlen(name) + 1;
+        sections[1 + i] = (Elf64_Shdr){.sh_name = (uint32_t)(name - names),
+                                       .sh_type = parts[i].type,
+                                       .sh_offset = elf.length,
+                                       .sh_size = parts[i].size_bytes};
+        buffer_append(&elf, parts[i].bytes, parts[i].size_bytes);
+    }
+    memcpy(elf.bytes + header.e_shoff, sections, sizeof sections);
+    archive_add(archive, "generic_ir", elf.bytes, elf.length);
+    buffer_free(&elf);
+}
+
+bool archive_add_all(struct buffer *archive, const char *bytes, size_t size_bytes)
+{
+    size_t offset = MAGIC_BYTES;
+    struct member member;
+
+    if (size_bytes < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
+        return false;
+    while (next_member(bytes, size_bytes, &offset, &member)) {
+        if (!starts_with(member.name, PADDING_PREFIX))
+            archive_add(archive, member.name, member.bytes, member.size_bytes);
+    }
+    return offset >= size_bytes;
+}

@@ -1,0 +1,240 @@
+/* Gives operands their registers, and splits arithmetic into instructions of legal size. */
+#include "emit_gen/lower/lowering.h"
+
+enum { MAX_OPERAND_GRFS = 2, DIVIDE_LANES = 8 };
+
+static uint32_t fixed_byte(const struct lowering *lowering, uint32_t fixed)
+{
+    if (fixed == MIR_FIXED_LANE_OFFSETS)
+        return lowering->layout->lane_offsets_byte;
+    return fixed == MIR_FIXED_FRAME ? lowering->layout->frame_byte
+                                    : lowering->unit->mir.inputs[fixed].byte;
+}
+
+static struct spread in_slot(const struct lowering *lowering, const struct mir_operand *operand,
+                             enum mir_zone zone)
+{
+    const struct mir_zone_layout *slots = &lowering->layout->zones[zone];
+    const uint32_t lane_bytes = mir_zone_lane_bytes(zone);
+    const uint32_t slot_bytes = lowering->layout->bank_lanes * lane_bytes;
+
+    return (struct spread){
+        gen_grf(operand->type,
+                slots->first_byte + operand->slot * slot_bytes + operand->offset_bytes,
+                lane_bytes >> (operand->type & 3)),
+        slots->slot_count * slot_bytes};
+}
+
+struct spread locate(const struct lowering *lowering, const struct mir_operand *operand)
+{
+    struct spread spread;
+
+    if (operand->kind == MIR_IMMEDIATE)
+        return broadcast(gen_immediate(operand->type, operand->value));
+    if (operand->kind == MIR_TIMES_WIDTH)
+        return broadcast(gen_immediate(operand->type, operand->value * lowering->layout->width +
+                                                          operand->offset_bytes));
+    if (mir_is_lane_value(lowering->func, operand)) {
+        spread = in_slot(lowering, operand, mir_zone_of(lowering->func, operand->value));
+    } else {
+        const uint32_t byte =
+            operand->offset_bytes + (operand->kind == MIR_FIXED
+                                         ? fixed_byte(lowering, operand->value)
+                                         : lowering->func->uniform_base_byte +
+                                               lowering->func->values.items[operand->value].home);
+
+        spread = operand->flags & MIR_PACKED ? row(lowering, operand->type, byte)
+                                             : broadcast(gen_scalar(operand->type, byte));
+    }
+    spread.first.modifiers = operand->modifiers;
+    return spread;
+}
+
+struct spread locate_dword(const struct lowering *lowering, struct mir_operand operand,
+                           uint32_t index)
+{
+    operand.type = GEN_UD;
+    operand.offset_bytes += index * DWORD_BYTES;
+    return locate(lowering, &operand);
+}
+
+static void emit_piece(const struct lowering *lowering, const struct gen_inst *model,
+                       const struct spread *operands, uint32_t count, uint32_t first,
+                       uint32_t lanes)
+{
+    struct gen_inst *inst = gen_emit(lowering->code, model->opcode, lanes);
+    const uint32_t line = inst->line;
+
+    *inst = *model;
+    inst->exec_size = (uint8_t)lanes;
+    inst->channel_offset = (uint8_t)first;
+    inst->line = line;
+    inst->dst = at_lane(lowering, operands[0], first);
+    for (uint32_t i = 1; i < count; i++)
+        inst->src[i - 1] = at_lane(lowering, operands[i], first);
+}
+
+void emit_across(const struct lowering *lowering, const struct gen_inst *model,
+                 const struct spread *operands, uint32_t count)
+{
+    uint32_t lanes = model->exec_size ? model->exec_size : lowering->layout->bank_lanes;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t lane_bytes =
+            max_u32(operands[i].first.stride, 1) * gen_type_bytes(operands[i].first.type);
+
+        if (lanes * lane_bytes > MAX_OPERAND_GRFS * lowering->family->grf_bytes)
+            lanes /= 2;
+    }
+    for (uint32_t first = 0; first < lowering->layout->width; first += lanes)
+        emit_piece(lowering, model, operands, count, first, lanes);
+}
+
+void copy_lanes(const struct lowering *lowering, struct spread to, struct spread from)
+{
+    const struct spread operands[] = {to, from};
+
+    emit_across(lowering, &(struct gen_inst){.opcode = GEN_MOV}, operands, COUNT_OF(operands));
+}
+
+void emit_scalar(const struct lowering *lowering, const struct gen_inst *model,
+                 const struct spread *operands, uint32_t count)
+{
+    emit_piece(lowering, model, operands, count, 0, 1);
+    vector_last(&lowering->code->insts).no_mask = true;
+}
+
+static void emit_for(const struct lowering *lowering, const struct gen_inst *model,
+                     const struct spread *operands, uint32_t count)
+{
+    if (operands[0].bank_bytes == 0)
+        emit_scalar(lowering, model, operands, count);
+    else
+        emit_across(lowering, model, operands, count);
+}
+
+void lower_alu(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+    const uint32_t count = inst->operand_count - 2U * inst->test_count;
+    struct gen_inst model = {.opcode = inst->opcode,
+                             .condition = inst->condition,
+                             .function = inst->function,
+                             .saturate = inst->flags & MIR_SATURATE};
+    struct spread located[4] = {locate(lowering, operands)};
+    const bool is_scalar = located[0].bank_bytes == 0;
+
+    for (uint32_t i = 1; i < count; i++)
+        located[i] = locate(lowering, &operands[i]);
+    if (inst->test_count) {
+        model.flag = (uint8_t)flag_for_tests(lowering, inst, is_scalar);
+        model.predicate = GEN_PER_LANE;
+        model.invert_predicate = inst->flags & MIR_INVERTED;
+    } else if (inst->opcode == GEN_CMP) {
+        model.flag = (uint8_t)flag_for_comparison(lowering, inst, is_scalar);
+    }
+    if (inst->opcode == GEN_MATH && inst->function >= GEN_MATH_QUOTIENT)
+        model.exec_size = DIVIDE_LANES;
+    emit_for(lowering, &model, located, count);
+}
+
+/* R15. */
+void multiply_piece(const struct lowering *lowering, const struct gen_inst *model, bool wants_high)
+{
+    const enum target_multiply style = lowering->family->multiply;
+    struct gen_operand low_word = model->src[1];
+    enum gen_opcode opcode = GEN_MUL;
+
+    if (wants_high || style != MULTIPLY_DIRECT) {
+        low_word.type = GEN_UW;
+        if (low_word.file == GEN_FILE_IMMEDIATE)
+            low_word.immediate &= UINT16_MAX;
+        else
+            low_word.stride *= 2;
+        gen_emit2(lowering->code, GEN_MUL, model->exec_size, gen_accumulator(model->dst.type),
+                  model->src[0], low_word)
+            ->no_mask = true;
+        opcode = style == MULTIPLY_MACH_MACL && !wants_high ? GEN_MACL : GEN_MACH;
+    }
+    struct gen_inst *inst = gen_emit2(lowering->code, opcode, model->exec_size, model->dst,
+                                      model->src[0], model->src[1]);
+
+    inst->channel_offset = model->channel_offset;
+    inst->no_mask = model->no_mask;
+    inst->write_accumulator = wants_high && lowering->family->has_acc_write_control;
+}
+
+void lower_multiply(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+    const struct spread dst = locate(lowering, &operands[0]), a = locate(lowering, &operands[1]),
+                        b = locate(lowering, &operands[2]);
+    struct gen_inst model = {
+        .exec_size = 1, .no_mask = true, .dst = dst.first, .src = {a.first, b.first}};
+
+    if (dst.bank_bytes == 0) {
+        const bool is_in_place = (uint32_t)dst.first.byte % lowering->family->grf_bytes == 0 ||
+                                 (lowering->family->multiply == MULTIPLY_DIRECT && !inst->function);
+
+        model.dst = is_in_place ? dst.first : temp_register(lowering, dst.first.type, 0);
+        multiply_piece(lowering, &model, inst->function);
+        if (!is_in_place)
+            scalar1(lowering, GEN_MOV, dst.first, model.dst);
+        return;
+    }
+    model = (struct gen_inst){.exec_size = (uint8_t)lowering->family->min_simd};
+    for (uint32_t lane = 0; lane < lowering->layout->width; lane += model.exec_size) {
+        model.channel_offset = (uint8_t)lane;
+        model.dst = at_lane(lowering, dst, lane);
+        model.src[0] = at_lane(lowering, a, lane);
+        model.src[1] = at_lane(lowering, b, lane);
+        multiply_piece(lowering, &model, inst->function);
+    }
+}
+
+/* R16. */
+void lower_carry(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+    const struct gen_operand carry = gen_accumulator(GEN_UD);
+    const struct spread low[] = {locate(lowering, &operands[0]), locate(lowering, &operands[2]),
+                                 locate(lowering, &operands[3])};
+    const struct spread high[] = {locate(lowering, &operands[1]),
+                                  broadcast(inst->opcode == GEN_ADDC ? carry : gen_negate(carry)),
+                                  locate(lowering, &operands[4])};
+    const struct gen_inst first = {.opcode = inst->opcode,
+                                   .write_accumulator = lowering->family->has_acc_write_control};
+    const uint32_t lanes = lowering->family->min_simd;
+
+    for (uint32_t lane = 0; lane < lowering->layout->width; lane += lanes) {
+        emit_piece(lowering, &first, low, COUNT_OF(low), lane, lanes);
+        emit_piece(lowering, &(struct gen_inst){.opcode = GEN_ADD}, high, COUNT_OF(high), lane,
+                   lanes);
+    }
+}
+
+void lower_pack(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+
+    for (uint32_t half = 0; half < 2; half++) {
+        const struct spread move[] = {locate_dword(lowering, operands[0], half),
+                                      locate(lowering, &operands[1 + half])};
+
+        emit_for(lowering, &(struct gen_inst){.opcode = GEN_MOV}, move, COUNT_OF(move));
+    }
+}
+
+void lower_symbol(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+
+    for (uint32_t half = 0; half < 2; half++) {
+        struct gen_inst *move =
+            scalar1(lowering, GEN_MOV, locate_dword(lowering, operands[0], half).first,
+                    gen_immediate(GEN_UD, 0));
+
+        move->relocation = half ? GEN_RELOCATE_HIGH : GEN_RELOCATE_LOW;
+        move->symbol = inst->detail;
+    }
+}

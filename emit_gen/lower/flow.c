@@ -1,0 +1,217 @@
+/* Turns branches into goto and join (C1 to C3), or into jmpi where all lanes go the same way.
+ *
+ * The thread walks the layout. A goto parks its lanes at a later join. */
+#include "emit_gen/lower/lowering.h"
+
+static uint32_t join_label(const struct lowering *lowering, ir_block_id block)
+{
+    return lowering->first_block_label + 2 * block;
+}
+
+static uint32_t body_label(const struct lowering *lowering, ir_block_id block)
+{
+    return join_label(lowering, block) + 1;
+}
+
+static void set_predicate(struct gen_inst *inst, uint32_t flag, bool when)
+{
+    if (flag != NO_FLAG) {
+        inst->predicate = GEN_PER_LANE;
+        inst->flag = (uint8_t)flag;
+        inst->invert_predicate = !when;
+    }
+}
+
+void emit_goto(struct lowering *lowering, uint32_t label, bool is_backward, uint32_t flag,
+               bool when)
+{
+    if (lowering->family->goto_jumps_on_false && !is_backward) {
+        if (flag == NO_FLAG) {
+            flag = take_flag(lowering, false);
+            clear_flag(lowering, flag, false);
+        } else {
+            when = !when;
+        }
+    }
+    set_predicate(gen_emit_branch(lowering->code, GEN_GOTO, label, label), flag, when);
+}
+
+/* Until link_joins() knows better, its JIP is the next instruction. */
+static void emit_join_between(const struct lowering *lowering, uint32_t before, uint32_t after)
+{
+    gen_emit_label(lowering->code, before);
+    gen_emit_branch(lowering->code, GEN_JOIN, after, after);
+    gen_emit_label(lowering->code, after);
+}
+
+void emit_join(const struct lowering *lowering, uint32_t label)
+{
+    emit_join_between(lowering, label, gen_new_label(lowering->code));
+}
+
+void begin_block(struct lowering *lowering)
+{
+    const ir_block_id block = lowering->block;
+
+    if (lowering->has_join[block]) {
+        emit_join_between(lowering, join_label(lowering, block), body_label(lowering, block));
+    } else {
+        if (lowering->is_jumped_to[block])
+            gen_emit_label(lowering->code, join_label(lowering, block));
+        if (ir_is_loop_header(lowering->func->shape, block))
+            gen_emit_label(lowering->code, body_label(lowering, block));
+    }
+    forget_flags(lowering);
+    lowering->has_scratch_surface = false;
+}
+
+static ir_block_id next_block(const struct lowering *lowering)
+{
+    ir_block_id next = lowering->block + 1;
+
+    while (next < lowering->func->block_count && lowering->func->blocks[next].is_removed)
+        next++;
+    return next;
+}
+
+static bool has_scalar_tests(const struct mir_func *func, const struct mir_inst *branch)
+{
+    const struct mir_operand *operands = mir_operands(func, branch);
+
+    for (uint32_t i = 0; i < branch->operand_count; i++) {
+        if (operands[i].flags & MIR_PACKED || mir_is_lane_value(func, &operands[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool copies_lanes(const struct mir_func *func, const struct mir_block *block)
+{
+    for (uint32_t way = 0; way < 2; way++) {
+        const index_vector *copies = &block->edge_copies[way];
+
+        for (uint32_t i = 0; i < copies->count; i++) {
+            if (mir_is_lane_value(func, mir_operands(func, mir_inst(func, copies->items[i]))))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A uniform branch does too, if its tests or its copies use the flag of every lane. */
+static bool needs_goto(const struct mir_func *func, ir_block_id id)
+{
+    const struct mir_block *block = &func->blocks[id];
+
+    return block->succ_count == 2 &&
+           (!has_scalar_tests(func, mir_inst(func, vector_last(&block->insts))) ||
+            copies_lanes(func, block));
+}
+
+void begin_flow(struct lowering *lowering)
+{
+    const struct mir_func *func = lowering->func;
+    struct arena *arena = &lowering->ctx->scratch;
+
+    lowering->has_join = arena_array(arena, bool, func->block_count + 1);
+    lowering->is_jumped_to = arena_array(arena, bool, func->block_count);
+    lowering->gotos_before = arena_array(arena, uint32_t, func->block_count + 1);
+    for (ir_block_id id = 0; id < func->block_count; id++)
+        lowering->gotos_before[id + 1] = lowering->gotos_before[id] + needs_goto(func, id);
+    lowering->first_block_label = lowering->code->label_count;
+    lowering->code->label_count += 2 * func->block_count;
+}
+
+/* An earlier round of such a loop may have parked lanes anywhere ahead. */
+static bool leaves_loop_with_goto(const struct lowering *lowering, ir_block_id target)
+{
+    const struct ir_block_shape *shapes = lowering->func->shape->blocks;
+
+    for (ir_block_id loop = shapes[lowering->block].loop;
+         loop != IR_NO_INDEX && target > shapes[loop].latch; loop = shapes[loop].outer_loop) {
+        if (lowering->gotos_before[shapes[loop].latch + 1] != lowering->gotos_before[loop])
+            return true;
+    }
+    return false;
+}
+
+/* Whether a jmpi can take all live lanes there: it must pass no waiting ones (C5, C6). */
+static bool can_jump(const struct lowering *lowering, ir_block_id target)
+{
+    const ir_block_id block = lowering->block;
+
+    return !lowering->family->has_fused_eus &&
+           (target <= block || (!leaves_loop_with_goto(lowering, target) &&
+                                !memchr(&lowering->has_join[block + 1], true, target - block - 1)));
+}
+
+/* They follow the tests, whose operands they may overwrite. */
+static void emit_edge_copies(struct lowering *lowering, const struct mir_inst *branch,
+                             uint32_t flag)
+{
+    struct gen_code *code = lowering->code;
+
+    for (uint32_t way = 0; way < 2; way++) {
+        const index_vector *copies = &lowering->func->blocks[lowering->block].edge_copies[way];
+        const uint32_t first = code->insts.count;
+
+        for (uint32_t i = 0; i < copies->count; i++) {
+            const struct mir_inst *copy = mir_inst(lowering->func, copies->items[i]);
+
+            if (copy->op == MIR_SWAP)
+                lower_swap(lowering, copy);
+            else
+                lower_move(lowering, copy);
+        }
+        for (uint32_t i = first; i < code->insts.count; i++) {
+            if (!code->insts.items[i].no_mask)
+                set_predicate(&code->insts.items[i], flag,
+                              (way == 0) != ((branch->flags & MIR_INVERTED) != 0));
+        }
+    }
+}
+
+/* Takes the lanes for which the tests of `branch` give `when`, or without one all. */
+static void go_to(struct lowering *lowering, ir_block_id target, const struct mir_inst *branch,
+                  bool when)
+{
+    const bool is_backward = target <= lowering->block;
+    const bool jumps =
+        (!branch || !needs_goto(lowering->func, lowering->block)) && can_jump(lowering, target);
+    const uint32_t flag = branch ? flag_for_tests(lowering, branch, jumps) : NO_FLAG;
+    /* Loops keep their own labels, even where a removed header makes two start together. */
+    const uint32_t label =
+        is_backward ? body_label(lowering, lowering->func->shape->blocks[lowering->block].loop)
+                    : join_label(lowering, target);
+
+    if (branch)
+        emit_edge_copies(lowering, branch, flag);
+    if (jumps) {
+        lowering->is_jumped_to[target] = true;
+        set_predicate(gen_emit_branch(lowering->code, GEN_JMPI, label, label), flag, when);
+    } else {
+        lowering->has_join[is_backward ? next_block(lowering) : target] = true;
+        emit_goto(lowering, label, is_backward, flag, when);
+    }
+}
+
+void lower_terminator(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_block *block = &lowering->func->blocks[lowering->block];
+    const ir_block_id next = next_block(lowering);
+
+    if (block->succ_count == 1 || block->succs[0] == block->succs[1]) {
+        if (block->edge_copies[0].count + block->edge_copies[1].count > 0)
+            emit_edge_copies(lowering, inst, flag_for_tests(lowering, inst, false));
+        if (block->succs[0] != next)
+            go_to(lowering, block->succs[0], NULL, true);
+        return;
+    }
+    /* The conditional goto goes where the other way cannot fall, and a backward one comes last. */
+    const uint32_t first =
+        block->succs[0] == next || (block->succs[1] != next && block->succs[1] > block->succs[0]);
+
+    go_to(lowering, block->succs[first], inst, (first == 0) != ((inst->flags & MIR_INVERTED) != 0));
+    if (block->succs[!first] != next)
+        go_to(lowering, block->succs[!first], NULL, true);
+}

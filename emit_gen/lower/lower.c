@@ -1,0 +1,97 @@
+/* Turns allocated MIR into machine instructions, one function after another. */
+#include "emit_gen/lower/lowering.h"
+#include "emit_gen/lower/sequences.h"
+
+static void lower_instruction(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const uint32_t temp_grf = grf_of(lowering, lowering->layout->temp_byte);
+
+    if (inst->line)
+        lowering->code->current_line = inst->line;
+    switch ((enum mir_op)inst->op) {
+    case MIR_PHI:
+    case MIR_ENTRY: break;
+    case MIR_MOVE: lower_move(lowering, inst); break;
+    case MIR_SWAP: lower_swap(lowering, inst); break;
+    case MIR_ALU: lower_alu(lowering, inst); break;
+    case MIR_MULTIPLY: lower_multiply(lowering, inst); break;
+    case MIR_CARRY: lower_carry(lowering, inst); break;
+    case MIR_PACK: lower_pack(lowering, inst); break;
+    case MIR_SYMBOL: lower_symbol(lowering, inst); break;
+    case MIR_IOTA:
+        count_lanes(lowering,
+                    (uint32_t)locate(lowering, mir_operands(lowering->func, inst)).first.byte,
+                    lowering->layout->width);
+        break;
+    case MIR_THREAD_ID: lower_thread_id(lowering, inst); break;
+    case MIR_BALLOT: lower_ballot(lowering, inst); break;
+    case MIR_SHUFFLE: lower_shuffle(lowering, inst); break;
+    case MIR_REDUCE: lower_reduce(lowering, inst); break;
+    case MIR_SEND: lower_send(lowering, inst); break;
+    case MIR_FENCE: gen_emit_fence(lowering->code, inst->detail, inst->function, temp_grf); break;
+    case MIR_BARRIER: gen_emit_barrier(lowering->code, temp_grf); break;
+    case MIR_CALL: lower_call(lowering, inst); break;
+    case MIR_JUMP:
+    case MIR_BRANCH: lower_terminator(lowering, inst); break;
+    case MIR_RETURN: lower_return(lowering); break;
+    }
+}
+
+static void lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code)
+{
+    struct context *ctx = unit->ctx;
+    const struct arena_mark mark = arena_save(&ctx->scratch);
+    const struct mir_func *func = &unit->mir.funcs[index];
+    struct lowering lowering = {.ctx = ctx,
+                                .family = code->family,
+                                .unit = unit,
+                                .layout = &unit->mir.layout,
+                                .func = func,
+                                .code = code};
+
+    lower_prologue(&lowering);
+    const uint32_t first_inst = code->insts.count, first_label = code->label_count;
+    begin_flow(&lowering);
+    for (; lowering.block < func->block_count; lowering.block++) {
+        const struct mir_block *block = &func->blocks[lowering.block];
+
+        begin_block(&lowering);
+        for (uint32_t i = block->phi_count; !block->is_removed && i < block->insts.count; i++)
+            lower_instruction(&lowering, mir_inst(func, block->insts.items[i]));
+    }
+    link_joins(&lowering, first_inst, first_label);
+    arena_restore(&ctx->scratch, mark);
+}
+
+/* Growing the code by doubling would touch twice the memory. */
+static void reserve_code(const struct gen_unit *unit, uint32_t mir_count, struct gen_code *code)
+{
+    enum { FIXED_INSTRUCTIONS = 32 };
+    const struct mir_layout *layout = &unit->mir.layout;
+
+    vector_reserve(&unit->ctx->kernel, &code->insts,
+                   FIXED_INSTRUCTIONS +
+                       (size_t)mir_count * (layout->width / layout->bank_lanes * 2 + 1) / 2);
+}
+
+void gen_lower_kernel(const struct gen_unit *unit, struct gen_code *code)
+{
+    const uint32_t kernel = unit->mir.func_count - 1;
+    uint32_t mir_count = 0;
+
+    for (uint32_t i = 0; i <= kernel; i++)
+        mir_count += unit->mir.funcs[i].insts.count;
+    reserve_code(unit, mir_count, code);
+    code->label_count = kernel; /* a called function's label is its index */
+    lower_function(unit, kernel, code);
+    for (uint32_t i = 0; i < kernel; i++) {
+        gen_emit_label(code, i);
+        lower_function(unit, i, code);
+    }
+}
+
+void gen_lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code)
+{
+    reserve_code(unit, unit->mir.funcs[index].insts.count, code);
+    lower_function(unit, index, code);
+}

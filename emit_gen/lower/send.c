@@ -1,0 +1,265 @@
+/* Lowers messages: splits them to the lanes that the device takes at once, and builds headers. */
+#include "emit_gen/lower/lowering.h"
+#include "emit_gen/lower/sequences.h"
+
+enum { SURFACE_ADDRESS_BYTE = 8 };
+
+struct send {
+    const struct gen_selected_message *selected;
+    struct gen_message message;
+    struct gen_message_layout layout;
+    const struct mir_operand *results, *addresses, *data, *bindless;
+    uint32_t staging_byte; /* 0: none */
+    bool stages_results;
+};
+
+void prepare_scratch(struct lowering *lowering)
+{
+    if (lowering->family->messages == MESSAGES_LSC && !lowering->has_scratch_surface)
+        gen_emit_scratch_setup(lowering->code, grf_of(lowering, lowering->layout->temp_byte));
+    lowering->has_scratch_surface = true;
+}
+
+struct gen_operand read_first_lane(struct lowering *lowering, struct gen_operand values,
+                                   uint32_t flag, uint32_t first, uint32_t count)
+{
+    const uint32_t lane_bytes = values.stride * DWORD_BYTES;
+    const struct gen_operand found = temp_register(lowering, GEN_UD, 0);
+
+    clear_flag(lowering, flag, true);
+    mark_live_lanes(lowering, flag, first, count);
+    /* With no lane this gives -1, which still addresses a register. */
+    scalar1(lowering, GEN_FBL, found, gen_flag(GEN_UD, flag));
+    scalar2(lowering, GEN_SHL, found, found, gen_immediate(GEN_UW, lowest_bit(lane_bytes)));
+    scalar2(lowering, GEN_ADD, gen_register(GEN_FILE_ADDRESS, GEN_UW, 0, 1),
+            temp_register(lowering, GEN_UW, 0),
+            gen_immediate(GEN_UW, (uint32_t)values.byte - first * lane_bytes));
+    scalar1(lowering, GEN_MOV, found, gen_register(GEN_FILE_INDIRECT, GEN_UD, 0, 0));
+    return found;
+}
+
+static uint32_t byte_at(const struct lowering *lowering, const struct mir_operand *operand,
+                        uint32_t lane)
+{
+    return (uint32_t)at_lane(lowering, locate_dword(lowering, *operand, 0), lane).byte;
+}
+
+static void build_header(const struct lowering *lowering, const struct send *send,
+                         const struct mir_operand *address)
+{
+    const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
+    const uint32_t dwords = send->message.space == GEN_SPACE_A64 ? 2 : 1;
+
+    gen_emit1(lowering->code, GEN_MOV, lowering->family->grf_bytes / DWORD_BYTES, header,
+              gen_immediate(GEN_UD, 0))
+        ->no_mask = true;
+    for (uint32_t i = 0; i < dwords; i++)
+        scalar1(lowering, GEN_MOV, shifted(header, send->layout.address_byte + i * DWORD_BYTES),
+                locate_dword(lowering, *address, i).first);
+}
+
+static void lower_uniform_send(struct lowering *lowering, struct send *send)
+{
+    send->layout = gen_lay_out_message(lowering->family, &send->message);
+    if (send->layout.header)
+        build_header(lowering, send, send->addresses);
+    const struct guard guard = find_guard(lowering);
+    const uint32_t address_byte =
+        send->layout.header ? send->staging_byte : byte_at(lowering, send->addresses, 0);
+
+    const uint32_t result_byte =
+        send->selected->result_count ? byte_at(lowering, send->results, 0) : 0;
+    const uint32_t data_byte = send->selected->data_count ? byte_at(lowering, send->data, 0) : 0;
+
+    apply_guard(gen_emit_message(lowering->code, &send->message, grf_of(lowering, result_byte),
+                                 grf_of(lowering, address_byte), grf_of(lowering, data_byte)),
+                guard);
+}
+
+/* Copies one piece of each operand to or from consecutive rows, and returns the byte after them. */
+static uint32_t stage(const struct lowering *lowering, const struct send *send,
+                      const struct mir_operand *operands, uint32_t count, uint32_t lane,
+                      uint32_t byte)
+{
+    const uint32_t lanes = send->message.lanes;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t dwords =
+            mir_zone_lane_bytes(mir_zone_of(lowering->func, operands[i].value)) / DWORD_BYTES;
+        const uint32_t piece =
+            min_u32(lanes, 2 * lowering->family->grf_bytes / (dwords * DWORD_BYTES));
+
+        for (uint32_t done = 0; done < lanes; done += piece) {
+            for (uint32_t dword = 0; dword < dwords; dword++) {
+                const struct gen_operand slot =
+                    at_lane(lowering, locate_dword(lowering, operands[i], dword), lane + done);
+                const struct gen_operand staged =
+                    gen_grf(GEN_UD, byte + (done * dwords + dword) * DWORD_BYTES, dwords);
+                const bool is_result = operands < send->addresses;
+
+                gen_emit1(lowering->code, GEN_MOV, piece, is_result ? slot : staged,
+                          is_result ? staged : slot)
+                    ->channel_offset = (uint8_t)(lane + done);
+            }
+        }
+        byte += lanes * dwords * DWORD_BYTES;
+    }
+    return byte;
+}
+
+/* Returns where the part's rows are, after moving them together if they are not. */
+static uint32_t gather(const struct lowering *lowering, const struct send *send,
+                       const struct mir_operand *operands, uint32_t count, uint32_t lane,
+                       uint32_t *free_byte)
+{
+    const uint32_t byte = *free_byte;
+
+    if (count == 0)
+        return 0;
+    if (count == 1 || send->message.lanes == lowering->layout->bank_lanes)
+        return byte_at(lowering, operands, lane);
+    if (operands >= send->addresses)
+        *free_byte = stage(lowering, send, operands, count, lane, byte);
+    return byte;
+}
+
+static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct send *send,
+                                   uint32_t lane)
+{
+    const struct gen_selected_message *selected = send->selected;
+    uint32_t free_byte = send->staging_byte;
+    uint32_t src0 =
+        gather(lowering, send, send->addresses, selected->address_count, lane, &free_byte);
+    uint32_t src1 = gather(lowering, send, send->data, selected->data_count, lane, &free_byte);
+    const uint32_t dst = send->stages_results ? free_byte
+                                              : gather(lowering, send, send->results,
+                                                       selected->result_count, lane, &free_byte);
+
+    struct gen_inst *inst = gen_emit_message(lowering->code, &send->message, grf_of(lowering, dst),
+                                             grf_of(lowering, src0), grf_of(lowering, src1));
+
+    inst->channel_offset = (uint8_t)lane;
+    if (dst != 0 && dst == free_byte)
+        stage(lowering, send, send->results, selected->result_count, lane, dst);
+    return &vector_last(&lowering->code->insts);
+}
+
+/* W1: each round serves the lanes whose upper address bits are those of the first one left. */
+static void emit_by_high_bits(struct lowering *lowering, const struct send *send, uint32_t lane)
+{
+    const uint32_t again = gen_new_label(lowering->code), flag = take_flag(lowering, true);
+    const uint32_t lanes = send->message.lanes, piece = lowering->family->min_simd;
+    const struct spread high = locate_dword(lowering, *send->addresses, 1);
+
+    gen_emit_label(lowering->code, again);
+    const struct gen_operand chosen =
+        read_first_lane(lowering, at_lane(lowering, high, lane), flag, lane, lanes);
+    for (uint32_t first = lane; first < lane + lanes; first += piece) {
+        struct gen_inst *compare = gen_emit2(lowering->code, GEN_CMP, piece, gen_null(GEN_UD),
+                                             at_lane(lowering, high, first), chosen);
+
+        compare->channel_offset = (uint8_t)first;
+        compare->condition = GEN_NE;
+        compare->flag = (uint8_t)flag;
+    }
+    struct gen_inst *inst = emit_lanes(lowering, send, lane);
+
+    inst->predicate = GEN_PER_LANE;
+    inst->invert_predicate = true;
+    inst->flag = (uint8_t)flag;
+    emit_goto(lowering, again, true, flag, true);
+    emit_join(lowering, gen_new_label(lowering->code));
+}
+
+static void describe_row(const struct lowering *lowering, const struct send *send, uint32_t lane)
+{
+    const uint32_t element_bytes = send->message.element_bytes, lanes = lowering->family->min_simd;
+    const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
+    const struct gen_operand x = shifted(header, send->layout.address_byte);
+
+    if (lane != 0) {
+        scalar2(lowering, GEN_ADD, x, x, gen_immediate(GEN_UW, lanes * element_bytes));
+        return;
+    }
+    gen_emit1(lowering->code, GEN_MOV, lanes, header, gen_immediate(GEN_UD, 0))->no_mask = true;
+    for (uint32_t i = 0; i < 2; i++)
+        scalar1(lowering, GEN_MOV, shifted(x, i * DWORD_BYTES),
+                locate_dword(lowering, send->addresses[i], 0).first);
+    scalar1(lowering, GEN_MOV, shifted(x, 2 * DWORD_BYTES),
+            gen_immediate(GEN_UD, lanes * element_bytes - 1));
+}
+
+/* The staging registers are the header, then the packed elements of a native width of lanes. */
+static void lower_image_row(struct lowering *lowering, struct send *send)
+{
+    const uint32_t lanes = lowering->family->min_simd,
+                   header_grf = grf_of(lowering, send->staging_byte);
+    const bool is_store = send->message.access == GEN_IMAGE_STORE;
+    const struct gen_operand packed = gen_grf(GEN_UB + lowest_bit(send->message.element_bytes),
+                                              send->staging_byte + lowering->family->grf_bytes, 1);
+    struct mir_operand value = is_store ? *send->data : *send->results;
+    const struct guard guard = find_guard(lowering);
+
+    value.type = is_store ? packed.type : GEN_UD;
+    send->layout = gen_lay_out_message(lowering->family, &send->message);
+    for (uint32_t lane = 0; lane < lowering->layout->width; lane += lanes) {
+        const struct gen_operand own = at_lane(lowering, locate(lowering, &value), lane);
+
+        describe_row(lowering, send, lane);
+        if (is_store)
+            gen_emit1(lowering->code, GEN_MOV, lanes, packed, own)->channel_offset = (uint8_t)lane;
+        apply_guard(gen_emit_message(lowering->code, &send->message, header_grf + 1, header_grf,
+                                     header_grf + 1),
+                    guard);
+        if (!is_store)
+            gen_emit1(lowering->code, GEN_MOV, lanes, own, packed)->channel_offset = (uint8_t)lane;
+    }
+}
+
+static void point_at_surface(struct lowering *lowering, const struct send *send)
+{
+    if (send->message.space == GEN_SPACE_SCRATCH)
+        prepare_scratch(lowering);
+    if (send->message.space != GEN_SPACE_BINDLESS)
+        return;
+    scalar1(lowering, GEN_MOV, gen_register(GEN_FILE_ADDRESS, GEN_UD, SURFACE_ADDRESS_BYTE, 1),
+            locate_dword(lowering, *send->bindless, 0).first);
+    lowering->has_scratch_surface = false;
+}
+
+void lower_send(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct gen_selected_message *selected = &lowering->unit->messages.items[inst->detail];
+    const struct mir_operand *operands = mir_operands(lowering->func, inst),
+                             *uses = operands + inst->def_count;
+    struct send send = {
+        .selected = selected,
+        .message = selected->message,
+        .results = operands,
+        .addresses = uses,
+        .data = uses + selected->address_count,
+        .bindless = uses + selected->address_count + selected->data_count,
+        .staging_byte =
+            inst->def_count > selected->result_count ? byte_at(lowering, uses - 1, 0) : 0,
+        .stages_results = inst->flags & MIR_STAGED,
+    };
+
+    ensure(lowering->ctx, !send.stages_results || send.staging_byte != 0);
+    point_at_surface(lowering, &send);
+    if (gen_is_image_row(&send.message)) {
+        lower_image_row(lowering, &send);
+        return;
+    }
+    if (selected->is_uniform) {
+        lower_uniform_send(lowering, &send);
+        return;
+    }
+    send.message.lanes = (uint8_t)min_u32(lowering->layout->bank_lanes,
+                                          gen_message_max_lanes(lowering->family, &send.message));
+    for (uint32_t lane = 0; lane < lowering->layout->width; lane += send.message.lanes) {
+        if (selected->has_scattered_high_bits)
+            emit_by_high_bits(lowering, &send, lane);
+        else
+            emit_lanes(lowering, &send, lane);
+    }
+}

@@ -1,0 +1,177 @@
+#include "emit_gen/schedule/dependences.h"
+
+/* Accesses to different ones cannot alias. */
+enum memory { MEMORY_GLOBAL, MEMORY_SLM, MEMORY_SCRATCH, MEMORY_COUNT };
+
+struct finder {
+    const struct gen_unit *unit;
+    const struct mir_func *func;
+    const mir_inst_id *run;
+    struct dependence_graph *graph;
+    uint32_t after_write[MEMORY_COUNT]; /* the node after the last that was ordered, or 0 */
+    uint8_t *read_memories;             /* per node, as bits */
+};
+
+static const struct gen_message *message_of(const struct finder *finder,
+                                            const struct mir_inst *inst)
+{
+    return &finder->unit->messages.items[inst->detail].message;
+}
+
+static void add_edge(const struct finder *finder, uint32_t from, uint32_t to, bool awaits_result)
+{
+    struct dependence_graph *graph = finder->graph;
+
+    vector_push(&finder->unit->ctx->scratch, &graph->edges,
+                (struct dependence){to, graph->nodes[from].first_dependent, awaits_result});
+    graph->nodes[from].first_dependent = graph->edges.count - 1;
+    graph->nodes[to].waiting_count++;
+}
+
+static uint32_t memories_of(const struct finder *finder, const struct mir_inst *inst)
+{
+    if (inst->op != MIR_SEND)
+        return 1U << MEMORY_GLOBAL | 1U << MEMORY_SLM;
+    const enum gen_space space = message_of(finder, inst)->space;
+    return 1U << (space == GEN_SPACE_SLM       ? MEMORY_SLM
+                  : space == GEN_SPACE_SCRATCH ? MEMORY_SCRATCH
+                                               : MEMORY_GLOBAL);
+}
+
+static void order_memory(struct finder *finder, const struct mir_inst *inst, uint32_t node)
+{
+    const uint32_t memories = memories_of(finder, inst);
+
+    for (uint32_t memory = 0; memory < MEMORY_COUNT; memory++) {
+        const uint32_t since = finder->after_write[memory];
+
+        if (!(memories >> memory & 1))
+            continue;
+        if (since)
+            add_edge(finder, since - 1, node, false);
+        if (!(inst->flags & MIR_ORDERED)) {
+            finder->read_memories[node] = (uint8_t)memories;
+            continue;
+        }
+        for (uint32_t read = since; read < node; read++) {
+            if (finder->read_memories[read] >> memory & 1)
+                add_edge(finder, read, node, false);
+        }
+        finder->after_write[memory] = node + 1;
+    }
+}
+
+static struct dependence_node timed_node(const struct finder *finder, const struct mir_inst *inst)
+{
+    enum { MATH_ISSUE = 4, MACRO_STEPS = 4 };
+    const struct target_family *family = finder->unit->ctx->target->family;
+    const struct target_latencies *latency = &family->latency;
+    const bool is_scalar =
+        inst->def_count && mir_is_uniform_value(finder->func, mir_operands(finder->func, inst));
+    const uint32_t passes = is_scalar ? 1 : finder->unit->mir.layout.width / family->min_simd;
+    uint32_t issue = passes + inst->test_count * latency->flag, cycles = latency->alu;
+
+    if (inst->op == MIR_SEND) {
+        const struct gen_message *message = message_of(finder, inst);
+
+        cycles = message->access >= GEN_IMAGE_SAMPLE ? latency->sampler
+                 : message->space == GEN_SPACE_SLM   ? latency->slm
+                                                     : latency->global;
+        issue = 1;
+    } else if (inst->op == MIR_ALU && inst->opcode == GEN_MATH) {
+        cycles = latency->math + MATH_ISSUE * passes;
+    } else if (inst->op == MIR_MULTIPLY || inst->op == MIR_CARRY || inst->op == MIR_PACK) {
+        issue *= 2;
+    } else if (inst->op != MIR_ALU) {
+        issue += MACRO_STEPS * latency->alu;
+    }
+    return (struct dependence_node){.issue_cycles = (uint16_t)issue,
+                                    .latency_cycles = (uint16_t)(issue + cycles)};
+}
+
+/* A phi that has died can pass its register to the next round's value, which saves a copy. */
+static void follow_readers(const struct finder *finder, const struct dependence_value *phi,
+                           uint32_t node)
+{
+    const uint32_t first = finder->graph->first_position;
+
+    for (uint32_t i = 0; i < COUNT_OF(phi->readers) && phi->readers[i] > first; i++)
+        add_edge(finder, phi->readers[i] - first - 1, node, false);
+}
+
+static void add_node(struct finder *finder, uint32_t node)
+{
+    struct dependence_graph *graph = finder->graph;
+    const struct mir_inst *inst = mir_inst(finder->func, finder->run[node]);
+    const struct mir_operand *operands = mir_operands(finder->func, inst);
+
+    graph->nodes[node] = timed_node(finder, inst);
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        if (operands[k].kind != MIR_VALUE)
+            continue;
+        struct dependence_value *value = &graph->values[operands[k].value];
+
+        if (k < inst->def_count) {
+            value->definer = graph->first_position + node + 1;
+            if (value->replaced)
+                follow_readers(finder, &graph->values[value->replaced], node);
+        } else if (value->definer > graph->first_position) {
+            add_edge(finder, value->definer - graph->first_position - 1, node, true);
+        } else if (value->is_loop_phi) {
+            memmove(value->readers + 1, value->readers,
+                    sizeof value->readers - sizeof *value->readers);
+            value->readers[0] = graph->first_position + node + 1;
+        }
+    }
+    if (inst->flags & (MIR_READS_MEMORY | MIR_ORDERED))
+        order_memory(finder, inst, node);
+}
+
+struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func)
+{
+    struct dependence_graph graph = {
+        .values = arena_array(&ctx->scratch, struct dependence_value, func->values.count)};
+
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        graph.longest_run = max_u32(graph.longest_run, func->blocks[id].insts.count);
+        for (uint32_t i = 0; ir_is_loop_header(func->shape, id) && i < func->blocks[id].phi_count;
+             i++) {
+            const struct mir_operand *phi =
+                mir_operands(func, mir_inst(func, func->blocks[id].insts.items[i]));
+
+            graph.values[phi[0].value].is_loop_phi = true;
+            if (phi[2].kind == MIR_VALUE)
+                graph.values[phi[2].value].replaced = phi[0].value;
+        }
+    }
+    graph.nodes = arena_raw_array(&ctx->scratch, struct dependence_node, graph.longest_run);
+    return graph;
+}
+
+void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
+                          const mir_inst_id *run, uint32_t count, struct dependence_graph *graph)
+{
+    struct finder finder = {unit,  func, run,
+                            graph, {0},  arena_array(&unit->ctx->scratch, uint8_t, count)};
+
+    graph->first_position += graph->node_count;
+    graph->node_count = count;
+    graph->edges.count = 0;
+    vector_push(&unit->ctx->scratch, &graph->edges, (struct dependence){0});
+    for (uint32_t node = 0; node < count; node++)
+        add_node(&finder, node);
+    for (uint32_t index = count; index-- > 0;) {
+        struct dependence_node *node = &graph->nodes[index];
+        const bool has_result = mir_inst(func, run[index])->def_count > 0;
+
+        node->height = has_result ? node->latency_cycles : node->issue_cycles;
+        for (uint32_t edge = node->first_dependent; edge; edge = graph->edges.items[edge].next) {
+            const struct dependence *dependence = &graph->edges.items[edge];
+
+            node->height =
+                max_u32(node->height, graph->nodes[dependence->node].height +
+                                          (dependence->awaits_result ? node->latency_cycles
+                                                                     : node->issue_cycles));
+        }
+    }
+}

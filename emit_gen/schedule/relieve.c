@@ -1,0 +1,236 @@
+/* Reorders crowded blocks to need fewer registers, so that a kernel need not narrow or spill.
+ *
+ * Nothing is computed before something needs it, the deepest operand first. But what frees as many
+ * registers as it takes runs as soon as it can, which lets chains that share inputs keep pace. */
+#include "emit_gen/schedule/dependences.h"
+
+struct step {
+    uint32_t first_source; /* in `sources`, the deepest first */
+    uint32_t depth;
+    bool is_placed;
+};
+
+struct value_uses {
+    uint32_t remaining;
+    uint32_t users; /* their nodes XORed, which names the last one left */
+    bool dies;
+};
+
+struct reliever {
+    const struct gen_unit *unit;
+    struct mir_func *func;
+    struct dependence_graph graph;
+    struct value_uses *uses; /* per value */
+
+    const mir_inst_id *run;
+    struct step *steps; /* per node */
+    struct dependence *sources;
+    index_vector order, tempting, path;
+    int32_t live, peak; /* dwords for each lane, from the start of the run */
+};
+
+static const struct mir_inst *inst_at(const struct reliever *reliever, uint32_t node)
+{
+    return mir_inst(reliever->func, reliever->run[node]);
+}
+
+static int32_t size_of(const struct mir_func *func, const struct mir_operand *operand)
+{
+    return mir_is_lane_value(func, operand)
+               ? (int32_t)(mir_zone_lane_bytes(mir_zone_of(func, operand->value)) /
+                           MIR_SLOT_LANE_BYTES)
+               : 0;
+}
+
+static bool repeats_earlier_use(const struct mir_inst *inst, const struct mir_operand *operands,
+                                uint32_t k)
+{
+    for (uint32_t other = inst->def_count; other < k; other++) {
+        if (operands[other].kind == MIR_VALUE && operands[other].value == operands[k].value)
+            return true;
+    }
+    return false;
+}
+
+static int32_t growth_of(const struct reliever *reliever, uint32_t node)
+{
+    const struct mir_inst *inst = inst_at(reliever, node);
+    const struct mir_operand *operands = mir_operands(reliever->func, inst);
+    int32_t growth = 0;
+
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        const int32_t size = size_of(reliever->func, &operands[k]);
+
+        if (k < inst->def_count)
+            growth += operands[k].flags & MIR_LAST_USE ? 0 : size;
+        else if (size && reliever->uses[operands[k].value].dies &&
+                 reliever->uses[operands[k].value].remaining == 1 &&
+                 !repeats_earlier_use(inst, operands, k))
+            growth -= size;
+    }
+    return growth;
+}
+
+/* Returns the peak of the old order. */
+static int32_t count_uses(struct reliever *reliever, uint32_t count)
+{
+    int32_t live = 0, peak = 0;
+
+    for (uint32_t node = 0; node < count; node++) {
+        const struct mir_inst *inst = inst_at(reliever, node);
+        const struct mir_operand *operands = mir_operands(reliever->func, inst);
+
+        for (uint32_t k = 0; k < inst->operand_count; k++) {
+            const int32_t size = size_of(reliever->func, &operands[k]);
+            const bool is_last = operands[k].flags & MIR_LAST_USE;
+
+            live += size * ((k < inst->def_count) - is_last);
+            if (!size || k < inst->def_count)
+                continue;
+            struct value_uses *uses = &reliever->uses[operands[k].value];
+
+            uses->dies = (uses->remaining > 0 && uses->dies) || is_last;
+            if (!repeats_earlier_use(inst, operands, k)) {
+                uses->remaining++;
+                uses->users ^= node;
+            }
+        }
+        peak = live > peak ? live : peak;
+    }
+    return peak;
+}
+
+static void link_sources(struct reliever *reliever, uint32_t count)
+{
+    const struct dependence_graph *graph = &reliever->graph;
+    struct step *steps = reliever->steps;
+
+    reliever->sources =
+        arena_raw_array(&reliever->unit->ctx->scratch, struct dependence, graph->edges.count);
+    memset(steps, 0, count * sizeof *steps);
+    for (uint32_t node = 0; node < count; node++) {
+        for (uint32_t edge = graph->nodes[node].first_dependent; edge;
+             edge = graph->edges.items[edge].next) {
+            struct step *user = &steps[graph->edges.items[edge].node];
+            uint32_t *link = &user->first_source;
+
+            /* Only the head is kept in order, as a store may follow thousands of loads. */
+            if (*link && steps[reliever->sources[*link].node].depth >= steps[node].depth)
+                link = &reliever->sources[*link].next;
+            reliever->sources[edge] = (struct dependence){.node = node, .next = *link};
+            *link = edge;
+            user->depth = max_u32(user->depth, steps[node].depth + 1);
+        }
+    }
+}
+
+static void place(struct reliever *reliever, uint32_t node)
+{
+    struct arena *scratch = &reliever->unit->ctx->scratch;
+    struct dependence_graph *graph = &reliever->graph;
+    const struct mir_inst *inst = inst_at(reliever, node);
+    const struct mir_operand *operands = mir_operands(reliever->func, inst);
+
+    reliever->live += growth_of(reliever, node);
+    reliever->peak = reliever->live > reliever->peak ? reliever->live : reliever->peak;
+    reliever->steps[node].is_placed = true;
+    vector_push(scratch, &reliever->order, reliever->run[node]);
+    for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
+        if (!size_of(reliever->func, &operands[k]) || repeats_earlier_use(inst, operands, k))
+            continue;
+        struct value_uses *uses = &reliever->uses[operands[k].value];
+
+        uses->users ^= node;
+        if (--uses->remaining == 1 && uses->dies)
+            vector_push(scratch, &reliever->tempting, uses->users);
+    }
+    for (uint32_t edge = graph->nodes[node].first_dependent; edge;
+         edge = graph->edges.items[edge].next) {
+        if (--graph->nodes[graph->edges.items[edge].node].waiting_count == 0)
+            vector_push(scratch, &reliever->tempting, graph->edges.items[edge].node);
+    }
+}
+
+static bool defines_uniform(const struct reliever *reliever, uint32_t node)
+{
+    const struct mir_inst *inst = inst_at(reliever, node);
+
+    return inst->def_count &&
+           mir_is_uniform_value(reliever->func, mir_operands(reliever->func, inst));
+}
+
+static void place_what_is_free(struct reliever *reliever)
+{
+    while (reliever->tempting.count > 0) {
+        const uint32_t node = vector_pop(&reliever->tempting);
+
+        if (!reliever->steps[node].is_placed && reliever->graph.nodes[node].waiting_count == 0 &&
+            growth_of(reliever, node) <= 0 && !defines_uniform(reliever, node))
+            place(reliever, node);
+    }
+}
+
+static void place_with_sources(struct reliever *reliever, uint32_t root)
+{
+    vector_push(&reliever->unit->ctx->scratch, &reliever->path, root);
+    while (reliever->path.count > 0) {
+        const uint32_t node = vector_last(&reliever->path);
+        struct step *step = &reliever->steps[node];
+
+        if (step->is_placed) {
+            reliever->path.count--;
+        } else if (step->first_source) {
+            vector_push(&reliever->unit->ctx->scratch, &reliever->path,
+                        reliever->sources[step->first_source].node);
+            step->first_source = reliever->sources[step->first_source].next;
+        } else {
+            place(reliever, node);
+            place_what_is_free(reliever);
+        }
+    }
+}
+
+static bool relieve_run(struct reliever *reliever, mir_inst_id *run, uint32_t count)
+{
+    reliever->run = run;
+    reliever->order.count = 0;
+    reliever->live = reliever->peak = 0;
+    gen_find_dependences(reliever->unit, reliever->func, run, count, &reliever->graph);
+    link_sources(reliever, count);
+    const int32_t old_peak = count_uses(reliever, count);
+
+    for (uint32_t node = 0; node < count; node++) {
+        if (!reliever->graph.nodes[node].first_dependent ||
+            inst_at(reliever, node)->flags & MIR_ORDERED)
+            place_with_sources(reliever, node);
+    }
+    if (reliever->peak >= old_peak)
+        return false;
+    memcpy(run, reliever->order.items, count * sizeof *run);
+    return true;
+}
+
+bool gen_relieve_pressure(const struct gen_unit *unit, struct mir_func *func, uint32_t slot_count)
+{
+    struct arena *scratch = &unit->ctx->scratch;
+    struct reliever reliever = {.unit = unit, .func = func};
+    bool has_changed = false;
+
+    reliever.graph = gen_start_dependences(unit->ctx, func);
+    reliever.uses = arena_array(scratch, struct value_uses, func->values.count);
+    reliever.steps = arena_raw_array(scratch, struct step, reliever.graph.longest_run);
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        const struct mir_block *block = &func->blocks[id];
+
+        if (block->demand[MIR_ZONE_LANE] + 2 * block->demand[MIR_ZONE_WIDE] <= slot_count)
+            continue;
+        for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
+            if (!gen_ends_run(mir_inst(func, block->insts.items[end])))
+                continue;
+            if (end > first + 2)
+                has_changed |= relieve_run(&reliever, block->insts.items + first, end - first);
+            first = end + 1;
+        }
+    }
+    return has_changed;
+}

@@ -1,0 +1,269 @@
+/* Reorders each block to hide latency, without ever needing more registers than there are.
+ *
+ * This is list scheduling by critical path, with one restraint. The instructions not yet placed
+ * always form a valid schedule in their old order, whose demand is known at each point. One may
+ * jump the queue only if the points that it passes have room for what it makes live. So the
+ * scheduler never has to back out, and a block that is full already is left much as it was. */
+#include "emit_gen/schedule/dependences.h"
+
+enum { ZONES = MIR_ZONE_UNIFORM + 1, WINDOW = 96 };
+
+/* In slots, or for uniform values dwords. */
+struct amounts {
+    int32_t of[ZONES];
+};
+
+struct value_uses {
+    uint32_t remaining; /* in the run */
+    bool dies;
+};
+
+struct scheduler {
+    const struct gen_unit *unit;
+    struct mir_func *func;
+    struct amounts room, live;
+    struct dependence_graph graph;
+    struct value_uses *uses; /* per value */
+
+    const mir_inst_id *run;
+    uint32_t count;
+    int32_t *demand[ZONES]; /* per node */
+    uint32_t *start_cycles; /* per node: when its operands are there */
+    bool *is_placed;
+    uint32_t frontier, admitted; /* the first node not placed, and the first beyond the window */
+    uint32_t ready[WINDOW], ready_count;
+    uint32_t now;
+};
+
+static void add_size(const struct scheduler *scheduler, struct amounts *amounts, mir_value value,
+                     int32_t sign)
+{
+    const struct mir_value_info *info = &scheduler->func->values.items[value];
+    const uint32_t size =
+        info->zone == MIR_ZONE_UNIFORM
+            ? mir_uniform_bytes(info, scheduler->unit->mir.layout.width) / DWORD_BYTES
+            : 1;
+
+    amounts->of[info->zone] += sign * (int32_t)size;
+}
+
+/* Follows `live` through an instruction in the old order, and returns the most that it needs.
+ * Uniform values count from the old order's own need, whatever that is. */
+static struct amounts follow(struct scheduler *scheduler, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(scheduler->func, inst);
+    struct amounts peak = scheduler->live;
+
+    for (uint32_t k = 0; k < (inst->op == MIR_PHI ? 1 : inst->operand_count); k++) {
+        if (!mir_is_lane_value(scheduler->func, &operands[k]))
+            continue;
+        const enum mir_zone zone = mir_zone_of(scheduler->func, operands[k].value);
+        const bool is_def = k < inst->def_count, is_last = operands[k].flags & MIR_LAST_USE;
+
+        scheduler->live.of[zone] += is_def - is_last;
+        peak.of[zone] += is_def || (operands[k].flags & MIR_FOLLOWS && !is_last);
+    }
+    return peak;
+}
+
+static void survey_run(struct scheduler *scheduler, uint32_t first_position)
+{
+    const struct mir_func *func = scheduler->func;
+
+    for (uint32_t node = 0; node < scheduler->count; node++) {
+        const struct mir_inst *inst = mir_inst(func, scheduler->run[node]);
+        const struct mir_operand *operands = mir_operands(func, inst);
+        const struct amounts peak = follow(scheduler, inst);
+
+        for (uint32_t zone = 0; zone < ZONES; zone++)
+            scheduler->demand[zone][node] = peak.of[zone];
+        scheduler->start_cycles[node] = 0;
+        scheduler->is_placed[node] = false;
+        for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
+            if (operands[k].kind != MIR_VALUE)
+                continue;
+            struct value_uses *uses = &scheduler->uses[operands[k].value];
+
+            uses->dies = (uses->remaining++ > 0 && uses->dies) ||
+                         operands[k].flags & MIR_LAST_USE ||
+                         (mir_is_uniform_value(func, &operands[k]) &&
+                          func->ranges[operands[k].value].last <= first_position + 2 * node + 1);
+        }
+    }
+}
+
+/* Returns whether the node may come next, and if so charges the points that it passes. */
+static bool make_room(struct scheduler *scheduler, uint32_t node)
+{
+    const struct mir_inst *inst = mir_inst(scheduler->func, scheduler->run[node]);
+    const struct mir_operand *operands = mir_operands(scheduler->func, inst);
+    struct amounts made = {0}, ended = {0};
+
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        if (operands[k].kind != MIR_VALUE)
+            continue;
+        const struct value_uses *uses = &scheduler->uses[operands[k].value];
+
+        if (k < inst->def_count)
+            add_size(scheduler, &made, operands[k].value, 1);
+        else if (uses->dies && uses->remaining == 1)
+            add_size(scheduler, &ended, operands[k].value, 1);
+    }
+    for (uint32_t zone = 0; zone < ZONES; zone++) {
+        const int32_t *demand = scheduler->demand[zone];
+        const int32_t growth = made.of[zone] - ended.of[zone];
+
+        if (inst->flags & MIR_EARLY_DEFS && made.of[zone] > 0 &&
+            demand[scheduler->frontier] + made.of[zone] > scheduler->room.of[zone])
+            return false;
+        for (uint32_t point = scheduler->frontier; growth > 0 && point < node; point++) {
+            if (demand[point] + growth > scheduler->room.of[zone])
+                return false;
+        }
+    }
+    for (uint32_t zone = 0; zone < ZONES; zone++) {
+        const int32_t growth = made.of[zone] - ended.of[zone];
+
+        for (uint32_t point = scheduler->frontier; growth != 0 && point < node; point++)
+            scheduler->demand[zone][point] += growth;
+    }
+    return true;
+}
+
+/* Returns the index in `ready` of the best node before `horizon`: the first that can start, then
+ * the most critical, then the oldest. */
+static uint32_t best_ready(const struct scheduler *scheduler, uint32_t horizon)
+{
+    enum { NODE_BITS = 8, HEIGHT_BITS = 28 };
+    uint64_t best_rank = UINT64_MAX;
+    uint32_t best = 0;
+
+    for (uint32_t i = 0; i < scheduler->ready_count; i++) {
+        const uint32_t node = scheduler->ready[i];
+        const uint64_t delay =
+            max_u32(scheduler->start_cycles[node], scheduler->now) - scheduler->now;
+        const uint64_t slack =
+            ~(uint64_t)scheduler->graph.nodes[node].height & low_mask(HEIGHT_BITS);
+        const uint64_t rank =
+            (delay << HEIGHT_BITS | slack) << NODE_BITS | (node - scheduler->frontier);
+
+        if (node < horizon && rank < best_rank) {
+            best_rank = rank;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void place(struct scheduler *scheduler, uint32_t node)
+{
+    struct dependence_graph *graph = &scheduler->graph;
+    const struct mir_inst *inst = mir_inst(scheduler->func, scheduler->run[node]);
+    const struct mir_operand *operands = mir_operands(scheduler->func, inst);
+    const uint32_t start = max_u32(scheduler->now, scheduler->start_cycles[node]);
+
+    scheduler->now = start + graph->nodes[node].issue_cycles;
+    scheduler->is_placed[node] = true;
+    for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
+        if (operands[k].kind == MIR_VALUE)
+            scheduler->uses[operands[k].value].remaining--;
+    }
+    for (uint32_t edge = graph->nodes[node].first_dependent; edge;
+         edge = graph->edges.items[edge].next) {
+        const uint32_t dependent = graph->edges.items[edge].node;
+
+        if (graph->edges.items[edge].awaits_result)
+            scheduler->start_cycles[dependent] = max_u32(scheduler->start_cycles[dependent],
+                                                         start + graph->nodes[node].latency_cycles);
+        if (--graph->nodes[dependent].waiting_count == 0 && dependent < scheduler->admitted)
+            scheduler->ready[scheduler->ready_count++] = dependent;
+    }
+    while (scheduler->frontier < scheduler->count && scheduler->is_placed[scheduler->frontier])
+        scheduler->frontier++;
+}
+
+static void schedule_run(struct scheduler *scheduler, mir_inst_id *output, uint32_t first_position)
+{
+    gen_find_dependences(scheduler->unit, scheduler->func, scheduler->run, scheduler->count,
+                         &scheduler->graph);
+    survey_run(scheduler, first_position);
+    scheduler->frontier = scheduler->admitted = scheduler->ready_count = scheduler->now = 0;
+    for (uint32_t placed = 0; placed < scheduler->count; placed++) {
+        for (; scheduler->admitted < min_u32(scheduler->frontier + WINDOW, scheduler->count);
+             scheduler->admitted++) {
+            if (scheduler->graph.nodes[scheduler->admitted].waiting_count == 0)
+                scheduler->ready[scheduler->ready_count++] = scheduler->admitted;
+        }
+        uint32_t choice = best_ready(scheduler, scheduler->count);
+
+        while (scheduler->ready[choice] != scheduler->frontier &&
+               !make_room(scheduler, scheduler->ready[choice]))
+            choice = best_ready(scheduler, scheduler->ready[choice]);
+        const uint32_t node = scheduler->ready[choice];
+
+        scheduler->ready[choice] = scheduler->ready[--scheduler->ready_count];
+        output[placed] = scheduler->run[node];
+        place(scheduler, node);
+    }
+}
+
+static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
+{
+    struct mir_func *func = scheduler->func;
+    const mir_inst_id *old = block->insts.items;
+
+    block->insts.items = arena_copy(func->arena, old, block->insts.count * sizeof *old);
+    block->insts.capacity = block->insts.count;
+    scheduler->live = (struct amounts){0};
+    for (uint32_t i = 0; i < block->live_in.count; i++)
+        add_size(scheduler, &scheduler->live, block->live_in.items[i], 1);
+    for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
+        if (!gen_ends_run(mir_inst(func, old[end])))
+            continue;
+        scheduler->run = old + first;
+        scheduler->count = end - first;
+        if (scheduler->count > 0)
+            schedule_run(scheduler, block->insts.items + first, block->first_position + 2 * first);
+        follow(scheduler, mir_inst(func, old[end]));
+        first = end + 1;
+    }
+}
+
+/* The spare registers are shared out between the zones, which will be sized anew. A few stay spare,
+ * since values that must be neighbours need a choice. */
+static struct amounts share_room(const struct gen_unit *unit, const struct mir_func *func)
+{
+    enum { MARGIN_SLOTS = 2, MOST_WIDE_SLOTS = 3, MOST_UNIFORM_GRFS = 8, SHARE = 8 };
+    const struct mir_layout *layout = &unit->mir.layout;
+    const uint32_t row_bytes = layout->width * DWORD_BYTES, demand = func->demand[MIR_ZONE_LANE];
+    const uint32_t usable = layout->zones[MIR_ZONE_LANE].usable_count;
+    const uint32_t spare = usable - min_u32(usable, demand + MARGIN_SLOTS);
+    const uint32_t wide = func->demand[MIR_ZONE_WIDE] ? min_u32(spare / SHARE, MOST_WIDE_SLOTS) : 0;
+    const uint32_t uniform = min_u32(
+        spare / SHARE * 2, MOST_UNIFORM_GRFS * unit->ctx->target->family->grf_bytes / row_bytes);
+
+    /* What a subroutine takes, its callers lose. */
+    if (!mir_is_kernel(&unit->mir, func) || unit->mir.uses_stack)
+        return (struct amounts){
+            {(int32_t)min_u32(demand, usable), (int32_t)func->demand[MIR_ZONE_WIDE], 0}};
+    return (struct amounts){{(int32_t)(min_u32(demand, usable) + spare - 2 * wide - uniform),
+                             (int32_t)(layout->zones[MIR_ZONE_WIDE].usable_count + wide),
+                             (int32_t)(uniform * row_bytes / DWORD_BYTES / 2)}};
+}
+
+void gen_schedule(const struct gen_unit *unit, struct mir_func *func)
+{
+    struct arena *scratch = &unit->ctx->scratch;
+    struct scheduler scheduler = {.unit = unit, .func = func, .room = share_room(unit, func)};
+    scheduler.graph = gen_start_dependences(unit->ctx, func);
+    const uint32_t longest = scheduler.graph.longest_run;
+    scheduler.uses = arena_array(scratch, struct value_uses, func->values.count);
+    scheduler.start_cycles = arena_raw_array(scratch, uint32_t, longest);
+    scheduler.is_placed = arena_raw_array(scratch, bool, longest);
+    for (uint32_t zone = 0; zone < ZONES; zone++)
+        scheduler.demand[zone] = arena_raw_array(scratch, int32_t, longest);
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        if (func->blocks[id].insts.count > func->blocks[id].phi_count + 2)
+            schedule_block(&scheduler, &func->blocks[id]);
+    }
+}

@@ -1,0 +1,82 @@
+/* Selects conversions between integers and floats of every size. */
+#include "emit_gen/select/selector.h"
+
+/* Beside a double, dwords must be spaced as doubles are (R5, R10), so they pass through a wide
+ * value. */
+static void emit_conversion(struct selector *selector, struct mir_operand dst,
+                            struct mir_operand source)
+{
+    const bool widens = dst.type == GEN_DF, narrows = source.type == GEN_DF;
+
+    if (is_immediate(source))
+        source = in_register(selector, source);
+    if (!varies(selector, dst) || !(narrows || (widens && varies(selector, source) &&
+                                                !selector->family->has_free_float_regions))) {
+        emit_unary(selector, GEN_MOV, dst, source);
+        return;
+    }
+    const struct mir_operand spaced = new_value(selector, GEN_DF, true);
+
+    if (narrows) {
+        emit_unary(selector, GEN_MOV, typed(spaced, dst.type), source);
+        emit_unary(selector, GEN_MOV, typed(dst, GEN_UD), typed(spaced, GEN_UD));
+    } else {
+        struct mir_operand converted = typed(spaced, source.type);
+
+        converted.modifiers = source.modifiers;
+        source.modifiers = 0;
+        emit_unary(selector, GEN_MOV, typed(spaced, GEN_UD), typed(source, GEN_UD));
+        emit_unary(selector, GEN_MOV, dst, converted);
+    }
+}
+
+static struct mir_operand use_for_float(struct selector *selector, const struct ir_inst *inst)
+{
+    const bool is_signed = inst->op == IR_STOF;
+
+    if (inst->type == IR_F64)
+        return typed(use(selector, inst->args[0]), is_signed ? GEN_D : GEN_UD);
+    /* R7: later families convert no scalar byte. */
+    return use_extended(selector, inst->args[0], is_signed,
+                        selector->family->has_free_float_regions ? FOLD_BYTES : FOLD_ALIGNED);
+}
+
+static void select_extension(struct selector *selector, const struct ir_inst *inst,
+                             struct mir_operand dst)
+{
+    struct mir_operand source =
+        use_extended(selector, inst->args[0], inst->op == IR_SEXT, FOLD_BYTES);
+
+    if (inst_of(selector, inst->args[0])->type == IR_BOOL) {
+        source = in_register(selector, typed(source, GEN_D));
+        source.modifiers = GEN_NEGATE;
+    }
+    emit_unary(selector, GEN_MOV, typed(dst, GEN_D), source);
+}
+
+void select_conversion(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct mir_operand dst = own(selector, value);
+
+    switch (inst->op) {
+    case IR_ZEXT:
+    case IR_SEXT: select_extension(selector, inst, dst); break;
+    case IR_PACK: {
+        const struct mir_operand low = use_half(selector, value, 0);
+
+        emit_pack(selector, dst, low, use_half(selector, value, 1));
+        break;
+    }
+    case IR_LOW:
+    case IR_HIGH:
+        emit_unary(selector, GEN_MOV, typed(dst, GEN_UD),
+                   use_half(selector, inst->args[0], inst->op == IR_HIGH));
+        break;
+    case IR_STOF:
+    case IR_UTOF: emit_conversion(selector, dst, use_for_float(selector, inst)); break;
+    default:
+        emit_conversion(selector, inst->op == IR_FTOU ? typed(dst, GEN_UD) : dst,
+                        use_float(selector, inst->args[0]));
+    }
+}

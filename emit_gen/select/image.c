@@ -1,0 +1,375 @@
+/* Selects image reads, writes and queries. Each image and sampler has a fixed slot, so it must be
+ * known which one an instruction uses. */
+#include "emit_gen/lower/sequences.h"
+#include "emit_gen/select/selector.h"
+
+enum { CHANNELS = 4, MAX_COORDINATES = 3 };
+
+/* How the driver describes a sampler argument. */
+enum { DRIVER_ADDRESSING_MASK = 7, DRIVER_CLAMP_TO_BORDER = 1 };
+
+#define FLOAT_MINUS_ONE 0xbf800000
+
+struct image_access {
+    struct selector *selector;
+    struct ir_image image;
+    uint32_t argument;
+    const ir_value *coordinates;
+    uint32_t axis_count; /* the coordinates without the layer */
+};
+
+struct sampler {
+    bool is_constant;
+    struct zebin_inline_sampler state; /* of an argument, only the slot */
+    uint32_t argument;
+};
+
+static uint32_t argument_index(struct selector *selector, ir_value value, enum ir_arg_kind kind)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct ir_kernel *kernel = selector->unit->ir->kernel;
+
+    if (inst->op != IR_PARAM || !mir_is_kernel(&selector->unit->mir, selector->func) ||
+        kernel->args[inst->imm.ref.index].kind != kind)
+        fail(selector->ctx, FAILURE_UNSUPPORTED,
+             "%s that is not plainly one of the kernel's arguments is not supported",
+             kind == IR_ARG_IMAGE ? "an image" : "a sampler");
+    return inst->imm.ref.index;
+}
+
+static struct mir_operand fact(struct selector *selector, enum zebin_argument_kind kind,
+                               uint32_t argument)
+{
+    return fixed_register(GEN_D, gen_implicit_argument(selector->unit, kind, argument), 0);
+}
+
+static struct zebin_inline_sampler constant_sampler(struct gen_unit *unit, uint64_t bits)
+{
+    const struct zebin_inline_sampler wanted = {
+        .slot = unit->sampler_count,
+        .addressing =
+            (enum zebin_addressing)min_u32(bits & IR_SAMPLER_ADDRESSING_MASK, ZEBIN_MIRROR),
+        .is_linear = bits & IR_SAMPLER_LINEAR,
+        .is_normalised = bits & IR_SAMPLER_NORMALISED};
+
+    for (uint32_t i = 0; i < unit->kernel.inline_samplers.count; i++) {
+        const struct zebin_inline_sampler known = unit->kernel.inline_samplers.items[i];
+
+        if (known.addressing == wanted.addressing && known.is_linear == wanted.is_linear &&
+            known.is_normalised == wanted.is_normalised)
+            return known;
+    }
+    if (++unit->sampler_count > GEN_MAX_SAMPLERS)
+        fail(unit->ctx, FAILURE_LIMIT, "the kernel uses more than %u samplers", GEN_MAX_SAMPLERS);
+    vector_push(&unit->ctx->module, &unit->kernel.inline_samplers, wanted);
+    return wanted;
+}
+
+static struct sampler find_sampler(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+
+    if (inst->op == IR_CONST)
+        return (struct sampler){true, constant_sampler(selector->unit, inst->imm.bits), 0};
+    const uint32_t argument = argument_index(selector, value, IR_ARG_SAMPLER);
+
+    return (struct sampler){.state.slot = gen_argument_slot(selector->unit, argument),
+                            .argument = argument};
+}
+
+/* `texels` are the data of a store, or else the results. */
+static void emit_access(const struct image_access *access, enum gen_access kind,
+                        const struct sampler *sampler, const struct mir_operand *coordinates,
+                        const struct mir_operand *texels)
+{
+    struct selector *selector = access->selector;
+    const bool is_store = kind == GEN_IMAGE_STORE;
+    const uint8_t count = access->image.coordinates;
+    const bool is_bindless = gen_is_bindless(selector->unit);
+    struct mir_operand operands[CHANNELS + MAX_COORDINATES + 1];
+    const uint8_t block_bytes = access->image.block_bytes;
+    uint8_t channels = block_bytes ? 1 : CHANNELS;
+
+    while (channels > 1 && texels[channels - 1].kind == MIR_UNDEFINED && !is_store)
+        channels--;
+    for (uint32_t i = 0; i < count; i++)
+        operands[(is_store ? 0 : channels) + i] =
+            block_bytes ? coordinates[i] : in_lanes(selector, coordinates[i]);
+    memcpy(operands + (is_store ? count : 0), texels, channels * sizeof *texels);
+    uint32_t operand_count = count + channels;
+
+    if (is_bindless)
+        operands[operand_count++] =
+            fixed_register(GEN_UD, gen_explicit_argument(selector->unit, access->argument), 0);
+    emit_message(
+        selector,
+        (struct gen_selected_message){
+            .message = {.access = kind,
+                        .space = is_bindless ? GEN_SPACE_BINDLESS : GEN_SPACE_TABLE,
+                        .element_bytes = block_bytes ? block_bytes : DWORD_BYTES,
+                        .is_block = block_bytes != 0,
+                        .components = count,
+                        .channels = channels,
+                        .surface = (uint8_t)gen_argument_slot(selector->unit, access->argument),
+                        .sampler = sampler ? (uint8_t)sampler->state.slot : 0},
+            .address_count = count,
+            .data_count = is_store ? channels : 0,
+            .result_count = is_store ? 0 : channels,
+            .is_uniform = block_bytes != 0},
+        operands, operand_count,
+        is_store                 ? MIR_ORDERED
+        : kind == GEN_IMAGE_LOAD ? MIR_READS_MEMORY
+                                 : 0);
+}
+
+static struct mir_operand converted(struct selector *selector, enum gen_opcode opcode,
+                                    enum gen_type type, struct mir_operand source)
+{
+    const struct mir_operand result = new_temporary(selector, type, source);
+
+    emit_unary(selector, opcode, result, source);
+    return result;
+}
+
+static struct mir_operand combined(struct selector *selector, enum gen_opcode opcode,
+                                   enum gen_condition condition, struct mir_operand a,
+                                   struct mir_operand b)
+{
+    const struct mir_operand result =
+        new_value(selector, a.type, varies(selector, a) || varies(selector, b));
+
+    emit_binary(selector, opcode, result, a, b)->condition = (uint8_t)condition;
+    return result;
+}
+
+static void add_test(struct predicate *predicate, enum gen_condition condition,
+                     struct mir_operand a, struct mir_operand b)
+{
+    predicate->operands[2 * predicate->count] = a;
+    predicate->operands[2 * predicate->count + 1] = b;
+    predicate->tests[predicate->count++] = (struct mir_test){GEN_CMP, (uint8_t)condition, false};
+}
+
+static void emit_choice(struct selector *selector, const struct predicate *predicate,
+                        struct mir_operand result, struct mir_operand chosen,
+                        struct mir_operand other)
+{
+    const struct mir_operand operands[] = {result, chosen, other};
+
+    emit_tested(selector, (struct mir_inst){.op = MIR_ALU, .opcode = GEN_SEL, .def_count = 1},
+                operands, COUNT_OF(operands), predicate);
+}
+
+static bool has_float_coordinates(const struct image_access *access)
+{
+    return inst_of(access->selector, access->coordinates[0])->type == IR_F32;
+}
+
+static struct mir_operand given_coordinate(const struct image_access *access, uint32_t index)
+{
+    return typed(use(access->selector, access->coordinates[index]),
+                 has_float_coordinates(access) ? GEN_F : GEN_D);
+}
+
+/* The sampler rounds a slightly negative coordinate up to 0, and would miss the border. */
+static struct mir_operand snapped(struct selector *selector, const struct sampler *sampler,
+                                  struct mir_operand coordinate)
+{
+    struct predicate is_outside = {.is_inverted = true};
+
+    if (sampler->is_constant &&
+        (sampler->state.addressing != ZEBIN_CLAMP_BORDER || sampler->state.is_linear))
+        return coordinate;
+    const struct mir_operand result = new_value(selector, GEN_F, true);
+
+    coordinate = in_register(selector, coordinate);
+    add_test(&is_outside, GEN_LT, coordinate, immediate(GEN_F, 0));
+    if (!sampler->is_constant)
+        add_test(&is_outside, GEN_NE, fact(selector, ZEBIN_SAMPLER_SNAP, sampler->argument),
+                 immediate(GEN_D, 0));
+    emit_choice(selector, &is_outside, result, coordinate, immediate(GEN_F, FLOAT_MINUS_ONE));
+    return result;
+}
+
+static void emit_sample(const struct image_access *access, const struct sampler *sampler,
+                        const struct mir_operand *results)
+{
+    struct mir_operand coordinates[MAX_COORDINATES];
+
+    for (uint32_t i = 0; i < access->image.coordinates; i++) {
+        coordinates[i] = given_coordinate(access, i);
+        if (!has_float_coordinates(access)) {
+            const struct mir_operand exact = coordinates[i];
+
+            coordinates[i] = new_value(access->selector, GEN_F, true);
+            emit_unary(access->selector, GEN_MOV, coordinates[i], exact);
+        } else if (i < access->axis_count && !access->image.has_integers) {
+            coordinates[i] = snapped(access->selector, sampler, coordinates[i]);
+        }
+    }
+    emit_access(access, GEN_IMAGE_SAMPLE, sampler, coordinates, results);
+}
+
+/* The number of the texel that the coordinate falls in. */
+static struct mir_operand nearest_texel(const struct image_access *access,
+                                        const struct sampler *sampler, uint32_t axis)
+{
+    struct selector *selector = access->selector;
+    struct mir_operand position = given_coordinate(access, axis);
+
+    if (!has_float_coordinates(access))
+        return position;
+    if (!sampler->is_constant || sampler->state.is_normalised) {
+        struct mir_operand size = fact(selector, ZEBIN_IMAGE_WIDTH + axis, access->argument);
+
+        if (!sampler->is_constant) {
+            const struct mir_operand scale = new_value(selector, GEN_D, false);
+            struct predicate is_normalised = {0};
+
+            add_test(&is_normalised, GEN_NE,
+                     fact(selector, ZEBIN_SAMPLER_NORMALISED, sampler->argument),
+                     immediate(GEN_D, 0));
+            emit_choice(selector, &is_normalised, scale, size, immediate(GEN_D, 1));
+            size = scale;
+        }
+        position = combined(selector, GEN_MUL, GEN_NO_CONDITION, position,
+                            converted(selector, GEN_MOV, GEN_F, size));
+    }
+    return converted(selector, GEN_MOV, GEN_D, converted(selector, GEN_RNDD, GEN_F, position));
+}
+
+static struct mir_operand nearest_layer(const struct image_access *access)
+{
+    struct selector *selector = access->selector;
+    struct mir_operand layer = given_coordinate(access, access->axis_count);
+    const struct mir_operand last =
+        combined(selector, GEN_ADD, GEN_NO_CONDITION,
+                 fact(selector, ZEBIN_IMAGE_ARRAY_SIZE, access->argument), immediate(GEN_D, ~0U));
+
+    if (has_float_coordinates(access))
+        layer = converted(selector, GEN_MOV, GEN_D, converted(selector, GEN_RNDE, GEN_F, layer));
+    return combined(selector, GEN_SEL, GEN_GE, combined(selector, GEN_SEL, GEN_LT, layer, last),
+                    immediate(GEN_D, 0));
+}
+
+/* The sampler's border is made of floats, whereas a fetch outside an image gives the right one. */
+static void emit_fetch_with_border(const struct image_access *access, const struct sampler *sampler,
+                                   const struct mir_operand *results)
+{
+    struct mir_operand coordinates[MAX_COORDINATES];
+
+    for (uint32_t i = 0; i < access->image.coordinates; i++)
+        coordinates[i] =
+            i < access->axis_count ? nearest_texel(access, sampler, i) : nearest_layer(access);
+    emit_access(access, GEN_IMAGE_FETCH, NULL, coordinates, results);
+}
+
+static void emit_fetch_or_sample(const struct image_access *access, const struct sampler *sampler,
+                                 const struct mir_operand *results)
+{
+    struct selector *selector = access->selector;
+    struct mir_operand fetched[CHANNELS], sampled[CHANNELS];
+    struct predicate has_border = {0};
+
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        const bool is_asked = results[i].kind != MIR_UNDEFINED;
+
+        fetched[i] = is_asked ? new_value(selector, GEN_UD, true) : results[i];
+        sampled[i] = is_asked ? new_value(selector, GEN_UD, true) : results[i];
+    }
+    emit_fetch_with_border(access, sampler, fetched);
+    emit_sample(access, sampler, sampled);
+    add_test(&has_border, GEN_EQ,
+             combined(selector, GEN_AND, GEN_NO_CONDITION,
+                      fact(selector, ZEBIN_SAMPLER_ADDRESSING, sampler->argument),
+                      immediate(GEN_D, DRIVER_ADDRESSING_MASK)),
+             immediate(GEN_D, DRIVER_CLAMP_TO_BORDER));
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        if (results[i].kind != MIR_UNDEFINED)
+            emit_choice(selector, &has_border, results[i], fetched[i], sampled[i]);
+    }
+}
+
+static void select_sample(const struct image_access *access, ir_value sampler_value,
+                          const struct mir_operand *results)
+{
+    const struct sampler sampler = find_sampler(access->selector, sampler_value);
+
+    if (access->image.has_integers && !sampler.is_constant)
+        emit_fetch_or_sample(access, &sampler, results);
+    else if (access->image.has_integers && sampler.state.addressing == ZEBIN_CLAMP_BORDER)
+        emit_fetch_with_border(access, &sampler, results);
+    else
+        emit_sample(access, &sampler, results);
+}
+
+static void select_image_query(struct selector *selector, ir_value value)
+{
+    static const uint8_t kinds[] = {
+        [IR_IMAGE_WIDTH] = ZEBIN_IMAGE_WIDTH,
+        [IR_IMAGE_HEIGHT] = ZEBIN_IMAGE_HEIGHT,
+        [IR_IMAGE_DEPTH] = ZEBIN_IMAGE_DEPTH,
+        [IR_IMAGE_ARRAY_SIZE] = ZEBIN_IMAGE_ARRAY_SIZE,
+        [IR_IMAGE_CHANNEL_TYPE] = ZEBIN_IMAGE_DATA_TYPE,
+        [IR_IMAGE_CHANNEL_ORDER] = ZEBIN_IMAGE_ORDER,
+    };
+    const struct ir_inst *inst = inst_of(selector, value);
+
+    ensure(selector->ctx, inst->imm.bits < COUNT_OF(kinds));
+    const struct mir_operand answer = fact(selector, kinds[inst->imm.bits],
+                                           argument_index(selector, inst->args[0], IR_ARG_IMAGE));
+
+    emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_D), answer);
+}
+
+static struct image_access describe_image_access(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct ir_args args = ir_args(selector->source, value);
+    const struct ir_image image = inst->imm.image;
+    const bool has_layer = image.shape == IR_IMAGE_1D_ARRAY || image.shape == IR_IMAGE_2D_ARRAY ||
+                           image.shape == IR_IMAGE_2D_ARRAY_DEPTH;
+
+    return (struct image_access){.selector = selector,
+                                 .image = image,
+                                 .argument = argument_index(selector, args.items[0], IR_ARG_IMAGE),
+                                 .coordinates = args.items + (inst->op == IR_IMAGE_SAMPLE ? 2 : 1),
+                                 .axis_count = image.coordinates - (uint32_t)has_layer};
+}
+
+void select_image(struct selector *selector, ir_value value)
+{
+    const enum ir_op op = inst_of(selector, value)->op;
+    struct mir_operand coordinates[MAX_COORDINATES], texels[CHANNELS] = {0};
+
+    if (!selector->family->has_images)
+        fail(selector->ctx, FAILURE_UNSUPPORTED, "%s has no images", selector->ctx->target->name);
+    if (op == IR_IMAGE_QUERY) {
+        select_image_query(selector, value);
+        return;
+    }
+    const struct image_access access = describe_image_access(selector, value);
+
+    for (uint32_t i = 0; i < (access.image.block_bytes ? 1 : CHANNELS); i++)
+        texels[i] = op == IR_IMAGE_WRITE
+                        ? use_lanes(selector, access.coordinates[access.image.coordinates + i])
+                        : asked_result(selector, value, i);
+    if (op == IR_IMAGE_SAMPLE) {
+        select_sample(&access, access.coordinates[-1], texels);
+        return;
+    }
+    /* The sampler's cache does not see the kernel's own writes. */
+    const bool is_constant =
+        !access.image.block_bytes &&
+        selector->unit->ir->kernel->args[access.argument].access == IR_ACCESS_READ_ONLY;
+
+    for (uint32_t i = 0; i < access.image.coordinates; i++)
+        coordinates[i] = given_coordinate(&access, i);
+    if (op == IR_IMAGE_WRITE)
+        selector->unit->written_memories |= GEN_MEMORY_IMAGE;
+    emit_access(&access,
+                op == IR_IMAGE_WRITE ? GEN_IMAGE_STORE
+                : is_constant        ? GEN_IMAGE_FETCH
+                                     : GEN_IMAGE_LOAD,
+                NULL, coordinates, texels);
+}

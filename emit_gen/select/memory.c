@@ -1,0 +1,255 @@
+/* Selects loads, stores, fences and barriers. */
+#include "emit_gen/lower/sequences.h"
+#include "emit_gen/select/selector.h"
+
+enum { MAX_MESSAGE_OPERANDS = 16, MAX_ACCESS_COMPONENTS = 4 };
+
+/* Whether W12 may apply, which is only known once the results have their slots. */
+static bool may_stage_results(const struct selector *selector)
+{
+    return selector->family->workarounds & WA_SEND_WRITES_ALL_LANES &&
+           (!selector->source->kernel || selector->shape->blocks[selector->block].is_conditional);
+}
+
+/* Lowering splits a message that takes fewer lanes than a bank has. A part of several rows is then
+ * not contiguous in its slots. */
+static uint32_t staging_bytes(const struct selector *selector,
+                              const struct gen_selected_message *selected)
+{
+    const struct target_family *family = selector->family;
+    struct gen_message message = selected->message;
+
+    message.lanes = (uint8_t)family->min_simd;
+    if (gen_is_image_row(&message))
+        return 2 * family->grf_bytes;
+    if (selected->is_uniform)
+        return gen_lay_out_message(family, &message).header ? family->grf_bytes : 0;
+    const struct gen_message_layout layout = gen_lay_out_message(family, &message);
+    const uint32_t most_rows =
+        max_u32(selected->address_count, max_u32(selected->data_count, selected->result_count));
+
+    if (most_rows > 1 && gen_message_max_lanes(family, &message) < 2 * family->min_simd)
+        return (uint32_t)(layout.src0_grfs + layout.src1_grfs + layout.result_grfs) *
+               family->grf_bytes;
+    return may_stage_results(selector) ? 2U * layout.result_grfs * family->grf_bytes : 0;
+}
+
+/* One value cannot be in two places of a message (M2), so it is copied for each further one. */
+static struct mir_operand distinct(struct selector *selector, const struct mir_operand *earlier,
+                                   uint32_t count, struct mir_operand operand)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (earlier[i].value != operand.value)
+            continue;
+        const bool is_wide = mir_zone_of(selector->func, operand.value) == MIR_ZONE_WIDE;
+        const struct mir_operand copy = new_value(selector, is_wide ? GEN_UQ : GEN_UD, true);
+        struct mir_operand high = typed(operand, GEN_UD);
+
+        high.offset_bytes = DWORD_BYTES;
+        if (is_wide)
+            emit_pack(selector, copy, typed(operand, GEN_UD), high);
+        else
+            emit_unary(selector, GEN_MOV, copy, typed(operand, GEN_UD));
+        return copy;
+    }
+    return operand;
+}
+
+void emit_message(struct selector *selector, struct gen_selected_message message,
+                  const struct mir_operand *operands, uint32_t count, uint32_t flags)
+{
+    struct mir_operand all[MAX_MESSAGE_OPERANDS];
+    const uint32_t staging = staging_bytes(selector, &message);
+    const uint32_t def_count = message.result_count + (staging ? 1U : 0);
+    const uint32_t payload_count = (uint32_t)message.address_count + message.data_count;
+    struct mir_operand *uses = all + def_count;
+
+    for (uint32_t i = 0; i < message.result_count; i++) {
+        all[i] =
+            operands[i].kind == MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : operands[i];
+        all[i].flags |= i > 0 ? MIR_FOLLOWS : 0;
+    }
+    if (staging)
+        all[message.result_count] = new_block(selector, staging, 0);
+    for (uint32_t i = 0; i < count - message.result_count; i++) {
+        uses[i] = operands[message.result_count + i];
+        if (i >= payload_count || message.is_uniform)
+            continue;
+        uses[i] = distinct(selector, uses, i, uses[i]);
+        uses[i].flags |= i != 0 && i != message.address_count ? MIR_FOLLOWS : 0;
+    }
+    vector_push(&selector->ctx->kernel, &selector->unit->messages, message);
+    emit(selector,
+         (struct mir_inst){.op = MIR_SEND,
+                           .flags = (uint8_t)(flags | MIR_EARLY_DEFS),
+                           .def_count = (uint8_t)def_count,
+                           .detail = selector->unit->messages.count - 1},
+         all, count + (staging != 0));
+}
+
+struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)
+{
+    const struct ir_access access = inst->imm.access;
+    struct gen_message message = {.access = inst->op == IR_LOAD    ? GEN_LOAD
+                                            : inst->op == IR_STORE ? GEN_STORE
+                                                                   : GEN_ATOMIC,
+                                  .element_bytes = (uint8_t)ir_type_bytes(access.element),
+                                  .components = (uint8_t)max_u32(access.count, 1),
+                                  .is_uncached = inst->flags & IR_VOLATILE};
+
+    message.is_unaligned =
+        inst->op != IR_ATOMIC && access.alignment_log2 < lowest_bit(message.element_bytes);
+
+    ensure(selector->ctx,
+           access.space != IR_SPACE_GENERIC && access.count <= MAX_ACCESS_COMPONENTS);
+    if (access.space == IR_SPACE_SURFACE) {
+        message.space = GEN_SPACE_TABLE;
+        message.surface = (uint8_t)gen_argument_slot(selector->unit, access.surface);
+    } else {
+        message.space = access.space == IR_SPACE_PRIVATE ? GEN_SPACE_SCRATCH
+                        : access.space == IR_SPACE_LOCAL ? GEN_SPACE_SLM
+                                                         : GEN_SPACE_A64;
+    }
+    return message;
+}
+
+ir_value take_offset(const struct selector *selector, struct gen_message *message, ir_value address)
+{
+    const struct ir_inst *inst = inst_of(selector, address);
+
+    if (!selector->family->has_message_offsets || (inst->op != IR_ADD && inst->op != IR_ADVANCE) ||
+        !ir_is_const(selector->source, inst->args[1]))
+        return address;
+    const int64_t offset =
+        sign_extend(inst_of(selector, inst->args[1])->imm.bits, ir_type_bits(inst->type));
+    /* The rest of a narrow one must be an address in its own right: it is widened before the sum.
+     */
+    if ((inst->op == IR_ADD && (offset < 0 || !(inst->flags & IR_NO_UNSIGNED_WRAP))) ||
+        !gen_message_takes_offset(selector->family, message, offset))
+        return address;
+    message->offset = (int32_t)offset;
+    return inst->args[0];
+}
+
+static bool has_uniform_high_bits(struct selector *selector, ir_value address)
+{
+    const struct ir_inst *inst = inst_of(selector, address);
+
+    return !varies(selector,
+                   inst->op == IR_PACK ? use(selector, inst->args[1]) : use(selector, address));
+}
+
+struct mir_operand lane_address(struct selector *selector, struct gen_selected_message *selected,
+                                ir_value address)
+{
+    struct gen_message *message = &selected->message;
+
+    selected->address_count = 1;
+    if (message->space == GEN_SPACE_SCRATCH)
+        return private_address(selector, message, address);
+    if (message->space == GEN_SPACE_A64) {
+        selector->unit->kernel.has_indirect_access = true;
+        selected->has_scattered_high_bits =
+            target_needs(selector->ctx->target, WA_A64_SHARED_HIGH_BITS) &&
+            message->access != GEN_ATOMIC && !has_uniform_high_bits(selector, address);
+    }
+    return use_lanes(selector, take_offset(selector, message, address));
+}
+
+void note_write(struct selector *selector, const struct gen_message *message)
+{
+    selector->unit->written_memories |=
+        message->space == GEN_SPACE_SLM ? GEN_MEMORY_SLM : GEN_MEMORY_GLOBAL;
+    selector->unit->kernel.has_stateless_writes |= message->space == GEN_SPACE_A64;
+}
+
+uint32_t load_flags(const struct ir_inst *inst)
+{
+    if (inst->flags & IR_VOLATILE)
+        return MIR_ORDERED;
+    return inst->flags & IR_INVARIANT || inst->imm.access.space == IR_SPACE_CONSTANT
+               ? 0
+               : MIR_READS_MEMORY;
+}
+
+static void select_load(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct selected_value *state = &selector->values[value];
+    struct gen_selected_message selected = {.message = describe_access(selector, inst)};
+    struct mir_operand operands[MAX_ACCESS_COMPONENTS + 1];
+    const uint32_t count = inst->flags & IR_VOLATILE
+                               ? selected.message.components
+                               : max_u32(asked_result_count(selector, value), 1);
+
+    selected.message.components = selected.result_count = (uint8_t)count;
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = asked_result(selector, value, i);
+    if (inst->type == IR_I8)
+        operands[0] =
+            state->raw ? mir_value_operand(state->raw) : new_value(selector, GEN_UD, true);
+    operands[count] = lane_address(selector, &selected, inst->args[0]);
+    emit_message(selector, selected, operands, count + 1, load_flags(inst));
+    if (inst->type == IR_I8 && state->own)
+        emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD),
+                   typed(operands[0], GEN_UB));
+}
+
+static struct mir_operand use_stored(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+
+    if (inst->op == IR_LOAD && inst->type == IR_I8 && selector->shape->is_varying[value])
+        return use_integer(selector, value, FOLD_BYTES);
+    return use_lanes(selector, value);
+}
+
+static void select_store(struct selector *selector, ir_value value)
+{
+    const struct ir_args args = ir_args(selector->source, value);
+    struct gen_selected_message selected = {
+        .message = describe_access(selector, inst_of(selector, value))};
+    struct mir_operand operands[1 + MAX_ACCESS_COMPONENTS];
+
+    selected.data_count = selected.message.components;
+    operands[0] = lane_address(selector, &selected, args.items[0]);
+    for (uint32_t i = 1; i < args.count; i++)
+        operands[i] = use_stored(selector, args.items[i]);
+    note_write(selector, &selected.message);
+    emit_message(selector, selected, operands, args.count, MIR_ORDERED);
+}
+
+void select_memory(struct selector *selector, ir_value value)
+{
+    const enum ir_op op = inst_of(selector, value)->op;
+
+    if (op == IR_ATOMIC)
+        select_atomic(selector, value);
+    else if (op == IR_STORE)
+        select_store(selector, value);
+    else if (selector->shape->is_varying[value])
+        select_load(selector, value);
+    else
+        select_uniform_load(selector, value);
+}
+
+void select_synchronisation(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct ir_sync sync = inst->imm.sync;
+    const uint32_t memories = (sync.memories & IR_MEMORY_GLOBAL ? GEN_MEMORY_GLOBAL : 0U) |
+                              (sync.memories & IR_MEMORY_LOCAL ? GEN_MEMORY_SLM : 0U) |
+                              (sync.memories & IR_MEMORY_IMAGE ? GEN_MEMORY_IMAGE : 0U);
+    const enum gen_scope scope = sync.scope == IR_SCOPE_SYSTEM   ? GEN_SCOPE_SYSTEM
+                                 : sync.scope == IR_SCOPE_DEVICE ? GEN_SCOPE_DEVICE
+                                                                 : GEN_SCOPE_GROUP;
+
+    emit(selector,
+         (struct mir_inst){
+             .op = MIR_FENCE, .function = (uint8_t)scope, .flags = MIR_ORDERED, .detail = memories},
+         NULL, 0);
+    if (inst->op == IR_BARRIER) {
+        selector->unit->kernel.has_barrier = true;
+        emit(selector, (struct mir_inst){.op = MIR_BARRIER, .flags = MIR_ORDERED}, NULL, 0);
+    }
+}

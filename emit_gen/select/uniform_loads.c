@@ -1,0 +1,198 @@
+/* Selects loads whose address is the same in all lanes: one lane reads for all, into uniform
+ * registers. Neighbours in memory become one block read, wider than any load of the IR. */
+#include "emit_gen/select/selector.h"
+
+enum { OPEN_RUNS = 4, MAX_RUN_DWORDS = 16 };
+
+struct run {
+    ir_value members[MAX_RUN_DWORDS];
+    uint32_t member_count, dword_count;
+    ir_value base;
+    uint64_t offset_bytes;
+};
+
+static struct run start_run(const struct selector *selector, ir_value load)
+{
+    const ir_value address = inst_of(selector, load)->args[0];
+    const struct ir_inst *inst = inst_of(selector, address);
+    struct run run = {{load}, 1, inst_of(selector, load)->imm.access.count, address, 0};
+
+    if (inst->op == IR_CONST) {
+        run.base = IR_NONE;
+        run.offset_bytes = inst->imm.bits;
+    } else if ((inst->op == IR_ADD || inst->op == IR_ADVANCE) &&
+               ir_is_const(selector->source, inst->args[1])) {
+        run.base = inst->args[0];
+        run.offset_bytes = inst_of(selector, inst->args[1])->imm.bits;
+    }
+    return run;
+}
+
+static bool continues_run(const struct selector *selector, const struct run *run,
+                          const struct run *next)
+{
+    const struct ir_inst *first = inst_of(selector, run->members[0]),
+                         *load = inst_of(selector, next->members[0]);
+
+    return run->member_count > 0 && run->base == next->base &&
+           run->offset_bytes + (uint64_t)DWORD_BYTES * run->dword_count == next->offset_bytes &&
+           run->dword_count + next->dword_count <= MAX_RUN_DWORDS && first->flags == load->flags &&
+           first->imm.access.space == load->imm.access.space &&
+           first->imm.access.surface == load->imm.access.surface;
+}
+
+/* Joins as many of the loads as make a block exactly: no byte is read that was not asked for. */
+static void close_run(struct selector *selector, struct run *run)
+{
+    for (; run->member_count > 1;
+         run->dword_count -=
+         inst_of(selector, run->members[--run->member_count])->imm.access.count) {
+        const struct gen_message message =
+            describe_access(selector, inst_of(selector, run->members[0]));
+
+        if (gen_block_dwords(selector->family, &message, run->dword_count) != run->dword_count)
+            continue;
+        for (uint32_t i = 0, dword = 0; i < run->member_count; i++) {
+            selector->values[run->members[i]].block =
+                (struct block_part){run->members[0], (uint8_t)dword, (uint8_t)run->dword_count};
+            dword += inst_of(selector, run->members[i])->imm.access.count;
+        }
+        break;
+    }
+    run->member_count = 0;
+}
+
+static void add_to_runs(struct selector *selector, struct run *runs, uint32_t *oldest,
+                        ir_value load)
+{
+    const struct run next = start_run(selector, load);
+
+    for (struct run *run = runs; run < runs + OPEN_RUNS; run++) {
+        if (continues_run(selector, run, &next)) {
+            run->members[run->member_count++] = load;
+            run->dword_count += next.dword_count;
+            return;
+        }
+    }
+    close_run(selector, &runs[*oldest]);
+    runs[*oldest] = next;
+    *oldest = (*oldest + 1) % OPEN_RUNS;
+}
+
+void find_block_loads(struct selector *selector, const index_vector *insts)
+{
+    struct run runs[OPEN_RUNS];
+    uint32_t oldest = 0;
+
+    for (uint32_t i = 0; i < OPEN_RUNS; i++)
+        runs[i].members[0] = runs[i].member_count = 0;
+    for (uint32_t i = 0; i < insts->count; i++) {
+        const struct ir_inst *inst = inst_of(selector, insts->items[i]);
+
+        if (ir_op_has(inst->op, IR_EFFECT) || inst->flags & IR_VOLATILE) { /* the terminator, too */
+            for (uint32_t k = 0; k < OPEN_RUNS; k++)
+                close_run(selector, &runs[k]);
+        } else if (inst->op == IR_LOAD && !selector->shape->is_varying[insts->items[i]] &&
+                   ir_type_bytes(inst->imm.access.element) == DWORD_BYTES &&
+                   inst->imm.access.alignment_log2 >= lowest_bit(DWORD_BYTES)) {
+            add_to_runs(selector, runs, &oldest, insts->items[i]);
+        }
+    }
+}
+
+static struct gen_message describe_uniform_load(struct selector *selector, ir_value load)
+{
+    struct gen_message message = describe_access(selector, inst_of(selector, load));
+
+    message.lanes = 1;
+    message.components =
+        (uint8_t)max_u32(message.components, selector->values[load].block.dword_count);
+    message.is_block =
+        message.element_bytes == DWORD_BYTES && !message.is_unaligned &&
+        gen_block_dwords(selector->family, &message, message.components) == message.components;
+    return message;
+}
+
+struct mir_operand uniform_load_result(struct selector *selector, ir_value load, uint32_t index)
+{
+    const struct block_part part = selector->values[load].block;
+    const struct gen_message message = describe_uniform_load(selector, load);
+    const uint32_t grf_bytes = selector->family->grf_bytes;
+    struct selected_value *state = &selector->values[part.first_load ? part.first_load : load];
+
+    if (!state->raw)
+        state->raw = new_block(selector,
+                               message.components * (message.is_block ? DWORD_BYTES : grf_bytes), 0)
+                         .value;
+    struct mir_operand result = mir_value_operand(state->raw);
+    result.offset_bytes = (part.first_dword + index) * (message.is_block ? DWORD_BYTES : grf_bytes);
+    return typed(result, message.element_bytes == 1   ? GEN_UB
+                         : message.element_bytes == 2 ? GEN_UW
+                                                      : GEN_UD);
+}
+
+static void pack_address(struct selector *selector, struct mir_operand payload, ir_value address)
+{
+    const struct mir_operand low = use_half(selector, address, 0);
+
+    emit_pack(selector, payload, low, use_half(selector, address, 1));
+}
+
+struct mir_operand uniform_address(struct selector *selector, struct gen_message *message,
+                                   ir_value address)
+{
+    const struct gen_message_layout layout = gen_lay_out_message(selector->family, message);
+    const uint32_t size_bytes = layout.src0_grfs * selector->family->grf_bytes;
+
+    selector->unit->kernel.has_indirect_access |= message->space == GEN_SPACE_A64;
+    const ir_value whole = address;
+
+    address = take_offset(selector, message, address);
+    if (message->space == GEN_SPACE_A64) {
+        const struct mir_operand payload = typed(layout.header ? new_value(selector, GEN_UQ, false)
+                                                               : new_block(selector, size_bytes, 0),
+                                                 GEN_UQ);
+        const struct ir_inst *last = inst_of(selector, address);
+
+        if (ir_is_address_step(last->op) && address == whole && last->block == selector->block)
+            select_address_step(selector, address, payload);
+        else if (selector->family->has_int64 && last->op != IR_PACK)
+            emit_unary(selector, GEN_MOV, payload, use(selector, address));
+        else
+            pack_address(selector, payload, address);
+        return payload;
+    }
+    const struct mir_operand source = typed(use(selector, address), GEN_UD);
+    if (layout.header)
+        return source;
+    /* An address that is computed for this alone is computed in place. */
+    const struct ir_inst *inst = inst_of(selector, address);
+    if (source.kind == MIR_VALUE && source.value == selector->values[address].own &&
+        inst->op >= IR_ADD && inst->op <= IR_ASHR && inst->block == selector->block &&
+        selector->values[address].use_count == 1 && message->offset == 0) {
+        selector->func->values.items[source.value].size_bytes = (uint16_t)size_bytes;
+        selector->func->values.items[source.value].alignment = (uint8_t)selector->family->grf_bytes;
+        return source;
+    }
+    const struct mir_operand payload = new_block(selector, size_bytes, 0);
+    emit_unary(selector, GEN_MOV, payload, source);
+    return payload;
+}
+
+void select_uniform_load(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    struct gen_selected_message selected = {.message = describe_uniform_load(selector, value),
+                                            .address_count = 1,
+                                            .result_count = 1,
+                                            .is_uniform = true};
+    const struct mir_operand result = uniform_load_result(selector, value, 0);
+    if (selector->values[value].block.first_dword == 0) {
+        const struct mir_operand operands[] = {
+            result, uniform_address(selector, &selected.message, inst->args[0])};
+
+        emit_message(selector, selected, operands, COUNT_OF(operands), load_flags(inst));
+    }
+    if (selector->values[value].own)
+        emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), result);
+}

@@ -1,0 +1,27 @@
+/* The module's variables and functions as the loader sees them. */
+#ifndef EMIT_GEN_SYMBOLS_H
+#define EMIT_GEN_SYMBOLS_H
+
+#include "emit_gen/zebin/zebin.h"
+#include "ir/unit.h"
+
+/* Indices into the zebin's symbols, or IR_NO_INDEX for what has no address. */
+struct gen_symbols {
+    uint32_t *of_globals, *of_funcs;
+    uint32_t func_count; /* helpers that units import later have higher ids */
+};
+
+/* Lays out the data sections. Functions start undefined, until their code is recorded. */
+struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_module *module,
+                                      struct zebin_module *zebin);
+
+/* Returns a symbol for each function of the external unit, adding those that are missing. */
+const uint32_t *gen_name_functions(struct context *ctx, const struct ir_unit *unit,
+                                   const struct gen_symbols *symbols, struct zebin_module *zebin);
+
+/* Adds their code to the module, under those symbols. */
+void gen_define_functions(struct context *ctx, struct zebin_module *zebin,
+                          struct zebin_function *functions, const uint32_t *symbols,
+                          uint32_t count);
+
+#endif

@@ -1,0 +1,337 @@
+/* The state of reading one function, and what the instruction handlers share. */
+#ifndef FRONTEND_SPIRV_FUNCTION_H
+#define FRONTEND_SPIRV_FUNCTION_H
+
+#include "frontend_spirv/body/cfg.h"
+#include "frontend_spirv/opcodes.h"
+#include "frontend_spirv/program.h"
+
+enum { CALLEE = 3, CALL_ARGUMENTS = 4 };
+/* OpExtInst has its set and number before the operands. */
+enum { EXTENDED_SET = 3, EXTENDED_NUMBER = 4, EXTENDED_0 = 5 };
+
+struct spirv_value {
+    const struct spirv_type *type;
+    const ir_value *scalars; /* type->scalar_count of them; they never change or move */
+};
+
+struct spirv_definition {
+    struct spirv_value value;
+    uint32_t id;
+    uint32_t block;
+    /* Set for a pointer into a built-in variable, which has no address: its scalar is an offset. */
+    const struct spirv_symbol *builtin;
+    /* Set for the whole value of a built-in variable. */
+    const struct spirv_symbol *loaded_builtin;
+    bool is_unaligned; /* a pointer that an access chain took into a packed structure */
+};
+
+struct spirv_phi {
+    uint32_t offset;
+    uint32_t definition;
+};
+
+struct spirv_reader {
+    struct ir_builder builder;
+    struct context *ctx;
+    struct spirv_module *module;
+    const struct ir_maths *maths;
+    struct ir_func *func; /* a draft in the scratch arena */
+    uint32_t epoch;
+    bool may_contract;
+
+    struct spirv_cfg cfg;
+    uint32_t block; /* the one being read */
+    VECTOR(struct spirv_definition) definitions;
+    VECTOR(struct spirv_phi) phis;
+    struct spirv_definition result; /* what the handler has produced, if anything */
+
+    const struct spirv_type *return_type;
+    uint32_t file_id; /* the OpString that a line last named */
+    const char *file_name;
+    uint64_t private_bytes;
+    ir_value return_pointer; /* where a large result goes */
+};
+
+/* ---- function.c ---- */
+
+/* Starts on the entry block of a draft. Without a symbol, the draft serves to fold constants. */
+void spirv_begin_function(struct spirv_reader *reader, struct spirv_module *module,
+                          const struct spirv_symbol *symbol);
+/* Once the parameters are defined, reads the blocks and makes them the tidy body of `func`. */
+void spirv_finish_function(struct spirv_reader *reader, struct ir_func *func);
+/* Whether the instruction may stand anywhere and does nothing. */
+bool spirv_is_annotation(const struct spirv_module *module, struct spirv_inst inst);
+/* Returns the OpFunctionParameter offsets, after checking them against the function's type. */
+const uint32_t *spirv_parameter_offsets(const struct spirv_symbol *symbol);
+void spirv_check_function_decorations(const struct spirv_symbol *symbol);
+/* Runs the instruction's handler, which leaves any value in `result`. */
+void spirv_dispatch(struct spirv_reader *reader, struct spirv_inst inst);
+/* Gives `result` this id. */
+void spirv_define_result(struct spirv_reader *reader, uint32_t id);
+
+/* ---- values.c: operands, checked for dominance and type ---- */
+
+/* Built-in variables are allowed. The result is good until the next operand is fetched. */
+const struct spirv_definition *spirv_definition(struct spirv_reader *reader, uint32_t id);
+struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id);
+const ir_value *spirv_typed_operand(struct spirv_reader *reader, uint32_t id,
+                                    const struct spirv_type *type);
+/* A value of exactly this kind. */
+struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t id,
+                                         enum spirv_type_kind kind);
+/* A scalar or vector of this kind, with `count` components; with any number if `count` is 0. */
+struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
+                                    enum spirv_type_kind kind, uint32_t count);
+/* A vector of `count` numbers of this type, or one number that stands for them all. */
+void spirv_spread_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
+                          uint32_t count, ir_value *components);
+void spirv_check_word_count(const struct spirv_reader *reader, struct spirv_inst inst,
+                            uint32_t expected);
+/* An integer scalar of any width, extended or truncated to `type`. */
+ir_value spirv_integer_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
+                               bool is_signed);
+/* Returns whether the integer operand is a constant, and if so sets `bits`. */
+bool spirv_is_known(struct spirv_reader *reader, uint32_t id, uint64_t *bits);
+
+const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
+                                           struct spirv_inst inst);
+/* The same, and it must be a scalar or vector of this kind, with `count` components unless 0. */
+const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, struct spirv_inst inst,
+                                         enum spirv_type_kind kind, uint32_t count);
+/* Starts the instruction's result and returns its scalars, to be filled in. */
+ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type);
+/* The instruction's result is made of scalars that exist. */
+void spirv_reuse_as_result(struct spirv_reader *reader, const struct spirv_type *type,
+                           const ir_value *scalars);
+
+/* ---- constants.c, initialisers.c ---- */
+
+/* The value here of a constant or program-scope variable. */
+const struct spirv_definition *spirv_global_value(struct spirv_reader *reader, uint32_t id);
+/* Sets `*scalars` of a type to zeros, or to undefined values. */
+void spirv_fill(struct spirv_reader *reader, const struct spirv_type *type, bool is_undefined,
+                ir_value *scalars);
+
+/* Returns whether the value is a 64-bit address of a global or a function, plus a number. */
+bool spirv_find_address(const struct ir_func *func, ir_value value, struct ir_relocation *found);
+
+/* ---- control.c ---- */
+
+void spirv_emit_phi_constants(struct spirv_reader *reader);
+void spirv_fill_phis(struct spirv_reader *reader);
+/* Ends the current IR block with the one edge that stands for the SPIR-V edge to `block`. */
+void spirv_jump(struct spirv_reader *reader, uint32_t block);
+
+/* ---- structured.c: control flow inside the lowering of one instruction ---- */
+
+/* Returns the block where both ways meet, for spirv_end_if. Its first predecessor is the skip. */
+ir_block_id spirv_begin_if(struct ir_builder *builder, ir_value condition);
+void spirv_end_if(struct ir_builder *builder, ir_block_id join);
+
+/* A loop that tests at the top, with a counter and optionally a value that it accumulates. After
+ * the loop they hold their last values. */
+struct spirv_loop {
+    ir_block_id header, exit;
+    ir_value counter, total;
+};
+
+struct spirv_loop spirv_begin_loop(struct ir_builder *builder, ir_value counter, ir_value total);
+void spirv_loop_while(struct ir_builder *builder, const struct spirv_loop *loop,
+                      ir_value condition);
+void spirv_end_loop(struct ir_builder *builder, const struct spirv_loop *loop, ir_value counter,
+                    ir_value total);
+
+/* ---- memory.c, pointers.c ---- */
+
+/* Larger values are passed and initialised through memory. */
+enum { SPIRV_MAX_SCALARS_IN_REGISTERS = 64 };
+
+struct spirv_place {
+    ir_value address;
+    enum ir_space space;
+    uint32_t alignment;
+    uint16_t flags; /* enum ir_inst_flag bits */
+};
+
+struct spirv_place spirv_new_slot(struct spirv_reader *reader, const struct spirv_type *type,
+                                  uint32_t alignment);
+/* A pointer operand, taken to be aligned as given. */
+struct spirv_place spirv_place_of(struct spirv_reader *reader, uint32_t id, uint32_t alignment);
+struct spirv_place spirv_place_plus(struct ir_builder *builder, struct spirv_place place,
+                                    uint64_t offset_bytes);
+/* Element `index` of an array with this stride; the index is an integer of any width. */
+struct spirv_place spirv_place_at(struct ir_builder *builder, struct spirv_place place,
+                                  ir_value index, uint32_t stride_bytes);
+struct ir_access spirv_access(struct spirv_place place, enum ir_type element, uint32_t count);
+void spirv_load_components(struct ir_builder *builder, struct spirv_place place,
+                           enum ir_type element, uint32_t count, ir_value *components);
+void spirv_store_components(struct spirv_reader *reader, struct spirv_place place, uint32_t count,
+                            const ir_value *components);
+void spirv_load(struct spirv_reader *reader, struct spirv_place place,
+                const struct spirv_type *type, ir_value *scalars);
+void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct spirv_value value);
+/* Copies the constant from a table in constant memory. */
+void spirv_copy_constant(struct spirv_reader *reader, struct spirv_place place, uint32_t id);
+void spirv_copy(struct spirv_reader *reader, struct spirv_place to, struct spirv_place from,
+                ir_value size_bytes);
+/* Booleans are bytes in memory, and every pointer has 64 bits. */
+enum ir_type spirv_memory_type(const struct spirv_type *scalar);
+ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *scalar,
+                           ir_value value);
+/* What a typed pointer points to. */
+const struct spirv_type *spirv_pointee(const struct spirv_reader *reader,
+                                       const struct spirv_type *pointer);
+
+void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place);
+/* Gives null if the last operand, a generic pointer, points elsewhere. */
+void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst);
+/* The pointer to a place, as a value of this type, which may be generic. */
+ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
+                          const struct spirv_type *type);
+
+/* ---- composite.c, integer.c, integer_functions.c ---- */
+
+/* Returns the scalar that the low bits of an i32 choose, from up to 32. */
+ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_t count,
+                    ir_value index);
+ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
+                          ir_value if_clear);
+ir_value spirv_add_saturating(struct ir_builder *builder, ir_value a, ir_value b, bool is_signed);
+/* Applies a binary operation from left to right. */
+ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
+                       uint32_t count);
+
+/* ---- integer_functions.c, math_functions.c, vector_access.c ---- */
+
+/* Returns false if the OpenCL.std instruction is not one of theirs. */
+bool spirv_read_integer_function(struct spirv_reader *reader, struct spirv_inst inst);
+bool spirv_read_math_function(struct spirv_reader *reader, struct spirv_inst inst);
+/* vloadn, vstoren and their half forms. */
+void spirv_read_vector_access(struct spirv_reader *reader, struct spirv_inst inst);
+
+/* ---- printf.c, printf_strings.c ---- */
+
+void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint32_t format_word);
+/* The address under which the host knows the string. */
+ir_value spirv_host_string(struct spirv_reader *reader, struct spirv_value pointer);
+
+/* ---- float.c, conversions.c ---- */
+
+/* Gives the builder the float flags that the options and the result's decorations allow, and
+ * returns the precision that goes with them. */
+enum math_precision spirv_set_float_flags(struct spirv_reader *reader, struct spirv_inst inst);
+enum math_rounding spirv_rounding(const struct spirv_module *module, uint32_t mode);
+/* Converts the last operand as `opcode` does; rounding and saturation come from `decorated`. */
+void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_inst inst,
+                   const struct spirv_id *decorated);
+/* The integer of the same width. */
+ir_value spirv_to_bits(struct ir_builder *builder, ir_value value);
+/* Reinterprets scalars as others that have as many bits in all, lowest first. */
+void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t from_count,
+                  enum ir_type to, ir_value *results);
+
+/* ---- barriers.c, atomics.c ---- */
+
+struct spirv_ordering {
+    struct ir_sync sync;
+    bool releases, acquires;
+};
+
+struct spirv_ordering spirv_read_ordering(struct spirv_reader *reader, uint32_t scope_id,
+                                          uint32_t semantics_id);
+/* Emits a BARRIER, or a FENCE if it orders any memory. */
+void spirv_emit_sync(struct ir_builder *builder, enum ir_op op, struct ir_sync sync);
+
+/* Returns whether a group instruction's scope is the work-group, and not the sub-group. */
+bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id);
+void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories);
+/* For calls to OpenCL C's functions. An atomic without a value argument takes 1. */
+void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum ir_atomic kind,
+                       bool is_ordered);
+void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst);
+
+/* ---- groups.c, shuffles.c, collectives.c, group_memory.c ---- */
+
+void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst);
+/* Returns 0 for a cluster that holds every lane. */
+uint32_t spirv_cluster_size(struct spirv_reader *reader, uint32_t id);
+void spirv_check_lane_type(const struct spirv_reader *reader, const struct spirv_type *type);
+/* The type of what a block access reads, or of its last operand if it writes. */
+const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct spirv_inst inst,
+                                          bool is_read);
+/* These take any scalar type. */
+ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane);
+ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct ir_reduction how);
+ir_value spirv_reduce_work_group(struct ir_builder *builder, ir_value value,
+                                 struct ir_reduction how);
+ir_value spirv_broadcast_in_work_group(struct ir_builder *builder, ir_value value,
+                                       ir_value is_source);
+
+/* ---- arguments.c, images.c ---- */
+
+/* `body` is the wrapper itself, or the function of the same type that it calls. */
+void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
+                          const struct spirv_symbol *wrapper, const struct spirv_symbol *body);
+/* For calls to OpenCL C's functions. The query is an enum ir_image_query. */
+void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst, uint32_t what);
+enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
+
+/* ---- workitem.c, imports.c, lines.c ---- */
+
+/* Returns whether the variable is a built-in, by its decoration or its name. */
+bool spirv_is_builtin_variable(struct spirv_symbol *symbol);
+void spirv_load_builtin(struct spirv_reader *reader, const struct spirv_symbol *variable,
+                        ir_value offset_bytes, const struct spirv_type *type);
+/* Reads `vector[index]` if the operand is a built-in with dimensions, and else returns false.
+ * Translators turn get_local_size(n) into this, and OpenCL C defines it for any n. */
+bool spirv_extract_builtin(struct spirv_reader *reader, uint32_t vector_id, ir_value index,
+                           const struct spirv_type *type);
+/* Each returns false if the undefined function is not one that the reader provides. */
+bool spirv_call_builtin(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
+bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name);
+/* As an i32. */
+ir_value spirv_query(struct ir_builder *builder, enum ir_query query);
+/* The number of work-items in the work-group, as an i32. */
+ir_value spirv_group_size(struct ir_builder *builder);
+/* Masks of lanes, as i32. */
+ir_value spirv_lanes_below(struct ir_builder *builder, ir_value lane, bool is_inclusive);
+ir_value spirv_existing_lanes(struct ir_builder *builder);
+void spirv_read_debug_info(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_forget_line(struct spirv_reader *reader);
+
+/* ---- The handlers ---- */
+
+#define DECLARE_HANDLER(name, words, handler) \
+    void spirv_read_##handler(struct spirv_reader *reader, struct spirv_inst inst);
+#define DECLARE_NOTHING(name)
+/* NOLINTNEXTLINE(readability-redundant-declaration): several opcodes share a handler */
+SPIRV_OPCODES(DECLARE_HANDLER, DECLARE_HANDLER, DECLARE_NOTHING)
+#undef DECLARE_HANDLER
+#undef DECLARE_NOTHING
+
+static inline bool spirv_is_local_value(const struct spirv_reader *reader,
+                                        const struct spirv_id *record, uint32_t id)
+{
+    return record->kind == ID_VALUE && record->index < reader->definitions.count &&
+           reader->definitions.items[record->index].id == id;
+}
+
+static inline ir_value spirv_i32(struct ir_builder *builder, uint32_t value)
+{
+    return ir_const(builder, IR_I32, value);
+}
+
+static inline ir_value spirv_select(struct ir_builder *builder, ir_value condition, ir_value a,
+                                    ir_value b)
+{
+    return ir_ternary(builder, IR_SELECT, condition, a, b);
+}
+
+static inline enum ir_type spirv_ir_type(const struct ir_builder *builder, ir_value value)
+{
+    return ir_type_of(builder->func, value);
+}
+
+#endif

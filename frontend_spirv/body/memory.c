@@ -1,0 +1,295 @@
+/* Variables, loads, stores and copies. */
+#include "frontend_spirv/body/function.h"
+
+const struct spirv_type *spirv_pointee(const struct spirv_reader *reader,
+                                       const struct spirv_type *pointer)
+{
+    if (!pointer->pointee_id)
+        spirv_invalid(reader->module, "the pointer must be a typed one");
+    return spirv_type(reader->module, pointer->pointee_id);
+}
+
+struct spirv_place spirv_new_slot(struct spirv_reader *reader, const struct spirv_type *type,
+                                  uint32_t alignment)
+{
+    if (!type->is_sized)
+        spirv_invalid(reader->module, "the type %%%u has no size", type->id);
+    reader->private_bytes += align_u64(type->size_bytes, alignment);
+    if (reader->private_bytes > SPIRV_MAX_VARIABLE_BYTES)
+        spirv_over_limit(reader->module,
+                         "a function's variables are larger than the limit of %u MiB",
+                         SPIRV_MAX_VARIABLE_BYTES >> 20);
+    const uint32_t slot =
+        ir_add_slot(reader->func, max_u32(1, (uint32_t)type->size_bytes), alignment);
+
+    return (struct spirv_place){ir_leaf(&reader->builder, IR_SLOT, IR_I32, slot, 0),
+                                IR_SPACE_PRIVATE, alignment, 0};
+}
+
+struct spirv_place spirv_place_of(struct spirv_reader *reader, uint32_t id, uint32_t alignment)
+{
+    const struct spirv_value pointer = spirv_operand_of_kind(reader, id, TYPE_POINTER);
+    const enum ir_space space = pointer.type->space;
+
+    return (struct spirv_place){
+        ir_resize(&reader->builder, ir_pointer_type(space), *pointer.scalars, false), space,
+        alignment, 0};
+}
+
+static uint32_t alignment_after(uint32_t alignment, uint64_t offset_bytes)
+{
+    return 1U << lowest_bit(alignment | offset_bytes);
+}
+
+struct spirv_place spirv_place_plus(struct ir_builder *builder, struct spirv_place place,
+                                    uint64_t offset_bytes)
+{
+    if (offset_bytes != 0)
+        place.address = ir_binary_const(builder, IR_OFFSET, place.address, offset_bytes);
+    place.alignment = alignment_after(place.alignment, offset_bytes);
+    return place;
+}
+
+struct spirv_place spirv_place_at(struct ir_builder *builder, struct spirv_place place,
+                                  ir_value index, uint32_t stride_bytes)
+{
+    const ir_value resized = ir_resize(builder, ir_pointer_type(place.space), index, false);
+
+    place.address = ir_binary(builder, IR_OFFSET, place.address,
+                              ir_binary_const(builder, IR_MUL, resized, stride_bytes));
+    place.alignment = alignment_after(place.alignment, stride_bytes);
+    return place;
+}
+
+struct ir_access spirv_access(struct spirv_place place, enum ir_type element, uint32_t count)
+{
+    return (struct ir_access){.space = (uint8_t)place.space,
+                              .element = (uint8_t)element,
+                              .count = (uint8_t)count,
+                              .alignment_log2 = (uint8_t)lowest_bit(place.alignment)};
+}
+
+void spirv_load_components(struct ir_builder *builder, struct spirv_place place,
+                           enum ir_type element, uint32_t count, ir_value *components)
+{
+    const uint16_t flags = place.space == IR_SPACE_CONSTANT ? IR_INVARIANT : place.flags;
+
+    ir_load(builder, spirv_access(place, element, count), flags, place.address, components);
+}
+
+void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place)
+{
+    if (place.space == IR_SPACE_CONSTANT)
+        spirv_invalid(reader->module, "constant memory cannot be written");
+}
+
+void spirv_store_components(struct spirv_reader *reader, struct spirv_place place, uint32_t count,
+                            const ir_value *components)
+{
+    spirv_check_writable(reader, place);
+    ir_store(&reader->builder, spirv_access(place, ir_type_of(reader->func, *components), count),
+             place.flags, place.address, components);
+}
+
+enum ir_type spirv_memory_type(const struct spirv_type *scalar)
+{
+    return scalar->kind == TYPE_BOOL      ? IR_I8
+           : scalar->kind == TYPE_POINTER ? IR_I64
+                                          : scalar->scalar;
+}
+
+ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *scalar,
+                           ir_value value)
+{
+    if (scalar->kind == TYPE_BOOL)
+        return ir_binary_const(builder, IR_NE, value, 0);
+    return ir_convert(builder, IR_TRUNC, scalar->scalar, value);
+}
+
+/* How many leaves from this one on go in one access: a vector's all do, an aggregate's one by one.
+ */
+static uint32_t run_length(struct spirv_reader *reader, const struct spirv_type *type)
+{
+    if (type->kind == TYPE_VECTOR)
+        return type->count;
+    spirv_charge(reader->module, 1);
+    return 1;
+}
+
+void spirv_load(struct spirv_reader *reader, struct spirv_place place,
+                const struct spirv_type *type, ir_value *scalars)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_leaf *leaves = spirv_leaves(reader->module, type);
+
+    for (uint32_t i = 0, count; i < type->scalar_count; i += count) {
+        count = run_length(reader, type);
+        spirv_load_components(builder, spirv_place_plus(builder, place, leaves[i].offset_bytes),
+                              spirv_memory_type(leaves[i].type), count, scalars + i);
+        for (uint32_t k = i; k < i + count; k++)
+            scalars[k] = spirv_from_memory(builder, leaves[k].type, scalars[k]);
+    }
+}
+
+void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct spirv_value value)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_leaf *leaves = spirv_leaves(reader->module, value.type);
+    ir_value components[SPIRV_MAX_COMPONENTS] = {0};
+
+    for (uint32_t i = 0, count; i < value.type->scalar_count; i += count) {
+        count = run_length(reader, value.type);
+        for (uint32_t k = 0; k < count; k++)
+            components[k] = ir_convert(builder, IR_ZEXT, spirv_memory_type(leaves[i].type),
+                                       value.scalars[i + k]);
+        spirv_store_components(reader, spirv_place_plus(builder, place, leaves[i].offset_bytes),
+                               count, components);
+    }
+}
+
+void spirv_copy(struct spirv_reader *reader, struct spirv_place to, struct spirv_place from,
+                ir_value size_bytes)
+{
+    struct ir_inst copy = {.op = IR_COPY_MEMORY,
+                           .flags = (to.flags | from.flags) & IR_VOLATILE,
+                           .args = {to.address, from.address, size_bytes}};
+
+    spirv_check_writable(reader, to);
+    copy.imm.copy =
+        (struct ir_copy){(uint8_t)to.space, (uint8_t)from.space, (uint8_t)lowest_bit(to.alignment),
+                         (uint8_t)lowest_bit(from.alignment)};
+    ir_emit(&reader->builder, copy);
+}
+
+static const struct spirv_type *operand_type(struct spirv_reader *reader, uint32_t id)
+{
+    return spirv_id(reader->module, id)->kind == ID_CONSTANT ? spirv_global_type(reader->module, id)
+                                                             : spirv_operand(reader, id).type;
+}
+
+void spirv_copy_constant(struct spirv_reader *reader, struct spirv_place place, uint32_t id)
+{
+    struct spirv_module *module = reader->module;
+    const struct spirv_type *type = spirv_global_type(module, id);
+    const ir_value table =
+        ir_leaf(&reader->builder, IR_GLOBAL, IR_I64, spirv_reach_constant(module, id), 0);
+
+    spirv_copy(reader, place, (struct spirv_place){table, IR_SPACE_CONSTANT, type->alignment, 0},
+               spirv_i32(&reader->builder, (uint32_t)type->size_bytes));
+}
+
+/* Stores the operand, or copies it if it is a large constant. */
+static void store_operand(struct spirv_reader *reader, struct spirv_place place, uint32_t id)
+{
+    struct spirv_module *module = reader->module;
+    const struct spirv_type *type = spirv_type(module, operand_type(reader, id)->id);
+
+    if (module->ids[id].kind != ID_CONSTANT ||
+        type->scalar_count <= SPIRV_MAX_SCALARS_IN_REGISTERS) {
+        spirv_store(reader, place, spirv_operand(reader, id));
+    } else if (module->constants.items[module->ids[id].index].kind != CONSTANT_UNDEFINED) {
+        spirv_copy_constant(reader, place, id);
+    }
+}
+
+void spirv_read_variable(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_variable variable = spirv_decode_variable(reader->module, inst);
+
+    if (variable.pointer_type->space != IR_SPACE_PRIVATE)
+        spirv_invalid(reader->module, "a variable in a function must have the class Function");
+    const struct spirv_place slot = spirv_new_slot(reader, variable.type, variable.alignment);
+
+    if (variable.initialiser)
+        store_operand(reader, slot, variable.initialiser);
+    *spirv_result(reader, variable.pointer_type) =
+        spirv_pointer_to(&reader->builder, slot, variable.pointer_type);
+}
+
+/* Where an access goes, unless its memory operands give another alignment. */
+static struct spirv_place accessed_place(struct spirv_reader *reader, uint32_t id,
+                                         uint32_t natural_alignment)
+{
+    return spirv_place_of(reader, id,
+                          spirv_definition(reader, id)->is_unaligned ? 1 : natural_alignment);
+}
+
+/* Applies the memory operands at word `at`, if there are any, and returns the word after them. */
+static uint32_t read_memory_operands(const struct spirv_module *module, struct spirv_inst inst,
+                                     uint32_t at, struct spirv_place *place)
+{
+    const uint32_t with_an_id =
+        SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask |
+        SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask;
+
+    if (at >= inst.word_count)
+        return at;
+    const uint32_t mask = inst.words[at++];
+
+    if (mask & SpvMemoryAccessVolatileMask)
+        place->flags |= IR_VOLATILE;
+    if (mask & SpvMemoryAccessAlignedMask) {
+        const uint32_t alignment = spirv_word(module, inst, at++);
+
+        if (alignment != 0)
+            place->alignment = alignment_after(SPIRV_MAX_ALIGNMENT, alignment);
+    }
+    return at + count_bits(mask & with_an_id);
+}
+
+void spirv_read_load(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+    const struct spirv_definition pointer = *spirv_definition(reader, inst.words[OPERAND_0]);
+
+    if (pointer.builtin) {
+        spirv_load_builtin(reader, pointer.builtin, *pointer.value.scalars, type);
+        return;
+    }
+    struct spirv_place place = accessed_place(reader, inst.words[OPERAND_0], type->alignment);
+
+    read_memory_operands(reader->module, inst, OPERAND_1, &place);
+    spirv_load(reader, place, type, spirv_result(reader, type));
+}
+
+void spirv_read_store(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct spirv_place place =
+        accessed_place(reader, inst.words[1], operand_type(reader, inst.words[2])->alignment);
+
+    read_memory_operands(reader->module, inst, 3, &place);
+    store_operand(reader, place, inst.words[2]);
+}
+
+static const struct spirv_type *copied_type(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *target =
+        spirv_operand_of_kind(reader, inst.words[1], TYPE_POINTER).type;
+    const struct spirv_type *source =
+        spirv_operand_of_kind(reader, inst.words[2], TYPE_POINTER).type;
+    const struct spirv_type *type = spirv_pointee(reader, target->pointee_id ? target : source);
+
+    if (!type->is_sized)
+        spirv_invalid(reader->module, "the type %%%u has no size", type->id);
+    return type;
+}
+
+void spirv_read_copy_memory(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type =
+        inst.opcode == SpvOpCopyMemory ? copied_type(reader, inst) : NULL;
+    const uint32_t alignment = type ? type->alignment : 1;
+    struct spirv_place to = accessed_place(reader, inst.words[1], alignment);
+    struct spirv_place from = accessed_place(reader, inst.words[2], alignment);
+    const uint32_t first = type ? 3 : 4;
+    const uint32_t second = read_memory_operands(reader->module, inst, first, &to);
+    uint64_t size_bytes = type ? type->size_bytes : 0;
+    const bool is_known = type || spirv_is_known(reader, inst.words[3], &size_bytes);
+
+    read_memory_operands(reader->module, inst, second < inst.word_count ? second : first, &from);
+    if (size_bytes > UINT32_MAX)
+        spirv_over_limit(reader->module, "one copy is larger than the limit of 4 GiB");
+    spirv_copy(reader, to, from,
+               is_known ? spirv_i32(&reader->builder, (uint32_t)size_bytes)
+                        : spirv_integer_operand(reader, inst.words[3], IR_I32, false));
+}

@@ -1,0 +1,226 @@
+/* Address arithmetic, and casts between address spaces. */
+#include "frontend_spirv/body/function.h"
+
+/* A global or constant address is its own generic form. */
+static enum ir_space generic_part(enum ir_space space)
+{
+    return space == IR_SPACE_CONSTANT ? IR_SPACE_GLOBAL : space;
+}
+
+ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
+                          const struct spirv_type *type)
+{
+    if (type->space == IR_SPACE_GENERIC && place.space != IR_SPACE_GENERIC)
+        return ir_cast_pointer(builder, IR_TO_GENERIC, generic_part(place.space), place.address);
+    return ir_resize(builder, type->scalar, place.address, false);
+}
+
+/* It may point into a built-in variable. */
+static struct spirv_definition pointer_operand(struct spirv_reader *reader, uint32_t id)
+{
+    const struct spirv_definition pointer = *spirv_definition(reader, id);
+
+    if (pointer.value.type->kind != TYPE_POINTER)
+        spirv_invalid(reader->module, "%%%u is not a pointer", id);
+    return pointer;
+}
+
+/* Constant steps are summed and added last, where a memory access can absorb them. */
+struct chain {
+    ir_value address;
+    uint64_t constant_bytes;
+    uint16_t flags;
+    bool is_unaligned;
+};
+
+static void step(struct spirv_reader *reader, struct chain *chain, uint32_t index_id,
+                 const struct spirv_type *element)
+{
+    struct ir_builder *builder = &reader->builder;
+    const enum ir_type type = spirv_ir_type(builder, chain->address);
+    const ir_value index = spirv_integer_operand(reader, index_id, type, true);
+
+    if (!element->is_sized && index != ir_const(builder, type, 0))
+        spirv_invalid(reader->module, "the type %%%u has no size to step by", element->id);
+    if (ir_is_const(reader->func, index)) {
+        chain->constant_bytes += ir_inst(reader->func, index)->imm.bits * element->size_bytes;
+        return;
+    }
+    const struct ir_inst scale = {.op = IR_MUL,
+                                  .type = (uint8_t)type,
+                                  .flags = chain->flags,
+                                  .args = {index, ir_const(builder, type, element->size_bytes)}};
+
+    chain->address = ir_binary(builder, IR_OFFSET, chain->address, ir_emit(builder, scale));
+}
+
+static const struct spirv_type *step_into(struct spirv_reader *reader, struct chain *chain,
+                                          uint32_t index_id, const struct spirv_type *type)
+{
+    uint64_t member;
+
+    if (!spirv_is_composite(type))
+        spirv_invalid(reader->module, "there are more indices than the type has levels");
+    if (type->kind != TYPE_STRUCT) {
+        step(reader, chain, index_id, type->element);
+        return type->element;
+    }
+    if (!spirv_is_known(reader, index_id, &member) || member >= type->count)
+        spirv_invalid(reader->module, "%%%u is not the constant index of a member", index_id);
+    chain->constant_bytes += type->members[member].offset_bytes;
+    chain->is_unaligned |= type->is_packed;
+    return type->members[member].type;
+}
+
+void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct ir_builder *builder = &reader->builder;
+    const bool is_untyped = inst.opcode >= SpvOpUntypedAccessChainKHR;
+    const bool has_element = inst.opcode == SpvOpPtrAccessChain ||
+                             inst.opcode == SpvOpInBoundsPtrAccessChain ||
+                             inst.opcode >= SpvOpUntypedPtrAccessChainKHR;
+    const bool is_in_bounds = inst.opcode == SpvOpInBoundsAccessChain ||
+                              inst.opcode == SpvOpInBoundsPtrAccessChain ||
+                              inst.opcode == SpvOpUntypedInBoundsAccessChainKHR ||
+                              inst.opcode == SpvOpUntypedInBoundsPtrAccessChainKHR;
+    uint32_t at = is_untyped ? OPERAND_1 : OPERAND_0;
+    const struct spirv_definition base = pointer_operand(reader, inst.words[at++]);
+    const struct spirv_type *result = spirv_result_of(reader, inst, TYPE_POINTER, 1);
+    const struct spirv_type *type = is_untyped ? spirv_type(reader->module, inst.words[OPERAND_0])
+                                               : spirv_pointee(reader, base.value.type);
+    const enum ir_type address_type = ir_pointer_type(result->space);
+    struct chain chain = {ir_resize(builder, address_type, *base.value.scalars, false), 0,
+                          is_in_bounds && address_type == IR_I64 ? IR_NO_SIGNED_WRAP : 0,
+                          base.is_unaligned};
+
+    if (result->space != base.value.type->space && !base.builtin)
+        spirv_invalid(reader->module, "the result's storage class is not the base's");
+    if (has_element)
+        step(reader, &chain, inst.words[at++], type);
+    for (; at < inst.word_count; at++)
+        type = step_into(reader, &chain, inst.words[at], type);
+    if (chain.constant_bytes != 0)
+        chain.address = ir_binary_const(builder, IR_OFFSET, chain.address, chain.constant_bytes);
+    *spirv_result(reader, result) = ir_resize(builder, result->scalar, chain.address, false);
+    reader->result.builtin = base.builtin;
+    reader->result.is_unaligned = chain.is_unaligned;
+}
+
+static bool points_to_code(const struct spirv_reader *reader, const struct spirv_type *pointer)
+{
+    return pointer->scalar == IR_I64 && pointer->pointee_id &&
+           spirv_any_type(reader->module, pointer->pointee_id)->kind == TYPE_FUNCTION;
+}
+
+static ir_value cast_from_generic(struct ir_builder *builder, ir_value pointer, enum ir_space space,
+                                  bool is_checked)
+{
+    const ir_value cast = ir_cast_pointer(builder, IR_FROM_GENERIC, generic_part(space), pointer);
+
+    if (!is_checked)
+        return cast;
+    const ir_value is_there = ir_cast_pointer(builder, IR_IS_SPACE, generic_part(space), pointer);
+
+    return spirv_select(builder, is_there, cast, ir_const(builder, ir_pointer_type(space), 0));
+}
+
+static ir_value cast_space(struct spirv_reader *reader, struct spirv_value from,
+                           const struct spirv_type *to, bool is_checked)
+{
+    struct ir_builder *builder = &reader->builder;
+    const enum ir_space space = from.type->space;
+    const bool is_code = ir_inst(reader->func, *from.scalars)->op == IR_FUNCTION ||
+                         points_to_code(reader, from.type) || points_to_code(reader, to);
+
+    if (is_code || generic_part(space) == generic_part(to->space))
+        return ir_resize(builder, to->scalar, *from.scalars, false);
+    if (space == IR_SPACE_GENERIC)
+        return ir_resize(builder, to->scalar,
+                         cast_from_generic(builder, *from.scalars, to->space, is_checked), false);
+    if (to->space != IR_SPACE_GENERIC)
+        spirv_invalid(reader->module, "a pointer cannot be cast between two named address spaces");
+    const ir_value address = ir_resize(builder, ir_pointer_type(space), *from.scalars, false);
+
+    return spirv_pointer_to(builder, (struct spirv_place){address, space, 1, 0}, to);
+}
+
+void spirv_read_space_cast(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
+    const struct spirv_definition pointer = pointer_operand(reader, inst.words[OPERAND_0]);
+
+    *spirv_result(reader, type) =
+        pointer.builtin
+            ? ir_resize(&reader->builder, type->scalar, *pointer.value.scalars, false)
+            : cast_space(reader, pointer.value, type, inst.opcode == SpvOpGenericCastToPtrExplicit);
+    reader->result.builtin = pointer.builtin;
+    reader->result.is_unaligned = pointer.is_unaligned;
+}
+
+void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
+    const struct spirv_value pointer =
+        spirv_operand_of_kind(reader, inst.words[inst.word_count - 1], TYPE_POINTER);
+
+    *spirv_result(reader, type) = cast_space(reader, pointer, type, true);
+}
+
+void spirv_read_pointer_conversion(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const bool is_to_pointer = inst.opcode == SpvOpConvertUToPtr;
+    const struct spirv_type *type =
+        spirv_result_of(reader, inst, is_to_pointer ? TYPE_POINTER : TYPE_INT, 1);
+    const struct spirv_value value = spirv_operand_of_kind(reader, inst.words[OPERAND_0],
+                                                           is_to_pointer ? TYPE_INT : TYPE_POINTER);
+
+    *spirv_result(reader, type) = ir_resize(&reader->builder, type->scalar, *value.scalars, false);
+}
+
+void spirv_read_pointer_comparison(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_value a = spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_POINTER);
+    const ir_value b = *spirv_typed_operand(reader, inst.words[OPERAND_1], a.type);
+
+    *spirv_result(reader, spirv_result_of(reader, inst, TYPE_BOOL, 1)) =
+        ir_binary(&reader->builder, inst.opcode == SpvOpPtrEqual ? IR_EQ : IR_NE, *a.scalars, b);
+}
+
+void spirv_read_pointer_difference(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const struct spirv_value a = spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_POINTER);
+    const ir_value b = *spirv_typed_operand(reader, inst.words[OPERAND_1], a.type);
+    const uint64_t stride = a.type->pointee_id ? spirv_pointee(reader, a.type)->size_bytes : 1;
+    const ir_value bytes =
+        ir_resize(builder, IR_I64, ir_binary(builder, IR_SUB, *a.scalars, b), true);
+
+    *spirv_result(reader, type) = ir_resize(
+        builder, type->scalar, ir_binary_const(builder, IR_SDIV, bytes, stride ? stride : 1), true);
+}
+
+void spirv_read_size_of(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const struct spirv_type *pointer = pointer_operand(reader, inst.words[OPERAND_0]).value.type;
+
+    *spirv_result(reader, type) =
+        ir_const(&reader->builder, type->scalar, spirv_pointee(reader, pointer)->size_bytes);
+}
+
+void spirv_read_pointer_semantics(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const struct spirv_place place = spirv_place_of(reader, inst.words[inst.word_count - 1], 1);
+
+    if (place.space != IR_SPACE_GENERIC)
+        spirv_invalid(reader->module, "the pointer is not generic");
+    const ir_value is_local = ir_cast_pointer(builder, IR_IS_SPACE, IR_SPACE_LOCAL, place.address);
+    const ir_value local = ir_const(builder, type->scalar, SpvMemorySemanticsWorkgroupMemoryMask);
+    const ir_value global =
+        ir_const(builder, type->scalar, SpvMemorySemanticsCrossWorkgroupMemoryMask);
+
+    *spirv_result(reader, type) = spirv_select(builder, is_local, local, global);
+}

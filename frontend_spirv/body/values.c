@@ -1,0 +1,134 @@
+/* Fetches operands, checking their dominance and types, and makes room for results. */
+#include "frontend_spirv/body/function.h"
+
+const struct spirv_definition *spirv_definition(struct spirv_reader *reader, uint32_t id)
+{
+    const struct spirv_id *record = spirv_id(reader->module, id);
+
+    if (record->kind == ID_CONSTANT || record->kind == ID_SYMBOL)
+        return spirv_global_value(reader, id);
+    if (!spirv_is_local_value(reader, record, id))
+        spirv_invalid(reader->module, "%%%u is not a value that is defined before this use", id);
+    const struct spirv_definition *definition = &reader->definitions.items[record->index];
+
+    if (definition->block != reader->block &&
+        !spirv_dominates(&reader->cfg, definition->block, reader->block))
+        spirv_invalid(reader->module, "the definition of %%%u does not dominate this use", id);
+    return definition;
+}
+
+struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id)
+{
+    const struct spirv_definition *definition = spirv_definition(reader, id);
+
+    if (definition->builtin)
+        spirv_unsupported(reader->module, "the built-in variable %s can only be loaded from",
+                          spirv_symbol_name(definition->builtin));
+    return definition->value;
+}
+
+static _Noreturn void refuse_operand(const struct spirv_reader *reader, uint32_t id)
+{
+    spirv_invalid(reader->module, "the operand %%%u has the wrong type", id);
+}
+
+const ir_value *spirv_typed_operand(struct spirv_reader *reader, uint32_t id,
+                                    const struct spirv_type *type)
+{
+    const struct spirv_value value = spirv_operand(reader, id);
+
+    if (!spirv_same_type(value.type, type))
+        refuse_operand(reader, id);
+    return value.scalars;
+}
+
+struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t id,
+                                         enum spirv_type_kind kind)
+{
+    const struct spirv_value value = spirv_operand(reader, id);
+
+    if (value.type->kind != kind)
+        refuse_operand(reader, id);
+    return value;
+}
+
+struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
+                                    enum spirv_type_kind kind, uint32_t count)
+{
+    const struct spirv_value value = spirv_operand(reader, id);
+
+    if (!spirv_is_made_of(value.type, kind) || (count && value.type->count != count))
+        refuse_operand(reader, id);
+    return value;
+}
+
+ir_value spirv_integer_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
+                               bool is_signed)
+{
+    const ir_value value = *spirv_operand_of_kind(reader, id, TYPE_INT).scalars;
+
+    return ir_resize(&reader->builder, type, value, is_signed);
+}
+
+bool spirv_is_known(struct spirv_reader *reader, uint32_t id, uint64_t *bits)
+{
+    const ir_value value = *spirv_operand_of_kind(reader, id, TYPE_INT).scalars;
+
+    if (!ir_is_const(reader->func, value))
+        return false;
+    *bits = ir_inst(reader->func, value)->imm.bits;
+    return true;
+}
+
+const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
+                                           struct spirv_inst inst)
+{
+    return spirv_type(reader->module, inst.words[RESULT_TYPE]);
+}
+
+const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, struct spirv_inst inst,
+                                         enum spirv_type_kind kind, uint32_t count)
+{
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+
+    if (!spirv_is_made_of(type, kind) || (count && type->count != count))
+        spirv_invalid(reader->module, "the result has the wrong type");
+    return type;
+}
+
+ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type)
+{
+    spirv_check_value_type(reader->module, type);
+    if (type->scalar_count > SPIRV_MAX_COMPONENTS)
+        spirv_charge(reader->module, type->scalar_count);
+    ir_value *scalars = arena_raw_array(&reader->ctx->scratch, ir_value, type->scalar_count);
+
+    spirv_reuse_as_result(reader, type, scalars);
+    return scalars;
+}
+
+void spirv_reuse_as_result(struct spirv_reader *reader, const struct spirv_type *type,
+                           const ir_value *scalars)
+{
+    reader->result.value = (struct spirv_value){type, scalars};
+}
+
+void spirv_spread_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
+                          uint32_t count, ir_value *components)
+{
+    const struct spirv_value value =
+        spirv_components(reader, id, ir_type_is_float(type) ? TYPE_FLOAT : TYPE_INT, 0);
+
+    if (value.type->scalar != type || (value.type->count != count && value.type->count != 1))
+        refuse_operand(reader, id);
+    for (uint32_t i = 0; i < count; i++)
+        components[i] = value.scalars[value.type->count == 1 ? 0 : i];
+}
+
+void spirv_check_word_count(const struct spirv_reader *reader, struct spirv_inst inst,
+                            uint32_t expected)
+{
+    if (inst.word_count != expected)
+        spirv_invalid(reader->module, "the instruction has %u words, not %u", inst.word_count,
+                      expected);
+}

@@ -1,0 +1,196 @@
+/* Folds decorations into the record of the id that they apply to. The rest are hints. */
+#include "frontend_spirv/module/module.h"
+
+enum { TARGET = 1, DECORATION = 2, FIRST_LITERAL = 3 };
+
+static uint8_t decode_fast_math(uint32_t mask)
+{
+    static const struct {
+        uint32_t mask;
+        uint8_t permissions;
+    } modes[] = {
+        {SpvFPFastMathModeNotNaNMask, FAST_NO_NANS},
+        {SpvFPFastMathModeNotInfMask, FAST_NO_INFINITIES},
+        {SpvFPFastMathModeNSZMask, FAST_NO_SIGNED_ZEROS},
+        {SpvFPFastMathModeAllowRecipMask, FAST_RECIPROCAL},
+        {SpvFPFastMathModeAllowContractFastINTELMask, FAST_CONTRACT},
+        {SpvFPFastMathModeAllowReassocINTELMask, FAST_REASSOCIATE},
+        {SpvFPFastMathModeFastMask, UINT8_MAX},
+    };
+    uint8_t permissions = 0;
+
+    for (uint32_t i = 0; i < COUNT_OF(modes); i++) {
+        if (mask & modes[i].mask)
+            permissions |= modes[i].permissions;
+    }
+    return permissions;
+}
+
+static uint32_t decode_parameter_attribute(uint32_t attribute)
+{
+    switch (attribute) {
+    case SpvFunctionParameterAttributeByVal: return DECORATED_BY_VALUE;
+    case SpvFunctionParameterAttributeNoAlias: return DECORATED_RESTRICT;
+    case SpvFunctionParameterAttributeNoWrite:
+    case SpvFunctionParameterAttributeNoReadWrite: return DECORATED_NO_WRITE;
+    default: return 0;
+    }
+}
+
+static uint32_t decode_flag(uint32_t decoration)
+{
+    switch (decoration) {
+    case SpvDecorationNoSignedWrap: return DECORATED_NO_SIGNED_WRAP;
+    case SpvDecorationNoUnsignedWrap: return DECORATED_NO_UNSIGNED_WRAP;
+    case SpvDecorationSaturatedConversion: return DECORATED_SATURATED;
+    case SpvDecorationNoContraction: return DECORATED_NO_CONTRACTION;
+    case SpvDecorationConstant: return DECORATED_CONSTANT;
+    case SpvDecorationCPacked: return DECORATED_PACKED;
+    case SpvDecorationRestrict: return DECORATED_RESTRICT;
+    case SpvDecorationReferencedIndirectlyINTEL: return DECORATED_REFERENCED_INDIRECTLY;
+    case SpvDecorationVectorComputeFunctionINTEL: return DECORATED_ESIMD;
+    case SpvDecorationFunctionRoundingModeINTEL:
+    case SpvDecorationFunctionDenormModeINTEL:
+    case SpvDecorationFunctionFloatingPointModeINTEL:
+    case SpvDecorationFPMaxErrorDecorationINTEL: return DECORATED_FLOAT_CONTROL;
+    default: return 0;
+    }
+}
+
+static void set_alignment(const struct spirv_module *module, struct spirv_id *target,
+                          uint64_t alignment)
+{
+    if (alignment == 0)
+        return;
+    if (!is_power_of_two(alignment))
+        spirv_invalid(module, "the alignment %llu is not a power of two",
+                      (unsigned long long)alignment);
+    if (alignment > SPIRV_MAX_ALIGNMENT)
+        spirv_over_limit(module, "the alignment %llu is above the limit of %u",
+                         (unsigned long long)alignment, SPIRV_MAX_ALIGNMENT);
+    target->alignment_log2 = (uint8_t)lowest_bit(alignment);
+}
+
+bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst)
+{
+    const uint32_t decoration = spirv_word(module, inst, DECORATION);
+    struct spirv_id *target = spirv_id(module, inst.words[TARGET]);
+
+    switch (decoration) {
+    case SpvDecorationLinkageAttributes:
+    case SpvDecorationBuiltIn:
+    case SpvDecorationHostAccessINTEL:
+    case SpvDecorationHostAccessPreviewINTEL:
+    case SpvDecorationSpecId: return false;
+    case SpvDecorationAlignment:
+        set_alignment(module, target, spirv_word(module, inst, FIRST_LITERAL));
+        break;
+    case SpvDecorationAlignmentId:
+        vector_push(module->arena, &module->alignments_by_id,
+                    (uint32_t)(inst.words - module->words));
+        break;
+    case SpvDecorationFuncParamAttr:
+        target->decorations |= decode_parameter_attribute(spirv_word(module, inst, FIRST_LITERAL));
+        break;
+    case SpvDecorationFPRoundingMode:
+        if (spirv_word(module, inst, FIRST_LITERAL) > SpvFPRoundingModeRTN)
+            spirv_invalid(module, "%u is not a rounding mode", inst.words[FIRST_LITERAL]);
+        target->decorations |= DECORATED_ROUNDING;
+        target->rounding = (uint8_t)inst.words[FIRST_LITERAL];
+        break;
+    case SpvDecorationFPFastMathMode:
+        target->decorations |= DECORATED_FAST_MATH;
+        target->fast_math = decode_fast_math(spirv_word(module, inst, FIRST_LITERAL));
+        break;
+    default: target->decorations |= decode_flag(decoration);
+    }
+    return true;
+}
+
+void spirv_apply_alignments_by_id(struct spirv_module *module)
+{
+    for (uint32_t i = 0; i < module->alignments_by_id.count; i++) {
+        const struct spirv_inst inst = spirv_visit(module, module->alignments_by_id.items[i]);
+        struct spirv_id *target = spirv_id(module, inst.words[TARGET]);
+
+        if (target->kind == ID_OTHER)
+            spirv_unsupported(module, "AlignmentId on a decoration group is not supported");
+        set_alignment(module, target,
+                      spirv_constant_integer(module, spirv_word(module, inst, FIRST_LITERAL)));
+    }
+}
+
+static void set_host_access(struct spirv_symbol *symbol, struct spirv_inst inst)
+{
+    enum { PREVIEW_WRITE = 1, WRITE = 2 }; /* reading and writing comes next in both */
+    const uint32_t write =
+        inst.words[DECORATION] == SpvDecorationHostAccessINTEL ? WRITE : PREVIEW_WRITE;
+    uint32_t index = FIRST_LITERAL + 1;
+
+    symbol->host_name = spirv_string(symbol->module, inst, &index);
+    symbol->is_written_by_host =
+        inst.words[FIRST_LITERAL] == write || inst.words[FIRST_LITERAL] == write + 1;
+}
+
+static void set_linkage(struct spirv_symbol *symbol, struct spirv_inst inst)
+{
+    uint32_t index = FIRST_LITERAL;
+
+    symbol->link_name = spirv_string(symbol->module, inst, &index);
+    switch (spirv_word(symbol->module, inst, index)) {
+    case SpvLinkageTypeExport: symbol->linkage = LINKAGE_EXPORT; break;
+    case SpvLinkageTypeImport: symbol->linkage = LINKAGE_IMPORT; break;
+    case SpvLinkageTypeLinkOnceODR: symbol->linkage = LINKAGE_ONCE; break;
+    default: spirv_invalid(symbol->module, "%u is not a linkage type", inst.words[index]);
+    }
+}
+
+void spirv_decorate_symbol(struct spirv_module *module, struct spirv_inst inst)
+{
+    struct spirv_id *target = spirv_id(module, inst.words[TARGET]);
+
+    if (target->kind == ID_OTHER)
+        spirv_unsupported(module, "SpecId, BuiltIn, LinkageAttributes and HostAccessINTEL on a "
+                                  "decoration group are not supported");
+    /* It takes the place of the name, so it had to wait for the last OpName. */
+    if (inst.words[DECORATION] == SpvDecorationSpecId) {
+        if (target->kind != ID_UNDEFINED)
+            spirv_invalid(module, "SpecId is on something other than a constant");
+        target->decorations |= DECORATED_SPEC_ID;
+        target->name = spirv_word(module, inst, FIRST_LITERAL);
+        return;
+    }
+    if (target->kind != ID_SYMBOL)
+        spirv_invalid(module, "%%%u is not a function or a program-scope variable%s",
+                      inst.words[TARGET],
+                      target->kind == ID_UNDEFINED ? "; the module may be truncated" : "");
+    struct spirv_symbol *symbol = &module->symbols.items[target->index];
+
+    if (inst.words[DECORATION] == SpvDecorationLinkageAttributes) {
+        set_linkage(symbol, inst);
+    } else if (inst.words[DECORATION] == SpvDecorationBuiltIn) {
+        symbol->is_builtin = !symbol->is_function;
+        symbol->builtin = spirv_word(module, inst, FIRST_LITERAL);
+    } else {
+        set_host_access(symbol, inst);
+    }
+}
+
+void spirv_decorate_from_group(struct spirv_module *module, struct spirv_inst inst)
+{
+    const struct spirv_id group = *spirv_id(module, spirv_word(module, inst, 1));
+
+    if (group.kind != ID_OTHER)
+        spirv_invalid(module, "%%%u is not a decoration group", inst.words[1]);
+    for (uint32_t i = 2; i < inst.word_count; i++) {
+        struct spirv_id *target = spirv_id(module, inst.words[i]);
+
+        target->decorations |= group.decorations;
+        if (group.decorations & DECORATED_ROUNDING)
+            target->rounding = group.rounding;
+        if (group.decorations & DECORATED_FAST_MATH)
+            target->fast_math = group.fast_math;
+        if (group.alignment_log2)
+            target->alignment_log2 = group.alignment_log2;
+    }
+}

@@ -1,0 +1,298 @@
+/* Which capabilities and extensions a module may declare. docs/support.md is made from these. */
+#include "frontend_spirv/module/module.h"
+
+#define CAPABILITY(name, support)                   \
+    {                                               \
+#name, SpvCapability##name, SPIRV_##support \
+    }
+#define EXTENSION(name, support)         \
+    {                                    \
+        "SPV_" #name, 0, SPIRV_##support \
+    }
+
+/* clang-format off */
+static const struct spirv_feature capabilities[] = {
+    CAPABILITY(Addresses, SUPPORTED),
+    CAPABILITY(Linkage, SUPPORTED),
+    CAPABILITY(Kernel, SUPPORTED),
+    CAPABILITY(Vector16, SUPPORTED),
+    CAPABILITY(Float16Buffer, SUPPORTED),
+    CAPABILITY(Float16, SUPPORTED),
+    CAPABILITY(Float64, SUPPORTED),
+    CAPABILITY(Int64, SUPPORTED),
+    CAPABILITY(Int64Atomics, SUPPORTED),
+    CAPABILITY(ImageBasic, SUPPORTED),
+    CAPABILITY(ImageReadWrite, SUPPORTED),
+    CAPABILITY(Groups, SUPPORTED),
+    CAPABILITY(LiteralSampler, SUPPORTED),
+    CAPABILITY(Int16, SUPPORTED),
+    CAPABILITY(GenericPointer, SUPPORTED),
+    CAPABILITY(Int8, SUPPORTED),
+    CAPABILITY(Sampled1D, SUPPORTED),
+    CAPABILITY(Image1D, SUPPORTED),
+    CAPABILITY(SampledBuffer, SUPPORTED),
+    CAPABILITY(ImageBuffer, SUPPORTED),
+    CAPABILITY(ImageQuery, SUPPORTED),
+    CAPABILITY(StorageImageReadWithoutFormat, SUPPORTED),
+    CAPABILITY(StorageImageWriteWithoutFormat, SUPPORTED),
+    CAPABILITY(SubgroupDispatch, SUPPORTED),
+    CAPABILITY(GroupNonUniform, SUPPORTED),
+    CAPABILITY(GroupNonUniformVote, SUPPORTED),
+    CAPABILITY(GroupNonUniformArithmetic, SUPPORTED),
+    CAPABILITY(GroupNonUniformBallot, SUPPORTED),
+    CAPABILITY(GroupNonUniformShuffle, SUPPORTED),
+    CAPABILITY(GroupNonUniformShuffleRelative, SUPPORTED),
+    CAPABILITY(GroupNonUniformClustered, SUPPORTED),
+    CAPABILITY(GroupNonUniformRotateKHR, SUPPORTED),
+    CAPABILITY(GroupUniformArithmeticKHR, SUPPORTED),
+    CAPABILITY(DenormPreserve, SUPPORTED),
+    CAPABILITY(DenormFlushToZero, SUPPORTED),
+    CAPABILITY(SignedZeroInfNanPreserve, SUPPORTED),
+    CAPABILITY(RoundingModeRTE, SUPPORTED),
+    CAPABILITY(FloatControls2, SUPPORTED),
+    CAPABILITY(ArithmeticFenceEXT, SUPPORTED),
+    CAPABILITY(UntypedPointersKHR, SUPPORTED),
+    CAPABILITY(SubgroupShuffleINTEL, SUPPORTED),
+    CAPABILITY(SubgroupBufferBlockIOINTEL, SUPPORTED),
+    CAPABILITY(SubgroupImageBlockIOINTEL, SUPPORTED),
+    CAPABILITY(IntegerFunctions2INTEL, SUPPORTED),
+    CAPABILITY(FunctionPointersINTEL, SUPPORTED),
+    CAPABILITY(IndirectReferencesINTEL, SUPPORTED),
+    CAPABILITY(AtomicFloat16AddEXT, SUPPORTED),
+    CAPABILITY(AtomicFloat32AddEXT, SUPPORTED),
+    CAPABILITY(AtomicFloat64AddEXT, SUPPORTED),
+    CAPABILITY(AtomicFloat16MinMaxEXT, SUPPORTED),
+    CAPABILITY(AtomicFloat32MinMaxEXT, SUPPORTED),
+    CAPABILITY(AtomicFloat64MinMaxEXT, SUPPORTED),
+    CAPABILITY(USMStorageClassesINTEL, SUPPORTED),
+    CAPABILITY(DotProduct, SUPPORTED),
+    CAPABILITY(DotProductInputAll, SUPPORTED),
+    CAPABILITY(DotProductInput4x8Bit, SUPPORTED),
+    CAPABILITY(DotProductInput4x8BitPacked, SUPPORTED),
+    CAPABILITY(BitInstructions, SUPPORTED),
+    CAPABILITY(FMAKHR, SUPPORTED),
+    CAPABILITY(LongCompositesINTEL, SUPPORTED),
+    CAPABILITY(OptNoneINTEL, SUPPORTED),
+    CAPABILITY(BFloat16ConversionINTEL, SUPPORTED),
+    CAPABILITY(SplitBarrierINTEL, SUPPORTED),
+    CAPABILITY(TernaryBitwiseFunctionINTEL, SUPPORTED),
+    CAPABILITY(GlobalVariableDecorationsINTEL, SUPPORTED),
+    CAPABILITY(GlobalVariableHostAccessINTEL, SUPPORTED),
+    CAPABILITY(UniformDecoration, HINT),
+    CAPABILITY(ExpectAssumeKHR, HINT),
+    CAPABILITY(FPFastMathModeINTEL, HINT),
+    CAPABILITY(UnstructuredLoopControlsINTEL, HINT),
+    CAPABILITY(FPGALoopControlsINTEL, HINT),
+    CAPABILITY(KernelAttributesINTEL, HINT),
+    CAPABILITY(FPGAKernelAttributesINTEL, HINT),
+    CAPABILITY(FPGAMemoryAttributesINTEL, HINT),
+    CAPABILITY(FPGAMemoryAccessesINTEL, HINT),
+    CAPABILITY(FPGABufferLocationINTEL, HINT),
+    CAPABILITY(MemoryAccessAliasingINTEL, HINT),
+    CAPABILITY(RuntimeAlignedAttributeINTEL, HINT),
+    CAPABILITY(DebugInfoModuleINTEL, HINT),
+    CAPABILITY(SubgroupBufferPrefetchINTEL, HINT),
+    CAPABILITY(CacheControlsINTEL, HINT),
+    CAPABILITY(RegisterLimitsINTEL, HINT),
+    CAPABILITY(Shader, REFUSED),
+    CAPABILITY(Matrix, REFUSED),
+    CAPABILITY(Geometry, REFUSED),
+    CAPABILITY(Tessellation, REFUSED),
+    CAPABILITY(VulkanMemoryModel, REFUSED),
+    CAPABILITY(ImageMipmap, REFUSED),
+    CAPABILITY(Pipes, REFUSED),
+    CAPABILITY(PipeStorage, REFUSED),
+    CAPABILITY(IOPipesINTEL, REFUSED),
+    CAPABILITY(BlockingPipesINTEL, REFUSED),
+    CAPABILITY(DeviceEnqueue, REFUSED),
+    CAPABILITY(NamedBarrier, REFUSED),
+    CAPABILITY(GroupNonUniformQuad, REFUSED),
+    CAPABILITY(SubgroupBallotKHR, REFUSED),
+    CAPABILITY(SubgroupVoteKHR, REFUSED),
+    CAPABILITY(ShaderClockKHR, REFUSED),
+    CAPABILITY(RoundingModeRTZ, REFUSED),
+    CAPABILITY(RoundToInfinityINTEL, REFUSED),
+    CAPABILITY(FloatingPointModeINTEL, REFUSED),
+    CAPABILITY(FunctionFloatControlINTEL, REFUSED),
+    CAPABILITY(FPMaxErrorINTEL, REFUSED),
+    CAPABILITY(SubgroupImageMediaBlockIOINTEL, REFUSED),
+    CAPABILITY(SubgroupAvcMotionEstimationINTEL, REFUSED),
+    CAPABILITY(AsmINTEL, REFUSED),
+    CAPABILITY(VectorComputeINTEL, REFUSED),
+    CAPABILITY(VectorAnyINTEL, REFUSED),
+    CAPABILITY(VariableLengthArrayINTEL, REFUSED),
+    CAPABILITY(ArbitraryPrecisionIntegersINTEL, REFUSED),
+    CAPABILITY(ArbitraryPrecisionFloatingPointINTEL, REFUSED),
+    CAPABILITY(ArbitraryPrecisionFixedPointINTEL, REFUSED),
+    CAPABILITY(Int4TypeINTEL, REFUSED),
+    CAPABILITY(BFloat16TypeKHR, REFUSED),
+    CAPABILITY(CooperativeMatrixKHR, REFUSED),
+    CAPABILITY(JointMatrixINTEL, REFUSED),
+    CAPABILITY(SubgroupMatrixMultiplyAccumulateINTEL, REFUSED),
+    CAPABILITY(Subgroup2DBlockIOINTEL, REFUSED),
+    CAPABILITY(Subgroup2DBlockTransformINTEL, REFUSED),
+    CAPABILITY(Subgroup2DBlockTransposeINTEL, REFUSED),
+    CAPABILITY(TensorFloat32RoundingINTEL, REFUSED),
+    CAPABILITY(MaskedGatherScatterINTEL, REFUSED),
+    CAPABILITY(BindlessImagesINTEL, REFUSED),
+};
+
+static const struct spirv_feature extensions[] = {
+    EXTENSION(KHR_bit_instructions, SUPPORTED),
+    EXTENSION(KHR_float_controls, SUPPORTED),
+    EXTENSION(KHR_float_controls2, SUPPORTED),
+    EXTENSION(KHR_fma, SUPPORTED),
+    EXTENSION(KHR_integer_dot_product, SUPPORTED),
+    EXTENSION(KHR_linkonce_odr, SUPPORTED),
+    EXTENSION(KHR_subgroup_rotate, SUPPORTED),
+    EXTENSION(KHR_uniform_group_instructions, SUPPORTED),
+    EXTENSION(KHR_untyped_pointers, SUPPORTED),
+    EXTENSION(EXT_arithmetic_fence, SUPPORTED),
+    EXTENSION(EXT_optnone, SUPPORTED),
+    EXTENSION(EXT_relaxed_printf_string_address_space, SUPPORTED),
+    EXTENSION(EXT_shader_atomic_float_add, SUPPORTED),
+    EXTENSION(EXT_shader_atomic_float16_add, SUPPORTED),
+    EXTENSION(EXT_shader_atomic_float_min_max, SUPPORTED),
+    EXTENSION(EXT_image_raw10_raw12, SUPPORTED),
+    EXTENSION(EXT_split_barrier, SUPPORTED),
+    EXTENSION(INTEL_arithmetic_fence, SUPPORTED),
+    EXTENSION(INTEL_bfloat16_conversion, SUPPORTED),
+    EXTENSION(INTEL_function_pointers, SUPPORTED),
+    EXTENSION(INTEL_global_variable_decorations, SUPPORTED),
+    EXTENSION(INTEL_global_variable_host_access, SUPPORTED),
+    EXTENSION(INTEL_long_composites, SUPPORTED),
+    EXTENSION(INTEL_long_constant_composite, SUPPORTED),
+    EXTENSION(INTEL_optnone, SUPPORTED),
+    EXTENSION(INTEL_shader_integer_functions2, SUPPORTED),
+    EXTENSION(INTEL_split_barrier, SUPPORTED),
+    EXTENSION(INTEL_subgroups, SUPPORTED),
+    EXTENSION(INTEL_ternary_bitwise_function, SUPPORTED),
+    EXTENSION(INTEL_usm_storage_classes, SUPPORTED),
+    EXTENSION(KHR_expect_assume, HINT),
+    EXTENSION(KHR_no_integer_wrap_decoration, HINT),
+    EXTENSION(KHR_non_semantic_info, HINT),
+    EXTENSION(KHR_relaxed_extended_instruction, HINT),
+    EXTENSION(GOOGLE_decorate_string, HINT),
+    EXTENSION(GOOGLE_hlsl_functionality1, HINT),
+    EXTENSION(GOOGLE_user_type, HINT),
+    EXTENSION(INTEL_cache_controls, HINT),
+    EXTENSION(INTEL_debug_module, HINT),
+    EXTENSION(INTEL_fp_fast_math_mode, HINT),
+    EXTENSION(INTEL_fpga_buffer_location, HINT),
+    EXTENSION(INTEL_fpga_loop_controls, HINT),
+    EXTENSION(INTEL_fpga_memory_accesses, HINT),
+    EXTENSION(INTEL_fpga_memory_attributes, HINT),
+    EXTENSION(INTEL_kernel_attributes, HINT),
+    EXTENSION(INTEL_maximum_registers, HINT),
+    EXTENSION(INTEL_memory_access_aliasing, HINT),
+    EXTENSION(INTEL_runtime_aligned, HINT),
+    EXTENSION(INTEL_subgroup_buffer_prefetch, HINT),
+    EXTENSION(INTEL_unstructured_loop_controls, HINT),
+    EXTENSION(KHR_bfloat16, REFUSED),
+    EXTENSION(KHR_cooperative_matrix, REFUSED),
+    EXTENSION(KHR_shader_clock, REFUSED),
+    EXTENSION(INTEL_2d_block_io, REFUSED),
+    EXTENSION(INTEL_arbitrary_precision_integers, REFUSED),
+    EXTENSION(INTEL_bindless_images, REFUSED),
+    EXTENSION(INTEL_blocking_pipes, REFUSED),
+    EXTENSION(INTEL_device_side_avc_motion_estimation, REFUSED),
+    EXTENSION(INTEL_float_controls2, REFUSED),
+    EXTENSION(INTEL_fp_max_error, REFUSED),
+    EXTENSION(INTEL_inline_assembly, REFUSED),
+    EXTENSION(INTEL_io_pipes, REFUSED),
+    EXTENSION(INTEL_joint_matrix, REFUSED),
+    EXTENSION(INTEL_masked_gather_scatter, REFUSED),
+    EXTENSION(INTEL_media_block_io, REFUSED),
+    EXTENSION(INTEL_subgroup_matrix_multiply_accumulate, REFUSED),
+    EXTENSION(INTEL_variable_length_array, REFUSED),
+    EXTENSION(INTEL_vector_compute, REFUSED),
+};
+/* clang-format on */
+
+static const struct {
+    uint16_t first, last;
+    char name[36];
+} refused_opcodes[] = {
+    {SpvOpTypeDeviceEvent, SpvOpTypeDeviceEvent, "device-side enqueue and its events"},
+    {SpvOpTypeQueue, SpvOpTypeQueue, "device-side enqueue and its queues"},
+    {SpvOpEnqueueMarker, SpvOpBuildNDRange, "device-side enqueue instructions"},
+    {SpvOpGetKernelLocalSizeForSubgroupCount, SpvOpGetKernelMaxNumSubgroups,
+     "device-side enqueue instructions"},
+    {SpvOpTypeReserveId, SpvOpTypePipe, "pipes"},
+    {SpvOpReadPipe, SpvOpGroupCommitWritePipe, "pipes"},
+    {SpvOpTypePipeStorage, SpvOpCreatePipeFromPipeStorage, "pipes"},
+    {SpvOpReadPipeBlockingINTEL, SpvOpWritePipeBlockingINTEL, "pipes"},
+    {SpvOpTypeNamedBarrier, SpvOpMemoryNamedBarrier, "named barriers"},
+    {SpvOpTypeMatrix, SpvOpTypeMatrix, "matrix types"},
+    {SpvOpTypeCooperativeMatrixKHR, SpvOpCooperativeMatrixLengthKHR, "matrix instructions"},
+    {SpvOpTypeJointMatrixINTEL, SpvOpJointMatrixMadINTEL, "matrix instructions"},
+    {SpvOpSubgroupMatrixMultiplyAccumulateINTEL, SpvOpSubgroupMatrixMultiplyAccumulateINTEL,
+     "matrix instructions"},
+    {SpvOpSubgroup2DBlockLoadINTEL, SpvOpSubgroup2DBlockStoreINTEL, "2D block loads and stores"},
+    {SpvOpSubgroupImageMediaBlockReadINTEL, SpvOpSubgroupImageMediaBlockWriteINTEL,
+     "media block reads and writes"},
+    {SpvOpAsmTargetINTEL, SpvOpAsmCallINTEL, "inline assembly instructions"},
+    {SpvOpVmeImageINTEL, SpvOpSubgroupAvcSicGetInterRawSadsINTEL, "motion estimation instructions"},
+    {SpvOpVariableLengthArrayINTEL, SpvOpRestoreMemoryINTEL, "variable-length arrays"},
+    {SpvOpTypeBufferSurfaceINTEL, SpvOpTypeBufferSurfaceINTEL, "ESIMD buffer surfaces"},
+};
+
+const struct spirv_feature *spirv_capability(uint32_t index)
+{
+    return index < COUNT_OF(capabilities) ? &capabilities[index] : NULL;
+}
+
+const struct spirv_feature *spirv_extension(uint32_t index)
+{
+    return index < COUNT_OF(extensions) ? &extensions[index] : NULL;
+}
+
+const char *spirv_refused_feature(uint32_t opcode)
+{
+    for (uint32_t i = 0; i < COUNT_OF(refused_opcodes); i++) {
+        if (opcode >= refused_opcodes[i].first && opcode <= refused_opcodes[i].last)
+            return refused_opcodes[i].name;
+    }
+    return NULL;
+}
+
+static const char *explain(uint32_t capability)
+{
+    switch (capability) {
+    case SpvCapabilityVectorComputeINTEL:
+    case SpvCapabilityVectorAnyINTEL: return " (ESIMD)";
+    case SpvCapabilityDeviceEnqueue: return " (device-side enqueue)";
+    case SpvCapabilityCooperativeMatrixKHR:
+    case SpvCapabilityJointMatrixINTEL:
+    case SpvCapabilitySubgroupMatrixMultiplyAccumulateINTEL: return " (matrix instructions)";
+    default: return "";
+    }
+}
+
+void spirv_check_capability(struct spirv_module *module, uint32_t capability)
+{
+    if (capability == SpvCapabilityShader)
+        spirv_unsupported(module, "the module is a Vulkan or OpenGL shader (capability Shader); "
+                                  "only OpenCL-flavoured Kernel modules are supported");
+    module->has_function_pointers |= capability == SpvCapabilityFunctionPointersINTEL;
+    module->has_float_controls2 |= capability == SpvCapabilityFloatControls2;
+    for (uint32_t i = 0; i < COUNT_OF(capabilities); i++) {
+        if (capabilities[i].capability != capability)
+            continue;
+        if (capabilities[i].support == SPIRV_REFUSED && !module->ctx->options.keep_going)
+            spirv_unsupported(module, "capability %s%s is not supported", capabilities[i].name,
+                              explain(capability));
+        return;
+    }
+    spirv_unsupported(module, "capability %u is unknown", capability);
+}
+
+void spirv_check_extension(struct spirv_module *module, const char *name)
+{
+    for (uint32_t i = 0; i < COUNT_OF(extensions); i++) {
+        if (strcmp(extensions[i].name, name) == 0 &&
+            (extensions[i].support != SPIRV_REFUSED || module->ctx->options.keep_going))
+            return;
+    }
+    spirv_unsupported(module, "extension %s is not supported", name);
+}

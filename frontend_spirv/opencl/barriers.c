@@ -1,0 +1,89 @@
+/* Barriers and fences. A scope or order that is not a constant counts as the strongest. */
+#include "frontend_spirv/body/function.h"
+
+enum {
+    RELEASING = SpvMemorySemanticsReleaseMask | SpvMemorySemanticsAcquireReleaseMask |
+                SpvMemorySemanticsSequentiallyConsistentMask,
+    ACQUIRING = SpvMemorySemanticsAcquireMask | SpvMemorySemanticsAcquireReleaseMask |
+                SpvMemorySemanticsSequentiallyConsistentMask,
+};
+
+static enum ir_scope read_scope(struct spirv_reader *reader, uint32_t id)
+{
+    uint64_t scope = SpvScopeCrossDevice;
+
+    spirv_is_known(reader, id, &scope);
+    switch (scope) {
+    case SpvScopeInvocation:
+    case SpvScopeSubgroup: return IR_SCOPE_SUB_GROUP;
+    case SpvScopeWorkgroup: return IR_SCOPE_WORK_GROUP;
+    case SpvScopeDevice: return IR_SCOPE_DEVICE;
+    default: return IR_SCOPE_SYSTEM;
+    }
+}
+
+struct spirv_ordering spirv_read_ordering(struct spirv_reader *reader, uint32_t scope_id,
+                                          uint32_t semantics_id)
+{
+    struct spirv_ordering ordering = {.sync.scope = (uint8_t)read_scope(reader, scope_id)};
+    uint64_t semantics = UINT64_MAX;
+
+    spirv_is_known(reader, semantics_id, &semantics);
+    if (semantics & SpvMemorySemanticsWorkgroupMemoryMask)
+        ordering.sync.memories |= IR_MEMORY_LOCAL;
+    if (semantics & SpvMemorySemanticsCrossWorkgroupMemoryMask)
+        ordering.sync.memories |= IR_MEMORY_GLOBAL;
+    if (semantics & SpvMemorySemanticsImageMemoryMask)
+        ordering.sync.memories |= IR_MEMORY_IMAGE;
+    ordering.releases = semantics & RELEASING;
+    ordering.acquires = semantics & ACQUIRING;
+    return ordering;
+}
+
+void spirv_emit_sync(struct ir_builder *builder, enum ir_op op, struct ir_sync sync)
+{
+    struct ir_inst inst = {.op = (uint8_t)op};
+
+    inst.imm.sync = sync;
+    if (op == IR_BARRIER || sync.memories)
+        ir_emit(builder, inst);
+}
+
+void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories)
+{
+    spirv_emit_sync(builder, IR_BARRIER, (struct ir_sync){(uint8_t)memories, IR_SCOPE_WORK_GROUP});
+}
+
+bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id)
+{
+    uint64_t scope;
+
+    if (!spirv_is_known(reader, scope_id, &scope))
+        spirv_unsupported(reader->module, "the execution scope is not a constant");
+    if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
+        spirv_unsupported(reader->module, "the execution scope is not Workgroup or Subgroup");
+    return scope == SpvScopeWorkgroup;
+}
+
+/* A sub-group is one thread, so it only needs the fence. A split barrier does all its waiting in
+ * the second half. */
+void spirv_read_barrier(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const uint32_t *last_two = inst.words + inst.word_count - 2;
+    const struct spirv_ordering ordering = spirv_read_ordering(reader, last_two[0], last_two[1]);
+    const bool waits = inst.opcode != SpvOpMemoryBarrier &&
+                       inst.opcode != SpvOpControlBarrierArriveINTEL &&
+                       spirv_is_work_group_scope(reader, inst.words[1]);
+
+    spirv_emit_sync(&reader->builder, waits ? IR_BARRIER : IR_FENCE, ordering.sync);
+}
+
+void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const uint64_t every_memory = IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL | IR_MEMORY_IMAGE;
+    uint64_t flags = every_memory; /* OpenCL C numbers them alike */
+
+    spirv_is_known(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS), &flags);
+    spirv_emit_sync(&reader->builder, IR_FENCE,
+                    (struct ir_sync){(uint8_t)(flags & every_memory), IR_SCOPE_DEVICE});
+}

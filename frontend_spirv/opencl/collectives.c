@@ -1,0 +1,200 @@
+/* Shuffles, reductions and scans of one scalar of any type, over a sub-group or a work-group. */
+#include <math.h>
+
+#include "frontend_spirv/body/function.h"
+
+/* The largest work-group, at the narrowest width. */
+enum { MAX_SUB_GROUPS = 1024 / 8 };
+
+static ir_value to_word(struct ir_builder *builder, ir_value flag)
+{
+    return ir_convert(builder, IR_ZEXT, IR_I32, flag);
+}
+
+static ir_value pack(struct ir_builder *builder, enum ir_type type, ir_value low, ir_value high)
+{
+    return ir_convert(builder, IR_BITCAST, type, ir_binary(builder, IR_PACK, low, high));
+}
+
+ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane)
+{
+    const enum ir_type type = spirv_ir_type(builder, value);
+
+    if (type == IR_BOOL)
+        return ir_binary_const(builder, IR_NE,
+                               spirv_shuffle(builder, to_word(builder, value), lane), 0);
+    if (ir_type_bits(type) < 64)
+        return ir_binary(builder, IR_SHUFFLE, value, lane);
+    const ir_value low = spirv_shuffle(builder, ir_unary(builder, IR_LOW, value), lane);
+
+    return pack(builder, type, low,
+                spirv_shuffle(builder, ir_unary(builder, IR_HIGH, value), lane));
+}
+
+static ir_value identity(struct ir_builder *builder, enum ir_op op, enum ir_type type)
+{
+    const uint64_t signed_maximum = low_mask(ir_type_bits(type) - 1);
+
+    switch (op) {
+    case IR_MUL: return ir_const(builder, type, 1);
+    case IR_AND:
+    case IR_UMIN: return ir_const(builder, type, UINT64_MAX);
+    case IR_SMIN: return ir_const(builder, type, signed_maximum);
+    case IR_SMAX: return ir_const(builder, type, ~signed_maximum);
+    case IR_FMUL: return ir_float_const(builder, type, 1);
+    case IR_FMIN: return ir_float_const(builder, type, INFINITY);
+    case IR_FMAX: return ir_float_const(builder, type, -INFINITY);
+    default: return ir_const(builder, type, 0);
+    }
+}
+
+static ir_value contributes(struct ir_builder *builder, ir_value source, struct ir_reduction how)
+{
+    const ir_value lane = spirv_query(builder, IR_QUERY_SUB_GROUP_LOCAL_ID);
+
+    if (how.scan != IR_SCAN_REDUCE)
+        return ir_binary(builder, how.scan == IR_SCAN_INCLUSIVE ? IR_ULE : IR_ULT, source, lane);
+    if (how.cluster)
+        return ir_binary_const(builder, IR_ULT, ir_binary(builder, IR_XOR, source, lane),
+                               how.cluster);
+    return ir_const(builder, IR_BOOL, true);
+}
+
+/* The hardware's reductions take 32 bits, so wider values visit the active lanes one by one. */
+static ir_value reduce_in_a_loop(struct ir_builder *builder, ir_value value,
+                                 struct ir_reduction how)
+{
+    const ir_value active = ir_unary(builder, IR_BALLOT, ir_const(builder, IR_BOOL, true));
+    const struct spirv_loop loop =
+        spirv_begin_loop(builder, active, identity(builder, how.op, spirv_ir_type(builder, value)));
+
+    spirv_loop_while(builder, &loop, ir_binary_const(builder, IR_NE, loop.counter, 0));
+    const ir_value source = ir_unary(builder, IR_CTZ, loop.counter);
+    const ir_value combined =
+        ir_binary(builder, how.op, loop.total, spirv_shuffle(builder, value, source));
+    const ir_value total =
+        spirv_select(builder, contributes(builder, source, how), combined, loop.total);
+    const ir_value rest =
+        ir_binary(builder, IR_AND, loop.counter, ir_binary_const(builder, IR_SUB, loop.counter, 1));
+
+    spirv_end_loop(builder, &loop, rest, total);
+    return loop.total;
+}
+
+static ir_value reduce_word(struct ir_builder *builder, ir_value value, struct ir_reduction how)
+{
+    struct ir_inst inst = {
+        .op = IR_REDUCE, .type = (uint8_t)spirv_ir_type(builder, value), .args = {value}};
+
+    inst.imm.reduction = how;
+    return ir_emit(builder, inst);
+}
+
+ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct ir_reduction how)
+{
+    const enum ir_type type = spirv_ir_type(builder, value);
+    const bool is_signed = how.op == IR_SMIN || how.op == IR_SMAX;
+
+    if (type == IR_BOOL)
+        return ir_binary_const(builder, IR_NE, reduce_word(builder, to_word(builder, value), how),
+                               0);
+    if (ir_type_bits(type) == 64)
+        return reduce_in_a_loop(builder, value, how);
+    if (ir_type_is_float(type))
+        return ir_convert(
+            builder, IR_FCONVERT, type,
+            reduce_word(builder, ir_convert(builder, IR_FCONVERT, IR_F32, value), how));
+    ir_value total = reduce_word(builder, ir_resize(builder, IR_I32, value, is_signed), how);
+
+    /* The first lane gets the identity of 32 bits, which does not truncate to the narrow one. */
+    if (is_signed && how.scan == IR_SCAN_EXCLUSIVE && type != IR_I32)
+        total = ir_binary(builder, how.op, total,
+                          ir_resize(builder, IR_I32, identity(builder, how.op, type), true));
+    return ir_resize(builder, type, total, false);
+}
+
+static struct spirv_place pool(struct ir_builder *builder, uint32_t count, uint32_t element_bytes)
+{
+    const struct ir_inst inst = {
+        .op = IR_SLM_POOL, .type = IR_I32, .imm.pool = {count * element_bytes, element_bytes}};
+
+    return (struct spirv_place){ir_emit(builder, inst), IR_SPACE_LOCAL, element_bytes, 0};
+}
+
+/* One work-item's value becomes visible to the whole work-group. */
+static void publish(struct ir_builder *builder, ir_value is_source, struct spirv_place place,
+                    ir_value value)
+{
+    const ir_block_id join = spirv_begin_if(builder, is_source);
+
+    ir_store(builder, spirv_access(place, spirv_ir_type(builder, value), 1), 0, place.address,
+             &value);
+    spirv_end_if(builder, join);
+    spirv_emit_barrier(builder, IR_MEMORY_LOCAL);
+}
+
+/* Each of these ends in a barrier, after which the next may overwrite the pool. */
+ir_value spirv_broadcast_in_work_group(struct ir_builder *builder, ir_value value,
+                                       ir_value is_source)
+{
+    const enum ir_type type = spirv_ir_type(builder, value);
+
+    if (type == IR_BOOL)
+        return ir_binary_const(
+            builder, IR_NE,
+            spirv_broadcast_in_work_group(builder, to_word(builder, value), is_source), 0);
+    const struct spirv_place place = pool(builder, 1, ir_type_bytes(type));
+
+    publish(builder, is_source, place, value);
+    spirv_load_components(builder, place, type, 1, &value);
+    spirv_emit_barrier(builder, IR_MEMORY_LOCAL);
+    return value;
+}
+
+/* Every work-item combines the totals in the same order, so all get the same rounding. */
+static ir_value combine_totals(struct ir_builder *builder, struct spirv_place totals,
+                               ir_value count, enum ir_op op, enum ir_type type)
+{
+    const ir_value initial = identity(builder, op, type);
+    const struct spirv_loop loop = spirv_begin_loop(builder, spirv_i32(builder, 0), initial);
+    ir_value part;
+
+    spirv_loop_while(builder, &loop, ir_binary(builder, IR_ULT, loop.counter, count));
+    spirv_load_components(builder,
+                          spirv_place_at(builder, totals, loop.counter, ir_type_bytes(type)), type,
+                          1, &part);
+    const ir_value total = ir_binary(builder, op, loop.total, part);
+
+    spirv_end_loop(builder, &loop, ir_binary_const(builder, IR_ADD, loop.counter, 1), total);
+    return loop.total;
+}
+
+ir_value spirv_reduce_work_group(struct ir_builder *builder, ir_value value,
+                                 struct ir_reduction how)
+{
+    const enum ir_type type = spirv_ir_type(builder, value);
+
+    if (type == IR_BOOL)
+        return ir_binary_const(builder, IR_NE,
+                               spirv_reduce_work_group(builder, to_word(builder, value), how), 0);
+    const bool is_scan = how.scan != IR_SCAN_REDUCE;
+    const struct spirv_place totals = pool(builder, MAX_SUB_GROUPS, ir_type_bytes(type));
+    const ir_value own = spirv_reduce_lanes(builder, value, how);
+    const ir_value total =
+        how.scan == IR_SCAN_EXCLUSIVE ? ir_binary(builder, how.op, own, value) : own;
+    const ir_value sub_group = spirv_query(builder, IR_QUERY_SUB_GROUP_ID);
+    const ir_value writer =
+        is_scan ? ir_binary_const(builder, IR_SUB, spirv_query(builder, IR_QUERY_SUB_GROUP_SIZE), 1)
+                : spirv_i32(builder, 0);
+    const ir_value is_writer =
+        ir_binary(builder, IR_EQ, spirv_query(builder, IR_QUERY_SUB_GROUP_LOCAL_ID), writer);
+
+    publish(builder, is_writer, spirv_place_at(builder, totals, sub_group, ir_type_bytes(type)),
+            total);
+    const ir_value others = combine_totals(
+        builder, totals, is_scan ? sub_group : spirv_query(builder, IR_QUERY_SUB_GROUP_COUNT),
+        how.op, type);
+
+    spirv_emit_barrier(builder, IR_MEMORY_LOCAL);
+    return is_scan ? ir_binary(builder, how.op, others, own) : others;
+}

@@ -1,0 +1,295 @@
+/* Images and samplers. A sampled image is the pair of their handles. */
+#include "frontend_spirv/body/function.h"
+
+enum { CHANNELS = 4, MAX_COORDINATES = 3, CL_FIRST_ORDER = 0x10b0, CL_FIRST_CHANNEL_TYPE = 0x10d0 };
+
+enum ir_image_shape spirv_image_shape(const struct spirv_type *image)
+{
+    const struct spirv_image_type *form = &image->image;
+
+    switch (form->dimension) {
+    case SpvDim1D: return form->is_array ? IR_IMAGE_1D_ARRAY : IR_IMAGE_1D;
+    case SpvDim3D: return IR_IMAGE_3D;
+    case SpvDimBuffer: return IR_IMAGE_BUFFER;
+    default: break;
+    }
+    if (form->is_depth)
+        return form->is_array ? IR_IMAGE_2D_ARRAY_DEPTH : IR_IMAGE_2D_DEPTH;
+    return form->is_array ? IR_IMAGE_2D_ARRAY : IR_IMAGE_2D;
+}
+
+static uint32_t dimension_count(const struct spirv_type *image)
+{
+    return image->image.dimension == SpvDim3D ? 3 : image->image.dimension == SpvDim2D ? 2 : 1;
+}
+
+void spirv_read_sampled_image(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+
+    if (inst.opcode == SpvOpImage) {
+        const struct spirv_value pair =
+            spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_SAMPLED_IMAGE);
+
+        if (!spirv_same_type(type, pair.type->element))
+            spirv_invalid(reader->module, "the result's type is not the image's");
+        spirv_reuse_as_result(reader, type, pair.scalars);
+        return;
+    }
+    if (type->kind != TYPE_SAMPLED_IMAGE)
+        spirv_invalid(reader->module, "the result is not a sampled image");
+    ir_value *pair = spirv_result(reader, type);
+
+    pair[0] = *spirv_typed_operand(reader, inst.words[OPERAND_0], type->element);
+    pair[1] = *spirv_operand_of_kind(reader, inst.words[OPERAND_1], TYPE_SAMPLER).scalars;
+}
+
+struct image_access {
+    struct ir_inst head;
+    ir_value args[2 + MAX_COORDINATES + CHANNELS];
+    uint32_t arg_count;
+};
+
+/* The driver describes an image to the GPU for the use that its qualifier states. */
+static void check_qualifier(const struct spirv_reader *reader, const struct spirv_type *image,
+                            bool writes)
+{
+    if (image->image.access == (writes ? SpvAccessQualifierReadOnly : SpvAccessQualifierWriteOnly))
+        spirv_invalid(reader->module, writes ? "a read-only image cannot be written"
+                                             : "a write-only image cannot be read");
+}
+
+static struct image_access begin_access(struct spirv_reader *reader, enum ir_op op,
+                                        struct spirv_value handles, uint32_t coordinates_id)
+{
+    const struct spirv_type *image = handles.type->element;
+    const struct spirv_value coordinates = spirv_operand(reader, coordinates_id);
+    const bool are_floats = op == IR_IMAGE_SAMPLE && spirv_is_made_of(coordinates.type, TYPE_FLOAT);
+    const uint32_t count = dimension_count(image) + image->image.is_array;
+    struct image_access access = {
+        .head = {.op = (uint8_t)op, .type = op == IR_IMAGE_WRITE ? IR_VOID : IR_TUPLE}};
+
+    check_qualifier(reader, image, op == IR_IMAGE_WRITE);
+    if ((!are_floats && !spirv_is_made_of(coordinates.type, TYPE_INT)) ||
+        coordinates.type->count < count)
+        spirv_invalid(reader->module, "the coordinates do not suit the image");
+    access.head.imm.image.shape = (uint8_t)spirv_image_shape(image);
+    access.head.imm.image.coordinates = (uint8_t)count;
+    for (uint32_t i = 0; i < (op == IR_IMAGE_SAMPLE ? 2U : 1U); i++)
+        access.args[access.arg_count++] = handles.scalars[i];
+    for (uint32_t i = 0; i < count; i++)
+        access.args[access.arg_count++] =
+            are_floats ? ir_convert(&reader->builder, IR_FCONVERT, IR_F32, coordinates.scalars[i])
+                       : ir_resize(&reader->builder, IR_I32, coordinates.scalars[i], true);
+    return access;
+}
+
+static void check_level(struct spirv_reader *reader, uint32_t id)
+{
+    const struct spirv_value level = spirv_operand(reader, id);
+
+    if (level.type->scalar_count != 1 || !ir_is_const(reader->func, *level.scalars) ||
+        ir_inst(reader->func, *level.scalars)->imm.bits != 0)
+        spirv_unsupported(reader->module, "mipmap levels (ImageMipmap) are not supported");
+}
+
+/* Returns their mask. */
+static uint32_t check_image_operands(struct spirv_reader *reader, struct spirv_inst inst,
+                                     uint32_t at)
+{
+    const uint32_t harmless = SpvImageOperandsLodMask | SpvImageOperandsSignExtendMask |
+                              SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask;
+    const uint32_t mask = at < inst.word_count ? inst.words[at] : 0;
+
+    if (mask & ~harmless)
+        spirv_unsupported(reader->module,
+                          "gradients, offsets and samples (image operands %#x) are not supported",
+                          mask);
+    if (mask & SpvImageOperandsLodMask)
+        check_level(reader, spirv_word(reader->module, inst, at + 1));
+    return mask;
+}
+
+static enum ir_type channel_type(const struct spirv_reader *reader, const struct spirv_type *texel)
+{
+    if ((!spirv_is_made_of(texel, TYPE_INT) && !spirv_is_made_of(texel, TYPE_FLOAT)) ||
+        texel->count > CHANNELS || texel->bits > 32)
+        spirv_invalid(reader->module, "a texel cannot have the type %%%u", texel->id);
+    return ir_type_is_float(texel->scalar) ? IR_F32 : IR_I32;
+}
+
+static ir_value convert_channel(struct ir_builder *builder, enum ir_type type, ir_value channel)
+{
+    return ir_type_is_float(type) ? ir_convert(builder, IR_FCONVERT, type, channel)
+                                  : ir_resize(builder, type, channel, false);
+}
+
+static void finish_read(struct spirv_reader *reader, const struct spirv_type *type,
+                        struct image_access access)
+{
+    struct ir_builder *builder = &reader->builder;
+    const enum ir_type channel = channel_type(reader, type);
+
+    access.head.imm.image.has_integers = channel == IR_I32;
+    const ir_value texel = ir_emit_pooled(builder, access.head, access.args, access.arg_count);
+    ir_value *results = spirv_result(reader, type);
+
+    for (uint32_t i = 0; i < type->count; i++)
+        results[i] = convert_channel(builder, type->scalar, ir_extract(builder, channel, texel, i));
+}
+
+void spirv_read_image_read(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const bool is_sampled = inst.opcode == SpvOpImageSampleExplicitLod;
+    const struct spirv_value handles = spirv_operand_of_kind(
+        reader, inst.words[OPERAND_0], is_sampled ? TYPE_SAMPLED_IMAGE : TYPE_IMAGE);
+
+    check_image_operands(reader, inst, OPERAND_2);
+    finish_read(reader, spirv_result_type(reader, inst),
+                begin_access(reader, is_sampled ? IR_IMAGE_SAMPLE : IR_IMAGE_READ, handles,
+                             inst.words[OPERAND_1]));
+}
+
+void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const bool is_sampled = inst.word_count > CALL_ARGUMENTS + 2;
+
+    spirv_check_word_count(reader, inst, CALL_ARGUMENTS + (is_sampled ? 3 : 2));
+    const struct spirv_value image =
+        spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS], TYPE_IMAGE);
+    ir_value handles[2] = {*image.scalars};
+
+    if (is_sampled)
+        handles[1] =
+            *spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS + 1], TYPE_SAMPLER).scalars;
+    finish_read(reader, spirv_result_type(reader, inst),
+                begin_access(reader, is_sampled ? IR_IMAGE_SAMPLE : IR_IMAGE_READ,
+                             (struct spirv_value){image.type, handles},
+                             inst.words[inst.word_count - 1]));
+}
+
+void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_value texel = spirv_operand(reader, inst.words[3]);
+    const enum ir_type channel = channel_type(reader, texel.type);
+    struct image_access access =
+        begin_access(reader, IR_IMAGE_WRITE,
+                     spirv_operand_of_kind(reader, inst.words[1], TYPE_IMAGE), inst.words[2]);
+    const bool is_signed =
+        check_image_operands(reader, inst, 4) & SpvImageOperandsSignExtendMask && channel == IR_I32;
+
+    access.head.imm.image.has_integers = channel == IR_I32;
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        const ir_value given =
+            i < texel.type->count ? texel.scalars[i] : ir_const(builder, channel, 0);
+
+        access.args[access.arg_count++] = is_signed ? ir_resize(builder, channel, given, true)
+                                                    : convert_channel(builder, channel, given);
+    }
+    ir_emit_pooled(builder, access.head, access.args, access.arg_count);
+}
+
+static ir_value query(struct ir_builder *builder, ir_value image, enum ir_image_query what)
+{
+    return ir_emit(
+        builder,
+        (struct ir_inst){.op = IR_IMAGE_QUERY, .type = IR_I32, .args = {image}, .imm.bits = what});
+}
+
+void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst, uint32_t what)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const ir_value image =
+        *spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS], TYPE_IMAGE).scalars;
+
+    *spirv_result(reader, type) =
+        ir_resize(&reader->builder, type->scalar, query(&reader->builder, image, what), false);
+}
+
+static ir_value answer(struct ir_builder *builder, uint32_t opcode, struct spirv_value image,
+                       uint32_t index)
+{
+    switch (opcode) {
+    case SpvOpImageQueryFormat:
+        return ir_binary_const(builder, IR_SUB,
+                               query(builder, *image.scalars, IR_IMAGE_CHANNEL_TYPE),
+                               CL_FIRST_CHANNEL_TYPE);
+    case SpvOpImageQueryOrder:
+        return ir_binary_const(builder, IR_SUB,
+                               query(builder, *image.scalars, IR_IMAGE_CHANNEL_ORDER),
+                               CL_FIRST_ORDER);
+    default:
+        if (index < dimension_count(image.type))
+            return query(builder, *image.scalars, IR_IMAGE_WIDTH + index);
+        return index == dimension_count(image.type) && image.type->image.is_array
+                   ? query(builder, *image.scalars, IR_IMAGE_ARRAY_SIZE)
+                   : spirv_i32(builder, 0);
+    }
+}
+
+void spirv_read_image_query(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    const struct spirv_value image =
+        spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_IMAGE);
+
+    if (inst.opcode == SpvOpImageQueryLevels || inst.opcode == SpvOpImageQuerySamples)
+        spirv_unsupported(reader->module, "mipmapped and multisampled images are not supported");
+    if (inst.opcode == SpvOpImageQuerySizeLod)
+        check_level(reader, inst.words[OPERAND_1]);
+    ir_value *results = spirv_result(reader, type);
+
+    for (uint32_t i = 0; i < type->count; i++)
+        results[i] = ir_resize(&reader->builder, type->scalar,
+                               answer(&reader->builder, inst.opcode, image, i), false);
+}
+
+static const struct spirv_type *image_block_type(struct spirv_reader *reader,
+                                                 struct spirv_inst inst,
+                                                 const struct spirv_type *image, bool is_read)
+{
+    const struct spirv_type *type = spirv_block_type(reader, inst, is_read);
+
+    if (spirv_image_shape(image) != IR_IMAGE_2D)
+        spirv_invalid(reader->module, "a block access needs a plain 2D image");
+    if (!spirv_is_made_of(type, TYPE_INT) || type->bits > 32)
+        spirv_unsupported(reader->module,
+                          "block accesses to images take only integers of up to 32 bits");
+    return type;
+}
+
+/* Component i is in row y + i. */
+void spirv_read_image_block_access(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    enum { X = 1, Y, DATA };
+    struct ir_builder *builder = &reader->builder;
+    const bool is_read = inst.opcode == SpvOpSubgroupImageBlockReadINTEL;
+    const uint32_t first = is_read ? OPERAND_0 : 1;
+    const struct spirv_value image = spirv_operand_of_kind(reader, inst.words[first], TYPE_IMAGE);
+    const struct spirv_type *type = image_block_type(reader, inst, image.type, is_read);
+    struct image_access access = begin_access(reader, is_read ? IR_IMAGE_READ : IR_IMAGE_WRITE,
+                                              image, inst.words[first + 1]);
+    ir_value *scalars = is_read ? spirv_result(reader, type) : NULL;
+    const ir_value zero = spirv_i32(builder, 0);
+
+    access.head.imm.image.block_bytes = (uint8_t)ir_type_bytes(type->scalar);
+    access.head.imm.image.has_integers = true;
+    for (uint32_t i = X; i <= Y; i++)
+        access.args[i] = ir_emit(
+            builder,
+            (struct ir_inst){.op = IR_SHUFFLE, .type = IR_I32, .args = {access.args[i], zero}});
+    while (!is_read && access.arg_count < DATA + CHANNELS)
+        access.args[access.arg_count++] = zero;
+    for (uint32_t i = 0; i < type->count; i++) {
+        if (!is_read)
+            access.args[DATA] =
+                convert_channel(builder, IR_I32, spirv_operand(reader, inst.words[3]).scalars[i]);
+        const ir_value row = ir_emit_pooled(builder, access.head, access.args, access.arg_count);
+
+        if (is_read)
+            scalars[i] =
+                convert_channel(builder, type->scalar, ir_extract(builder, IR_I32, row, 0));
+        access.args[Y] = ir_binary_const(builder, IR_ADD, access.args[Y], 1);
+    }
+}

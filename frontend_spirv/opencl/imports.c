@@ -1,0 +1,168 @@
+/* OpenCL C functions that producers leave as imports, and that IGC supplies from its library. */
+#include "frontend_spirv/body/function.h"
+
+enum { MAX_IDENTIFIER_BYTES = 64, MAX_NAME_BYTES = 256 };
+
+struct demangled {
+    char identifier[MAX_IDENTIFIER_BYTES];
+    const char *parameters;
+};
+
+/* Splits a name such as _Z13get_global_idj. A long or nested name gets an empty identifier. */
+static struct demangled demangle(const char *name)
+{
+    struct demangled parts = {.parameters = ""};
+    size_t length = 0;
+
+    if (!memchr(name, 0, MAX_NAME_BYTES))
+        return parts;
+    if (!spirv_skip_prefix(&name, "_Z"))
+        length = strlen(name);
+    else
+        for (; *name >= '0' && *name <= '9' && length < MAX_IDENTIFIER_BYTES; name++)
+            length = length * 10 + (size_t)(*name - '0');
+    if (length < MAX_IDENTIFIER_BYTES && length <= strlen(name)) {
+        memcpy(parts.identifier, name, length);
+        parts.parameters = name + length;
+    }
+    return parts;
+}
+
+static uint32_t conversion_opcode(const char *to, char from, bool saturates)
+{
+    const bool is_from_float = strchr("fd", from), is_from_signed = strchr("acsil", from);
+    const bool is_to_signed = *to != 'u';
+
+    if (strchr("hfd", *to))
+        return is_from_float ? SpvOpFConvert : is_from_signed ? SpvOpConvertSToF : SpvOpConvertUToF;
+    if (is_from_float)
+        return is_to_signed ? SpvOpConvertFToS : SpvOpConvertFToU;
+    if (saturates && is_from_signed != is_to_signed)
+        return is_from_signed ? SpvOpSatConvertSToU : SpvOpSatConvertUToS;
+    return is_from_signed ? SpvOpSConvert : SpvOpUConvert;
+}
+
+static bool names_conversion(const char *name)
+{
+    static const char types[][8] = {"char", "short", "int", "long", "half", "float", "double"};
+
+    name += *name == 'u';
+    for (uint32_t i = 0; i < COUNT_OF(types); i++) {
+        if (spirv_skip_prefix(&name, types[i])) {
+            name += strspn(name, "0123456789");
+            spirv_skip_prefix(&name, "_sat");
+            return !*name ||
+                   (spirv_skip_prefix(&name, "_rt") && strlen(name) == 1 && strchr("ezpn", *name));
+        }
+    }
+    return false;
+}
+
+/* convert_TYPE[_sat][_ROUNDING], whose one parameter ends in the letter of its component. */
+static bool call_conversion(struct spirv_reader *reader, struct spirv_inst inst, const char *to,
+                            const char *parameters)
+{
+    static const char modes[] = "ezpn"; /* in the order of SpvFPRoundingMode */
+    const char *rounding = strstr(to, "_rt");
+    struct spirv_id decorated = {.decorations = strstr(to, "_sat") ? DECORATED_SATURATED : 0};
+
+    if (!*parameters || !names_conversion(to))
+        return false;
+    if (rounding) {
+        decorated.decorations |= DECORATED_ROUNDING;
+        decorated.rounding = (uint8_t)(strchr(modes, rounding[strlen("_rt")]) - modes);
+    }
+    const char from = strstr(parameters, "Dh") ? 'f' : parameters[strlen(parameters) - 1];
+
+    spirv_convert(reader, conversion_opcode(to, from, decorated.decorations & DECORATED_SATURATED),
+                  inst, &decorated);
+    return true;
+}
+
+static bool is(const char *identifier, const char *expected)
+{
+    return strcmp(identifier, expected) == 0;
+}
+
+/* The first parameter is a pointer, whose last letter says whether the integer is signed. */
+static bool points_to_signed(const char *parameters)
+{
+    const char *atomic = strstr(parameters, "_Atomic");
+    const char *letters = atomic ? atomic + strlen("_Atomic") : parameters;
+    const char letter = letters[strcspn(letters, "ijlm")];
+
+    return letter == 'i' || letter == 'l';
+}
+
+static bool call_atomic(struct spirv_reader *reader, struct spirv_inst inst, const char *operation,
+                        const char *parameters)
+{
+    const bool is_ordered = spirv_skip_prefix(&operation, "fetch_");
+    const bool is_signed = points_to_signed(parameters);
+    enum ir_atomic kind;
+
+    if (is(operation, "inc") || is(operation, "dec"))
+        kind = *operation == 'i' ? IR_ATOMIC_ADD : IR_ATOMIC_SUB;
+    else if (is(operation, "xchg"))
+        kind = IR_ATOMIC_EXCHANGE;
+    else if (is(operation, "min") || is(operation, "min_explicit"))
+        kind = is_signed ? IR_ATOMIC_SMIN : IR_ATOMIC_UMIN;
+    else if (is(operation, "max") || is(operation, "max_explicit"))
+        kind = is_signed ? IR_ATOMIC_SMAX : IR_ATOMIC_UMAX;
+    else
+        return false;
+    spirv_call_atomic(reader, inst, kind, is_ordered);
+    return true;
+}
+
+static void call_get_fence(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    spirv_read_pointer_semantics(reader, inst);
+    const struct spirv_value semantics = reader->result.value;
+
+    *spirv_result(reader, semantics.type) = ir_binary_const(
+        &reader->builder, IR_LSHR, *semantics.scalars, SpvMemorySemanticsWorkgroupMemoryShift);
+}
+
+/* A function of the program's own may have one of these names, but is then not mangled so. */
+static bool call_overloaded(struct spirv_reader *reader, struct spirv_inst inst, const char *name,
+                            const char *parameters)
+{
+    if (spirv_skip_prefix(&name, "convert_"))
+        return inst.word_count == CALL_ARGUMENTS + 1 &&
+               call_conversion(reader, inst, name, parameters);
+    if (spirv_skip_prefix(&name, "atomic_") || spirv_skip_prefix(&name, "atom_"))
+        return call_atomic(reader, inst, name, parameters);
+    if (is(name, "mem_fence") || is(name, "read_mem_fence") || is(name, "write_mem_fence") ||
+        is(name, "sub_group_barrier"))
+        spirv_call_fence(reader, inst);
+    else if (is(name, "get_fence"))
+        call_get_fence(reader, inst);
+    else if (is(name, "read_imageh"))
+        spirv_call_image_read(reader, inst);
+    else if (is(name, "get_image_channel_order"))
+        spirv_call_image_query(reader, inst, IR_IMAGE_CHANNEL_ORDER);
+    else if (is(name, "get_image_channel_data_type"))
+        spirv_call_image_query(reader, inst, IR_IMAGE_CHANNEL_TYPE);
+    else
+        return false;
+    return true;
+}
+
+bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name)
+{
+    const struct demangled parts = demangle(name);
+
+    if (spirv_call_builtin(reader, inst, parts.identifier))
+        return true;
+    if (inst.word_count == CALL_ARGUMENTS)
+        return false;
+    if (is(name, "printf") || is(parts.identifier, "__spirv_ocl_printf"))
+        spirv_read_printf(reader, inst, CALL_ARGUMENTS);
+    else if (is(name, "__to_global") || is(name, "__to_local") || is(name, "__to_private"))
+        spirv_call_checked_cast(reader, inst);
+    else
+        return *parts.parameters &&
+               call_overloaded(reader, inst, parts.identifier, parts.parameters);
+    return true;
+}

@@ -1,0 +1,118 @@
+/* The host formats what printf writes but cannot read device memory, so each string is replaced by
+ * a copy that the driver keeps on the host. */
+#include "frontend_spirv/body/function.h"
+#include "ir/build/tidy.h"
+
+static ir_value host_copy(struct ir_builder *builder, struct spirv_program *program,
+                          ir_global_id original)
+{
+    if (!program->origins.items[original].printf_copy) {
+        const struct ir_global copy = {.space = IR_SPACE_CONSTANT,
+                                       .size_bytes =
+                                           program->ir->globals.items[original].size_bytes,
+                                       .alignment = 1,
+                                       .is_printf_string = true};
+        const ir_global_id id = spirv_add_global(program, copy, NULL);
+
+        program->origins.items[original].printf_copy = 1 + id;
+    }
+    return ir_leaf(builder, IR_GLOBAL, IR_I64, program->origins.items[original].printf_copy - 1, 0);
+}
+
+static ir_func_id string_mapper(struct spirv_program *program)
+{
+    if (!program->string_mapper) {
+        struct ir_func *func = ir_func_new(&program->ctx->module, "printf.find_string");
+
+        func->flags = IR_FUNC_BUILTIN | IR_FUNC_PRINTF_HELPER | IR_FUNC_NO_MEMORY;
+        func->param_types = func->result_types = arena_copy(func->arena, &(uint8_t){IR_I64}, 1);
+        func->param_count = func->result_count = 1;
+        program->string_mapper = 1 + ir_module_add_func(program->ctx, program->ir, func);
+    }
+    return program->string_mapper - 1;
+}
+
+ir_value spirv_host_string(struct spirv_reader *reader, struct spirv_value pointer)
+{
+    struct ir_builder *builder = &reader->builder;
+    struct spirv_program *program = reader->module->program;
+    struct ir_relocation address = {0};
+    ir_value found;
+
+    if (pointer.type->space == IR_SPACE_PRIVATE || pointer.type->space == IR_SPACE_LOCAL)
+        spirv_unsupported(reader->module, "printf takes only strings that are constants");
+    if (!spirv_find_address(reader->func, *pointer.scalars, &address) || address.is_function) {
+        ir_call(builder, string_mapper(program), pointer.scalars, &found);
+        return found;
+    }
+    if ((uint64_t)address.addend >= program->ir->globals.items[address.target].size_bytes)
+        spirv_invalid(reader->module, "printf is given a string that lies outside its variable");
+    return ir_binary_const(builder, IR_OFFSET, host_copy(builder, program, address.target),
+                           (uint64_t)address.addend);
+}
+
+static bool may_be_string(const struct spirv_program *program, ir_global_id id)
+{
+    const struct spirv_symbol *variable = program->origins.items[id].variable;
+    const struct ir_global *global = &program->ir->globals.items[id];
+
+    if (!variable || global->space == IR_SPACE_LOCAL || global->is_imported)
+        return false;
+    const struct spirv_type *type = spirv_variable_of(variable).type;
+
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type->kind == TYPE_INT && type->bits == 8 &&
+           (!global->initialiser || global->initialiser[global->size_bytes - 1] == 0);
+}
+
+/* Tries every string of the program. An address in none of them gives an empty string. */
+static void build_string_mapper(struct spirv_program *program)
+{
+    struct context *ctx = program->ctx;
+    struct ir_func *draft = ir_func_new(&ctx->scratch, "draft");
+    const uint32_t count = program->ir->globals.count;
+    const struct ir_global empty = {
+        .space = IR_SPACE_CONSTANT, .size_bytes = 1, .alignment = 1, .is_printf_string = true};
+    struct ir_builder builder;
+
+    ir_builder_init(&builder, ctx, program->ir, draft, true);
+    const ir_value pointer = ir_leaf(&builder, IR_PARAM, IR_I64, 0, 0);
+    ir_value found =
+        ir_leaf(&builder, IR_GLOBAL, IR_I64, spirv_add_global(program, empty, NULL), 0);
+
+    for (ir_global_id id = 0; id < count; id++) {
+        if (!may_be_string(program, id))
+            continue;
+        const ir_value offset =
+            ir_binary(&builder, IR_SUB, pointer, ir_leaf(&builder, IR_GLOBAL, IR_I64, id, 0));
+        const ir_value is_inside =
+            ir_binary_const(&builder, IR_ULT, offset, program->ir->globals.items[id].size_bytes);
+
+        found = spirv_select(
+            &builder, is_inside,
+            ir_binary(&builder, IR_OFFSET, host_copy(&builder, program, id), offset), found);
+    }
+    ir_return(&builder, &found, 1);
+    ir_tidy_into(ctx, program->ir->funcs.items[program->string_mapper - 1], draft, NULL);
+}
+
+void spirv_finish_printf(struct spirv_program *program)
+{
+    if (program->string_mapper)
+        build_string_mapper(program);
+    for (ir_global_id id = 0; id < program->origins.count; id++) {
+        const uint32_t copy_number = program->origins.items[id].printf_copy;
+        const struct ir_global *original = &program->ir->globals.items[id];
+
+        if (!copy_number)
+            continue;
+        /* The extra byte ends a string that lacks its own end. */
+        struct ir_global *copy = &program->ir->globals.items[copy_number - 1];
+        uint8_t *bytes = arena_array(&program->ctx->module, uint8_t, ++copy->size_bytes);
+
+        if (original->initialiser)
+            memcpy(bytes, original->initialiser, original->size_bytes);
+        copy->initialiser = bytes;
+    }
+}

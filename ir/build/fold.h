@@ -1,0 +1,111 @@
+/* What the builder and its folding rules share.
+ *
+ * A rule returns an equivalent value, or IR_NONE to have `inst` emitted, perhaps edited. It must
+ * leave the code no dearer, and may only use operations that are as legal as the one it replaces,
+ * because it also runs on machine-ready code. Constants stand second in commutative operations. */
+#ifndef IR_FOLD_H
+#define IR_FOLD_H
+
+#include "ir/analysis/dominators.h"
+#include "ir/build/builder.h"
+
+struct ir_numbered {
+    uint32_t hash;
+    ir_value value;
+};
+
+struct ir_numbering {
+    struct ir_numbered *table;
+    uint32_t table_mask, table_count;
+    ir_dominators dominators;
+    VECTOR(uint64_t) possible_bits; /* per value: those that may be set */
+    index_vector
+        decided_in; /* per bool: twice a block in which it is known, plus its value; or 0 */
+    uint32_t fold_depth;
+    bool is_reducible;
+};
+
+/* For operands that are all constant. Returns false if the result is not for the host to say. */
+bool ir_evaluate(const struct ir_inst *inst, enum ir_type operand_type, const uint64_t *operands,
+                 bool flushes_denormals, uint64_t *result);
+bool ir_evaluate_float(const struct ir_inst *inst, enum ir_type operand_type,
+                       const uint64_t *operands, bool flushes_denormals, uint64_t *result);
+uint64_t ir_convert_float_bits(enum ir_type to, enum ir_type from, uint64_t bits);
+
+/* ir_emit without the copy: the instruction may be edited. */
+ir_value ir_emit_in_place(struct ir_builder *builder, struct ir_inst *inst);
+
+/* Notes the outcome of the branch, if any, whose edge is the only way into the current block. */
+void ir_assume_edge(struct ir_builder *builder);
+/* Returns a constant if a dominating branch has decided the condition, and otherwise the same. */
+ir_value ir_decide(struct ir_builder *builder, ir_value condition);
+
+uint64_t ir_find_possible_bits(const struct ir_builder *builder, const struct ir_inst *inst);
+/* Whether an integer is known to be the extension of one of a narrower type. */
+bool ir_fits(const struct ir_builder *builder, ir_value value, enum ir_type type, bool is_signed);
+/* The kernel's required work-group size in a query's dimension, or 0. */
+uint32_t ir_required_size(const struct ir_builder *builder, const struct ir_inst *query);
+
+ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst);
+ir_value ir_fold_arithmetic(struct ir_builder *builder, struct ir_inst *inst);
+ir_value ir_fold_bits(struct ir_builder *builder, struct ir_inst *inst);
+ir_value ir_fold_comparison(struct ir_builder *builder, struct ir_inst *inst);
+ir_value ir_fold_select(struct ir_builder *builder, struct ir_inst *inst);
+ir_value ir_fold_conversion(struct ir_builder *builder, struct ir_inst *inst);
+ir_value ir_fold_float(struct ir_builder *builder, struct ir_inst *inst);
+void ir_fold_access(struct ir_builder *builder, struct ir_inst *inst, ir_value *address);
+
+/* A copy, which stays valid while the function grows. */
+static inline struct ir_inst ir_def(const struct ir_builder *builder, ir_value value)
+{
+    return *ir_inst(builder->func, value);
+}
+
+static inline bool ir_match_const(const struct ir_builder *builder, ir_value value, uint64_t *bits)
+{
+    const struct ir_inst *inst = ir_inst(builder->func, value);
+
+    *bits = inst->imm.bits;
+    return inst->op == IR_CONST;
+}
+
+static inline bool ir_equals_const(const struct ir_builder *builder, ir_value value, uint64_t bits)
+{
+    const struct ir_inst *inst = ir_inst(builder->func, value);
+
+    return inst->op == IR_CONST && inst->imm.bits == bits;
+}
+
+/* Whether `inst` is `op` with a constant second operand. */
+static inline bool ir_match_with_const(const struct ir_builder *builder, const struct ir_inst *inst,
+                                       enum ir_op op, uint64_t *bits)
+{
+    return inst->op == op && ir_match_const(builder, inst->args[1], bits);
+}
+
+static inline uint64_t ir_possible_bits(const struct ir_builder *builder, ir_value value)
+{
+    return builder->numbering->possible_bits.items[value];
+}
+
+static inline uint64_t ir_type_mask(enum ir_type type)
+{
+    return low_mask(ir_type_bits(type));
+}
+
+static inline uint64_t ir_sign_bit(enum ir_type type)
+{
+    return ir_type_mask(type) ^ ir_type_mask(type) >> 1;
+}
+
+static inline bool ir_is_never_negative(const struct ir_builder *builder, ir_value value)
+{
+    return !(ir_possible_bits(builder, value) & ir_sign_bit(ir_type_of(builder->func, value)));
+}
+
+static inline uint32_t ir_shift_count(enum ir_type type, uint64_t count)
+{
+    return (uint32_t)count & (type == IR_I64 ? 63 : 31);
+}
+
+#endif

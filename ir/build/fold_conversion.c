@@ -1,0 +1,133 @@
+/* Rules for conversions, and for the halves of 64-bit values. */
+#include "ir/build/fold.h"
+
+bool ir_fits(const struct ir_builder *builder, ir_value value, enum ir_type type, bool is_signed)
+{
+    const struct ir_inst *inst = ir_inst(builder->func, value);
+
+    if (ir_possible_bits(builder, value) <= ir_type_mask(type) >> is_signed)
+        return true;
+    if (is_signed && inst->op == IR_CONST)
+        return sign_extend(inst->imm.bits, ir_type_bits(type)) ==
+               sign_extend(inst->imm.bits, ir_type_bits(inst->type));
+    return is_signed && inst->op == IR_SEXT && ir_type_of(builder->func, inst->args[0]) <= type;
+}
+
+static ir_value fold_extend(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst from = ir_def(builder, inst->args[0]);
+    const bool is_signed = inst->op == IR_SEXT;
+
+    if (from.op == IR_ZEXT || from.op == inst->op)
+        return ir_convert(builder, from.op, inst->type, from.args[0]);
+    if (is_signed && from.type != IR_BOOL && ir_is_never_negative(builder, inst->args[0]))
+        return ir_convert(builder, IR_ZEXT, inst->type, inst->args[0]);
+    if (from.op == IR_TRUNC && ir_type_of(builder->func, from.args[0]) == inst->type &&
+        inst->type != IR_I64 && ir_fits(builder, from.args[0], from.type, is_signed))
+        return from.args[0];
+    return IR_NONE;
+}
+
+static bool truncates_for_free(const struct ir_builder *builder, ir_value value)
+{
+    const enum ir_op op = ir_inst(builder->func, value)->op;
+
+    return op == IR_CONST || op == IR_ZEXT || op == IR_SEXT;
+}
+
+static ir_value fold_truncate(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst from = ir_def(builder, inst->args[0]);
+    uint64_t bits;
+
+    if (inst->type == IR_BOOL)
+        return ir_binary_const(builder, IR_NE, ir_binary_const(builder, IR_AND, inst->args[0], 1),
+                               0);
+    if (from.op == IR_ZEXT || from.op == IR_SEXT || from.op == IR_TRUNC || from.op == IR_PACK)
+        return ir_resize(builder, inst->type, from.args[0], from.op == IR_SEXT);
+    if (ir_match_with_const(builder, &from, IR_AND, &bits) && !(~bits & ir_type_mask(inst->type)))
+        return ir_convert(builder, IR_TRUNC, inst->type, from.args[0]);
+    if (from.type != IR_I64 || inst->type != IR_I32)
+        return IR_NONE;
+    if (ir_match_with_const(builder, &from, IR_SHL, &bits) && bits < 32)
+        return ir_binary(builder, IR_SHL, ir_convert(builder, IR_TRUNC, IR_I32, from.args[0]),
+                         from.args[1]);
+    if ((from.op == IR_ADD || from.op == IR_SUB || from.op == IR_MUL) &&
+        (truncates_for_free(builder, from.args[0]) || truncates_for_free(builder, from.args[1]))) {
+        const ir_value a = ir_convert(builder, IR_TRUNC, IR_I32, from.args[0]);
+
+        return ir_binary(builder, from.op, a, ir_convert(builder, IR_TRUNC, IR_I32, from.args[1]));
+    }
+    return IR_NONE;
+}
+
+static ir_value fold_half(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst whole = ir_def(builder, inst->args[0]);
+
+    if (whole.op == IR_PACK)
+        return whole.args[inst->op == IR_HIGH];
+    if (whole.op == IR_BITCAST)
+        return ir_unary(builder, inst->op, whole.args[0]);
+    if (inst->op == IR_LOW && (whole.op == IR_ZEXT || whole.op == IR_SEXT))
+        return ir_resize(builder, IR_I32, whole.args[0], whole.op == IR_SEXT);
+    return ir_find_possible_bits(builder, inst) == 0 ? ir_const(builder, IR_I32, 0) : IR_NONE;
+}
+
+static ir_value fold_pack(const struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst low = ir_def(builder, inst->args[0]),
+                         high = ir_def(builder, inst->args[1]);
+
+    if (low.op == IR_LOW && high.op == IR_HIGH && low.args[0] == high.args[0] &&
+        ir_type_of(builder->func, low.args[0]) == inst->type)
+        return low.args[0];
+    return IR_NONE;
+}
+
+static ir_value fold_to_float(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const ir_value from = inst->args[0];
+
+    if (ir_type_of(builder->func, from) != IR_I64)
+        return IR_NONE;
+    if (ir_fits(builder, from, IR_I32, false))
+        return ir_convert(builder, IR_UTOF, inst->type,
+                          ir_convert(builder, IR_TRUNC, IR_I32, from));
+    if (inst->op == IR_STOF && ir_fits(builder, from, IR_I32, true))
+        return ir_convert(builder, IR_STOF, inst->type,
+                          ir_convert(builder, IR_TRUNC, IR_I32, from));
+    return IR_NONE;
+}
+
+ir_value ir_fold_conversion(struct ir_builder *builder, struct ir_inst *inst)
+{
+    struct ir_inst from = ir_def(builder, inst->args[0]);
+
+    if (from.type == inst->type && inst->op >= IR_ZEXT)
+        return inst->args[0];
+    if (from.op == IR_UNDEF && inst->op != IR_PACK)
+        return inst->op == IR_ZEXT || inst->op == IR_SEXT ? ir_const(builder, inst->type, 0)
+                                                          : ir_undef(builder, inst->type);
+    switch (inst->op) {
+    case IR_ZEXT:
+    case IR_SEXT: return fold_extend(builder, inst);
+    case IR_TRUNC: return fold_truncate(builder, inst);
+    case IR_LOW:
+    case IR_HIGH: return fold_half(builder, inst);
+    case IR_PACK: return fold_pack(builder, inst);
+    case IR_STOF:
+    case IR_UTOF: return fold_to_float(builder, inst);
+    case IR_BITCAST:
+        if (from.op == IR_BITCAST)
+            return ir_convert(builder, IR_BITCAST, inst->type, from.args[0]);
+        from.type = inst->type;
+        return from.op == IR_PACK ? ir_emit(builder, from) : IR_NONE;
+    case IR_FCONVERT: /* Widening is exact, so narrowing back undoes it. */
+        return from.op == IR_FCONVERT && from.type > inst->type &&
+                       ir_type_of(builder->func, from.args[0]) == inst->type
+                   ? from.args[0]
+                   : IR_NONE;
+    default: return IR_NONE;
+    }
+}

@@ -1,0 +1,152 @@
+/* The builder's convenient forms, all of which end in ir_emit or ir_emit_pooled. */
+#include "ir/build/fold.h"
+
+ir_value ir_float_const(struct ir_builder *builder, enum ir_type type, double value)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &value, sizeof bits);
+    return ir_const(builder, type, ir_convert_float_bits(type, IR_F64, bits));
+}
+
+ir_value ir_undef(struct ir_builder *builder, enum ir_type type)
+{
+    return ir_leaf(builder, IR_UNDEF, type, 0, 0);
+}
+
+ir_value ir_leaf(struct ir_builder *builder, enum ir_op op, enum ir_type type, uint32_t index,
+                 uint32_t offset_bytes)
+{
+    return ir_emit(builder, (struct ir_inst){.op = (uint8_t)op,
+                                             .type = (uint8_t)type,
+                                             .imm.ref = {index, offset_bytes}});
+}
+
+static bool is_float_arithmetic(enum ir_op op)
+{
+    return (op >= IR_FADD && op <= IR_FMAX) || (op >= IR_FEQ && op <= IR_FLE);
+}
+
+static enum ir_type result_type(const struct ir_func *func, enum ir_op op, ir_value a, ir_value b)
+{
+    if (op >= IR_EQ && op <= IR_FLE)
+        return IR_BOOL;
+    switch (op) {
+    case IR_SELECT: return ir_type_of(func, b);
+    case IR_PACK: return IR_I64;
+    case IR_LOW:
+    case IR_HIGH:
+    case IR_BALLOT: return IR_I32;
+    default: return ir_type_of(func, a);
+    }
+}
+
+ir_value ir_ternary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c)
+{
+    return ir_emit(builder, (struct ir_inst){
+                                .op = (uint8_t)op,
+                                .type = (uint8_t)result_type(builder->func, op, a, b),
+                                .flags = is_float_arithmetic(op) ? builder->flags : 0,
+                                .args = {a, b, c},
+                            });
+}
+
+ir_value ir_unary(struct ir_builder *builder, enum ir_op op, ir_value a)
+{
+    return ir_ternary(builder, op, a, IR_NONE, IR_NONE);
+}
+
+ir_value ir_binary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b)
+{
+    return ir_ternary(builder, op, a, b, IR_NONE);
+}
+
+ir_value ir_binary_const(struct ir_builder *builder, enum ir_op op, ir_value a, uint64_t bits)
+{
+    const bool is_count = (op >= IR_SHL && op <= IR_ROTL) || op == IR_SHUFFLE;
+
+    return ir_binary(builder, op, a,
+                     ir_const(builder, is_count ? IR_I32 : ir_type_of(builder->func, a), bits));
+}
+
+ir_value ir_convert(struct ir_builder *builder, enum ir_op op, enum ir_type type, ir_value a)
+{
+    if (ir_type_of(builder->func, a) == type)
+        return a;
+    return ir_emit(builder,
+                   (struct ir_inst){.op = (uint8_t)op, .type = (uint8_t)type, .args = {a}});
+}
+
+ir_value ir_resize(struct ir_builder *builder, enum ir_type type, ir_value a, bool is_signed)
+{
+    if (type < ir_type_of(builder->func, a))
+        return ir_convert(builder, IR_TRUNC, type, a);
+    return ir_convert(builder, is_signed ? IR_SEXT : IR_ZEXT, type, a);
+}
+
+static ir_value emit_with_immediate(struct ir_builder *builder, enum ir_op op, enum ir_type type,
+                                    ir_value a, uint64_t bits)
+{
+    return ir_emit(
+        builder,
+        (struct ir_inst){.op = (uint8_t)op, .type = (uint8_t)type, .args = {a}, .imm.bits = bits});
+}
+
+ir_value ir_extract(struct ir_builder *builder, enum ir_type type, ir_value tuple, uint32_t index)
+{
+    return emit_with_immediate(builder, IR_EXTRACT, type, tuple, index);
+}
+
+ir_value ir_workitem(struct ir_builder *builder, enum ir_type type, enum ir_query query,
+                     ir_value dimension)
+{
+    return emit_with_immediate(builder, IR_WORKITEM, type, dimension, query);
+}
+
+ir_value ir_cast_pointer(struct ir_builder *builder, enum ir_op op, enum ir_space space,
+                         ir_value pointer)
+{
+    const enum ir_type type = op == IR_IS_SPACE     ? IR_BOOL
+                              : op == IR_TO_GENERIC ? IR_I64
+                                                    : ir_pointer_type(space);
+
+    return emit_with_immediate(builder, op, type, pointer, space);
+}
+
+void ir_load(struct ir_builder *builder, struct ir_access access, uint16_t flags, ir_value address,
+             ir_value *components)
+{
+    const ir_value load = ir_emit(builder, (struct ir_inst){
+                                               .op = IR_LOAD,
+                                               .type = access.count > 1 ? IR_TUPLE : access.element,
+                                               .flags = flags,
+                                               .args = {address},
+                                               .imm.access = access,
+                                           });
+
+    for (uint32_t i = 0; i < access.count; i++)
+        components[i] = access.count > 1 ? ir_extract(builder, access.element, load, i) : load;
+}
+
+void ir_store(struct ir_builder *builder, struct ir_access access, uint16_t flags, ir_value address,
+              const ir_value *components)
+{
+    ir_value args[1 + IR_MAX_COMPONENTS] = {address};
+
+    ensure(builder->ctx, access.count <= IR_MAX_COMPONENTS);
+    memcpy(args + 1, components, access.count * sizeof *components);
+    ir_emit_pooled(builder, (struct ir_inst){.op = IR_STORE, .flags = flags, .imm.access = access},
+                   args, 1U + access.count);
+}
+
+void ir_call(struct ir_builder *builder, ir_func_id callee, const ir_value *args, ir_value *results)
+{
+    const struct ir_func *func = builder->module->funcs.items[callee];
+    const uint32_t count = func->result_count;
+    const uint8_t type = count > 1 ? IR_TUPLE : count == 1 ? func->result_types[0] : IR_VOID;
+    const struct ir_inst inst = {.op = IR_CALL, .type = type, .imm.ref = {callee, 0}};
+    const ir_value call = ir_emit_pooled(builder, inst, args, func->param_count);
+
+    for (uint32_t i = 0; i < count; i++)
+        results[i] = count > 1 ? ir_extract(builder, func->result_types[i], call, i) : call;
+}

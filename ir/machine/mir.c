@@ -1,0 +1,55 @@
+#include "ir/machine/mir.h"
+
+mir_value mir_add_value(struct mir_func *func, struct mir_value_info info)
+{
+    vector_push(func->arena, &func->values, info);
+    return func->values.count - 1;
+}
+
+mir_inst_id mir_add_inst(struct mir_func *func, struct mir_inst inst,
+                         const struct mir_operand *operands, uint32_t operand_count)
+{
+    inst.first_operand = func->operands.count;
+    inst.operand_count = operand_count;
+    vector_reserve(func->arena, &func->operands, (size_t)func->operands.count + operand_count);
+    for (uint32_t i = 0; i < operand_count; i++)
+        func->operands.items[func->operands.count++] = operands[i];
+    vector_push(func->arena, &func->insts, inst);
+    return func->insts.count - 1;
+}
+
+mir_inst_id mir_add_move(struct mir_func *func, struct mir_operand to, struct mir_operand from)
+{
+    const struct mir_operand operands[] = {to, from};
+
+    func->spill_count += (to.flags & MIR_IN_MEMORY) != 0;
+    func->fill_count += (from.flags & MIR_IN_MEMORY) != 0;
+    return mir_add_inst(func, (struct mir_inst){.op = MIR_MOVE, .def_count = 1}, operands, 2);
+}
+
+mir_inst_id mir_add_repeat(struct mir_func *func, mir_inst_id original, uint32_t slot)
+{
+    const struct mir_inst inst = *mir_inst(func, original);
+
+    /* With the room made first, the original's operands stay where they are. */
+    vector_reserve(func->arena, &func->operands, (size_t)func->operands.count + inst.operand_count);
+    const mir_inst_id id = mir_add_inst(func, inst, mir_operands(func, &inst), inst.operand_count);
+    mir_operands(func, mir_inst(func, id))->slot = slot;
+    return id;
+}
+
+uint32_t mir_pred_index(const struct mir_block *block, ir_block_id pred)
+{
+    /* Predecessors are sorted by layout, and a switch's end can have thousands. */
+    uint32_t low = 0, high = block->preds.count - 1;
+
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+
+        if (block->preds.items[middle] < pred)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,295 @@
+/* Machine IR: SSA whose instructions are machine operations or short macros of them, at a SIMD
+ * width that is still open.
+ *
+ * A lane follows the logical graph, the blocks' own edges. The thread follows the physical one:
+ * every block in layout order, and each loop again from its latch. Values in a lane zone are only
+ * written under the lane mask, so they are live on the logical graph. Uniform values ignore the
+ * mask, so they are live on the physical one.
+ *
+ * There are no flag values. An instruction that needs a predicate carries its own comparisons, and
+ * lowering shares a flag between neighbours that ask the same question. */
+#ifndef IR_MIR_H
+#define IR_MIR_H
+
+#include "ir/analysis/shape.h"
+
+typedef uint32_t mir_value; /* 0 is none */
+typedef uint32_t mir_inst_id;
+
+enum { DWORD_BYTES = 4 };
+
+/* A slot of a lane zone holds one value for every lane. Each lane owns the same bytes of it
+ * whatever the value, so the two arms of a divergent branch may share slots. */
+enum mir_zone {
+    MIR_ZONE_LANE, /* 4 bytes a lane; narrower types take the low ones */
+    MIR_ZONE_WIDE, /* 8 bytes a lane */
+    MIR_ZONE_UNIFORM,
+};
+enum { MIR_LANE_ZONES = MIR_ZONE_UNIFORM, MIR_SLOT_LANE_BYTES = 4 };
+
+/* Arguments and results travel in the lane zone's first slots; further ones go through memory. */
+enum { MIR_CALL_SLOTS = 10 };
+/* A called function keeps its return address at the start of its uniform registers. */
+enum { MIR_RETURN_BYTES = 8 };
+
+struct mir_value_info {
+    uint8_t zone;        /* enum mir_zone */
+    uint8_t alignment;   /* this and the sizes are for uniform values */
+    uint16_t lane_bytes; /* on top of size_bytes, for each lane */
+    uint16_t size_bytes;
+    uint32_t home; /* a byte from the function's uniform base, or a dword of its spill area */
+};
+
+enum mir_operand_kind {
+    MIR_UNDEFINED,
+    MIR_VALUE,
+    MIR_IMMEDIATE,
+    MIR_TIMES_WIDTH, /* an immediate, to be multiplied by the SIMD width */
+    MIR_FIXED,       /* `value` is an enum mir_fixed */
+};
+
+/* Registers outside the allocator's care. */
+enum mir_fixed {
+    MIR_FIXED_R0,
+    MIR_FIXED_LANE_OFFSETS, /* each lane's address of its first scratch dword */
+    MIR_FIXED_FRAME,        /* the private address of a stack call's frame */
+    MIR_FIXED_LOCAL_ID,     /* three of them */
+    MIR_FIXED_ARGUMENT = MIR_FIXED_LOCAL_ID + 3, /* and up: the payload's arguments */
+};
+
+enum mir_operand_flag {
+    MIR_FOLLOWS = 1 << 0,   /* must be in the slot after the previous operand's */
+    MIR_PACKED = 1 << 1,    /* an array in uniform or fixed registers, with an element per lane */
+    MIR_LAST_USE = 1 << 2,  /* of a lane value; on a definition, it has no use at all */
+    MIR_IN_MEMORY = 1 << 3, /* at the value's home in the spill area, not in `slot` */
+};
+
+struct mir_operand {
+    uint32_t value; /* or the immediate's bits */
+    uint8_t kind;   /* enum mir_operand_kind */
+    uint8_t type;   /* the machine's, as are the modifiers */
+    uint8_t modifiers;
+    uint8_t flags;         /* enum mir_operand_flag bits */
+    uint32_t offset_bytes; /* into the value, or into each lane's part of it */
+    uint32_t slot;         /* of a lane value, once assigned */
+};
+
+#define MIR_OPS(X)                                                                               \
+    X(PHI, "phi")                                                                                \
+    X(ENTRY, "entry")         /* defines the parameters */                                       \
+    X(MOVE, "move")           /* the allocator's: between slots, memory and uniform registers */ \
+    X(SWAP, "swap")           /* the allocator's: exchanges its two uses' registers */           \
+    X(ALU, "alu")             /* one instruction, predicated if it has tests */                  \
+    X(MULTIPLY, "multiply")   /* two dwords; `function` is 1 for the high half */                \
+    X(CARRY, "carry")         /* low, high = low a, low b, high a, high b; addc or subb */       \
+    X(PACK, "pack")           /* 8 bytes from two dwords */                                      \
+    X(SYMBOL, "symbol")       /* the address of symbol `detail` */                               \
+    X(IOTA, "iota")           /* packed words that count the lanes */                            \
+    X(THREAD_ID, "thread_id") /* among all of the device */                                      \
+    X(BALLOT, "ballot")                                                                          \
+    X(SHUFFLE, "shuffle")                                                                        \
+    X(REDUCE, "reduce")                                                                          \
+    X(SEND, "send")                                                                              \
+    X(FENCE, "fence")                                                                            \
+    X(BARRIER, "barrier")                                                                        \
+    X(CALL, "call") /* of function `detail`, or MIR_INDIRECT with the address as last use */     \
+    X(JUMP, "jump")                                                                              \
+    X(BRANCH, "branch") /* to successor 0 where its tests hold */                                \
+    X(RETURN, "return")
+
+enum mir_op {
+#define X(name, text) MIR_##name,
+    MIR_OPS(X)
+#undef X
+};
+
+#define MIR_INDIRECT UINT32_MAX
+
+enum mir_inst_flag {
+    MIR_EARLY_DEFS = 1 << 0, /* its definitions are written before all its uses are read */
+    MIR_SATURATE = 1 << 1,
+    MIR_INVERTED = 1 << 2, /* the predicate is the opposite of what the tests give */
+    MIR_READS_MEMORY = 1 << 3,
+    MIR_ORDERED = 1 << 4, /* writes memory or synchronises: nothing with memory may cross it */
+    MIR_STAGED = 1 << 5,  /* what it loads must not arrive straight in its slots */
+};
+
+/* A comparison of two operands, combined with the outcome of those before it. */
+struct mir_test {
+    uint8_t opcode, condition;
+    bool is_alternative; /* or, rather than and */
+};
+enum { MIR_MAX_TESTS = 4 };
+
+/* Its operands are the definitions, then the uses, which end with two for each test. */
+struct mir_inst {
+    uint8_t op;                          /* enum mir_op */
+    uint8_t opcode, condition, function; /* the machine's */
+    uint8_t flags;                       /* enum mir_inst_flag bits */
+    uint8_t def_count, test_count;
+    struct mir_test tests[MIR_MAX_TESTS];
+    uint32_t first_operand, operand_count;
+    uint32_t detail;
+    uint32_t line;
+};
+
+enum { MIR_NO_SLOT = UINT16_MAX };
+
+/* Where a lane value is. With no slot and no copy in memory, it is repeatable. */
+struct mir_place {
+    uint16_t slot;
+    bool in_memory;
+};
+
+struct mir_block {
+    index_vector insts; /* phis first, a terminator last */
+    uint32_t phi_count;
+    index_vector preds;
+    ir_block_id succs[2];
+    uint8_t succ_count;
+    index_vector edge_copies[2]; /* that its branch makes for the lanes that go each way */
+    bool is_uniform_branch;
+    bool is_removed; /* it was empty, and no edge leads to it any more */
+
+    index_vector live_in;            /* lane values, phis apart */
+    uint32_t demand[MIR_LANE_ZONES]; /* the most slots at once; a header's covers its loop */
+    uint32_t first_position, last_position;
+    struct mir_place *entry; /* of each of live_in */
+    struct mir_place *exit; /* of each of the only successor's live_in, if that has other ways in */
+};
+
+/* The positions, in layout order, over which the thread must keep a value. */
+struct mir_range {
+    uint32_t first, last;
+};
+
+struct mir_func {
+    const char *name;
+    struct arena *arena;
+    VECTOR(struct mir_inst) insts;
+    VECTOR(struct mir_operand) operands;
+    VECTOR(struct mir_value_info) values;
+    struct mir_block *blocks;
+    uint32_t block_count;
+    const struct ir_shape *shape;
+    index_vector callees; /* in the unit; may repeat */
+
+    index_vector repeatables;            /* instructions that may be repeated in place of a fill */
+    mir_value *home_leaders;             /* per value: a loop's phi whose home it shares, or 0 */
+    mir_inst_id *definitions;            /* per value */
+    struct mir_range *ranges;            /* per value */
+    uint32_t *fixed_last_use;            /* per enum mir_fixed, as a position; 0: none */
+    uint32_t demand[MIR_LANE_ZONES];     /* callees' slots included */
+    uint32_t least_wide_slots;           /* that one instruction needs */
+    uint32_t slots_used[MIR_LANE_ZONES]; /* from 0: what a call to it clobbers */
+    uint32_t uniform_base_byte, uniform_bytes;
+
+    /* Private addresses; for a stack call they count from its frame. */
+    uint32_t private_end, spill_base, spill_dwords, frame_bytes;
+    uint32_t spill_count, fill_count;
+};
+
+struct mir_zone_layout {
+    uint32_t first_byte, slot_count;
+    uint32_t usable_count; /* fewer only under options.register_limit */
+};
+
+/* A register that the thread receives. */
+struct mir_input {
+    uint32_t byte, size_bytes;
+    bool is_pinned; /* kept to the end, used or not */
+};
+
+/* The register file, from r0: the payload and uniform values, the fixed registers, the zones.
+ * Where one instruction cannot cover all lanes of a slot, each zone is kept as two banks of half
+ * the lanes, so that neighbouring slots still make a message's payload. */
+struct mir_layout {
+    uint32_t width, bank_lanes, grf_count;
+    struct mir_zone_layout zones[MIR_LANE_ZONES];
+    uint32_t temp_byte;          /* one GRF that any macro may clobber */
+    uint32_t lane_offsets_byte;  /* 0 without scratch */
+    uint32_t spill_address_byte; /* 0 if nothing can spill; like the next, a dword per lane */
+    uint32_t spill_data_byte;
+    uint32_t frame_byte, return_byte; /* of stack calls */
+};
+
+struct mir_unit {
+    struct mir_func *funcs; /* callees first */
+    uint32_t func_count;
+    bool has_kernel;        /* the last function */
+    bool uses_stack;        /* every call follows the stack-call ABI */
+    bool shares_abi;        /* with code compiled apart, so the register file has a fixed layout */
+    uint32_t private_bytes; /* per lane, of the kernel and its subroutines; 0: none */
+    uint32_t fixed_count;
+    struct mir_input *inputs; /* per enum mir_fixed; the size is 0 for what does not arrive */
+    struct mir_layout layout;
+};
+
+static inline struct mir_inst *mir_inst(const struct mir_func *func, mir_inst_id id)
+{
+    return &func->insts.items[id];
+}
+
+static inline struct mir_operand *mir_operands(const struct mir_func *func,
+                                               const struct mir_inst *inst)
+{
+    return func->operands.items + inst->first_operand;
+}
+
+static inline enum mir_zone mir_zone_of(const struct mir_func *func, mir_value value)
+{
+    return (enum mir_zone)func->values.items[value].zone;
+}
+
+static inline bool mir_is_lane_value(const struct mir_func *func, const struct mir_operand *operand)
+{
+    return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) != MIR_ZONE_UNIFORM;
+}
+
+static inline bool mir_is_uniform_value(const struct mir_func *func,
+                                        const struct mir_operand *operand)
+{
+    return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) == MIR_ZONE_UNIFORM;
+}
+
+static inline bool mir_is_kernel(const struct mir_unit *unit, const struct mir_func *func)
+{
+    return unit->has_kernel && func == &unit->funcs[unit->func_count - 1];
+}
+
+static inline uint32_t mir_zone_lane_bytes(enum mir_zone zone)
+{
+    return zone == MIR_ZONE_WIDE ? 2 * MIR_SLOT_LANE_BYTES : MIR_SLOT_LANE_BYTES;
+}
+
+static inline uint32_t mir_uniform_bytes(const struct mir_value_info *info, uint32_t width)
+{
+    return align_u32(info->size_bytes + info->lane_bytes * width, info->alignment);
+}
+
+/* How many operands, from this one, must be in consecutive slots. */
+static inline uint32_t mir_group_size(const struct mir_operand *first,
+                                      const struct mir_operand *end)
+{
+    uint32_t size = 1;
+
+    while (first + size < end && first[size].flags & MIR_FOLLOWS)
+        size++;
+    return size;
+}
+
+static inline struct mir_operand mir_value_operand(mir_value value)
+{
+    return (struct mir_operand){.kind = MIR_VALUE, .value = value};
+}
+
+mir_value mir_add_value(struct mir_func *func, struct mir_value_info info);
+/* Returns an instruction that is in no block yet. The operands must not be the function's own. */
+mir_inst_id mir_add_inst(struct mir_func *func, struct mir_inst inst,
+                         const struct mir_operand *operands, uint32_t operand_count);
+mir_inst_id mir_add_move(struct mir_func *func, struct mir_operand to, struct mir_operand from);
+/* Repeats an instruction with one definition, into a slot. */
+mir_inst_id mir_add_repeat(struct mir_func *func, mir_inst_id original, uint32_t slot);
+uint32_t mir_pred_index(const struct mir_block *block, ir_block_id pred);
+
+#endif

@@ -1,0 +1,247 @@
+#include "ir/text/verify.h"
+
+#include "ir/analysis/dominators.h"
+
+struct verifier {
+    const struct ir_module *module;
+    const struct ir_func *func;
+    ir_dominators dominators;
+};
+
+const char *ir_complain(struct context *ctx, const struct ir_func *func, ir_value value,
+                        const char *fault)
+{
+    const struct ir_inst *inst = ir_inst(func, value);
+    struct text text = text_new(&ctx->scratch);
+
+    text_format(&text, "%s %s, in block %u of %s", ir_op_infos[inst->op].name, fault, inst->block,
+                func->name);
+    if (value >= func->leaf_end)
+        text_format(&text, ", at %%%u", value - func->leaf_end);
+    return text_string(&text);
+}
+
+static bool all_have_type(const struct ir_func *func, struct ir_args args, uint32_t first,
+                          enum ir_type type)
+{
+    for (uint32_t i = first; i < args.count; i++) {
+        if (ir_type_of(func, args.items[i]) != type)
+            return false;
+    }
+    return true;
+}
+
+static bool conversion_is_typed(enum ir_op op, enum ir_type to, enum ir_type from)
+{
+    switch (op) {
+    case IR_ZEXT:
+    case IR_SEXT: return ir_type_is_integer(to) && from >= IR_BOOL && from < to;
+    case IR_TRUNC: return ir_type_is_integer(from) && to >= IR_BOOL && to < from;
+    case IR_BITCAST: return ir_type_bits(to) == ir_type_bits(from) && ir_type_bits(to) > 1;
+    case IR_FCONVERT: return ir_type_is_float(to) && ir_type_is_float(from);
+    case IR_STOF:
+    case IR_UTOF: return ir_type_is_float(to) && ir_type_is_integer(from);
+    default: return ir_type_is_integer(to) && ir_type_is_float(from);
+    }
+}
+
+static bool access_is_typed(const struct ir_func *func, const struct ir_inst *inst,
+                            struct ir_args args)
+{
+    const struct ir_access access = inst->imm.access;
+
+    if (args.count == 0 || ir_type_of(func, args.items[0]) != ir_pointer_type(access.space) ||
+        access.element < IR_I8 || access.element > IR_F64 || access.count < 1 ||
+        access.count > IR_MAX_COMPONENTS || access.alignment_log2 > 31)
+        return false;
+    if (access.space == IR_SPACE_SURFACE &&
+        (!func->kernel || access.surface >= func->kernel->arg_count))
+        return false;
+    if (inst->op == IR_LOAD)
+        return inst->type == (access.count > 1 ? IR_TUPLE : access.element);
+    if (inst->op == IR_ATOMIC)
+        args.count = access.atomic == IR_ATOMIC_COMPARE_EXCHANGE ? 3 : 2;
+    else if (args.count != 1U + access.count)
+        return false;
+    return inst->type == (inst->op == IR_STORE ? IR_VOID : access.element) &&
+           all_have_type(func, args, 1, access.element);
+}
+
+static bool match_types(const struct ir_func *func, struct ir_args args, const uint8_t *types,
+                        uint32_t count)
+{
+    for (uint32_t i = 0; i < count && i < args.count; i++) {
+        if (ir_type_of(func, args.items[i]) != types[i])
+            return false;
+    }
+    return args.count == count;
+}
+
+static bool call_is_typed(const struct verifier *verifier, const struct ir_inst *inst,
+                          struct ir_args args)
+{
+    const struct ir_func *callee = verifier->module->funcs.items[inst->imm.ref.index];
+
+    if (!callee || callee->kernel)
+        return false;
+    /* A unit's copies change their signatures as wide types are expanded. */
+    if (verifier->func->arena != callee->arena)
+        return true;
+    return match_types(verifier->func, args, callee->param_types, callee->param_count) &&
+           inst->type == (callee->result_count > 1 ? IR_TUPLE
+                          : callee->result_count   ? callee->result_types[0]
+                                                   : IR_VOID);
+}
+
+static bool extract_is_typed(const struct ir_func *func, const struct ir_inst *inst)
+{
+    const struct ir_inst *tuple = ir_inst(func, inst->args[0]);
+
+    return tuple->type == IR_TUPLE && tuple->block == inst->block &&
+           (tuple->op != IR_LOAD ||
+            (inst->type == tuple->imm.access.element && inst->imm.bits < tuple->imm.access.count));
+}
+
+static bool is_typed(const struct verifier *verifier, ir_value value)
+{
+    const struct ir_func *func = verifier->func;
+    const struct ir_inst *inst = ir_inst(func, value);
+    const struct ir_args args = ir_args(func, value);
+    const enum ir_op op = inst->op;
+    const enum ir_type type = inst->type;
+    const enum ir_type first = args.count > 0 ? ir_type_of(func, args.items[0]) : IR_VOID;
+    const bool is_scalar = type != IR_VOID && type != IR_TUPLE;
+
+    if (op >= IR_AND && op <= IR_NOT)
+        return type >= IR_BOOL && type <= IR_I64 && all_have_type(func, args, 0, type);
+    if ((op >= IR_SHL && op <= IR_ROTL) || op == IR_SHUFFLE)
+        return (op == IR_SHUFFLE ? is_scalar : ir_type_is_integer(type)) && first == type &&
+               all_have_type(func, args, 1, IR_I32);
+    if (op >= IR_ADD && op <= IR_SUB_HIGH)
+        return ir_type_is_integer(type) &&
+               all_have_type(func, args, 0, op >= IR_ADD_HIGH ? IR_I32 : type);
+    if (op >= IR_FADD && op <= IR_NATIVE_COS)
+        return ir_type_is_float(type) && all_have_type(func, args, 0, type);
+    if (op >= IR_EQ && op <= IR_FLE)
+        return type == IR_BOOL && all_have_type(func, args, 1, first) &&
+               (op >= IR_FEQ ? ir_type_is_float(first) : first >= IR_BOOL && first <= IR_I64);
+    if (op >= IR_ZEXT && op <= IR_FTOU)
+        return conversion_is_typed(op, type, first);
+    if (ir_is_access(inst))
+        return access_is_typed(func, inst, args);
+    switch (op) {
+    case IR_WORKITEM:
+        return (type == IR_I32 || type == IR_I64) &&
+               (inst->imm.bits <= IR_QUERY_GLOBAL_ID || inst->imm.bits == IR_QUERY_BUFFER_OFFSET ||
+                        inst->imm.bits == IR_QUERY_EVEN_LANE_X
+                    ? first == IR_I32
+                    : inst->args[0] == IR_NONE);
+    case IR_REDUCE:
+    case IR_PHI: return is_scalar && all_have_type(func, args, 0, type);
+    case IR_EXTRACT: return is_scalar && extract_is_typed(func, inst);
+    case IR_SELECT: return is_scalar && first == IR_BOOL && all_have_type(func, args, 1, type);
+    case IR_PACK: return ir_type_bits(type) == 64 && all_have_type(func, args, 0, IR_I32);
+    case IR_ADVANCE:
+    case IR_RETREAT: return type == IR_I64 && all_have_type(func, args, 0, IR_I64);
+    case IR_SSCALE:
+    case IR_USCALE:
+        return type == IR_I64 && inst->imm.bits < 64 &&
+               (first == IR_I32 || (first == IR_I64 && op == IR_USCALE));
+    case IR_LOW:
+    case IR_HIGH: return type == IR_I32 && ir_type_bits(first) == 64;
+    case IR_TO_GENERIC:
+        return type == IR_I64 && first == ir_pointer_type((enum ir_space)inst->imm.bits);
+    case IR_FROM_GENERIC:
+        return first == IR_I64 && type == ir_pointer_type((enum ir_space)inst->imm.bits);
+    case IR_IS_SPACE: return first == IR_I64 && type == IR_BOOL;
+    case IR_COPY_MEMORY:
+        return first == ir_pointer_type(inst->imm.copy.to_space) &&
+               ir_type_of(func, args.items[1]) == ir_pointer_type(inst->imm.copy.from_space) &&
+               all_have_type(func, args, 2, IR_I32);
+    case IR_BALLOT:
+    case IR_BRANCH: return first == IR_BOOL;
+    case IR_CALL: return call_is_typed(verifier, inst, args);
+    case IR_CALL_INDIRECT: return first == IR_I64;
+    case IR_RETURN: return match_types(func, args, func->result_types, func->result_count);
+    default: return op != IR_NOP && !ir_op_has(op, IR_LEAF);
+    }
+}
+
+static bool operands_dominate(const struct verifier *verifier, ir_value value)
+{
+    const struct ir_func *func = verifier->func;
+    const struct ir_inst *inst = ir_inst(func, value);
+    const struct ir_args args = ir_args(func, value);
+
+    for (uint32_t i = 0; i < args.count; i++) {
+        const ir_value arg = args.items[i];
+        const bool is_phi = inst->op == IR_PHI;
+        const ir_block_id user = is_phi ? ir_block(func, inst->block)->preds.items[i] : inst->block;
+
+        if (arg >= (is_phi ? func->insts.count : value) ||
+            !ir_dominates(&verifier->dominators, ir_inst(func, arg)->block, user))
+            return false;
+    }
+    return true;
+}
+
+static const char *check_place(const struct ir_func *func, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(func, value);
+    const struct ir_block *block = ir_block(func, inst->block);
+
+    if (ir_op_has(inst->op, IR_TERMINATOR) != (value == vector_last(&block->insts)))
+        return "is wrongly placed: one terminator ends each block";
+    if (inst->op == IR_PHI && value != block->insts.items[0] && inst[-1].op != IR_PHI)
+        return "comes after other instructions";
+    if (inst->op == IR_PHI && inst->pooled.count != block->preds.count)
+        return "has not one operand per predecessor";
+    if (ir_op_has(inst->op, IR_TERMINATOR) &&
+        (block->succ_count != (inst->op == IR_JUMP) + 2 * (inst->op == IR_BRANCH) ||
+         (inst->op == IR_BRANCH && block->succs[0] == block->succs[1])))
+        return "has the wrong successors";
+    return NULL;
+}
+
+static bool edges_agree(const struct verifier *verifier, ir_block_id id)
+{
+    const index_vector *preds = &ir_block(verifier->func, id)->preds;
+
+    for (uint32_t i = 0; i < preds->count; i++) {
+        const struct ir_block *pred = ir_block(verifier->func, preds->items[i]);
+
+        if (pred->succ_count == 0 ||
+            (pred->succs[0] != id && pred->succs[pred->succ_count - 1] != id) ||
+            (preds->items[i] >= id && !ir_dominates(&verifier->dominators, id, preds->items[i])))
+            return false;
+    }
+    return (preds->count == 0) == (id == IR_ENTRY_BLOCK);
+}
+
+const char *ir_verify(struct context *ctx, const struct ir_module *module,
+                      const struct ir_func *func)
+{
+    if (func->flags & IR_FUNC_DECLARATION)
+        return NULL;
+
+    const struct verifier verifier = {module, func, ir_find_dominators(&ctx->scratch, func)};
+
+    for (ir_block_id id = 0; id < func->blocks.count; id++) {
+        if (ir_block(func, id)->insts.count == 0)
+            return ir_complain(ctx, func, IR_NONE, "stands where a terminator is missing");
+        if (!edges_agree(&verifier, id))
+            return ir_complain(ctx, func, ir_terminator(func, id),
+                               "ends a block with wrong predecessors");
+    }
+    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
+        const char *fault = check_place(func, value);
+
+        if (!fault && !operands_dominate(&verifier, value))
+            fault = "has an operand that does not dominate it";
+        if (!fault && !is_typed(&verifier, value))
+            fault = "has the wrong types";
+        if (fault)
+            return ir_complain(ctx, func, value, fault);
+    }
+    return NULL;
+}

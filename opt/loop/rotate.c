@@ -1,0 +1,92 @@
+/* Moves a loop's test from its top to its bottom, leaving a copy in front. A round then takes one
+ * branch instead of two, and what the body does is sure to run once the loop is entered. */
+#include "ir/analysis/loops.h"
+#include "opt/cost.h"
+#include "opt/passes.h"
+#include "opt/scalar/detour.h"
+
+enum { MAX_COPIED_COST = 8, MAX_COPIED_INSTS = 32 };
+
+static bool is_cheap_to_copy(const struct ir_func *func, ir_block_id id)
+{
+    const uint32_t phi_count = ir_phi_count(func, id);
+    const index_vector *insts = &ir_block(func, id)->insts;
+    uint32_t cost = 0;
+
+    if (insts->count - phi_count > MAX_COPIED_INSTS)
+        return false;
+    for (uint32_t i = phi_count; i + 1 < insts->count; i++) {
+        const struct ir_inst *inst = ir_inst(func, insts->items[i]);
+
+        if (!ir_op_has(inst->op, IR_PURE) && (inst->op != IR_LOAD || inst->type == IR_TUPLE))
+            return false;
+        cost += opt_cost(func, inst);
+    }
+    return cost <= MAX_COPIED_COST;
+}
+
+/* Returns the only edge into a loop that is tested at its top and ends in a jump, or IR_NO_INDEX.
+ */
+static uint32_t find_entry(const struct ir_func *func, const struct ir_loop_info *loops,
+                           ir_block_id id)
+{
+    const struct ir_block *header = ir_block(func, id);
+
+    if (loops[id].loop != id || header->preds.count != 2 || header->succ_count != 2 ||
+        ir_loop_contains(loops, id, header->succs[0]) ==
+            ir_loop_contains(loops, id, header->succs[1]))
+        return IR_NO_INDEX;
+
+    const uint32_t entry = header->preds.items[0] >= id;
+    const ir_block_id from = header->preds.items[entry];
+
+    for (uint32_t i = 0; i < 2; i++) {
+        if (ir_block(func, header->succs[i])->preds.count > MAX_DETOUR_PREDECESSORS)
+            return IR_NO_INDEX;
+    }
+    if (ir_block(func, header->preds.items[1 - entry])->succ_count != 1)
+        return IR_NO_INDEX;
+    /* Next to another header, one loop would gain a second entry or two would become one. */
+    if (loops[id + 1].loop != id || loops[from].loop == from)
+        return IR_NO_INDEX;
+    return is_cheap_to_copy(func, id) ? entry : IR_NO_INDEX;
+}
+
+static void copy_header(struct detours *detours, ir_block_id id, uint32_t entry)
+{
+    const struct ir_func *func = detours->func;
+    const struct ir_block *header = ir_block(func, id);
+
+    opt_open_detour(detours, header->preds.items[entry], id);
+    for (ir_value value = header->insts.items[0]; value <= ir_terminator(func, id); value++) {
+        if (ir_inst(func, value)->op == IR_PHI)
+            opt_define_in_detour(detours, value, ir_args(func, value).items[entry]);
+        else
+            opt_copy_to_detour(detours, value);
+    }
+    for (uint32_t i = 0; i < 2; i++)
+        opt_leave_detour(detours, id, header->succs[i]);
+    ir_block(detours->draft, id + 1)->unroll = header->unroll;
+}
+
+void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_func *func)
+{
+    if (func->loop_count == 0)
+        return;
+
+    const struct ir_loop_info *loops = ir_find_loops(&ctx->scratch, func);
+    struct detours detours = {0};
+
+    for (ir_block_id id = 1; id < func->blocks.count; id++) {
+        const uint32_t entry = find_entry(func, loops, id);
+
+        if (entry == IR_NO_INDEX)
+            continue;
+        if (!detours.draft)
+            detours = opt_begin_detours(ctx, func);
+        copy_header(&detours, id, entry);
+        count_statistic(ctx, "loops rotated", 1);
+    }
+    if (detours.draft)
+        opt_finish_detours(&detours, module);
+}

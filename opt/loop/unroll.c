@@ -1,0 +1,305 @@
+/* Unrolls loops whose number of rounds is a constant, found by running their counters. */
+#include "ir/analysis/loops.h"
+#include "ir/build/fold.h"
+#include "ir/build/rewrite.h"
+#include "opt/cost.h"
+#include "opt/memory/roots.h"
+#include "opt/passes.h"
+
+/* Sizes are costs, after unrolling. */
+enum {
+    MAX_SIZE = 256,
+    MAX_SIZE_FOR_ARRAYS = 4096, /* unrolling may put a private array in registers */
+    MAX_SIZE_WANTED = 32768,
+    MAX_ROUNDS = 1024,
+    MAX_PLAIN_ROUNDS = 32,
+    MAX_COUNTER_VALUES = 16,
+    MAX_NEST_SWEEPS = 3, /* an inner loop's bounds may come from an outer one */
+};
+
+struct loop {
+    uint64_t size, inst_count;
+    uint32_t exit_count;
+    bool indexes_array;
+    bool is_used_outside; /* other than by the phis of its exits */
+};
+
+struct unroller {
+    const struct ir_func *func;
+    const struct ir_loop_info *nest;
+    ir_dominators dominators;
+    struct loop *loops; /* per header */
+    uint32_t *rounds;
+};
+
+/* What an exit test depends on, operands first. */
+struct counter {
+    const struct ir_func *func;
+    ir_block_id header;
+    uint32_t count;
+    ir_value values[MAX_COUNTER_VALUES];
+    uint64_t bits[MAX_COUNTER_VALUES];
+};
+
+static uint32_t find_in(const struct counter *counter, ir_value value)
+{
+    uint32_t at = 0;
+
+    while (at < counter->count && counter->values[at] != value)
+        at++;
+    return at;
+}
+
+static bool include(struct counter *counter, ir_value value)
+{
+    if (ir_is_const(counter->func, value) || find_in(counter, value) < counter->count)
+        return true;
+    if (counter->count == MAX_COUNTER_VALUES ||
+        ir_inst(counter->func, value)->block < counter->header)
+        return false;
+    counter->values[counter->count++] = value;
+    return true;
+}
+
+/* What all the forward, or all the backward, edges bring; IR_NONE if they disagree. */
+static ir_value incoming(const struct ir_func *func, ir_value phi, bool is_backward)
+{
+    const ir_block_id header = ir_inst(func, phi)->block;
+    const struct ir_args args = ir_args(func, phi);
+    ir_value only = IR_NONE;
+
+    for (uint32_t i = 0; i < args.count; i++) {
+        if ((ir_block(func, header)->preds.items[i] >= header) != is_backward)
+            continue;
+        if (only != IR_NONE && only != args.items[i])
+            return IR_NONE;
+        only = args.items[i];
+    }
+    return only;
+}
+
+static bool gather_counter(struct counter *counter, ir_value test)
+{
+    const struct ir_func *func = counter->func;
+    bool is_known = !ir_is_const(func, test) && include(counter, test);
+
+    for (uint32_t i = 0; is_known && i < counter->count; i++) {
+        const ir_value value = counter->values[i];
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        if (inst->op == IR_PHI) {
+            is_known = inst->block == counter->header &&
+                       ir_is_const(func, incoming(func, value, false)) &&
+                       include(counter, incoming(func, value, true));
+            continue;
+        }
+        is_known = ir_op_has(inst->op, IR_PURE);
+        for (uint32_t a = 0; is_known && a < ir_op_infos[inst->op].arg_count; a++)
+            is_known = include(counter, inst->args[a]);
+    }
+    for (uint32_t i = 1; i < counter->count; i++) {
+        for (uint32_t j = i; j > 0 && counter->values[j] < counter->values[j - 1]; j--) {
+            const ir_value earlier = counter->values[j];
+
+            counter->values[j] = counter->values[j - 1];
+            counter->values[j - 1] = earlier;
+        }
+    }
+    return is_known;
+}
+
+static uint64_t bits_of(const struct counter *counter, ir_value value)
+{
+    return ir_is_const(counter->func, value) ? ir_inst(counter->func, value)->imm.bits
+                                             : counter->bits[find_in(counter, value)];
+}
+
+static bool run_round(struct counter *counter, bool is_first, bool flushes_denormals)
+{
+    const struct ir_func *func = counter->func;
+    uint64_t entering[MAX_COUNTER_VALUES];
+    uint32_t at = 0;
+
+    for (; at < counter->count && ir_inst(func, counter->values[at])->op == IR_PHI; at++)
+        entering[at] = bits_of(counter, incoming(func, counter->values[at], !is_first));
+    memcpy(counter->bits, entering, at * sizeof *entering);
+    for (; at < counter->count; at++) {
+        const struct ir_inst *inst = ir_inst(func, counter->values[at]);
+        uint64_t operands[IR_INLINE_ARGS] = {0};
+
+        for (uint32_t i = 0; i < ir_op_infos[inst->op].arg_count; i++)
+            operands[i] = bits_of(counter, inst->args[i]);
+        if (inst->args[0] == IR_NONE ||
+            !ir_evaluate(inst, ir_type_of(func, inst->args[0]), operands, flushes_denormals,
+                         &counter->bits[at]))
+            return false;
+    }
+    return true;
+}
+
+/* How often the block is reached before it leaves the loop, or 0 if that is unknown or too often.
+ */
+static uint32_t count_rounds(const struct context *ctx, const struct unroller *unroller,
+                             ir_block_id header, ir_block_id id, uint32_t most)
+{
+    const struct ir_func *func = unroller->func;
+    const index_vector *preds = &ir_block(func, header)->preds;
+    const bool leaves_if_true =
+        !ir_loop_contains(unroller->nest, header, ir_block(func, id)->succs[0]);
+    const ir_value test = ir_inst(func, ir_terminator(func, id))->args[0];
+    struct counter counter = {.func = func, .header = header};
+
+    if (preds->count > MAX_COUNTER_VALUES || !gather_counter(&counter, test))
+        return 0;
+    for (uint32_t i = 0; i < preds->count; i++) {
+        if (preds->items[i] >= header && !ir_dominates(&unroller->dominators, id, preds->items[i]))
+            return 0;
+    }
+    for (uint32_t round = 1;
+         round <= most && run_round(&counter, round == 1, ctx->options.flush_denormals); round++) {
+        if (bits_of(&counter, test) == leaves_if_true)
+            return round;
+    }
+    return 0;
+}
+
+static void note_uses(const struct unroller *unroller, ir_value value)
+{
+    const struct ir_func *func = unroller->func;
+    const struct ir_inst *inst = ir_inst(func, value);
+    const struct ir_args args = ir_args(func, value);
+
+    for (uint32_t i = 0; i < args.count; i++) {
+        const ir_block_id user =
+            inst->op == IR_PHI ? ir_block(func, inst->block)->preds.items[i] : inst->block;
+
+        for (ir_block_id loop = unroller->nest[ir_inst(func, args.items[i])->block].loop;
+             loop != IR_NO_INDEX && user > unroller->nest[loop].last;
+             loop = unroller->nest[loop].outer_loop)
+            unroller->loops[loop].is_used_outside = true;
+    }
+}
+
+static bool leaves(const struct unroller *unroller, ir_block_id loop, ir_block_id target)
+{
+    return loop != IR_NO_INDEX && !ir_loop_contains(unroller->nest, loop, target);
+}
+
+static void measure_loops(struct arena *arena, const struct unroller *unroller)
+{
+    const struct ir_func *func = unroller->func;
+    const ir_value *roots = func->slots.count > 0 ? opt_find_roots(arena, func).of : NULL;
+
+    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+        const struct ir_block *block = ir_block(func, inst->block);
+        const ir_block_id header = unroller->nest[inst->block].loop;
+
+        note_uses(unroller, value);
+        if (header == IR_NO_INDEX)
+            continue;
+        unroller->loops[header].size += opt_cost(func, inst);
+        unroller->loops[header].inst_count++;
+        if (inst->op == IR_OFFSET && roots && ir_inst(func, roots[value])->op == IR_SLOT &&
+            !(ir_is_const(func, inst->args[1]) && inst->args[0] < func->leaf_end))
+            unroller->loops[header].indexes_array = true;
+        for (uint32_t i = 0; inst->op == IR_BRANCH && i < 2; i++) {
+            for (ir_block_id loop = header; leaves(unroller, loop, block->succs[i]);
+                 loop = unroller->nest[loop].outer_loop)
+                unroller->loops[loop].exit_count++;
+        }
+    }
+}
+
+static uint32_t choose_rounds(const struct context *ctx, const struct unroller *unroller,
+                              ir_block_id header)
+{
+    const struct ir_func *func = unroller->func;
+    const struct loop *loop = &unroller->loops[header];
+    const enum ir_unroll hint = ir_block(func, header)->unroll;
+    const uint64_t limit = hint == IR_UNROLL_WANTED ? MAX_SIZE_WANTED
+                           : loop->indexes_array    ? MAX_SIZE_FOR_ARRAYS
+                                                    : MAX_SIZE;
+    /* The counter's step, test and branch fold away. */
+    const uint64_t round_size = loop->size > 3 ? loop->size - 3 : 1;
+    const uint32_t most =
+        (uint32_t)min_u64(limit / round_size, limit == MAX_SIZE ? MAX_PLAIN_ROUNDS : MAX_ROUNDS);
+
+    if (hint == IR_UNROLL_NEVER || (loop->exit_count > 1 && loop->is_used_outside))
+        return 0;
+    for (ir_block_id id = header; id <= unroller->nest[header].last; id++) {
+        const struct ir_block *block = ir_block(func, id);
+
+        if (unroller->nest[id].loop != header) {
+            id = unroller->nest[id].last;
+        } else if (block->succ_count == 2 && leaves(unroller, header, block->succs[0]) !=
+                                                 leaves(unroller, header, block->succs[1])) {
+            const bool is_tested_first = id == header && unroller->nest[header].last != header;
+            const uint32_t rounds =
+                count_rounds(ctx, unroller, header, id, max_u32(most, 1) + is_tested_first);
+
+            if (rounds > 0)
+                return rounds;
+        }
+    }
+    return 0;
+}
+
+/* Inner loops first. Returns how many instructions the function will gain, or 0 for no change. */
+static uint64_t choose_loops(struct context *ctx, struct ir_module *module,
+                             const struct unroller *unroller)
+{
+    uint64_t growth = 0;
+
+    for (ir_block_id header = unroller->func->blocks.count; header-- > 0;) {
+        struct loop *loop = &unroller->loops[header];
+        const ir_block_id outer = unroller->nest[header].outer_loop;
+
+        if (unroller->nest[header].loop != header)
+            continue;
+
+        const uint32_t rounds = choose_rounds(ctx, unroller, header);
+
+        if (rounds > 0 && loop->inst_count * rounds <= module->copy_budget) {
+            module->copy_budget -= loop->inst_count * (rounds - 1);
+            growth += loop->inst_count * (rounds - 1) + 1;
+            unroller->rounds[header] = rounds;
+            loop->size *= max_u32(rounds - (unroller->nest[header].last != header), 1);
+            loop->inst_count *= rounds;
+            count_statistic(ctx, "loops unrolled", 1);
+        }
+        if (outer != IR_NO_INDEX) {
+            unroller->loops[outer].size += loop->size;
+            unroller->loops[outer].inst_count += loop->inst_count;
+            unroller->loops[outer].indexes_array |= loop->indexes_array;
+        }
+    }
+    return growth;
+}
+
+void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func)
+{
+    for (uint32_t sweep = 0; sweep < MAX_NEST_SWEEPS && func->loop_count > 0; sweep++) {
+        struct arena *arena = &ctx->scratch;
+        const struct unroller unroller = {
+            .func = func,
+            .nest = ir_find_loops(arena, func),
+            .dominators = ir_find_dominators(arena, func),
+            .loops = arena_array(arena, struct loop, func->blocks.count),
+            .rounds = arena_array(arena, uint32_t, func->blocks.count),
+        };
+
+        if (ir_is_nested_too_deeply(func, unroller.nest))
+            return;
+        measure_loops(arena, &unroller);
+
+        const uint64_t growth = choose_loops(ctx, module, &unroller);
+        const struct ir_rules rules = {.peeled_rounds = unroller.rounds,
+                                       .expected_size = func->insts.count + (uint32_t)(growth / 4)};
+
+        if (growth == 0)
+            return;
+        if (ir_rewrite(ctx, module, func, &rules))
+            opt_simplify(ctx, module, func);
+    }
+}

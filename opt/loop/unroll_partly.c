@@ -1,0 +1,249 @@
+/* Puts in front of a short loop that only reads memory a copy that does several rounds at once, so
+ * that their loads overlap and merge. The loop itself is left the last few rounds. */
+#include "opt/cost.h"
+#include "opt/passes.h"
+#include "opt/scalar/detour.h"
+
+/* A dearer round has enough work to hide its loads behind. */
+enum { ROUNDS = 4, MAX_ROUND_COST = 24, MAX_ROUND_INSTS = 96, MAX_LOOPS = 8, MAX_STEP = 1 << 16 };
+
+/* A loop of one block that goes on while `counter` compares to `bound` by `test`. */
+struct counted_loop {
+    ir_block_id id;
+    uint32_t entry; /* which predecessor comes from outside */
+    enum ir_op test;
+    ir_value phi, counter, bound;
+    uint64_t lead; /* of the counter over the phi */
+    int64_t step;
+};
+
+static bool waits_for_loads(const struct ir_func *func, ir_block_id id)
+{
+    const struct ir_block *block = ir_block(func, id);
+    uint32_t cost = 0;
+    bool reads = false;
+
+    if (block->unroll == IR_UNROLL_NEVER || block->insts.count > MAX_ROUND_INSTS)
+        return false;
+    for (uint32_t i = 0; i + 1 < block->insts.count; i++) {
+        const struct ir_inst *inst = ir_inst(func, block->insts.items[i]);
+
+        if (ir_op_has(inst->op, IR_EFFECT | IR_CONVERGENT) || (inst->flags & IR_VOLATILE))
+            return false;
+        reads |= ir_op_has(inst->op, IR_READS);
+        cost += opt_cost(func, inst);
+    }
+    return reads && cost <= MAX_ROUND_COST;
+}
+
+static bool adds_constant(const struct ir_func *func, const struct ir_inst *inst)
+{
+    return inst->op == IR_ADD && ir_is_const(func, inst->args[1]);
+}
+
+static bool find_step(const struct ir_func *func, struct counted_loop *loop)
+{
+    const struct ir_inst *counter = ir_inst(func, loop->counter);
+
+    loop->phi = adds_constant(func, counter) ? counter->args[0] : loop->counter;
+    loop->lead = adds_constant(func, counter) ? ir_inst(func, counter->args[1])->imm.bits : 0;
+    if (ir_inst(func, loop->phi)->op != IR_PHI || ir_inst(func, loop->phi)->block != loop->id ||
+        counter->type < IR_I32)
+        return false;
+
+    const struct ir_inst *next = ir_inst(func, ir_args(func, loop->phi).items[1 - loop->entry]);
+
+    if (!adds_constant(func, next) || next->args[0] != loop->phi)
+        return false;
+    loop->step = sign_extend(ir_inst(func, next->args[1])->imm.bits, ir_type_bits(next->type));
+    return loop->step <= MAX_STEP && loop->step > (loop->test == IR_NE ? -MAX_STEP : 0);
+}
+
+/* The comparison that holds, with its operands swapped, where this one does not. */
+static enum ir_op opposite(enum ir_op op)
+{
+    switch (op) {
+    case IR_EQ: return IR_NE;
+    case IR_SLT: return IR_SLE;
+    case IR_SLE: return IR_SLT;
+    case IR_ULT: return IR_ULE;
+    case IR_ULE: return IR_ULT;
+    default: return IR_NOP;
+    }
+}
+
+static bool find_counter(const struct ir_func *func, struct counted_loop *loop)
+{
+    const struct ir_inst *test =
+        ir_inst(func, ir_inst(func, ir_terminator(func, loop->id))->args[0]);
+    const bool is_inverted = ir_block(func, loop->id)->succs[1] == loop->id;
+
+    loop->test = is_inverted ? opposite(test->op) : test->op;
+    if (loop->test < IR_NE || loop->test > IR_ULE)
+        return false;
+
+    const uint32_t side =
+        loop->test == IR_NE ? ir_inst(func, test->args[1])->block == loop->id : is_inverted;
+
+    loop->counter = test->args[side];
+    loop->bound = test->args[1 - side];
+    return ir_inst(func, loop->bound)->block != loop->id && find_step(func, loop);
+}
+
+static bool find_loop(const struct ir_func *func, ir_block_id id, struct counted_loop *loop)
+{
+    const struct ir_block *block = ir_block(func, id);
+
+    if (block->succ_count != 2 || block->preds.count != 2 ||
+        (block->succs[0] != id && block->succs[1] != id) ||
+        ir_block(func, block->succs[block->succs[0] == id])->preds.count > MAX_DETOUR_PREDECESSORS)
+        return false;
+    *loop = (struct counted_loop){.id = id, .entry = block->preds.items[0] == id};
+    return waits_for_loads(func, id) && find_counter(func, loop);
+}
+
+static ir_value emit(const struct detours *detours, enum ir_op op, ir_value a, ir_value b)
+{
+    const uint8_t type = op >= IR_EQ && op <= IR_ULE ? IR_BOOL : ir_inst(detours->draft, a)->type;
+    const struct ir_inst inst = {.op = (uint8_t)op,
+                                 .type = op == IR_BRANCH ? IR_VOID : type,
+                                 .block = detours->current,
+                                 .args = {a, b}};
+
+    return ir_append(detours->draft, inst, NULL, 0);
+}
+
+static ir_value constant(const struct detours *detours, const struct counted_loop *loop,
+                         uint64_t bits)
+{
+    const uint8_t type = ir_inst(detours->func, loop->phi)->type;
+    const struct ir_inst inst = {
+        .op = IR_CONST, .type = type, .imm.bits = bits & low_mask(ir_type_bits(type))};
+
+    return ir_add_inst(detours->draft, inst, NULL, 0);
+}
+
+static ir_value distance(const struct detours *detours, const struct counted_loop *loop,
+                         ir_value counter)
+{
+    return loop->step > 0 ? emit(detours, IR_SUB, loop->bound, counter)
+                          : emit(detours, IR_SUB, counter, loop->bound);
+}
+
+/* How far the counter moves while the copy skips its tests. */
+static ir_value reach(const struct detours *detours, const struct counted_loop *loop)
+{
+    return constant(detours, loop,
+                    (uint64_t)(loop->step < 0 ? -loop->step : loop->step) * (ROUNDS - 1));
+}
+
+/* Whether a whole turn of the copy is due. If so, the bound less the reach does not wrap. */
+static ir_value test_first_turn(const struct detours *detours, const struct counted_loop *loop)
+{
+    const ir_value counter =
+        emit(detours, IR_ADD, ir_args(detours->func, loop->phi).items[loop->entry],
+             constant(detours, loop, loop->lead));
+    const ir_value is_far =
+        emit(detours, IR_ULE, reach(detours, loop), distance(detours, loop, counter));
+
+    if (loop->test == IR_NE)
+        return is_far;
+    return emit(detours, IR_AND, is_far, emit(detours, loop->test, counter, loop->bound));
+}
+
+static ir_value test_next_turn(const struct detours *detours, const struct counted_loop *loop)
+{
+    const ir_value counter = opt_detour_value(detours, loop->counter);
+
+    if (loop->test == IR_NE)
+        return emit(detours, IR_ULT, reach(detours, loop), distance(detours, loop, counter));
+    return emit(detours, loop->test, counter,
+                emit(detours, IR_SUB, loop->bound, reach(detours, loop)));
+}
+
+/* Whether the copy is known to leave the loop no rounds. */
+static bool divides_evenly(const struct ir_func *func, const struct counted_loop *loop)
+{
+    const struct ir_inst *first = ir_inst(func, ir_args(func, loop->phi).items[loop->entry]);
+    const struct ir_inst *bound = ir_inst(func, loop->bound);
+
+    if (first->op != IR_CONST || bound->op != IR_CONST || loop->test == IR_SLE ||
+        loop->test == IR_ULE || loop->lead != (uint64_t)loop->step || bound->imm.bits > INT32_MAX ||
+        first->imm.bits >= bound->imm.bits)
+        return false;
+    return (bound->imm.bits - first->imm.bits) % (loop->lead * ROUNDS) == 0;
+}
+
+static void copy_rounds(struct detours *detours, const struct counted_loop *loop)
+{
+    const struct ir_func *func = detours->func;
+    const ir_value first = ir_block(func, loop->id)->insts.items[0];
+    const uint32_t phi_count = ir_phi_count(func, loop->id);
+    ir_value phis[MAX_ROUND_INSTS], carried[MAX_ROUND_INSTS];
+
+    for (uint32_t i = 0; i < phi_count; i++) {
+        const ir_value args[] = {ir_args(func, first + i).items[loop->entry], IR_NONE};
+        const struct ir_inst phi = {
+            .op = IR_PHI, .type = ir_inst(func, first + i)->type, .block = detours->current};
+
+        carried[i] = phis[i] = ir_append(detours->draft, phi, args, COUNT_OF(args));
+    }
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        for (uint32_t i = 0; i < phi_count; i++)
+            opt_define_in_detour(detours, first + i, carried[i]);
+        for (ir_value value = first + phi_count; value < ir_terminator(func, loop->id); value++)
+            opt_copy_to_detour(detours, value);
+        for (uint32_t i = 0; i < phi_count; i++)
+            carried[i] = opt_detour_value(detours, ir_args(func, first + i).items[1 - loop->entry]);
+    }
+    for (uint32_t i = 0; i < phi_count; i++)
+        ir_args(detours->draft, phis[i]).items[1] = carried[i];
+}
+
+static void unroll(struct detours *detours, const struct counted_loop *loop)
+{
+    const struct ir_block *block = ir_block(detours->func, loop->id);
+    const ir_block_id from = block->preds.items[loop->entry];
+    const ir_block_id copy = ir_add_block(detours->draft), after = ir_add_block(detours->draft);
+
+    opt_open_detour(detours, from, loop->id);
+    emit(detours, IR_BRANCH, test_first_turn(detours, loop), IR_NONE);
+    ir_add_edge(detours->draft, detours->current, copy);
+    opt_leave_detour(detours, from, loop->id);
+
+    detours->current = copy;
+    copy_rounds(detours, loop);
+    emit(detours, IR_BRANCH, test_next_turn(detours, loop), IR_NONE);
+    ir_add_edge(detours->draft, copy, copy);
+    ir_add_edge(detours->draft, copy, after);
+
+    detours->current = after;
+    if (divides_evenly(detours->func, loop)) {
+        ir_append(detours->draft, (struct ir_inst){.op = IR_JUMP, .block = after}, NULL, 0);
+        opt_leave_detour(detours, loop->id, block->succs[block->succs[0] == loop->id]);
+        return;
+    }
+    opt_copy_to_detour(detours, ir_terminator(detours->func, loop->id));
+    for (uint32_t i = 0; i < 2; i++)
+        opt_leave_detour(detours, loop->id, block->succs[i]);
+}
+
+void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_func *func)
+{
+    struct detours detours = {0};
+    uint32_t count = 0;
+
+    for (ir_block_id id = 1; id < func->blocks.count && count < MAX_LOOPS; id++) {
+        struct counted_loop loop;
+
+        if (!find_loop(func, id, &loop))
+            continue;
+        if (!detours.draft)
+            detours = opt_begin_detours(ctx, func);
+        unroll(&detours, &loop);
+        count++;
+    }
+    count_statistic(ctx, "loops partly unrolled", count);
+    if (detours.draft)
+        opt_finish_detours(&detours, module);
+}

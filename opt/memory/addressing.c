@@ -1,0 +1,152 @@
+/* Addresses a kernel's buffers as surfaces, with 32-bit offsets, wherever an access is known to
+ * stay in one argument. */
+#include "ir/build/rewrite.h"
+#include "opt/memory/roots.h"
+#include "opt/passes.h"
+
+/* The binding table also holds images, and its last entries have fixed meanings. */
+enum { MAX_SURFACE_ARGUMENTS = 240 };
+
+struct buffer {
+    bool is_surface;
+    bool keeps_address; /* something needs the real one */
+    bool may_go_back;   /* an access may lie before the argument's address */
+};
+
+struct chooser {
+    struct roots roots;
+    struct buffer *buffers; /* per leaf */
+    ir_value *offsets; /* per old pointer: the new offset into its surface, where it is at hand */
+};
+
+/* Messages with a surface have no 64-bit atomics. */
+static bool suits_surface(const struct ir_inst *inst)
+{
+    const struct ir_access access = inst->imm.access;
+
+    return (access.space == IR_SPACE_GLOBAL || access.space == IR_SPACE_CONSTANT) &&
+           (inst->op != IR_ATOMIC || ir_type_bytes(access.element) < 8);
+}
+
+/* Sums and products of 64 bits do not overflow in an address that is valid. */
+static bool is_forward(const struct ir_func *func, const bool *forward, const struct ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_CONST: return inst->imm.bits <= UINT32_MAX;
+    case IR_ZEXT: return true;
+    case IR_SHL:
+        return forward[inst->args[0]] && ir_is_const(func, inst->args[1]) &&
+               ir_inst(func, inst->args[1])->imm.bits < 16;
+    case IR_ADD:
+    case IR_MUL: return forward[inst->args[0]] && forward[inst->args[1]];
+    default: return false;
+    }
+}
+
+static bool choose_buffers(struct context *ctx, const struct ir_func *func, struct chooser *chooser)
+{
+    bool *forward = arena_array(&ctx->scratch, bool, func->insts.count);
+    bool found = false;
+
+    for (ir_value value = 1; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        forward[value] = inst->type == IR_I64 && is_forward(func, forward, inst);
+        if (inst->op == IR_OFFSET && !forward[inst->args[1]])
+            chooser->buffers[chooser->roots.of[value]].may_go_back = true;
+        if (!ir_is_access(inst))
+            continue;
+
+        const ir_value root = chooser->roots.of[ir_args(func, value).items[0]];
+        struct buffer *buffer = &chooser->buffers[root];
+
+        if (ir_inst(func, root)->op != IR_PARAM ||
+            ir_inst(func, root)->imm.ref.index >= MAX_SURFACE_ARGUMENTS)
+            continue;
+        buffer->is_surface |= suits_surface(inst);
+        buffer->keeps_address |= !suits_surface(inst) || (chooser->roots.uses[root] & ROOT_ESCAPES);
+        found |= buffer->is_surface;
+    }
+    return found;
+}
+
+/* Without the buffer offset, the driver starts the surface at the argument, rounded down to 4. */
+static ir_value start_of(struct ir_rewrite *rewrite, ir_value root)
+{
+    const struct chooser *chooser = rewrite->data;
+    const uint32_t index = ir_inst(rewrite->old, root)->imm.ref.index;
+
+    if (rewrite->old->kernel->args[index].alignment >= 4 && !chooser->buffers[root].may_go_back)
+        return ir_const(rewrite->builder, IR_I32, 0);
+    return ir_workitem(rewrite->builder, IR_I32, IR_QUERY_BUFFER_OFFSET,
+                       ir_const(rewrite->builder, IR_I32, index));
+}
+
+static ir_value low_word(struct ir_rewrite *rewrite, ir_value old)
+{
+    return ir_convert(rewrite->builder, IR_TRUNC, IR_I32, rewrite->map[old]);
+}
+
+static ir_value offset_of(struct ir_rewrite *rewrite, ir_value pointer)
+{
+    const struct chooser *chooser = rewrite->data;
+    const ir_value root = chooser->roots.of[pointer];
+
+    if (chooser->offsets[pointer] != IR_NONE)
+        return chooser->offsets[pointer];
+    if (!chooser->buffers[root].keeps_address)
+        return low_word(rewrite, pointer);
+
+    const ir_value shift =
+        ir_binary(rewrite->builder, IR_SUB, chooser->offsets[root], low_word(rewrite, root));
+
+    return ir_binary(rewrite->builder, IR_ADD, low_word(rewrite, pointer), shift);
+}
+
+static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
+{
+    const struct chooser *chooser = rewrite->data;
+    const ir_value value = rewrite->value;
+
+    if (inst->op != IR_PARAM && !ir_is_access(inst) &&
+        (inst->op != IR_OFFSET || inst->type == IR_I32))
+        return opt_take_along(rewrite, inst);
+
+    const ir_value pointer = inst->op == IR_PARAM ? value : ir_args(rewrite->old, value).items[0];
+    const ir_value root = chooser->roots.of[pointer];
+
+    if (!chooser->buffers[root].is_surface)
+        return IR_UNCHANGED;
+    if (inst->op == IR_PARAM) {
+        chooser->offsets[value] = start_of(rewrite, root);
+        /* Its phis then carry offsets, and their high halves are dead. */
+        if (!chooser->buffers[root].keeps_address)
+            return ir_convert(rewrite->builder, IR_ZEXT, IR_I64, chooser->offsets[value]);
+    } else if (inst->op == IR_OFFSET) {
+        const ir_value base = offset_of(rewrite, pointer);
+
+        chooser->offsets[value] =
+            ir_binary(rewrite->builder, IR_ADD, base,
+                      ir_convert(rewrite->builder, IR_TRUNC, IR_I32, inst->args[1]));
+    } else if (suits_surface(inst)) {
+        *(inst->op == IR_STORE ? rewrite->args.items : inst->args) = offset_of(rewrite, pointer);
+        inst->imm.access.space = IR_SPACE_SURFACE;
+        inst->imm.access.surface = (uint16_t)ir_inst(rewrite->old, root)->imm.ref.index;
+    }
+    return IR_UNCHANGED;
+}
+
+void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func)
+{
+    if (!func->kernel || ctx->options.buffers_over_4gib || ctx->options.bindless)
+        return;
+
+    struct chooser chooser = {
+        .roots = opt_find_roots(&ctx->scratch, func),
+        .buffers = arena_array(&ctx->scratch, struct buffer, func->leaf_end),
+        .offsets = arena_array(&ctx->scratch, ir_value, func->insts.count),
+    };
+
+    if (choose_buffers(ctx, func, &chooser))
+        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &chooser});
+}

@@ -1,0 +1,166 @@
+/* Names each dispatch, picks the rules that its compiler is held to, and records what it did. */
+#include "sim/device/node/kernels.h"
+
+#include "sim/device/node/node.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Kernels that no hook saw: mostly the driver's own, for copies and fills. */
+#define UNNAMED_KERNEL "(unnamed)"
+
+enum {
+    /* A kernel's second entry, past the code that loads local ids, lies within this. */
+    MAX_ENTRY_OFFSET = 512,
+    FINGERPRINT_BYTES = 512,
+};
+
+struct kernel {
+    uint64_t address;
+    uint64_t digest; /* of the name and the binary: programs create the same kernel many times */
+    char *name;
+    enum code_origin origin;
+    void *binary; /* a copy, only if it has source lines */
+    size_t binary_bytes;
+    /* The code as first run. If it changes, the driver has reused the memory. */
+    bool has_fingerprint;
+    uint8_t fingerprint[FINGERPRINT_BYTES];
+};
+
+static struct kernel *kernels;
+static size_t kernel_count;
+static const struct address_space *running_space;
+static const struct kernel *running_kernel; /* may be null */
+static uint64_t running_entry;
+
+/* Returns the last kernel that starts at the address or shortly before it. */
+static struct kernel *find_kernel(uint64_t address)
+{
+    struct kernel *nearest = NULL;
+
+    for (struct kernel *kernel = kernels; kernel != kernels + kernel_count; kernel++) {
+        if (address - kernel->address <= MAX_ENTRY_OFFSET &&
+            (nearest == NULL || kernel->address > nearest->address))
+            nearest = kernel;
+    }
+    return nearest;
+}
+
+/* Returns the entry for a kernel that starts at the address, emptied unless it is this kernel's. */
+static struct kernel *entry_for(uint64_t address, uint64_t digest)
+{
+    struct kernel *kernel = find_kernel(address);
+
+    if (kernel == NULL || kernel->address != address) {
+        kernels = node_resize(kernels, ++kernel_count, sizeof *kernels);
+        kernel = &kernels[kernel_count - 1];
+    } else if (kernel->digest == digest) {
+        return kernel;
+    } else {
+        free(kernel->name);
+        free(kernel->binary);
+    }
+    *kernel = (struct kernel){.address = address, .digest = digest};
+    return kernel;
+}
+
+static bool is_strict(enum code_origin origin)
+{
+    return node_settings()->simulator.strict && origin == ORIGIN_SPVGEN;
+}
+
+static void *copy_of(const void *bytes, size_t size)
+{
+    return memcpy(node_allocate(size, 1), bytes, size);
+}
+
+void kernels_name(uint64_t address, const char *name, struct binary whole)
+{
+    const struct binary binary = binary_for_device(whole);
+    uint64_t digest = XXH64(binary.bytes, binary.size, XXH64(name, strlen(name), 0));
+
+    node_lock();
+    struct kernel *kernel = entry_for(address & ADDRESS_MASK, digest);
+
+    kernel->has_fingerprint = false;
+    if (kernel->name == NULL) {
+        kernel->name = copy_of(name, strlen(name) + 1);
+        kernel->origin = binary_origin(binary);
+        kernel->binary = binary_has_lines(binary) ? copy_of(binary.bytes, binary.size) : NULL;
+        kernel->binary_bytes = binary.size;
+        if (!node_settings()->simulator.unchecked)
+            binary_check_kernel(binary, name, is_strict(kernel->origin));
+    }
+    node_unlock();
+}
+
+static bool is_still_loaded(const struct address_space *space, struct kernel *kernel)
+{
+    const uint8_t *code = space_host(space, kernel->address, FINGERPRINT_BYTES);
+
+    if (code != NULL && !kernel->has_fingerprint) {
+        memcpy(kernel->fingerprint, code, FINGERPRINT_BYTES);
+        kernel->has_fingerprint = true;
+    }
+    return code != NULL && memcmp(kernel->fingerprint, code, FINGERPRINT_BYTES) == 0;
+}
+
+static bool find_allocation(void *user, uint64_t address, struct sim_allocation *found)
+{
+    (void)user;
+    return space_find(running_space, address, found);
+}
+
+static void pass_report_on(void *user, const struct sim_report *report)
+{
+    const struct kernel *kernel = running_kernel;
+    struct sim_source_line source = {0};
+
+    (void)user;
+    if (kernel != NULL && kernel->binary != NULL)
+        source = binary_find_line((struct binary){kernel->binary, kernel->binary_bytes},
+                                  kernel->name, running_entry - kernel->address + report->offset);
+    node_report(report->text, source);
+}
+
+static struct sim *simulator_for(enum code_origin origin)
+{
+    static const struct sim_host host = {.find_allocation = find_allocation,
+                                         .report = pass_report_on};
+    static struct sim *simulators[2];
+    const struct settings *settings = node_settings();
+    const struct sim_platform *platform = sim_platform_by_name(settings->model->platform);
+    struct sim_options options = settings->simulator;
+
+    options.strict = is_strict(origin);
+    if (simulators[options.strict] == NULL && platform != NULL)
+        simulators[options.strict] = sim_create(platform, &host, &options);
+    return simulators[options.strict];
+}
+
+void kernels_run(const struct address_space *space, struct sim_dispatch *dispatch)
+{
+    struct record_header header = {.kind = RECORD_DISPATCH, .simd = dispatch->simd};
+    struct kernel *kernel = find_kernel(dispatch->entry);
+
+    dispatch->kernel = UNNAMED_KERNEL;
+    running_kernel = NULL;
+    if (kernel != NULL && is_still_loaded(space, kernel)) {
+        dispatch->kernel = kernel->name;
+        header.origin = kernel->origin;
+        running_kernel = kernel;
+    }
+    struct sim *simulator = simulator_for(header.origin);
+
+    if (simulator == NULL) {
+        node_problem("cannot create a simulator for %s", node_settings()->model->name);
+        return;
+    }
+    running_space = space;
+    running_entry = dispatch->entry;
+    sim_run(simulator, dispatch, &header.counts);
+    node_record(header, dispatch->kernel);
+}

@@ -1,0 +1,95 @@
+/* Where the threads of a group wait for each other, and where each leaves it by ending. */
+#include "sim/execute/execute.h"
+#include "sim/memory/memory.h"
+
+enum { BARRIER_DWORD_AT = 8, XE2_BARRIER_TYPE = 0x100 };
+
+uint32_t sim_barrier_byte(const struct thread *thread)
+{
+    const struct sim *sim = thread->sim;
+
+    if (sim->platform->family >= SIM_XE_HPG)
+        return sim->dispatch.threads_per_group;
+    return 1 + (uint32_t)(thread->group - sim->groups);
+}
+
+/* Fused threads belong to one group, so neither of them gets to these without the other. */
+static bool is_only_following(const struct thread *thread)
+{
+    return !thread->active && thread->sim->options.run_skipped_blocks;
+}
+
+static void check_no_lane_is_parked(struct thread *thread)
+{
+    if (thread->parked_count && !thread->sim->options.unchecked) {
+        sim_report(thread, "C7", "lanes 0x%x still wait at offset %u", thread->parked[0].lanes,
+                   (uint32_t)(thread->parked[0].address - thread->sim->dispatch.entry));
+    }
+}
+
+static void check_barrier_payload(const struct transfer *transfer)
+{
+    struct thread *thread = transfer->thread;
+    const enum sim_family family = thread->sim->platform->family;
+    const uint32_t byte = sim_barrier_byte(thread);
+    const uint32_t expected = byte << 24 | (family >= SIM_XE_HPG ? byte << 16 : 0) |
+                              (family >= SIM_XE2 ? XE2_BARRIER_TYPE : 0);
+    const uint32_t given = (uint32_t)sim_read_payload(transfer, BARRIER_DWORD_AT, 4, "the barrier");
+
+    if (given != expected)
+        sim_report(thread, "M7", "the barrier is named as 0x%08x, and r0 implies 0x%08x", given,
+                   expected);
+    if (!thread->sim->dispatch.has_barrier)
+        sim_report(thread, "M7", "the kernel does not declare a barrier");
+}
+
+void sim_signal_barrier(const struct transfer *transfer)
+{
+    struct thread *thread = transfer->thread;
+    struct group *group = thread->group;
+
+    if (is_only_following(thread))
+        return;
+    check_no_lane_is_parked(thread);
+    if (!thread->sim->options.unchecked)
+        check_barrier_payload(transfer);
+    if (thread->barriers_signalled++ != group->barriers_passed) {
+        sim_fault(thread, "M7", "the thread arrives twice at one barrier");
+    } else if (++group->arrived == thread->sim->dispatch.threads_per_group) {
+        group->arrived = 0;
+        group->barriers_passed++;
+        group->release_time = group->arrival_time;
+    }
+}
+
+void sim_run_barrier_wait(struct thread *thread, const struct op *op, uint32_t lanes)
+{
+    const struct group *group = thread->group;
+
+    if (is_only_following(thread) || (op->inst.predicate && !lanes))
+        return;
+    if (thread->barriers_awaited == thread->barriers_signalled)
+        sim_fault(thread, "deadlock", "the thread waits at a barrier that it has not signalled");
+    else if (group->barriers_passed > thread->barriers_awaited)
+        sim_pass_barrier(thread);
+    else
+        thread->state = THREAD_WAITING;
+}
+
+void sim_pass_barrier(struct thread *thread)
+{
+    thread->state = THREAD_RUNNING;
+    thread->barriers_awaited++;
+    if (thread->timeline.now < thread->group->release_time)
+        thread->timeline.now = thread->group->release_time;
+}
+
+void sim_end_thread(struct thread *thread)
+{
+    if (is_only_following(thread))
+        return;
+    check_no_lane_is_parked(thread);
+    thread->state = THREAD_FREE;
+    thread->group->unfinished--;
+    thread->sim->thread_cycles += thread->timeline.now;
+}

@@ -1,0 +1,254 @@
+/* Runs a dispatch: makes groups resident, starts their threads and takes turns among them. */
+#include <fenv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/execute/execute.h"
+#include "sim/memory/memory.h"
+
+enum {
+    DEFAULT_EUS = 8,
+    /* Long enough to finish most threads, and finite so that one may spin on another. */
+    ORDERED_TURN = 100000,
+    LONGEST_SEEDED_TURN = 96,
+    SLM_FILLER = 0xA5,
+};
+
+struct schedule {
+    uint64_t next_group, group_count;
+    uint32_t resident_groups;
+    uint32_t slot_count; /* threads beyond it are free */
+    uint32_t next_slot;
+};
+
+struct sim *sim_create(const struct sim_platform *platform, const struct sim_host *host,
+                       const struct sim_options *options)
+{
+    struct sim *sim = calloc(1, sizeof *sim);
+
+    if (!sim)
+        return NULL;
+    sim->platform = platform;
+    sim->host = *host;
+    sim->options = *options;
+    sim->random_state = options->seed;
+    if (!options->instruction_budget)
+        sim->options.instruction_budget = SIM_DEFAULT_BUDGET;
+    sim->options.run_skipped_blocks &= platform->has_fused_eus;
+    return sim;
+}
+
+void sim_destroy(struct sim *sim)
+{
+    if (!sim)
+        return;
+    for (uint32_t i = 0; i < MAX_THREADS && sim->threads[i]; i++) {
+        free(sim->threads[i]->scratch);
+        free(sim->threads[i]->scratch_written);
+        free(sim->threads[i]);
+    }
+    for (uint32_t i = 0; i < MAX_RESIDENT_GROUPS; i++)
+        free(sim->groups[i].slm);
+    sim_forget_saved_registers(sim);
+    sim_free_ops(sim);
+    free(sim);
+}
+
+static uint32_t random_below(struct sim *sim, uint32_t limit)
+{
+    sim->random_state += UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)(mix_bits(sim->random_state) % limit);
+}
+
+static uint32_t groups_along(const struct sim_dispatch *dispatch, uint32_t dimension)
+{
+    const uint32_t start = dispatch->group_start[dimension];
+
+    return max_u32(dispatch->group_end[dimension], start) - start;
+}
+
+static void begin_group(struct sim *sim, struct group *group, uint64_t number)
+{
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+    uint8_t *slm = group->slm ? group->slm : malloc(sim->platform->slm_bytes);
+
+    *group = (struct group){.unfinished = dispatch->threads_per_group, .slm = slm};
+    if (!slm) {
+        sim_refuse(sim, "out of memory");
+        return;
+    }
+    memset(slm, SLM_FILLER, dispatch->slm_bytes);
+    for (uint32_t i = 0; i < 3; i++) {
+        group->id[i] = dispatch->group_start[i] + (uint32_t)(number % groups_along(dispatch, i));
+        number /= groups_along(dispatch, i);
+    }
+}
+
+/* Takes the lowest free slot, so that a kernel without barriers keeps using one thread's memory. */
+static struct thread *start_thread(struct sim *sim, struct schedule *schedule, struct group *group)
+{
+    uint32_t slot = 0;
+
+    while (slot < schedule->slot_count && sim->threads[slot]->state != THREAD_FREE)
+        slot++;
+    if (!sim->threads[slot]) {
+        sim->threads[slot] = aligned_alloc(_Alignof(struct thread), sizeof(struct thread));
+        if (!sim->threads[slot]) {
+            sim_refuse(sim, "out of memory");
+            return NULL;
+        }
+        memset(sim->threads[slot], 0, offsetof(struct thread, scoreboard));
+    }
+    struct thread *thread = sim->threads[slot];
+
+    schedule->slot_count = max_u32(schedule->slot_count, slot + 1);
+    thread->sim = sim;
+    thread->slot = slot;
+    thread->group = group;
+    thread->index = group->started++;
+    return sim_start_thread(thread) ? thread : NULL;
+}
+
+/* Returns a resident group with a thread to start, if there is one. */
+static struct group *group_to_start(struct sim *sim, struct schedule *schedule)
+{
+    for (uint32_t i = 0; i < schedule->resident_groups; i++) {
+        struct group *group = &sim->groups[i];
+
+        if (!group->unfinished && schedule->next_group < schedule->group_count)
+            begin_group(sim, group, schedule->next_group++);
+        if (group->unfinished && group->started < sim->dispatch.threads_per_group)
+            return sim->stopped ? NULL : group;
+    }
+    return NULL;
+}
+
+static struct thread *next_runnable(struct sim *sim, struct schedule *schedule)
+{
+    if (sim->options.seed && schedule->slot_count)
+        schedule->next_slot = random_below(sim, schedule->slot_count);
+    for (uint32_t i = 0; i < schedule->slot_count; i++) {
+        struct thread *thread = sim->threads[schedule->next_slot++ % schedule->slot_count];
+
+        if (thread->state == THREAD_WAITING &&
+            thread->group->barriers_passed > thread->barriers_awaited)
+            sim_pass_barrier(thread);
+        if (thread->state == THREAD_RUNNING)
+            return thread;
+    }
+    return NULL;
+}
+
+static void report_deadlock(struct sim *sim, const struct schedule *schedule)
+{
+    for (uint32_t slot = 0; slot < schedule->slot_count; slot++) {
+        struct thread *thread = sim->threads[slot];
+
+        if (thread->state == THREAD_WAITING) {
+            sim_fault(thread, "deadlock", "only %u of the group's %u threads reach this barrier",
+                      thread->group->arrived, sim->dispatch.threads_per_group);
+        }
+    }
+}
+
+static void run_groups(struct sim *sim, struct schedule *schedule)
+{
+    const bool is_seeded = sim->options.seed != 0;
+
+    while (!sim->stopped) {
+        struct group *group = group_to_start(sim, schedule);
+        struct thread *thread =
+            group ? start_thread(sim, schedule, group) : next_runnable(sim, schedule);
+
+        if (!thread)
+            break;
+        if (!is_seeded)
+            sim_run_thread(thread, ORDERED_TURN);
+        else if (!group)
+            sim_run_thread(thread, 1 + random_below(sim, LONGEST_SEEDED_TURN));
+    }
+    report_deadlock(sim, schedule);
+}
+
+static const char *dispatch_problem(const struct sim *sim)
+{
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+
+    if (!is_power_of_two(dispatch->simd) || dispatch->simd > SIM_MAX_LANES)
+        return "the SIMD width is not a power of two up to 32";
+    if (dispatch->threads_per_group == 0 || dispatch->threads_per_group > MAX_GROUP_THREADS)
+        return "the number of threads in a group is not between 1 and 128";
+    if (dispatch->grf_count > sim->platform->max_grfs)
+        return "the device has fewer registers than the kernel declares";
+    if (dispatch->slm_bytes > sim->platform->slm_bytes)
+        return "the device has less shared local memory than the kernel declares";
+    if (dispatch->inline_bytes > SIM_MAX_INLINE_BYTES)
+        return "there is too much inline data";
+    if (dispatch->generated_ids &&
+        !(dispatch->local_size[0] && dispatch->local_size[1] && dispatch->local_size[2]))
+        return "local ids are to be generated for an empty group";
+    return NULL;
+}
+
+static void begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
+{
+    sim->epoch++;
+    sim->dispatch = *dispatch;
+    sim->dispatch.entry &= ADDRESS_MASK;
+    if (!dispatch->grf_count)
+        sim->dispatch.grf_count = SIM_NORMAL_GRFS;
+    if (!dispatch->right_mask)
+        sim->dispatch.right_mask = UINT32_MAX;
+    if (!dispatch->eus_per_subslice)
+        sim->dispatch.eus_per_subslice = DEFAULT_EUS;
+    sim->grf_limit = sim->dispatch.grf_count * sim->platform->grf_bytes;
+    sim->counts = (struct sim_counts){0};
+    sim->stopped = false;
+    sim->thread_cycles = 0;
+    memset(sim->unit_cycles, 0, sizeof sim->unit_cycles);
+    memset(sim->allocations, 0, sizeof sim->allocations);
+    sim_forget_saved_registers(sim);
+    sim->second_scratch_bytes = sim_second_scratch_bytes(sim);
+    for (uint32_t i = 0; i < MAX_RESIDENT_GROUPS; i++)
+        sim->groups[i].unfinished = 0;
+}
+
+static void add_counts(struct sim_counts *sum, const struct sim_counts *counts)
+{
+    sum->threads += counts->threads;
+    sum->instructions += counts->instructions;
+    sum->messages += counts->messages;
+    sum->bytes_read += counts->bytes_read;
+    sum->bytes_written += counts->bytes_written;
+    sum->slm_bytes += counts->slm_bytes;
+    sum->scratch_bytes_read += counts->scratch_bytes_read;
+    sum->scratch_bytes_written += counts->scratch_bytes_written;
+    sum->cycles += counts->cycles;
+    sum->reports += counts->reports;
+}
+
+bool sim_run(struct sim *sim, const struct sim_dispatch *dispatch, struct sim_counts *counts)
+{
+    struct schedule schedule = {
+        .group_count = (uint64_t)groups_along(dispatch, 0) * groups_along(dispatch, 1) *
+                       groups_along(dispatch, 2),
+        .resident_groups = sim->options.seed ? MAX_RESIDENT_GROUPS : 1,
+    };
+    fenv_t callers_modes;
+
+    begin_dispatch(sim, dispatch);
+    const char *problem = dispatch_problem(sim);
+
+    if (problem)
+        sim_refuse(sim, problem);
+    /* The application may have changed the rounding mode, or be flushing denormals. */
+    fegetenv(&callers_modes);
+    fesetenv(FE_DFL_ENV);
+    run_groups(sim, &schedule);
+    fesetenv(&callers_modes);
+    if (sim->options.estimate_cycles && !problem)
+        sim->counts.cycles = sim_estimate_cycles(sim);
+    if (counts)
+        add_counts(counts, &sim->counts);
+    return sim->counts.reports == 0;
+}

@@ -1,0 +1,214 @@
+/* A hardware thread: the state that it starts with (P1 to P6), and its instruction loop. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/execute/execute.h"
+#include "sim/memory/memory.h"
+
+enum { REGISTER_FILLER = 0xCD, ID_BYTES = 2, SCRATCH_ALIGNMENT = 1024, PAYLOAD_ALIGNMENT = 64 };
+
+static void define_registers(struct thread *thread, uint32_t at, const void *data, uint32_t size)
+{
+    memcpy(thread->registers + at, data, size);
+    memset(thread->unwritten + at, 0, size);
+}
+
+static void clear_registers(struct thread *thread)
+{
+    const uint32_t grf_limit = thread->sim->grf_limit;
+
+    memset(thread->registers, REGISTER_FILLER, grf_limit);
+    memset(thread->registers + AT_ACC, REGISTER_FILLER, AT_GATHERED - AT_ACC);
+    memset(thread->registers + AT_CR, 0, REGISTER_BYTES - AT_CR);
+    if (!thread->sim->options.unchecked) {
+        memset(thread->unwritten, UINT8_MAX, grf_limit);
+        memset(thread->unwritten + AT_ACC, UINT8_MAX, AT_GATHERED - AT_ACC);
+    }
+}
+
+/* Kernels find their slice of private memory by packing the fields of sr0.0 and msg0.0. */
+static void write_position(struct thread *thread)
+{
+    const struct sim *sim = thread->sim;
+    const uint32_t threads_per_eu = sim_threads_per_eu(sim->platform, sim->dispatch.grf_count);
+    const uint32_t eu = thread->slot / threads_per_eu;
+    const uint32_t low_eu_bits = sim->platform->family >= SIM_XE2 ? 3 : 2;
+    const uint32_t high_eu_shift = sim->platform->family >= SIM_XE_HPC ? 8 : 7;
+
+    store_u32(thread->registers + AT_SR, thread->slot % threads_per_eu |
+                                             bit_field(eu, low_eu_bits - 1, 0) << 4 |
+                                             eu >> low_eu_bits << high_eu_shift);
+    store_u32(thread->registers + AT_MSG, eu >> low_eu_bits);
+}
+
+static void write_header(struct thread *thread)
+{
+    const struct sim *sim = thread->sim;
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+    const struct group *group = thread->group;
+    uint32_t r0[SIM_MAX_GRF_BYTES / 4] = {
+        [1] = group->id[0], [6] = group->id[1], [7] = group->id[2]};
+
+    r0[2] = sim_barrier_byte(thread) << 24;
+    r0[3] = (uint32_t)(dispatch->sampler_table - dispatch->dynamic_base);
+    if (sim->platform->family >= SIM_XE_HPG) {
+        r0[0] = (uint32_t)(dispatch->payload - dispatch->general_base) & ~(PAYLOAD_ALIGNMENT - 1U);
+        r0[2] |= thread->index;
+        r0[5] = dispatch->scratch_surface << 4 & ~(SCRATCH_ALIGNMENT - 1U);
+    } else {
+        r0[5] = thread->slot | thread->slot * dispatch->scratch_bytes / SCRATCH_ALIGNMENT << 10;
+    }
+    define_registers(thread, 0, r0, sim->platform->grf_bytes);
+}
+
+static bool load_payload_part(struct thread *thread, uint32_t at, uint64_t address, uint32_t size)
+{
+    struct sim *sim = thread->sim;
+
+    if (size == 0)
+        return true;
+    const uint8_t *data = sim_global_memory(sim, address, size);
+
+    if (!data || (uint64_t)at + size > sim->grf_limit) {
+        sim_refuse(sim, data ? "the payload does not fit in the registers"
+                             : "the payload is outside every allocation");
+        return false;
+    }
+    define_registers(thread, at, data, size);
+    return true;
+}
+
+static bool load_payload(struct thread *thread)
+{
+    const struct sim_dispatch *dispatch = &thread->sim->dispatch;
+    const uint32_t grf_bytes = thread->sim->platform->grf_bytes;
+    const uint64_t own_block = dispatch->payload + dispatch->cross_thread_bytes +
+                               (uint64_t)thread->index * dispatch->per_thread_bytes;
+
+    return load_payload_part(thread, grf_bytes, own_block, dispatch->per_thread_bytes) &&
+           load_payload_part(thread, grf_bytes + dispatch->per_thread_bytes, dispatch->payload,
+                             dispatch->cross_thread_bytes);
+}
+
+/* Returns where the ids end. */
+static uint32_t generate_local_ids(struct thread *thread, uint32_t at)
+{
+    static const uint8_t walk_orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
+                                             {2, 0, 1}, {1, 2, 0}, {2, 1, 0}};
+    const struct sim_dispatch *dispatch = &thread->sim->dispatch;
+    const uint8_t *order = walk_orders[dispatch->walk_order % COUNT_OF(walk_orders)];
+    const uint32_t row_bytes =
+        align_u32(dispatch->simd * ID_BYTES, thread->sim->platform->grf_bytes);
+    uint16_t ids[3][SIM_MAX_LANES] = {{0}};
+
+    for (uint32_t lane = 0; lane < dispatch->simd; lane++) {
+        uint32_t linear = thread->index * dispatch->simd + lane;
+
+        for (uint32_t i = 0; i < 3; i++) {
+            ids[order[i]][lane] = (uint16_t)(linear % dispatch->local_size[order[i]]);
+            linear /= dispatch->local_size[order[i]];
+        }
+    }
+    for_each_bit (dimension, dispatch->generated_ids & 7) {
+        define_registers(thread, at, ids[dimension], row_bytes);
+        at += row_bytes;
+    }
+    return at;
+}
+
+static bool reserve_scratch(struct thread *thread)
+{
+    const uint32_t size = thread->sim->dispatch.scratch_bytes + thread->sim->second_scratch_bytes;
+
+    if (size > thread->scratch_capacity) {
+        free(thread->scratch);
+        free(thread->scratch_written);
+        thread->scratch = calloc(size, 1);
+        thread->scratch_written = calloc(size, 1);
+        thread->scratch_used = 0;
+        thread->scratch_capacity = thread->scratch && thread->scratch_written ? size : 0;
+        if (!thread->scratch_capacity) {
+            sim_refuse(thread->sim, "out of memory");
+            return false;
+        }
+    } else if (thread->scratch_used) {
+        memset(thread->scratch, 0, thread->scratch_used);
+        memset(thread->scratch_written, 0, thread->scratch_used);
+        thread->scratch_used = 0;
+    }
+    return true;
+}
+
+bool sim_start_thread(struct thread *thread)
+{
+    struct sim *sim = thread->sim;
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+    const bool is_last = thread->index + 1 == dispatch->threads_per_group;
+
+    thread->state = THREAD_RUNNING;
+    thread->active = (uint32_t)low_mask(dispatch->simd) & (is_last ? dispatch->right_mask : ~0U);
+    thread->call_mask = thread->active;
+    thread->parked_count = 0;
+    thread->executed = thread->barriers_signalled = thread->barriers_awaited = 0;
+    thread->has_acc_high = false;
+    sim_reset_scoreboard(&thread->scoreboard);
+    if (sim->options.estimate_cycles)
+        memset(&thread->timeline, 0, sizeof thread->timeline);
+    sim->counts.threads++;
+
+    clear_registers(thread);
+    write_header(thread);
+    write_position(thread);
+    store_u32(thread->registers + AT_SR + 8, thread->active);
+    store_u32(thread->registers + AT_SR + 12, thread->active);
+    if (dispatch->keep_denormals)
+        store_u32(thread->registers + AT_CR, CR_KEEP_F_DENORMALS);
+
+    thread->next = sim_op_at(sim, dispatch->entry);
+    if (!thread->next) {
+        sim_refuse(sim, "out of memory");
+        return false;
+    }
+    if (sim->platform->family < SIM_XE_HPG)
+        return load_payload(thread) && reserve_scratch(thread);
+    uint32_t at = sim->platform->grf_bytes;
+
+    if (dispatch->generated_ids)
+        at = generate_local_ids(thread, at);
+    define_registers(thread, at, dispatch->inline_data, dispatch->inline_bytes);
+    return reserve_scratch(thread);
+}
+
+void sim_run_thread(struct thread *thread, uint32_t instruction_count)
+{
+    struct sim *sim = thread->sim;
+    const uint64_t budget = sim->options.instruction_budget;
+    const uint64_t first = thread->executed;
+    const uint64_t last = budget - first < instruction_count ? budget : first + instruction_count;
+    const bool has_scoreboard = !sim->options.unchecked && sim->platform->family != SIM_GEN9;
+    const bool is_timed = sim->options.estimate_cycles;
+
+    while (thread->executed < last && thread->state == THREAD_RUNNING) {
+        struct op *op = thread->next;
+
+        thread->op = op;
+        if (op->epoch != sim->epoch && !sim_refresh_op(thread, op))
+            break;
+        uint32_t lanes = sim_unmasked_lanes(thread, op);
+
+        if (op->inst.predicate != SIM_PRED_NONE && op->inst.opcode != SIM_OP_SEL)
+            lanes &= sim_predicate(thread, op);
+        thread->next = op->next;
+        thread->executed++;
+        if (has_scoreboard)
+            sim_check_scoreboard(thread, op, lanes);
+        if (is_timed)
+            sim_time_op(thread, op);
+        op->run(thread, op, lanes);
+    }
+    sim->counts.instructions += thread->executed - first;
+    if (thread->state == THREAD_RUNNING && thread->executed >= budget)
+        sim_fault(thread, "budget", "the thread is still running after %" PRIu64 " instructions",
+                  budget);
+}

@@ -1,0 +1,68 @@
+/* The atomic operations of the data ports. One thread runs at a time, so each is indivisible. */
+#include <math.h>
+
+#include "sim/execute/rounding.h"
+#include "sim/memory/memory.h"
+
+static uint64_t float_operation(enum sim_atomic atomic, uint32_t size, uint64_t old,
+                                const uint64_t *operands)
+{
+    const enum sim_type type = size == 2 ? SIM_HF : size == 4 ? SIM_F : SIM_DF;
+    const double held = sim_float_value(old, type);
+    const double given = sim_float_value(operands[0], type);
+
+    switch (atomic) {
+    case SIM_ATOMIC_FADD: return sim_fused_multiply_add(given, 1, held, type, ROUND_EVEN);
+    case SIM_ATOMIC_FSUB: return sim_fused_multiply_add(given, -1, held, type, ROUND_EVEN);
+    case SIM_ATOMIC_FMIN: return given < held || isnan(held) ? operands[0] : old;
+    case SIM_ATOMIC_FMAX: return given > held || isnan(held) ? operands[0] : old;
+    default: return given == held ? operands[1] : old;
+    }
+}
+
+static uint64_t new_value(enum sim_atomic atomic, uint32_t size, uint64_t old,
+                          const uint64_t *operands)
+{
+    const uint64_t given = operands[0];
+    const bool is_less = sign_extend(given, size * 8) < sign_extend(old, size * 8);
+
+    switch (atomic) {
+    case SIM_ATOMIC_INC: return old + 1;
+    case SIM_ATOMIC_DEC:
+    case SIM_ATOMIC_PREDEC: return old - 1;
+    case SIM_ATOMIC_LOAD: return old;
+    case SIM_ATOMIC_STORE: return given;
+    case SIM_ATOMIC_ADD: return old + given;
+    case SIM_ATOMIC_SUB: return old - given;
+    case SIM_ATOMIC_REVSUB: return given - old;
+    case SIM_ATOMIC_SMIN: return is_less ? given : old;
+    case SIM_ATOMIC_SMAX: return is_less ? old : given;
+    case SIM_ATOMIC_UMIN: return given < old ? given : old;
+    case SIM_ATOMIC_UMAX: return given < old ? old : given;
+    case SIM_ATOMIC_AND: return old & given;
+    case SIM_ATOMIC_OR: return old | given;
+    case SIM_ATOMIC_XOR: return old ^ given;
+    case SIM_ATOMIC_CAS: return old == given ? operands[1] : old;
+    default: return float_operation(atomic, size, old, operands);
+    }
+}
+
+void sim_apply_atomic(const struct transfer *transfer, uint32_t lane, uint8_t *memory)
+{
+    const struct sim_message *message = transfer->message;
+    const uint32_t size = message->memory_bytes;
+    const uint32_t at = lane * message->register_bytes;
+    const uint64_t old = load_element(memory, size);
+    uint64_t operands[2] = {0};
+
+    for (uint32_t i = 0; i < message->operand_count; i++)
+        operands[i] = sim_read_payload(
+            transfer, transfer->data + i * message->component_grfs * transfer->grf_bytes + at, size,
+            "the operand");
+    const uint64_t value = new_value(message->atomic, size, old, operands);
+
+    if (value != old)
+        store_element(memory, size, value);
+    sim_write_result(transfer, at, message->register_bytes,
+                     message->atomic == SIM_ATOMIC_PREDEC ? value : old, 0);
+}

@@ -1,0 +1,426 @@
+/* Untyped loads, stores and atomics of the HDC and LSC data ports. */
+#include <inttypes.h>
+
+#include "sim/memory/memory.h"
+
+enum {
+    SLM_POINTER_TAG = 0x10000000,
+    STATELESS_INDEX = 255,
+    HEADER_OFFSET_AT = 8,
+    HEADER_BASE_AT = 20,
+    HEADER_BASE_FLAGS = 0x3FF,
+    SMALLEST_REGISTER_SAVE = 16,
+};
+
+enum region_kind { REGION_GLOBAL, REGION_BUFFER, REGION_SLM, REGION_SCRATCH };
+
+/* What a message's addresses count from. */
+struct region {
+    enum region_kind kind;
+    uint64_t base; /* a GPU address, or a place in the thread's scratch */
+    uint64_t size; /* of all but global memory */
+    uint32_t bias; /* added to 32-bit addresses, modulo 2^32 */
+};
+
+/* Where some bytes of a region are. */
+struct span {
+    uint8_t *host;
+    uint64_t address; /* as `base` of the region */
+};
+
+static uint32_t header_dword(const struct transfer *transfer, uint32_t at)
+{
+    return transfer->message->has_header ? (uint32_t)sim_read_payload(transfer, at, 4, "the header")
+                                         : 0;
+}
+
+/* Before Xe-HPG, 32-bit stateless addresses reach scratch, where r0.5 locates the thread's part. */
+static struct region stateless_region(const struct transfer *transfer)
+{
+    const struct thread *thread = transfer->thread;
+    const struct sim_dispatch *dispatch = &thread->sim->dispatch;
+    const uint32_t header_base =
+        header_dword(transfer, HEADER_BASE_AT) & ~(uint32_t)HEADER_BASE_FLAGS;
+
+    if (thread->sim->platform->family >= SIM_XE_HPG)
+        return (struct region){.base = dispatch->general_base + header_base};
+    return (struct region){REGION_SCRATCH, 0, dispatch->scratch_bytes,
+                           header_base - thread->slot * dispatch->scratch_bytes};
+}
+
+static bool scratch_region(const struct transfer *transfer, uint32_t surface, struct region *region)
+{
+    const struct sim *sim = transfer->thread->sim;
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+
+    if (surface == dispatch->scratch_surface)
+        *region = (struct region){REGION_SCRATCH, 0, dispatch->scratch_bytes, 0};
+    else if (surface == dispatch->scratch_surface + SURFACE_STATE_BYTES &&
+             sim->second_scratch_bytes)
+        *region =
+            (struct region){REGION_SCRATCH, dispatch->scratch_bytes, sim->second_scratch_bytes, 0};
+    else
+        return false;
+    return true;
+}
+
+static bool buffer_region(const struct transfer *transfer, struct region *region)
+{
+    struct surface surface;
+
+    if (!sim_find_surface(transfer, &surface))
+        return false;
+    if (surface.type != SURFACE_BUFFER && surface.type != SURFACE_NULL) {
+        sim_fault(transfer->thread, "bounds",
+                  "the message's surface is not a buffer, but of type %u", surface.type);
+        return false;
+    }
+    *region =
+        (struct region){REGION_BUFFER, surface.address,
+                        surface.type == SURFACE_NULL ? 0 : surface.size[0] * surface.pitch, 0};
+    return true;
+}
+
+static bool find_region(const struct transfer *transfer, struct region *region)
+{
+    const struct sim_message *message = transfer->message;
+    const struct sim *sim = transfer->thread->sim;
+
+    switch (message->space) {
+    case SIM_SPACE_FLAT:
+        *region = message->address_bytes == 8 ? (struct region){0} : stateless_region(transfer);
+        return true;
+    case SIM_SPACE_SLM:
+        *region = (struct region){REGION_SLM, 0, sim->dispatch.slm_bytes, 0};
+        return true;
+    case SIM_SPACE_SCRATCH:
+        if (sim->platform->family < SIM_XE_HPG) {
+            *region = stateless_region(transfer);
+            return true;
+        }
+        if (scratch_region(transfer, header_dword(transfer, HEADER_BASE_AT) >> 10 << 6, region))
+            return true;
+        sim_fault(transfer->thread, "M9", "the header does not name the scratch surface");
+        return false;
+    case SIM_SPACE_BINDING_TABLE:
+        if (message->surface != STATELESS_INDEX)
+            break;
+        *region = stateless_region(transfer);
+        return true;
+    case SIM_SPACE_SURFACE_STATE:
+        if (scratch_region(transfer, message->surface, region))
+            return true;
+        break;
+    case SIM_SPACE_BINDLESS: break;
+    }
+    return buffer_region(transfer, region);
+}
+
+static void count_bytes(struct sim *sim, const struct region *region, enum sim_message_kind kind,
+                        uint64_t bytes)
+{
+    struct sim_counts *counts = &sim->counts;
+    const bool is_scratch = region->kind == REGION_SCRATCH;
+
+    if (region->kind == REGION_SLM) {
+        counts->slm_bytes += bytes;
+        return;
+    }
+    if (kind != SIM_MSG_STORE)
+        *(is_scratch ? &counts->scratch_bytes_read : &counts->bytes_read) += bytes;
+    if (kind != SIM_MSG_LOAD)
+        *(is_scratch ? &counts->scratch_bytes_written : &counts->bytes_written) += bytes;
+}
+
+static void report_outside(struct thread *thread, const struct region *region, uint64_t offset,
+                           uint32_t size)
+{
+    static const char *const names[] = {[REGION_BUFFER] = "buffer",
+                                        [REGION_SLM] = "shared local memory",
+                                        [REGION_SCRATCH] = "scratch space"};
+
+    sim_report(thread, "bounds",
+               "%u bytes at offset %" PRIu64 " are outside the %s of %" PRIu64 " bytes", size,
+               offset, names[region->kind], region->size);
+}
+
+/* Outside a bounded region the hardware reads zeros and drops writes, so execution can go on. */
+static inline struct span find_span(struct thread *thread, const struct region *region,
+                                    uint64_t offset, uint32_t size)
+{
+    struct span span = {.address = region->base + offset};
+
+    if (region->kind != REGION_GLOBAL && (offset > region->size || size > region->size - offset)) {
+        report_outside(thread, region, offset, size);
+    } else if (region->kind == REGION_SLM) {
+        span.host = thread->group->slm + offset;
+    } else if (region->kind == REGION_SCRATCH) {
+        span.host = thread->scratch + span.address;
+        thread->scratch_used = max_u32(thread->scratch_used, (uint32_t)span.address + size);
+    } else {
+        span.host = sim_global_memory(thread->sim, span.address, size);
+        if (!span.host)
+            sim_require_memory(thread, span.address, size, "the data");
+    }
+    return span;
+}
+
+static inline uint64_t offset_in(const struct transfer *transfer, const struct region *region,
+                                 uint64_t address)
+{
+    const struct sim_message *message = transfer->message;
+
+    /* The hardware tests a 32-bit address against its bounds before it adds the offset. */
+    if (message->offset > 0 && message->is_lsc && message->address_bytes != 8 &&
+        address + (uint32_t)message->offset > UINT32_MAX &&
+        !transfer->thread->sim->options.unchecked)
+        sim_report(transfer->thread, "M4", "address 0x%" PRIx64 " is negative without its offset",
+                   address);
+    address = address * message->address_scale + (uint64_t)(int64_t)message->offset;
+    if (message->address_bytes != 8)
+        address = (uint32_t)(address + region->bias);
+    if (region->kind == REGION_SLM)
+        address &= ~(uint64_t)SLM_POINTER_TAG;
+    if (message->alignment_bytes && address & (message->alignment_bytes - 1U))
+        sim_report(transfer->thread, "M3", "address 0x%" PRIx64 " is not a multiple of %u", address,
+                   message->alignment_bytes);
+    return address;
+}
+
+/* `at` is the element's offset in the result. */
+static inline void load(const struct transfer *transfer, const struct region *region,
+                        uint64_t offset, uint32_t at)
+{
+    struct thread *thread = transfer->thread;
+    const struct sim_message *message = transfer->message;
+    const uint32_t size = message->memory_bytes;
+    const struct span span = find_span(thread, region, offset, size);
+    /* LSC clears the rest of a wider element; HDC promises nothing. */
+    uint64_t unwritten = message->is_lsc ? 0 : ~low_mask(size * 8);
+
+    if (span.host && region->kind == REGION_SCRATCH)
+        unwritten |=
+            ~load_element(thread->scratch_written + span.address, size) & low_mask(size * 8);
+    else if (region->kind == REGION_GLOBAL && thread->sim->saved.count)
+        unwritten |= sim_saved_unwritten(thread->sim, span.address, size);
+    sim_write_result(transfer, at, message->register_bytes,
+                     span.host ? load_element(span.host, size) : 0, unwritten);
+}
+
+/* The bytes that may belong to the fourth element of a three-element vector, which IGC stores. */
+static uint64_t padding_bits(uint64_t offset, uint32_t size)
+{
+    uint64_t bits = 0;
+
+    for (uint32_t i = 0; i < size; i++) {
+        for (uint32_t element_bytes = 1; element_bytes <= 8; element_bytes *= 2) {
+            if ((offset + i) / element_bytes % 4 == 3)
+                bits |= (uint64_t)UINT8_MAX << i * 8;
+        }
+    }
+    return bits;
+}
+
+/* `at` is the element's offset in the payload. Saving registers may store unwritten bits. */
+static inline void store(const struct transfer *transfer, const struct region *region,
+                         uint64_t offset, uint32_t at, bool saves_registers)
+{
+    struct thread *thread = transfer->thread;
+    const uint32_t size = transfer->message->memory_bytes;
+    const struct span span = find_span(thread, region, offset, size);
+    const uint32_t place = sim_payload_at(transfer, at);
+    uint64_t unwritten = load_element(thread->unwritten + place, size);
+
+    if (!span.host)
+        return;
+    store_element(span.host, size, load_element(thread->registers + place, size));
+    if (region->kind == REGION_SCRATCH) {
+        store_element(thread->scratch_written + span.address, size, ~unwritten);
+        return;
+    }
+    if (unwritten && !thread->sim->options.strict)
+        unwritten &= ~padding_bits(offset, size);
+    if (unwritten && !saves_registers) {
+        sim_read_payload(transfer, at, size, "the data");
+        unwritten = 0;
+    }
+    if (region->kind == REGION_GLOBAL && (unwritten || thread->sim->saved.count))
+        sim_save_unwritten(thread, span.address, size, unwritten);
+}
+
+/* Live lanes of an A64 gather or scatter share their upper address bits on Gen12LP. */
+static void check_upper_bits(const struct transfer *transfer, const uint64_t *offsets)
+{
+    const uint64_t first = offsets[lowest_bit(transfer->lanes)];
+
+    for_each_bit (lane, transfer->lanes) {
+        if (offsets[lane] >> 32 != first >> 32)
+            sim_report(transfer->thread, "W1",
+                       "addresses 0x%" PRIx64 " and 0x%" PRIx64 " differ in their upper halves",
+                       first, offsets[lane]);
+    }
+}
+
+static void run_atomics(const struct transfer *transfer, const struct region *region,
+                        const uint64_t *offsets)
+{
+    const struct sim_message *message = transfer->message;
+
+    for_each_bit (lane, transfer->lanes) {
+        const struct span span =
+            find_span(transfer->thread, region, offsets[lane], message->memory_bytes);
+        uint8_t nowhere[8] = {0};
+
+        sim_apply_atomic(transfer, lane, span.host ? span.host : nowhere);
+    }
+}
+
+/* The host's copy of the region's bytes from `lowest` to `end`, if plain copies may serve them. */
+static uint8_t *plain_memory(struct thread *thread, const struct region *region, uint64_t lowest,
+                             uint64_t end)
+{
+    struct sim *sim = thread->sim;
+
+    if (sim->options.no_fast_paths || region->kind == REGION_SCRATCH || sim->saved.count ||
+        end <= lowest || (region->kind != REGION_GLOBAL && end > region->size))
+        return NULL;
+    if (region->kind == REGION_SLM)
+        return thread->group->slm + lowest;
+    return sim_global_memory(sim, region->base + lowest, end - lowest);
+}
+
+/* The common case: whole dwords, all in one allocation. Returns false to leave the message, or what
+ * is wrong with it, to the general code. */
+static bool copy_dwords(const struct transfer *transfer, const struct region *region,
+                        const uint64_t *offsets)
+{
+    struct thread *thread = transfer->thread;
+    const struct sim_message *message = transfer->message;
+    const uint32_t component_bytes = message->component_grfs * transfer->grf_bytes;
+    const uint32_t size = message->components * component_bytes;
+    const bool is_load = message->kind == SIM_MSG_LOAD;
+    const uint32_t first = is_load ? transfer->result_at : sim_payload_at(transfer, transfer->data);
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+    uint32_t unwritten = 0;
+
+    if (message->memory_bytes != 4 || message->channel_mask & (message->channel_mask + 1) ||
+        highest_bit(transfer->lanes) * 4 >= component_bytes ||
+        (is_load ? size > transfer->result_bytes
+                 : sim_payload_at(transfer, transfer->data + size - 1) != first + size - 1))
+        return false;
+    for_each_bit (lane, transfer->lanes) {
+        lowest = offsets[lane] < lowest ? offsets[lane] : lowest;
+        highest = offsets[lane] > highest ? offsets[lane] : highest;
+    }
+    uint8_t *host =
+        plain_memory(thread, region, lowest, highest + UINT64_C(4) * message->components);
+
+    for (uint32_t at = first; host && at < first + size; at += component_bytes, host += 4) {
+        for_each_bit (lane, transfer->lanes) {
+            const uint32_t place = at + lane * 4;
+            uint8_t *memory = host + (offsets[lane] - lowest);
+
+            if (is_load) {
+                store_u32(thread->registers + place, load_u32(memory));
+                store_u32(thread->unwritten + place, 0);
+            } else {
+                store_u32(memory, load_u32(thread->registers + place));
+                unwritten |= load_u32(thread->unwritten + place);
+            }
+        }
+    }
+    return host && !unwritten;
+}
+
+static void run_scattered(const struct transfer *transfer, const struct region *region)
+{
+    struct sim *sim = transfer->thread->sim;
+    const struct sim_message *message = transfer->message;
+    const bool has_offset = message->has_header && transfer->inst->send.sfid == SIM_SFID_DC0;
+    const uint32_t shared_offset = has_offset ? header_dword(transfer, HEADER_OFFSET_AT) : 0;
+    const uint32_t component_bytes = message->component_grfs * transfer->grf_bytes;
+    uint32_t channels = message->channel_mask;
+    uint64_t offsets[SIM_MAX_LANES];
+
+    for_each_bit (lane, transfer->lanes) {
+        const uint64_t address =
+            sim_read_payload(transfer, transfer->addresses + lane * message->address_bytes,
+                             message->address_bytes, "an address");
+
+        offsets[lane] = offset_in(transfer, region, address + shared_offset);
+    }
+    count_bytes(sim, region, message->kind,
+                (uint64_t)count_bits(transfer->lanes) * message->memory_bytes *
+                    max_u32(message->components, 1));
+    if (message->kind == SIM_MSG_ATOMIC) {
+        run_atomics(transfer, region, offsets);
+        return;
+    }
+    if (message->address_bytes == 8 && sim->platform->family == SIM_GEN12LP &&
+        !sim->options.unchecked)
+        check_upper_bits(transfer, offsets);
+    if (copy_dwords(transfer, region, offsets))
+        return;
+    for (uint32_t component = 0; component < message->components; component++) {
+        const uint32_t skipped =
+            (channels ? lowest_bit(channels) : component) * message->memory_bytes;
+
+        channels &= channels - 1;
+        for_each_bit (lane, transfer->lanes) {
+            const uint32_t at = component * component_bytes + lane * message->register_bytes;
+
+            if (message->kind == SIM_MSG_LOAD)
+                load(transfer, region, offsets[lane] + skipped, at);
+            else
+                store(transfer, region, offsets[lane] + skipped, transfer->data + at, false);
+        }
+    }
+}
+
+static uint64_t block_address(const struct transfer *transfer)
+{
+    const struct sim_message *message = transfer->message;
+
+    if (message->layout == SIM_LAYOUT_BLOCK)
+        return sim_read_payload(transfer, 0, message->address_bytes, "the address");
+    return message->space == SIM_SPACE_SCRATCH ? 0 : header_dword(transfer, HEADER_OFFSET_AT);
+}
+
+/* A block moves whole as long as any lane is enabled. */
+static void run_block(const struct transfer *transfer, const struct region *region)
+{
+    const struct sim_message *message = transfer->message;
+    const uint64_t offset = offset_in(transfer, region, block_address(transfer));
+    const uint32_t size = (uint32_t)message->components * message->memory_bytes;
+    const bool saves_registers = region->kind == REGION_GLOBAL && size >= SMALLEST_REGISTER_SAVE;
+
+    count_bytes(transfer->thread->sim, region, message->kind, size);
+    for (uint32_t at = 0; at < size; at += message->memory_bytes) {
+        /* A load may be rounded up past a buffer's end, provided that nothing uses the excess. */
+        const bool is_excess = at > 0 && region->kind == REGION_BUFFER &&
+                               offset + at + message->memory_bytes > region->size;
+
+        if (message->kind == SIM_MSG_LOAD && is_excess)
+            sim_write_result(transfer, at, message->register_bytes, 0, UINT64_MAX);
+        else if (message->kind == SIM_MSG_LOAD)
+            load(transfer, region, offset + at, at);
+        else
+            store(transfer, region, offset + at, transfer->data + at, saves_registers);
+    }
+}
+
+void sim_access_memory(const struct transfer *transfer)
+{
+    struct region region;
+
+    /* A load without a result is a prefetch, which may name any address. */
+    if (transfer->message->kind == SIM_MSG_LOAD && !transfer->result_bytes)
+        return;
+    if (!find_region(transfer, &region))
+        return;
+    if (transfer->message->layout == SIM_LAYOUT_SCATTERED)
+        run_scattered(transfer, &region);
+    else
+        run_block(transfer, &region);
+}

@@ -1,0 +1,226 @@
+/* The surface formats that OpenCL's image formats map to, in linear layout. */
+#include "sim/memory/image.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sim/execute/rounding.h"
+
+enum { SELECT_ONE = 1, SELECT_RED = 4, ALPHA = 3, FLOAT_ONE = 0x3F800000 };
+
+/* Formats whose codes follow each other in the order of enum channel_kind. */
+#define FOUR_KINDS(code, fields, ...)                                                   \
+    {(code), UNORM, {__VA_ARGS__}, fields}, {(code) + 1, SNORM, {__VA_ARGS__}, fields}, \
+        {(code) + 2, SINT, {__VA_ARGS__}, fields},                                      \
+    {                                                                                   \
+        (code) + 3, UINT, {__VA_ARGS__}, fields                                         \
+    }
+
+static const struct pixel_format formats[] = {
+    {0x000, FLOAT, {32, 32, 32, 32}, "0123"},
+    {0x001, SINT, {32, 32, 32, 32}, "0123"},
+    {0x002, UINT, {32, 32, 32, 32}, "0123"},
+    FOUR_KINDS(0x080, "0123", 16, 16, 16, 16),
+    {0x084, FLOAT, {16, 16, 16, 16}, "0123"},
+    {0x085, FLOAT, {32, 32}, "01--"},
+    {0x086, SINT, {32, 32}, "01--"},
+    {0x087, UINT, {32, 32}, "01--"},
+    {0x0C0, UNORM, {8, 8, 8, 8}, "2103"},
+    {0x0C1, SRGB, {8, 8, 8, 8}, "2103"},
+    {0x0C2, UNORM, {10, 10, 10, 2}, "0123"},
+    {0x0C7, UNORM, {8, 8, 8, 8}, "0123"},
+    {0x0C8, SRGB, {8, 8, 8, 8}, "0123"},
+    {0x0C9, SNORM, {8, 8, 8, 8}, "0123"},
+    {0x0CA, SINT, {8, 8, 8, 8}, "0123"},
+    {0x0CB, UINT, {8, 8, 8, 8}, "0123"},
+    FOUR_KINDS(0x0CC, "01--", 16, 16),
+    {0x0D0, FLOAT, {16, 16}, "01--"},
+    {0x0D6, SINT, {32}, "0---"},
+    {0x0D7, UINT, {32}, "0---"},
+    {0x0D8, FLOAT, {32}, "0---"},
+    {0x0E3, FLOAT, {32}, "0000"},
+    {0x0E4, FLOAT, {32}, "000-"},
+    {0x0E5, FLOAT, {32}, "---0"},
+    {0x100, UNORM, {5, 6, 5}, "210-"},
+    FOUR_KINDS(0x106, "01--", 8, 8),
+    FOUR_KINDS(0x10A, "0---", 16),
+    {0x10E, FLOAT, {16}, "0---"},
+    {0x111, UNORM, {16}, "0000"},
+    {0x112, UNORM, {16}, "000-"},
+    {0x113, UNORM, {16}, "---0"},
+    {0x115, FLOAT, {16}, "0000"},
+    {0x116, FLOAT, {16}, "000-"},
+    {0x117, FLOAT, {16}, "---0"},
+    FOUR_KINDS(0x140, "0---", 8),
+    {0x144, UNORM, {8}, "---0"},
+    {0x145, UNORM, {8}, "0000"},
+    {0x146, UNORM, {8}, "000-"},
+};
+
+static uint32_t bits_before(const struct pixel_format *format, uint32_t field)
+{
+    uint32_t bits = 0;
+
+    for (uint32_t i = 0; i < field; i++)
+        bits += format->bits[i];
+    return bits;
+}
+
+bool sim_open_image(const struct transfer *transfer, struct image *image)
+{
+    const struct surface *surface = &image->surface;
+
+    if (!sim_find_surface(transfer, &image->surface))
+        return false;
+    image->format = NULL;
+    for (uint32_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i].code == surface->format)
+            image->format = &formats[i];
+    }
+    if (!image->format || surface->is_tiled ||
+        (surface->type > SURFACE_3D && surface->type != SURFACE_BUFFER)) {
+        sim_fault(transfer->thread, "unknown",
+                  "a %s image of surface type %u and format 0x%x is not simulated",
+                  surface->is_tiled ? "tiled" : "linear", surface->type, surface->format);
+        return false;
+    }
+    image->pixel_bytes = bits_before(image->format, CHANNELS) / 8;
+    image->dimensions = surface->type == SURFACE_BUFFER ? 1 : surface->type + 1;
+    return true;
+}
+
+uint8_t *sim_find_pixel(struct thread *thread, const struct image *image, const int64_t *position)
+{
+    const struct surface *surface = &image->surface;
+    const bool has_layers = surface->is_array || image->dimensions == 3;
+    const uint64_t x = (uint64_t)position[0];
+    const uint64_t y = image->dimensions > 1 ? (uint64_t)position[1] : 0;
+    const uint64_t z = has_layers ? (uint64_t)position[min_u32(image->dimensions, 2)] : 0;
+    /* The layers of a 1D array are a number of pixels apart, and all others a number of rows. */
+    const uint64_t layer_bytes = (uint64_t)surface->layer_rows *
+                                 (image->dimensions == 1 ? image->pixel_bytes : surface->pitch);
+
+    if (x >= surface->size[0] || y >= surface->size[1] || z >= surface->size[2])
+        return NULL;
+    return sim_require_memory(thread,
+                              surface->address + x * image->pixel_bytes + y * surface->pitch +
+                                  (z + surface->first_layer) * layer_bytes,
+                              image->pixel_bytes, "the pixel");
+}
+
+static uint32_t one_of(const struct pixel_format *format)
+{
+    return format->kind == SINT || format->kind == UINT ? 1 : FLOAT_ONE;
+}
+
+static enum channel_kind kind_of(const struct pixel_format *format, uint32_t channel)
+{
+    return format->kind == SRGB && channel == ALPHA ? UNORM : format->kind;
+}
+
+static uint32_t float_bits(double value)
+{
+    const union color color = {.values = {(float)value}};
+
+    return color.bits[0];
+}
+
+static uint32_t expand(uint32_t field, uint32_t bits, enum channel_kind kind)
+{
+    const double unit = (double)field / (double)low_mask(bits);
+
+    switch (kind) {
+    case UNORM: return float_bits(unit);
+    case SRGB: return float_bits(unit <= 0.04045 ? unit / 12.92 : pow((unit + 0.055) / 1.055, 2.4));
+    case SNORM:
+        return float_bits(fmax((double)sign_extend(field, bits) / (double)low_mask(bits - 1), -1));
+    case SINT: return (uint32_t)sign_extend(field, bits);
+    case FLOAT: return bits == 16 ? float_bits(sim_float_value(field, SIM_HF)) : field;
+    default: return field;
+    }
+}
+
+static uint32_t scale(double value, double lowest, double highest, double factor)
+{
+    return isnan(value) ? 0
+                        : (uint32_t)(int64_t)nearbyint(fmin(fmax(value, lowest), highest) * factor);
+}
+
+static uint32_t narrow(uint32_t channel, uint32_t bits, enum channel_kind kind)
+{
+    const double value = sim_float_value(channel, SIM_F);
+    const double unsigned_max = (double)low_mask(bits);
+    const double signed_max = (double)low_mask(bits - 1);
+
+    switch (kind) {
+    case UNORM: return scale(value, 0, 1, unsigned_max);
+    case SRGB:
+        return scale(value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055, 0, 1,
+                     unsigned_max);
+    case SNORM: return scale(value, -1, 1, signed_max);
+    case SINT: return scale((int32_t)channel, -signed_max - 1, signed_max, 1);
+    case UINT: return scale(channel, 0, unsigned_max, 1);
+    default: return bits == 16 ? (uint32_t)sim_round_float(value, SIM_HF, ROUND_EVEN) : channel;
+    }
+}
+
+union color sim_unpack_pixel(const struct image *image, const uint8_t *pixel)
+{
+    const struct pixel_format *format = image->format;
+    uint32_t dwords[CHANNELS] = {0};
+    union color color = {.bits = {[ALPHA] = one_of(format)}};
+
+    if (pixel)
+        memcpy(dwords, pixel, image->pixel_bytes);
+    for (uint32_t channel = 0; channel < CHANNELS; channel++) {
+        if (format->fields[channel] == '-')
+            continue;
+        const uint32_t field = (uint32_t)(format->fields[channel] - '0');
+        const uint32_t first = bits_before(format, field);
+        const uint32_t bits = format->bits[field];
+
+        color.bits[channel] =
+            expand(bit_field(dwords[first / 32], first % 32 + bits - 1, first % 32), bits,
+                   kind_of(format, channel));
+    }
+    return color;
+}
+
+void sim_pack_pixel(const struct image *image, const union color *color, uint32_t channel_mask,
+                    uint8_t *pixel)
+{
+    const struct pixel_format *format = image->format;
+    uint32_t dwords[CHANNELS] = {0};
+
+    memcpy(dwords, pixel, image->pixel_bytes);
+    /* Red comes last, so it wins where channels share a field. */
+    for (uint32_t channel = CHANNELS; channel-- > 0;) {
+        const uint32_t select = image->surface.channel_selects[channel];
+
+        if (!(channel_mask >> channel & 1) || select < SELECT_RED ||
+            format->fields[select - SELECT_RED] == '-')
+            continue;
+        const uint32_t field = (uint32_t)(format->fields[select - SELECT_RED] - '0');
+        const uint32_t first = bits_before(format, field);
+        const uint32_t mask = (uint32_t)low_mask(format->bits[field]) << first % 32;
+        const uint32_t value =
+            narrow(color->bits[channel], format->bits[field], kind_of(format, channel));
+
+        dwords[first / 32] = (dwords[first / 32] & ~mask) | (value << first % 32 & mask);
+    }
+    memcpy(pixel, dwords, image->pixel_bytes);
+}
+
+union color sim_select_channels(const struct image *image, const union color *color)
+{
+    union color selected;
+
+    for (uint32_t channel = 0; channel < CHANNELS; channel++) {
+        const uint32_t select = image->surface.channel_selects[channel];
+
+        selected.bits[channel] = select >= SELECT_RED   ? color->bits[select - SELECT_RED]
+                                 : select == SELECT_ONE ? one_of(image->format)
+                                                        : 0;
+    }
+    return selected;
+}

@@ -1,0 +1,122 @@
+/* Data port messages that address images: typed reads, writes and atomics, and media blocks. Pixels
+ * outside the image read as zero and are not written. */
+#include "sim/memory/image.h"
+
+static uint8_t *find_lane_pixel(const struct transfer *transfer, const struct image *image,
+                                uint32_t lane)
+{
+    const struct sim_message *message = transfer->message;
+    const uint32_t block_bytes = align_u32(message->lanes * 4U, transfer->grf_bytes);
+    int64_t position[3] = {0};
+
+    for (uint32_t i = 0; i < min_u32(image->dimensions + image->surface.is_array, 3); i++) {
+        const uint32_t at = transfer->addresses + i * block_bytes + lane * 4;
+
+        if (at < transfer->data)
+            position[i] = (int32_t)sim_read_payload(transfer, at, 4, "a coordinate");
+    }
+    return sim_find_pixel(transfer->thread, image, position);
+}
+
+static void read_pixel(const struct transfer *transfer, const struct image *image, uint32_t lane,
+                       const uint8_t *pixel)
+{
+    const union color stored = sim_unpack_pixel(image, pixel);
+    const union color color = sim_select_channels(image, &stored);
+    uint32_t at = lane * 4;
+
+    for_each_bit (channel, transfer->message->channel_mask) {
+        sim_write_result(transfer, at, 4, color.bits[channel], 0);
+        at += transfer->message->component_grfs * transfer->grf_bytes;
+    }
+}
+
+static void write_pixel(const struct transfer *transfer, const struct image *image, uint32_t lane,
+                        uint8_t *pixel)
+{
+    union color color = {{0}};
+    uint32_t at = transfer->data + lane * 4;
+
+    for_each_bit (channel, transfer->message->channel_mask) {
+        /* Programs may leave undefined the channels that the image lacks. */
+        if (image->format->fields[channel] != '-')
+            sim_read_payload(transfer, at, 4, "the color");
+        color.bits[channel] = load_u32(transfer->thread->registers + sim_payload_at(transfer, at));
+        at += transfer->message->component_grfs * transfer->grf_bytes;
+    }
+    sim_pack_pixel(image, &color, transfer->message->channel_mask, pixel);
+}
+
+void sim_access_image(const struct transfer *transfer)
+{
+    const enum sim_message_kind kind = transfer->message->kind;
+    struct sim_counts *counts = &transfer->thread->sim->counts;
+    struct image image;
+
+    if (!sim_open_image(transfer, &image))
+        return;
+    if (kind == SIM_MSG_ATOMIC && transfer->message->memory_bytes != image.pixel_bytes) {
+        sim_fault(transfer->thread, "unknown", "the atomic's size is not that of a pixel");
+        return;
+    }
+    for_each_bit (lane, transfer->lanes) {
+        uint8_t *pixel = find_lane_pixel(transfer, &image, lane);
+        uint8_t nowhere[8] = {0};
+
+        if (kind == SIM_MSG_LOAD)
+            read_pixel(transfer, &image, lane, pixel);
+        else if (kind == SIM_MSG_ATOMIC)
+            sim_apply_atomic(transfer, lane, pixel ? pixel : nowhere);
+        else if (pixel)
+            write_pixel(transfer, &image, lane, pixel);
+        *(kind == SIM_MSG_LOAD ? &counts->bytes_read : &counts->bytes_written) += image.pixel_bytes;
+    }
+}
+
+static int64_t clamp(int64_t value, uint64_t count)
+{
+    return value < 0 ? 0 : value < (int64_t)count ? value : (int64_t)count - 1;
+}
+
+/* Reads past an edge repeat the pixels on it. `at` is the byte's offset in the data. */
+static void move_byte(const struct transfer *transfer, const struct image *image, int64_t x,
+                      int64_t y, uint32_t at)
+{
+    const bool is_read = transfer->message->kind == SIM_MSG_LOAD;
+    const int64_t within = x & (image->pixel_bytes - 1);
+    const int64_t column = (x - within) / image->pixel_bytes;
+    const int64_t position[3] = {is_read ? clamp(column, image->surface.size[0]) : column,
+                                 is_read ? clamp(y, image->surface.size[1]) : y};
+    uint8_t *pixel = sim_find_pixel(transfer->thread, image, position);
+
+    if (pixel && is_read)
+        sim_write_result(transfer, at, 1, pixel[within], 0);
+    else if (pixel)
+        pixel[within] =
+            (uint8_t)sim_read_payload(transfer, transfer->grf_bytes + at, 1, "the data");
+}
+
+/* The header has the corner, in bytes and rows, and then both sizes less one. */
+void sim_access_rectangle(const struct transfer *transfer)
+{
+    struct sim_counts *counts = &transfer->thread->sim->counts;
+    const bool is_lsc = transfer->message->is_lsc;
+    const uint32_t at = is_lsc ? 20 : 0, height_bit = is_lsc ? 8 : 16;
+    const int64_t left = (int32_t)sim_read_payload(transfer, at, 4, "the header");
+    const int64_t top = (int32_t)sim_read_payload(transfer, at + 4, 4, "the header");
+    const uint32_t sizes =
+        (uint32_t)sim_read_payload(transfer, at + 8, is_lsc ? 2 : 4, "the header");
+    const uint32_t width = bit_field(sizes, 5, 0) + 1;
+    const uint32_t height = bit_field(sizes, height_bit + 5, height_bit) + 1;
+    const uint32_t row_bytes = max_u32(next_power_of_two(width), 4);
+    struct image image;
+
+    if (!sim_open_image(transfer, &image))
+        return;
+    for (uint32_t y = 0; y < height; y++) {
+        for (uint32_t x = 0; x < width; x++)
+            move_byte(transfer, &image, left + x, top + y, y * row_bytes + x);
+    }
+    *(transfer->message->kind == SIM_MSG_LOAD ? &counts->bytes_read : &counts->bytes_written) +=
+        (uint64_t)width * height;
+}
