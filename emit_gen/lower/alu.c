@@ -101,7 +101,13 @@ void emit_scalar(const struct lowering *lowering, const struct gen_inst *model,
                  const struct spread *operands, uint32_t count)
 {
     emit_piece(lowering, model, operands, count, 0, 1);
-    vector_last(&lowering->code->insts).no_mask = true;
+    struct gen_inst *inst = &vector_last(&lowering->code->insts);
+
+    inst->no_mask = true;
+    /* R5, R13: even one lane's destination has the stride of a wider source. */
+    if (gen_type_bytes(inst->src[0].type) > gen_type_bytes(inst->dst.type))
+        inst->dst.stride =
+            (uint8_t)(gen_type_bytes(inst->src[0].type) / gen_type_bytes(inst->dst.type));
 }
 
 static void emit_for(const struct lowering *lowering, const struct gen_inst *model,

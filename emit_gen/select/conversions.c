@@ -1,8 +1,8 @@
 /* Selects conversions between integers and floats of every size. */
 #include "emit_gen/select/selector.h"
 
-/* Beside a double, dwords must be spaced as doubles are (R5, R10), so they pass through a wide
- * value. */
+/* Beside a double, dwords must be spaced and aligned as doubles are (R5, R10), so they pass
+ * through a wide value. That holds for the result of a single lane too. */
 static void emit_conversion(struct selector *selector, struct mir_operand dst,
                             struct mir_operand source)
 {
@@ -10,12 +10,12 @@ static void emit_conversion(struct selector *selector, struct mir_operand dst,
 
     if (is_immediate(source))
         source = in_register(selector, source);
-    if (!varies(selector, dst) || !(narrows || (widens && varies(selector, source) &&
-                                                !selector->family->has_free_float_regions))) {
+    if (!narrows &&
+        !(widens && varies(selector, source) && !selector->family->has_free_float_regions)) {
         emit_unary(selector, GEN_MOV, dst, source);
         return;
     }
-    const struct mir_operand spaced = new_value(selector, GEN_DF, true);
+    const struct mir_operand spaced = new_temporary(selector, GEN_DF, dst);
 
     if (narrows) {
         emit_unary(selector, GEN_MOV, typed(spaced, dst.type), source);

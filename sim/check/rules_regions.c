@@ -55,7 +55,7 @@ static void check_narrow_destination(const struct sim_subject *s)
     const uint32_t size = sim_type_bytes(inst->dst.type);
     const uint32_t misalignment = inst->dst.offset_bytes % execution_bytes;
 
-    if (inst->exec_size == 1 || size >= execution_bytes || inst->dst.file == SIM_FILE_NULL)
+    if (size >= execution_bytes || inst->dst.file == SIM_FILE_NULL)
         return;
     if (size == 1 && inst->dst.hstride == 1) {
         sim_forbid(s, !is_plain_copy(inst), "R6", "only a plain copy may write packed bytes");
@@ -81,10 +81,8 @@ static void check_half_conversion(const struct sim_subject *s)
     const bool from_half = inst->src[0].type == SIM_HF && !sim_type_is_float(inst->dst.type);
 
     if (inst->opcode == SIM_OP_MOV && (to_half || from_half)) {
-        sim_forbid(s,
-                   (inst->exec_size > 1 && dst_stride_bytes(inst) != 4) ||
-                       inst->dst.offset_bytes % 4 != 0,
-                   "R7", "a conversion between integer and half must write aligned dwords");
+        sim_forbid(s, dst_stride_bytes(inst) != 4 || inst->dst.offset_bytes % 4 != 0, "R7",
+                   "a conversion between integer and half must write aligned dwords");
     }
 }
 
@@ -163,7 +161,7 @@ static void check_three_sources(const struct sim_subject *s)
 static void check_mixed_floats(const struct sim_subject *s)
 {
     const struct sim_inst *inst = s->inst;
-    const bool packs = inst->dst.type == SIM_HF && inst->dst.hstride == 1 && inst->exec_size > 1;
+    const bool packs = inst->dst.type == SIM_HF && inst->dst.hstride == 1;
 
     sim_forbid(s, packs && inst->dst.offset_bytes % 16 != 0, "R13",
                "a packed half destination is not 16-byte aligned");
