@@ -126,7 +126,8 @@ enum { IR_POOLED = 0xff };
     X(FENCE, "fence", 0, IR_EFFECT) /* imm.sync */ \
     X(BARRIER, "barrier", 0, IR_EFFECT | IR_CONVERGENT) /* of the work-group, after imm.sync's fence */ \
     X(SLM_POOL, "slm_pool", 0, IR_PURE) /* i32 address of the built-ins' shared pool; imm.pool */ \
-    /* Sub-groups, over the active lanes, on types of at most 32 bits other than bool. */ \
+    /* Sub-groups, over the active lanes, on types of at most 32 bits other than bool. A SHUFFLE \
+     * takes i64 too, so that a pointer keeps its root. */ \
     X(BALLOT, "ballot", 1, IR_CONVERGENT) /* i32 mask of the lanes where a bool holds */ \
     X(SHUFFLE, "shuffle", 2, IR_CONVERGENT) /* value, i32 lane modulo the width */ \
     X(REDUCE, "reduce", 1, IR_CONVERGENT) /* imm.reduction; i32 or f32 */ \

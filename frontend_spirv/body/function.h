@@ -262,6 +262,9 @@ const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct sp
                                           bool is_read);
 /* These take any scalar type. */
 ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane);
+ir_value spirv_first_active_lane(struct ir_builder *builder);
+/* For an operand that should be the same in all lanes. Programs count on IGC taking the first's. */
+ir_value spirv_from_first_lane(struct ir_builder *builder, ir_value value);
 ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct ir_reduction how);
 ir_value spirv_reduce_work_group(struct ir_builder *builder, ir_value value,
                                  struct ir_reduction how);

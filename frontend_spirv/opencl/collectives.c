@@ -11,11 +11,6 @@ static ir_value to_word(struct ir_builder *builder, ir_value flag)
     return ir_convert(builder, IR_ZEXT, IR_I32, flag);
 }
 
-static ir_value pack(struct ir_builder *builder, enum ir_type type, ir_value low, ir_value high)
-{
-    return ir_convert(builder, IR_BITCAST, type, ir_binary(builder, IR_PACK, low, high));
-}
-
 ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane)
 {
     const enum ir_type type = spirv_ir_type(builder, value);
@@ -23,12 +18,24 @@ ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane
     if (type == IR_BOOL)
         return ir_binary_const(builder, IR_NE,
                                spirv_shuffle(builder, to_word(builder, value), lane), 0);
-    if (ir_type_bits(type) < 64)
-        return ir_binary(builder, IR_SHUFFLE, value, lane);
-    const ir_value low = spirv_shuffle(builder, ir_unary(builder, IR_LOW, value), lane);
+    if (type == IR_F64)
+        return ir_convert(builder, IR_BITCAST, type,
+                          spirv_shuffle(builder, spirv_to_bits(builder, value), lane));
+    return ir_binary(builder, IR_SHUFFLE, value, lane);
+}
 
-    return pack(builder, type, low,
-                spirv_shuffle(builder, ir_unary(builder, IR_HIGH, value), lane));
+ir_value spirv_first_active_lane(struct ir_builder *builder)
+{
+    return ir_unary(builder, IR_CTZ,
+                    ir_unary(builder, IR_BALLOT, ir_const(builder, IR_BOOL, true)));
+}
+
+/* IGC reads lane 0 even when it is off, and then gets whatever its register holds. */
+ir_value spirv_from_first_lane(struct ir_builder *builder, ir_value value)
+{
+    if (ir_is_const(builder->func, value))
+        return value;
+    return spirv_shuffle(builder, value, spirv_first_active_lane(builder));
 }
 
 static ir_value identity(struct ir_builder *builder, enum ir_op op, enum ir_type type)

@@ -85,15 +85,17 @@ const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct sp
     return type;
 }
 
-/* Component i of lane n is element n + i * width. */
+/* Component i of lane n is element n + i * width, from the first lane's pointer. */
 void spirv_read_block_access(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
     const bool is_read = inst.opcode == SpvOpSubgroupBlockReadINTEL;
     const struct spirv_type *type = spirv_block_type(reader, inst, is_read);
     const uint32_t element_bytes = ir_type_bytes(type->scalar);
-    const struct spirv_place base =
+    struct spirv_place base =
         spirv_place_of(reader, inst.words[is_read ? OPERAND_0 : 1], element_bytes);
+
+    base.address = spirv_from_first_lane(builder, base.address);
     const struct spirv_place first = spirv_place_at(
         builder, base, spirv_query(builder, IR_QUERY_SUB_GROUP_LOCAL_ID), element_bytes);
     const ir_value width = spirv_query(builder, IR_QUERY_SUB_GROUP_MAX_SIZE);

@@ -17,17 +17,11 @@ static bool spans_work_group(struct spirv_reader *reader, struct spirv_inst inst
     return spirv_is_work_group_scope(reader, inst.words[SCOPE]);
 }
 
-static ir_value first_active_lane(struct ir_builder *builder)
-{
-    return ir_unary(builder, IR_CTZ,
-                    ir_unary(builder, IR_BALLOT, ir_const(builder, IR_BOOL, true)));
-}
-
 static ir_value differs_from_first_lane(struct spirv_reader *reader, uint32_t id)
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_value value = spirv_operand(reader, id);
-    const ir_value first = first_active_lane(builder);
+    const ir_value first = spirv_first_active_lane(builder);
     ir_value differs = ir_const(builder, IR_BOOL, false);
 
     spirv_check_lane_type(reader, value.type);
@@ -95,7 +89,7 @@ void spirv_read_group_broadcast(struct spirv_reader *reader, struct spirv_inst i
 
     spirv_check_lane_type(reader, type);
     if (inst.opcode == SpvOpGroupNonUniformBroadcastFirst)
-        source = first_active_lane(builder);
+        source = spirv_first_active_lane(builder);
     else if (is_work_group)
         source = has_local_id(reader, inst.words[OPERAND_2]);
     else
@@ -187,7 +181,7 @@ void spirv_read_elect(struct spirv_reader *reader, struct spirv_inst inst)
 
     spirv_require_sub_group(reader, inst);
     *spirv_result(reader, spirv_result_of(reader, inst, TYPE_BOOL, 1)) =
-        ir_binary(builder, IR_EQ, lane, first_active_lane(builder));
+        ir_binary(builder, IR_EQ, lane, spirv_first_active_lane(builder));
 }
 
 void spirv_read_ballot(struct spirv_reader *reader, struct spirv_inst inst)

@@ -276,9 +276,7 @@ void spirv_read_image_block_access(struct spirv_reader *reader, struct spirv_ins
     access.head.imm.image.block_bytes = (uint8_t)ir_type_bytes(type->scalar);
     access.head.imm.image.has_integers = true;
     for (uint32_t i = X; i <= Y; i++)
-        access.args[i] = ir_emit(
-            builder,
-            (struct ir_inst){.op = IR_SHUFFLE, .type = IR_I32, .args = {access.args[i], zero}});
+        access.args[i] = spirv_from_first_lane(builder, access.args[i]);
     while (!is_read && access.arg_count < DATA + CHANNELS)
         access.args[access.arg_count++] = zero;
     for (uint32_t i = 0; i < type->count; i++) {

@@ -239,6 +239,7 @@ struct pair pair_compute(struct ir_builder *builder, const struct ir_inst *inst)
     case IR_LSHR:
     case IR_ASHR: return shift(builder, op, a, inst->args[1]);
     case IR_ROTL: return rotate(builder, a, inst->args[1]);
+    case IR_SHUFFLE: return each(builder, op, a, (struct pair){inst->args[1], inst->args[1]});
     case IR_ABS:
     case IR_NOT:
     case IR_CLZ:

@@ -50,7 +50,7 @@ static bool sweep(struct arena *arena, const struct ir_func *func, ir_value *roo
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
 
-        if (inst->op == IR_OFFSET) {
+        if (inst->op == IR_OFFSET || inst->op == IR_SHUFFLE) {
             roots[value] = roots[inst->args[0]];
         } else if (inst->op == IR_SELECT) {
             roots[value] =
@@ -84,6 +84,7 @@ static uint8_t kind_of_use(const struct ir_func *func, const ir_value *roots, ir
     case IR_LOAD: return ROOT_READ | order;
     case IR_STORE: return operand == 0 ? ROOT_WRITTEN | order : ROOT_ESCAPES;
     case IR_ATOMIC: return operand == 0 ? ROOT_READ | ROOT_WRITTEN | ROOT_ORDERED : ROOT_ESCAPES;
+    case IR_SHUFFLE:
     case IR_OFFSET: return operand == 0 ? 0 : ROOT_ESCAPES;
     case IR_SELECT:
     case IR_PHI: return roots[user] != IR_NONE ? 0 : ROOT_ESCAPES;

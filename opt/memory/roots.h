@@ -14,7 +14,7 @@ enum root_use {
 
 struct roots {
     /* Per value: the SLOT, GLOBAL or pointer PARAM of a kernel that it comes from through OFFSET,
-     * SELECT and PHI alone, or IR_NONE. */
+     * SHUFFLE, SELECT and PHI alone, or IR_NONE. */
     ir_value *of;
     uint8_t *uses; /* per leaf: enum root_use bits */
 };
