@@ -6,7 +6,7 @@
 
 static bool is_float_conversion(enum ir_op op)
 {
-    return op >= IR_FCONVERT && op <= IR_FTOU;
+    return ir_op_is(op, IR_CLASS_FLOAT_CONVERSION);
 }
 
 static bool is_lacking(const struct target_family *family, enum ir_op op, enum ir_type to,
@@ -31,7 +31,9 @@ static bool is_lacking(const struct target_family *family, enum ir_op op, enum i
     case IR_UTOF: return is_soft || from != IR_I32 || to == IR_F16;
     case IR_FTOS:
     case IR_FTOU: return is_soft || to != IR_I32 || from == IR_F16;
-    default: return is_soft && ((op >= IR_FADD && op <= IR_FABS) || (op >= IR_FEQ && op <= IR_FLE));
+    default:
+        return is_soft && (ir_op_is(op, IR_CLASS_FLOAT) || ir_op_is(op, IR_CLASS_SIGN) ||
+                           ir_op_is(op, IR_CLASS_FLOAT_COMPARISON));
     }
 }
 
@@ -39,8 +41,17 @@ bool builtin_must_expand(const struct context *ctx, const struct ir_func *func, 
 {
     const struct ir_inst *inst = ir_inst(func, value);
 
-    return inst->op >= IR_SDIV && inst->op <= IR_FTOU &&
-           is_lacking(ctx->target->family, inst->op, inst->type, ir_type_of(func, inst->args[0]));
+    switch (ir_op_class(inst->op)) {
+    case IR_CLASS_DIVISION:
+    case IR_CLASS_FLOAT:
+    case IR_CLASS_SIGN:
+    case IR_CLASS_ROUNDING:
+    case IR_CLASS_FLOAT_COMPARISON:
+    case IR_CLASS_FLOAT_CONVERSION:
+        return is_lacking(ctx->target->family, inst->op, inst->type,
+                          ir_type_of(func, inst->args[0]));
+    default: return false;
+    }
 }
 
 static bool has_fp64(const struct ir_builder *builder)
@@ -70,16 +81,15 @@ static ir_value convert_float(struct ir_builder *builder, enum ir_type to, enum 
 static ir_value expand_integer_division(struct ir_builder *builder, const struct ir_inst *inst)
 {
     static const uint16_t divisions[][2] = {
-        {ROUTINE_integer_sdiv32, ROUTINE_integer_sdiv64},
-        {ROUTINE_integer_udiv32, ROUTINE_integer_udiv64},
-        {ROUTINE_integer_srem32, ROUTINE_integer_srem64},
-        {ROUTINE_integer_urem32, ROUTINE_integer_urem64},
+        [IR_SDIV] = {ROUTINE_integer_sdiv32, ROUTINE_integer_sdiv64},
+        [IR_UDIV] = {ROUTINE_integer_udiv32, ROUTINE_integer_udiv64},
+        [IR_SREM] = {ROUTINE_integer_srem32, ROUTINE_integer_srem64},
+        [IR_UREM] = {ROUTINE_integer_urem32, ROUTINE_integer_urem64},
     };
-    const bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM;
+    const bool is_signed = ir_op_has(inst->op, IR_SIGNED);
 
     if (inst->type >= IR_I32)
-        return builtin_splice(builder, divisions[inst->op - IR_SDIV][inst->type == IR_I64],
-                              inst->args);
+        return builtin_splice(builder, divisions[inst->op][inst->type == IR_I64], inst->args);
 
     const ir_value a = ir_resize(builder, IR_I32, inst->args[0], is_signed);
     const ir_value b = ir_resize(builder, IR_I32, inst->args[1], is_signed);

@@ -17,6 +17,7 @@ enum step_op {
     STEP_WHILE, /* condition */
     STEP_END_LOOP,
 };
+_Static_assert(STEP_END_LOOP <= UINT8_MAX, "a byte holds a step's operation");
 
 enum { STEP_ARGS = 4, MAX_ROUTINE_PARAMS = 3, MAX_ROUTINE_STEPS = 1024, MAX_NESTING = 4 };
 

@@ -1,11 +1,5 @@
 #include "ir/ir.h"
 
-const struct ir_op_info ir_op_infos[IR_OP_COUNT] = {
-#define X(name, text, operands, properties) {text, operands, properties},
-    IR_OPS(X)
-#undef X
-};
-
 struct ir_func *ir_func_new(struct arena *arena, const char *name)
 {
     struct ir_func *func = arena_new(arena, struct ir_func);
@@ -15,6 +9,17 @@ struct ir_func *ir_func_new(struct arena *arena, const char *name)
     vector_push(arena, &func->insts, (struct ir_inst){.op = IR_NOP});
     ir_add_block(func);
     return func;
+}
+
+bool ir_func_has_class(const struct ir_func *func, enum ir_op_class op_class)
+{
+    for (uint32_t word = 0; word < COUNT_OF(func->op_set); word++) {
+        for (uint64_t ops = func->op_set[word]; ops != 0; ops &= ops - 1) {
+            if (ir_op_is(64 * word + lowest_bit(ops), op_class))
+                return true;
+        }
+    }
+    return false;
 }
 
 ir_func_id ir_module_add_func(struct context *ctx, struct ir_module *module, struct ir_func *func)

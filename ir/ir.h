@@ -18,8 +18,6 @@ typedef uint32_t ir_global_id;
 enum { IR_NONE = 0, IR_ENTRY_BLOCK = 0 };
 #define IR_NO_INDEX UINT32_MAX
 
-enum ir_type { IR_VOID, IR_BOOL, IR_I8, IR_I16, IR_I32, IR_I64, IR_F16, IR_F32, IR_F64, IR_TUPLE };
-
 enum ir_inst_flag {
     IR_CONTRACT = 1 << 0, /* FMUL and FADD: may fuse when both have it */
     IR_FAST = 1 << 1,     /* floats: no NaNs, infinities or signed zeros; may reassociate */
@@ -182,8 +180,6 @@ union ir_immediate {
     struct ir_extent pool;
 };
 
-enum { IR_INLINE_ARGS = 4 };
-
 struct ir_inst {
     uint8_t op;     /* enum ir_op */
     uint8_t type;   /* enum ir_type */
@@ -289,8 +285,9 @@ struct ir_func {
     /* Kept by ir/build/tidy.h. */
     index_vector lists; /* holds the blocks' vectors */
     uint32_t leaf_end;  /* the first value that is no leaf */
-    uint64_t op_set[2]; /* which operations occur, so that passes can skip the function */
-    uint32_t type_set;  /* likewise */
+                        /* Which operations occur, so that passes can skip the function. */
+    uint64_t op_set[(IR_OP_COUNT + 63) / 64];
+    uint32_t type_set; /* likewise */
     uint32_t loop_count;
     bool is_folded; /* the last change was a rewrite (ir/build/rewrite.h) that left nothing to fold
                      */
@@ -330,19 +327,6 @@ struct ir_module {
     uint64_t copy_budget;  /* instructions that inlining and unrolling may still add by choice */
     uint32_t *builtin_ids; /* what builtins/ has imported so far */
 };
-
-struct ir_op_info {
-    char name[15];
-    uint8_t arg_count; /* or IR_POOLED */
-    uint8_t properties;
-};
-
-extern const struct ir_op_info ir_op_infos[IR_OP_COUNT];
-
-static inline bool ir_op_has(enum ir_op op, enum ir_op_property properties)
-{
-    return (ir_op_infos[op].properties & properties) != 0;
-}
 
 static inline struct ir_inst *ir_inst(const struct ir_func *func, ir_value value)
 {
@@ -385,6 +369,8 @@ static inline bool ir_func_has_op(const struct ir_func *func, enum ir_op op)
 {
     return func->op_set[op / 64] >> op % 64 & 1;
 }
+
+bool ir_func_has_class(const struct ir_func *func, enum ir_op_class op_class);
 
 static inline bool ir_func_has_type(const struct ir_func *func, enum ir_type type)
 {
@@ -443,15 +429,9 @@ static inline enum ir_type ir_pointer_type(enum ir_space space)
                : IR_I32;
 }
 
-static inline bool ir_is_address_step(enum ir_op op)
-{
-    return op >= IR_ADVANCE && op <= IR_USCALE;
-}
-
-/* Whether the instruction's first operand is an address that imm.access describes. */
 static inline bool ir_is_access(const struct ir_inst *inst)
 {
-    return inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_ATOMIC;
+    return ir_op_is(inst->op, IR_CLASS_ACCESS);
 }
 
 static inline uint32_t ir_access_bytes(struct ir_access access)

@@ -64,14 +64,9 @@ static bool inst_varies(const struct analysis *analysis, ir_value value, ir_bloc
     switch (inst->op) {
     case IR_WORKITEM: return ir_query_varies(inst->imm.bits);
     case IR_IMAGE_QUERY: return false;
-    case IR_ATOMIC:
-    case IR_CALL:
-    case IR_CALL_INDIRECT:
-    case IR_IMAGE_READ:
-    case IR_IMAGE_SAMPLE: return true;
     default: break;
     }
-    if (analysis->computes_per_lane)
+    if (analysis->computes_per_lane || ir_op_has(inst->op, IR_VARIES))
         return true;
     switch (inst->op) {
     case IR_PHI: return phi_varies(analysis, value, block);

@@ -13,7 +13,7 @@ struct output {
 };
 
 static const char *const op_names[] = {
-#define X(name, text, operands, properties) "IR_" #name,
+#define X(name, ...) "IR_" #name,
     IR_OPS(X)
 #undef X
         "STEP_CALL",

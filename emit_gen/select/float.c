@@ -86,9 +86,13 @@ static void select_sign_change(struct selector *selector, ir_value value, struct
 
 void select_float(struct selector *selector, ir_value value)
 {
-    static const uint8_t roundings[] = {GEN_RNDD, GEN_RNDU, GEN_RNDZ, GEN_RNDE};
-    static const uint8_t functions[] = {GEN_MATH_INV, GEN_MATH_SQRT, GEN_MATH_RSQRT, GEN_MATH_EXP,
-                                        GEN_MATH_LOG, GEN_MATH_SIN,  GEN_MATH_COS};
+    static const uint8_t roundings[] = {
+        [IR_FLOOR] = GEN_RNDD, [IR_CEIL] = GEN_RNDU, [IR_FTRUNC] = GEN_RNDZ, [IR_RINT] = GEN_RNDE};
+    static const uint8_t functions[] = {
+        [IR_NATIVE_RCP] = GEN_MATH_INV,     [IR_NATIVE_SQRT] = GEN_MATH_SQRT,
+        [IR_NATIVE_RSQRT] = GEN_MATH_RSQRT, [IR_NATIVE_EXP2] = GEN_MATH_EXP,
+        [IR_NATIVE_LOG2] = GEN_MATH_LOG,    [IR_NATIVE_SIN] = GEN_MATH_SIN,
+        [IR_NATIVE_COS] = GEN_MATH_COS};
     const struct ir_inst *inst = inst_of(selector, value);
     const struct mir_operand dst = own(selector, value);
     const ir_value saturated = find_saturated(selector, value);
@@ -103,12 +107,11 @@ void select_float(struct selector *selector, ir_value value)
             inst->op == IR_FMIN ? GEN_LT : GEN_GE;
     else if (inst->op == IR_FNEG || inst->op == IR_FABS)
         select_sign_change(selector, value, dst);
-    else if (inst->op >= IR_FLOOR && inst->op <= IR_RINT)
-        emit_unary(selector, roundings[inst->op - IR_FLOOR], dst,
-                   use_float(selector, inst->args[0]));
-    else if (inst->op >= IR_NATIVE_RCP && inst->op <= IR_NATIVE_COS)
+    else if (ir_op_is(inst->op, IR_CLASS_ROUNDING))
+        emit_unary(selector, roundings[inst->op], dst, use_float(selector, inst->args[0]));
+    else if (ir_op_is(inst->op, IR_CLASS_NATIVE))
         emit_unary(selector, GEN_MATH, dst, use_float(selector, inst->args[0]))->function =
-            functions[inst->op - IR_NATIVE_RCP];
+            functions[inst->op];
     else
         fail(selector->ctx, FAILURE_INTERNAL, "%s reached selection", ir_op_infos[inst->op].name);
 }

@@ -42,36 +42,29 @@ static void select_operation(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
 
+    switch (ir_op_class(inst->op)) {
+    case IR_CLASS_ACCESS: select_memory(selector, value); return;
+    case IR_CLASS_SYNC: select_synchronisation(selector, value); return;
+    case IR_CLASS_SUB_GROUP: select_sub_group(selector, value); return;
+    case IR_CLASS_IMAGE: select_image(selector, value); return;
+    case IR_CLASS_CALL: select_call(selector, value); return;
+    case IR_CLASS_ADDRESS: select_address_step(selector, value, own(selector, value)); return;
+    case IR_CLASS_COMPARISON:
+    case IR_CLASS_FLOAT_COMPARISON: select_comparison(selector, value); return;
+    case IR_CLASS_CAST:
+    case IR_CLASS_FLOAT_CONVERSION:
+    case IR_CLASS_HALVES: select_conversion(selector, value); return;
+    default: break;
+    }
     switch (inst->op) {
     case IR_WORKITEM: select_query(selector, value); break;
     case IR_EXTRACT: select_extract(selector, value); break;
     case IR_SELECT: select_choice(selector, value); break;
-    case IR_LOAD:
-    case IR_STORE:
-    case IR_ATOMIC: select_memory(selector, value); break;
-    case IR_FENCE:
-    case IR_BARRIER: select_synchronisation(selector, value); break;
-    case IR_BALLOT:
-    case IR_SHUFFLE:
-    case IR_REDUCE: select_sub_group(selector, value); break;
-    case IR_IMAGE_READ:
-    case IR_IMAGE_SAMPLE:
-    case IR_IMAGE_WRITE:
-    case IR_IMAGE_QUERY: select_image(selector, value); break;
-    case IR_CALL:
-    case IR_CALL_INDIRECT: select_call(selector, value); break;
     case IR_JUMP: emit(selector, (struct mir_inst){.op = MIR_JUMP}, NULL, 0); break;
     case IR_BRANCH: select_branch(selector, value); break;
     case IR_RETURN: select_return(selector, value); break;
     default:
-        if (ir_is_address_step(inst->op))
-            select_address_step(selector, value, own(selector, value));
-        else if (inst->op >= IR_EQ && inst->op <= IR_FLE)
-            select_comparison(selector, value);
-        else if ((inst->op >= IR_ZEXT && inst->op <= IR_FTOU) ||
-                 (inst->op >= IR_PACK && inst->op <= IR_HIGH))
-            select_conversion(selector, value);
-        else if (ir_type_is_float(inst->type))
+        if (ir_type_is_float(inst->type))
             select_float(selector, value);
         else
             select_integer(selector, value);

@@ -9,7 +9,7 @@ struct comparison {
 
 static bool is_comparison(const struct ir_inst *inst)
 {
-    return inst->op >= IR_EQ && inst->op <= IR_FLE;
+    return ir_is_comparison(inst->op);
 }
 
 static uint8_t mirrored(enum gen_condition condition)
@@ -33,14 +33,16 @@ static void invert(struct comparison *comparison)
 
 static struct comparison compare(struct selector *selector, const struct ir_inst *inst)
 {
-    static const uint8_t conditions[] = {GEN_EQ, GEN_NE, GEN_LT, GEN_LE, GEN_LT,
-                                         GEN_LE, GEN_EQ, GEN_NE, GEN_LT, GEN_LE};
+    static const uint8_t conditions[] = {
+        [IR_EQ] = GEN_EQ,  [IR_NE] = GEN_NE,  [IR_SLT] = GEN_LT, [IR_SLE] = GEN_LE,
+        [IR_ULT] = GEN_LT, [IR_ULE] = GEN_LE, [IR_FEQ] = GEN_EQ, [IR_FNE] = GEN_NE,
+        [IR_FLT] = GEN_LT, [IR_FLE] = GEN_LE};
     const bool swaps = ir_is_const(selector->source, inst->args[0]);
     const bool is_signed = inst->op == IR_SLT || inst->op == IR_SLE;
-    const uint8_t condition = conditions[inst->op - IR_EQ];
+    const uint8_t condition = conditions[inst->op];
     struct comparison result = {.test = {GEN_CMP, swaps ? mirrored(condition) : condition, false}};
 
-    if (inst->op >= IR_FEQ) {
+    if (ir_op_is(inst->op, IR_CLASS_FLOAT_COMPARISON)) {
         result.a = use_float(selector, inst->args[swaps]);
         result.b = use_float(selector, inst->args[!swaps]);
     } else {
@@ -92,7 +94,7 @@ static struct comparison select_test(struct selector *selector, ir_value value, 
     struct comparison comparison;
 
     if (!compares_in_place(selector, inst) ||
-        (is_chained && ((is_inverted && inst->op >= IR_FLT) ||
+        (is_chained && ((is_inverted && (inst->op == IR_FLT || inst->op == IR_FLE)) ||
                         inst_of(selector, inst->args[0])->type == IR_F64))) {
         comparison = test_mask(selector, value);
     } else if (tests_bits(selector, value)) {

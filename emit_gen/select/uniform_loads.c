@@ -168,7 +168,7 @@ struct mir_operand uniform_address(struct selector *selector, struct gen_message
     /* An address that is computed for this alone is computed in place. */
     const struct ir_inst *inst = inst_of(selector, address);
     if (source.kind == MIR_VALUE && source.value == selector->values[address].own &&
-        inst->op >= IR_ADD && inst->op <= IR_ASHR && inst->block == selector->block &&
+        ir_is_integer_arithmetic(inst->op) && inst->block == selector->block &&
         selector->values[address].use_count == 1 && message->offset == 0) {
         selector->func->values.items[source.value].size_bytes = (uint16_t)size_bytes;
         selector->func->values.items[source.value].alignment = (uint8_t)selector->family->grf_bytes;

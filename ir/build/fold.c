@@ -159,16 +159,22 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
         order_operands(builder, inst);
     if (builder->numbering->fold_depth > MAX_FOLD_DEPTH && !must_fold(inst))
         return IR_NONE;
-    if (op >= IR_ADD && op <= IR_ABS)
-        return ir_fold_arithmetic(builder, inst);
-    if (op >= IR_AND && op <= IR_ROTL)
-        return ir_fold_bits(builder, inst);
-    if ((op >= IR_FADD && op <= IR_RINT) || (op >= IR_FEQ && op <= IR_FLE))
-        return ir_fold_float(builder, inst);
-    if (op >= IR_EQ && op <= IR_ULE)
-        return ir_fold_comparison(builder, inst);
-    if ((op >= IR_ZEXT && op <= IR_FTOU) || (op >= IR_PACK && op <= IR_HIGH))
-        return ir_fold_conversion(builder, inst);
+    switch (ir_op_class(op)) {
+    case IR_CLASS_ARITHMETIC:
+    case IR_CLASS_DIVISION:
+    case IR_CLASS_CARRY: return ir_fold_arithmetic(builder, inst);
+    case IR_CLASS_LOGIC:
+    case IR_CLASS_SHIFT: return ir_fold_bits(builder, inst);
+    case IR_CLASS_FLOAT:
+    case IR_CLASS_SIGN:
+    case IR_CLASS_ROUNDING: return ir_fold_float(builder, inst);
+    case IR_CLASS_COMPARISON: return ir_fold_comparison(builder, inst);
+    case IR_CLASS_CAST:
+    case IR_CLASS_FLOAT_CONVERSION:
+    case IR_CLASS_HALVES: return ir_fold_conversion(builder, inst);
+    case IR_CLASS_POINTER: return fold_pointer(builder, inst);
+    default: break;
+    }
     switch (op) {
     case IR_WORKITEM: return fold_query(builder, inst);
     case IR_LOAD: return fold_constant_load(builder, inst, 0);
@@ -176,12 +182,6 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
         return fold_constant_load(builder, ir_inst(builder->func, inst->args[0]), inst->imm.bits);
     case IR_ADVANCE: return fold_advance(builder, inst);
     case IR_SELECT: return ir_fold_select(builder, inst);
-    case IR_ADD_HIGH:
-    case IR_SUB_HIGH: return ir_fold_arithmetic(builder, inst);
-    case IR_OFFSET:
-    case IR_TO_GENERIC:
-    case IR_FROM_GENERIC:
-    case IR_IS_SPACE: return fold_pointer(builder, inst);
     default: return IR_NONE;
     }
 }

@@ -197,6 +197,10 @@ ir_value ir_fold_arithmetic(struct ir_builder *builder, struct ir_inst *inst)
     case IR_ABS: return ir_is_never_negative(builder, inst->args[0]) ? inst->args[0] : IR_NONE;
     case IR_ADD_HIGH:
     case IR_SUB_HIGH: return fold_high_half(builder, inst);
-    default: return fold_extreme(builder, inst);
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_UMIN:
+    case IR_UMAX: return fold_extreme(builder, inst);
+    default: return IR_NONE;
     }
 }

@@ -192,8 +192,8 @@ static ir_value fold_shift_of_shift(struct ir_builder *builder, const struct ir_
 
     if (inst->op == IR_SHL && ir_match_with_const(builder, &left, IR_MUL, &inner))
         return ir_binary_const(builder, IR_MUL, left.args[0], inner << count);
-    if (left.op < IR_SHL || left.op > IR_ASHR || !ir_match_const(builder, left.args[1], &inner) ||
-        inner >= width)
+    if (!ir_op_is(left.op, IR_CLASS_SHIFT) || left.op == IR_ROTL ||
+        !ir_match_const(builder, left.args[1], &inner) || inner >= width)
         return IR_NONE;
     if (left.op == inst->op && inner + count < width)
         return ir_binary_const(builder, inst->op, left.args[0], inner + count);

@@ -38,7 +38,7 @@ static bool is_mask(const struct ir_builder *builder, const struct ir_inst *inst
 
 static bool combines_masks(const struct ir_builder *builder, const struct ir_inst *inst)
 {
-    return inst->op >= IR_AND && inst->op <= IR_XOR &&
+    return ir_op_is(inst->op, IR_CLASS_LOGIC) && inst->op != IR_NOT &&
            is_mask(builder, ir_inst(builder->func, inst->args[0])) &&
            is_mask(builder, ir_inst(builder->func, inst->args[1]));
 }
@@ -64,7 +64,7 @@ static ir_value fold_comparison_of_choice(struct ir_builder *builder, const stru
             choices[1] = ir_type_mask(step->type);
             break;
         }
-        if (step_count == MAX_STEPS || step->op < IR_ADD || step->op > IR_ASHR ||
+        if (step_count == MAX_STEPS || !ir_is_integer_arithmetic(step->op) ||
             !ir_match_const(builder, step->args[1], &bits))
             return IR_NONE;
         steps[step_count++] = step;
@@ -179,7 +179,8 @@ ir_value ir_fold_comparison(struct ir_builder *builder, struct ir_inst *inst)
     for (uint32_t side = 0; side < 2 && folded == IR_NONE; side++)
         folded = fold_comparison_of_choice(builder, inst, side);
     if (folded == IR_NONE)
-        folded = op <= IR_NE ? fold_equality(builder, inst) : fold_order(builder, inst);
+        folded =
+            op == IR_EQ || op == IR_NE ? fold_equality(builder, inst) : fold_order(builder, inst);
     if (folded == IR_NONE && ir_type_of(builder->func, inst->args[0]) == IR_I64)
         folded = narrow_comparison(builder, inst);
     return folded;

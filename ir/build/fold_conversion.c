@@ -104,7 +104,7 @@ ir_value ir_fold_conversion(struct ir_builder *builder, struct ir_inst *inst)
 {
     struct ir_inst from = ir_def(builder, inst->args[0]);
 
-    if (from.type == inst->type && inst->op >= IR_ZEXT)
+    if (from.type == inst->type && !ir_op_is(inst->op, IR_CLASS_HALVES))
         return inst->args[0];
     if (from.op == IR_UNDEF && inst->op != IR_PACK)
         return inst->op == IR_ZEXT || inst->op == IR_SEXT ? ir_const(builder, inst->type, 0)

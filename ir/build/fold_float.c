@@ -119,7 +119,7 @@ ir_value ir_fold_float(struct ir_builder *builder, struct ir_inst *inst)
     case IR_FLOOR:
     case IR_CEIL:
     case IR_FTRUNC:
-    case IR_RINT: return first.op >= IR_FLOOR && first.op <= IR_RINT ? inst->args[0] : IR_NONE;
+    case IR_RINT: return ir_op_is(first.op, IR_CLASS_ROUNDING) ? inst->args[0] : IR_NONE;
     default: return IR_NONE;
     }
 }

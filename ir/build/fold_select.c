@@ -72,6 +72,5 @@ ir_value ir_fold_select(struct ir_builder *builder, struct ir_inst *inst)
         if (if_true.imm.bits == 1 || if_true.imm.bits == ir_type_mask(inst->type))
             return ir_resize(builder, inst->type, condition, if_true.imm.bits != 1);
     }
-    return test.op >= IR_EQ && test.op <= IR_FLE ? fold_select_of_compared(builder, &test, yes, no)
-                                                 : IR_NONE;
+    return ir_is_comparison(test.op) ? fold_select_of_compared(builder, &test, yes, no) : IR_NONE;
 }

@@ -24,21 +24,19 @@ ir_value ir_leaf(struct ir_builder *builder, enum ir_op op, enum ir_type type, u
 
 static bool is_float_arithmetic(enum ir_op op)
 {
-    return (op >= IR_FADD && op <= IR_FMAX) || (op >= IR_FEQ && op <= IR_FLE);
+    return ir_op_is(op, IR_CLASS_FLOAT) || ir_op_is(op, IR_CLASS_FLOAT_COMPARISON);
 }
 
+/* The one that the table names, or else that of the first operand which shares it. */
 static enum ir_type result_type(const struct ir_func *func, enum ir_op op, ir_value a, ir_value b)
 {
-    if (op >= IR_EQ && op <= IR_FLE)
-        return IR_BOOL;
-    switch (op) {
-    case IR_SELECT: return ir_type_of(func, b);
-    case IR_PACK: return IR_I64;
-    case IR_LOW:
-    case IR_HIGH:
-    case IR_BALLOT: return IR_I32;
-    default: return ir_type_of(func, a);
-    }
+    const struct ir_op_info *info = &ir_op_infos[op];
+
+    if (info->args[0] == IR_RULE_SAME)
+        return ir_type_of(func, a);
+    if (info->result <= IR_TUPLE)
+        return info->result;
+    return info->result == IR_RULE_WIDE ? IR_I64 : ir_type_of(func, b);
 }
 
 ir_value ir_ternary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c)
@@ -63,7 +61,7 @@ ir_value ir_binary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_val
 
 ir_value ir_binary_const(struct ir_builder *builder, enum ir_op op, ir_value a, uint64_t bits)
 {
-    const bool is_count = (op >= IR_SHL && op <= IR_ROTL) || op == IR_SHUFFLE;
+    const bool is_count = ir_op_infos[op].args[1] == IR_I32;
 
     return ir_binary(builder, op, a,
                      ir_const(builder, is_count ? IR_I32 : ir_type_of(builder->func, a), bits));

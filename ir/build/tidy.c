@@ -220,7 +220,7 @@ static void make_room(struct tidier *tidier)
     RENEW(func->arena, &func->lists, tidier->live_count + tidier->edge_count);
     RENEW(func->arena, &func->slots, tidier->draft->slots.count);
     RENEW(func->arena, &func->lines, tidier->draft->lines.count ? tidier->live_count : 0);
-    func->op_set[0] = func->op_set[1] = 0;
+    memset(func->op_set, 0, sizeof func->op_set);
     func->type_set = func->loop_count = 0;
 }
 
@@ -247,7 +247,6 @@ static uint32_t move_insts(const struct tidier *tidier, index_vector list, ir_bl
     ir_value *number = tidier->number;
     const ir_value first = func->insts.count;
     ir_value value = first;
-    uint64_t low_ops = 0, high_ops = 0;
     uint32_t types = 0;
 
     for (uint32_t i = 0; i < list.count; i++) {
@@ -259,8 +258,7 @@ static uint32_t move_insts(const struct tidier *tidier, index_vector list, ir_bl
             continue;
         *inst = *old;
         inst->block = block;
-        low_ops |= (uint64_t)(op < 64) << op % 64;
-        high_ops |= (uint64_t)(op >= 64) << op % 64;
+        func->op_set[op / 64] |= UINT64_C(1) << op % 64;
         types |= 1U << old->type;
         if (ir_op_infos[op].arg_count == IR_POOLED) {
             move_operands(tidier, inst);
@@ -270,8 +268,6 @@ static uint32_t move_insts(const struct tidier *tidier, index_vector list, ir_bl
         }
         number[list.items[i]] = value++;
     }
-    func->op_set[0] |= low_ops;
-    func->op_set[1] |= high_ops;
     func->type_set |= types;
     func->insts.count = value;
     return value - first;

@@ -11,46 +11,47 @@
     "even_lane_x "                                                                            \
     "global_linear_id local_linear_id sub_group_id sub_group_size sub_group_count "           \
     "enqueued_sub_group_count"
-#define X(name, text, operands, properties) text " "
+#define X(name, text, ...) text " "
 const char ir_op_words[] = IR_OPS(X);
 #undef X
 
+#define KIND(name) (1U << IR_IMM_##name)
 #define MEMBER(member) \
     offsetof(union ir_immediate, member), sizeof(((union ir_immediate *)0)->member)
 
 static const struct ir_field fields[] = {
-    {IR_WORKITEM, IR_WORKITEM, MEMBER(ref.index), NULL, QUERY_WORDS},
-    {IR_EXTRACT, IR_EXTRACT, MEMBER(ref.index), "index", NULL},
-    {IR_TO_GENERIC, IR_IS_SPACE, MEMBER(ref.index), NULL, IR_SPACE_WORDS},
-    {IR_LOAD, IR_ATOMIC, MEMBER(access.space), NULL, IR_SPACE_WORDS},
-    {IR_ATOMIC, IR_ATOMIC, MEMBER(access.atomic), NULL, ATOMIC_WORDS},
-    {IR_LOAD, IR_ATOMIC, MEMBER(access.surface), "argument", NULL},
-    {IR_LOAD, IR_STORE, MEMBER(access.count), "count", NULL},
-    {IR_LOAD, IR_ATOMIC, MEMBER(access.alignment_log2), "align_log2", NULL},
-    {IR_COPY_MEMORY, IR_COPY_MEMORY, MEMBER(copy.to_space), NULL, IR_SPACE_WORDS},
-    {IR_COPY_MEMORY, IR_COPY_MEMORY, MEMBER(copy.from_space), NULL, IR_SPACE_WORDS},
-    {IR_COPY_MEMORY, IR_COPY_MEMORY, MEMBER(copy.to_alignment_log2), "to_align_log2", NULL},
-    {IR_COPY_MEMORY, IR_COPY_MEMORY, MEMBER(copy.from_alignment_log2), "from_align_log2", NULL},
-    {IR_FENCE, IR_BARRIER, MEMBER(sync.scope), NULL, SCOPE_WORDS},
-    {IR_FENCE, IR_BARRIER, MEMBER(sync.memories), "memories", NULL},
-    {IR_SSCALE, IR_USCALE, MEMBER(ref.index), "shift", NULL},
-    {IR_SLM_POOL, IR_SLM_POOL, MEMBER(pool.size_bytes), "size", NULL},
-    {IR_SLM_POOL, IR_SLM_POOL, MEMBER(pool.alignment), "align", NULL},
-    {IR_REDUCE, IR_REDUCE, MEMBER(reduction.op), NULL, ir_op_words},
-    {IR_REDUCE, IR_REDUCE, MEMBER(reduction.scan), NULL, "all inclusive exclusive"},
-    {IR_REDUCE, IR_REDUCE, MEMBER(reduction.cluster), "cluster", NULL},
-    {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.shape), NULL, SHAPE_WORDS},
-    {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.coordinates), "coordinates", NULL},
-    {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.has_integers), NULL, "floats integers"},
-    {IR_IMAGE_READ, IR_IMAGE_WRITE, MEMBER(image.block_bytes), "block", NULL},
-    {IR_IMAGE_QUERY, IR_IMAGE_QUERY, MEMBER(ref.index), NULL, IMAGE_QUERY_WORDS},
-    {IR_CALL_INDIRECT, IR_CALL_INDIRECT, MEMBER(ref.index), "words", NULL},
+    {KIND(QUERY), MEMBER(ref.index), NULL, QUERY_WORDS},
+    {KIND(INDEX), MEMBER(ref.index), "index", NULL},
+    {KIND(SPACE), MEMBER(ref.index), NULL, IR_SPACE_WORDS},
+    {KIND(ACCESS) | KIND(ATOMIC), MEMBER(access.space), NULL, IR_SPACE_WORDS},
+    {KIND(ATOMIC), MEMBER(access.atomic), NULL, ATOMIC_WORDS},
+    {KIND(ACCESS) | KIND(ATOMIC), MEMBER(access.surface), "argument", NULL},
+    {KIND(ACCESS), MEMBER(access.count), "count", NULL},
+    {KIND(ACCESS) | KIND(ATOMIC), MEMBER(access.alignment_log2), "align_log2", NULL},
+    {KIND(COPY), MEMBER(copy.to_space), NULL, IR_SPACE_WORDS},
+    {KIND(COPY), MEMBER(copy.from_space), NULL, IR_SPACE_WORDS},
+    {KIND(COPY), MEMBER(copy.to_alignment_log2), "to_align_log2", NULL},
+    {KIND(COPY), MEMBER(copy.from_alignment_log2), "from_align_log2", NULL},
+    {KIND(SYNC), MEMBER(sync.scope), NULL, SCOPE_WORDS},
+    {KIND(SYNC), MEMBER(sync.memories), "memories", NULL},
+    {KIND(SHIFT), MEMBER(ref.index), "shift", NULL},
+    {KIND(POOL), MEMBER(pool.size_bytes), "size", NULL},
+    {KIND(POOL), MEMBER(pool.alignment), "align", NULL},
+    {KIND(REDUCTION), MEMBER(reduction.op), NULL, ir_op_words},
+    {KIND(REDUCTION), MEMBER(reduction.scan), NULL, "all inclusive exclusive"},
+    {KIND(REDUCTION), MEMBER(reduction.cluster), "cluster", NULL},
+    {KIND(IMAGE), MEMBER(image.shape), NULL, SHAPE_WORDS},
+    {KIND(IMAGE), MEMBER(image.coordinates), "coordinates", NULL},
+    {KIND(IMAGE), MEMBER(image.has_integers), NULL, "floats integers"},
+    {KIND(IMAGE), MEMBER(image.block_bytes), "block", NULL},
+    {KIND(IMAGE_QUERY), MEMBER(ref.index), NULL, IMAGE_QUERY_WORDS},
+    {KIND(WORDS), MEMBER(ref.index), "words", NULL},
 };
 
 const struct ir_field *ir_next_field(enum ir_op op, const struct ir_field *field)
 {
     for (field = field ? field + 1 : fields; field < fields + COUNT_OF(fields); field++) {
-        if (op >= field->first_op && op <= field->last_op)
+        if (field->kinds >> ir_op_infos[op].immediate & 1)
             return field;
     }
     return NULL;
@@ -65,7 +66,7 @@ union ir_immediate ir_default_immediate(enum ir_op op, enum ir_type type)
 {
     union ir_immediate imm = {0};
 
-    if (op >= IR_LOAD && op <= IR_ATOMIC) {
+    if (ir_op_is(op, IR_CLASS_ACCESS)) {
         imm.access.element = (uint8_t)type;
         imm.access.count = 1;
         imm.access.alignment_log2 = (uint8_t)lowest_bit(max_u32(ir_type_bytes(type), 1));

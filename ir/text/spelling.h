@@ -20,7 +20,7 @@ extern const char ir_op_words[];
 /* A part of an immediate. With `words` it is spelled as one of them, and otherwise as name=number
  * where it differs from the default. */
 struct ir_field {
-    uint8_t first_op, last_op;
+    uint32_t kinds; /* a bit for each enum ir_immediate_kind that has it */
     uint8_t offset_bytes, size_bytes;
     const char *name, *words;
 };

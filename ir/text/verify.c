@@ -31,18 +31,31 @@ static bool all_have_type(const struct ir_func *func, struct ir_args args, uint3
     return true;
 }
 
-static bool conversion_is_typed(enum ir_op op, enum ir_type to, enum ir_type from)
+static bool follows_rule(enum ir_type type, uint8_t rule, enum ir_type result, enum ir_type first)
 {
-    switch (op) {
-    case IR_ZEXT:
-    case IR_SEXT: return ir_type_is_integer(to) && from >= IR_BOOL && from < to;
-    case IR_TRUNC: return ir_type_is_integer(from) && to >= IR_BOOL && to < from;
-    case IR_BITCAST: return ir_type_bits(to) == ir_type_bits(from) && ir_type_bits(to) > 1;
-    case IR_FCONVERT: return ir_type_is_float(to) && ir_type_is_float(from);
-    case IR_STOF:
-    case IR_UTOF: return ir_type_is_float(to) && ir_type_is_integer(from);
-    default: return ir_type_is_integer(to) && ir_type_is_float(from);
+    switch (rule) {
+    case IR_RULE_INT: return ir_type_is_integer(type);
+    case IR_RULE_BITS: return type == IR_BOOL || ir_type_is_integer(type);
+    case IR_RULE_FLOAT: return ir_type_is_float(type);
+    case IR_RULE_WIDE: return ir_type_bits(type) == 64;
+    case IR_RULE_SCALAR: return type != IR_VOID && type != IR_TUPLE;
+    case IR_RULE_SAME: return type == result;
+    case IR_RULE_FIRST: return type == first;
+    case IR_RULE_SPECIAL: return true;
+    default: return type == rule;
     }
+}
+
+static bool follows_table(const struct ir_func *func, const struct ir_inst *inst)
+{
+    const struct ir_op_info *info = &ir_op_infos[inst->op];
+
+    for (uint32_t i = 0; info->arg_count != IR_POOLED && i < info->arg_count; i++) {
+        if (!follows_rule(ir_type_of(func, inst->args[i]), info->args[i], inst->type,
+                          ir_type_of(func, inst->args[0])))
+            return false;
+    }
+    return follows_rule(inst->type, info->result, IR_VOID, IR_VOID);
 }
 
 static bool access_is_typed(const struct ir_func *func, const struct ir_inst *inst,
@@ -97,7 +110,7 @@ static bool extract_is_typed(const struct ir_func *func, const struct ir_inst *i
 {
     const struct ir_inst *tuple = ir_inst(func, inst->args[0]);
 
-    return tuple->type == IR_TUPLE && tuple->block == inst->block &&
+    return tuple->block == inst->block &&
            (tuple->op != IR_LOAD ||
             (inst->type == tuple->imm.access.element && inst->imm.bits < tuple->imm.access.count));
 }
@@ -110,25 +123,12 @@ static bool is_typed(const struct verifier *verifier, ir_value value)
     const enum ir_op op = inst->op;
     const enum ir_type type = inst->type;
     const enum ir_type first = args.count > 0 ? ir_type_of(func, args.items[0]) : IR_VOID;
-    const bool is_scalar = type != IR_VOID && type != IR_TUPLE;
 
-    if (op >= IR_AND && op <= IR_NOT)
-        return type >= IR_BOOL && type <= IR_I64 && all_have_type(func, args, 0, type);
-    if ((op >= IR_SHL && op <= IR_ROTL) || op == IR_SHUFFLE)
-        return (op == IR_SHUFFLE ? is_scalar : ir_type_is_integer(type)) && first == type &&
-               all_have_type(func, args, 1, IR_I32);
-    if (op >= IR_ADD && op <= IR_SUB_HIGH)
-        return ir_type_is_integer(type) &&
-               all_have_type(func, args, 0, op >= IR_ADD_HIGH ? IR_I32 : type);
-    if (op >= IR_FADD && op <= IR_NATIVE_COS)
-        return ir_type_is_float(type) && all_have_type(func, args, 0, type);
-    if (op >= IR_EQ && op <= IR_FLE)
-        return type == IR_BOOL && all_have_type(func, args, 1, first) &&
-               (op >= IR_FEQ ? ir_type_is_float(first) : first >= IR_BOOL && first <= IR_I64);
-    if (op >= IR_ZEXT && op <= IR_FTOU)
-        return conversion_is_typed(op, type, first);
+    if (!follows_table(func, inst))
+        return false;
     if (ir_is_access(inst))
         return access_is_typed(func, inst, args);
+    /* What the table cannot say. */
     switch (op) {
     case IR_WORKITEM:
         return (type == IR_I32 || type == IR_I64) &&
@@ -136,30 +136,19 @@ static bool is_typed(const struct verifier *verifier, ir_value value)
                         inst->imm.bits == IR_QUERY_EVEN_LANE_X
                     ? first == IR_I32
                     : inst->args[0] == IR_NONE);
-    case IR_REDUCE:
-    case IR_PHI: return is_scalar && all_have_type(func, args, 0, type);
-    case IR_EXTRACT: return is_scalar && extract_is_typed(func, inst);
-    case IR_SELECT: return is_scalar && first == IR_BOOL && all_have_type(func, args, 1, type);
-    case IR_PACK: return ir_type_bits(type) == 64 && all_have_type(func, args, 0, IR_I32);
-    case IR_ADVANCE:
-    case IR_RETREAT: return type == IR_I64 && all_have_type(func, args, 0, IR_I64);
+    case IR_PHI: return all_have_type(func, args, 0, type);
+    case IR_EXTRACT: return extract_is_typed(func, inst);
+    case IR_ZEXT:
+    case IR_SEXT: return ir_type_bits(first) < ir_type_bits(type);
+    case IR_TRUNC: return ir_type_bits(first) > ir_type_bits(type);
+    case IR_BITCAST: return ir_type_bits(first) == ir_type_bits(type) && type != IR_BOOL;
     case IR_SSCALE:
-    case IR_USCALE:
-        return type == IR_I64 && inst->imm.bits < 64 &&
-               (first == IR_I32 || (first == IR_I64 && op == IR_USCALE));
-    case IR_LOW:
-    case IR_HIGH: return type == IR_I32 && ir_type_bits(first) == 64;
-    case IR_TO_GENERIC:
-        return type == IR_I64 && first == ir_pointer_type((enum ir_space)inst->imm.bits);
-    case IR_FROM_GENERIC:
-        return first == IR_I64 && type == ir_pointer_type((enum ir_space)inst->imm.bits);
-    case IR_IS_SPACE: return first == IR_I64 && type == IR_BOOL;
+    case IR_USCALE: return inst->imm.bits < 64 && ir_type_bits(first) >= 32;
+    case IR_TO_GENERIC: return first == ir_pointer_type((enum ir_space)inst->imm.bits);
+    case IR_FROM_GENERIC: return type == ir_pointer_type((enum ir_space)inst->imm.bits);
     case IR_COPY_MEMORY:
         return first == ir_pointer_type(inst->imm.copy.to_space) &&
-               ir_type_of(func, args.items[1]) == ir_pointer_type(inst->imm.copy.from_space) &&
-               all_have_type(func, args, 2, IR_I32);
-    case IR_BALLOT:
-    case IR_BRANCH: return first == IR_BOOL;
+               ir_type_of(func, args.items[1]) == ir_pointer_type(inst->imm.copy.from_space);
     case IR_CALL: return call_is_typed(verifier, inst, args);
     case IR_CALL_INDIRECT: return first == IR_I64;
     case IR_RETURN: return match_types(func, args, func->result_types, func->result_count);

@@ -38,14 +38,13 @@ static bool operation_is_ready(const struct target_family *family, const struct 
 {
     if (ir_is_access(inst))
         return access_is_ready(family, inst);
-    if (inst->op >= IR_SDIV && inst->op <= IR_UREM)
-        return inst->type == IR_I32 && family->has_integer_divide;
-    if (inst->op == IR_SMUL_HIGH || inst->op == IR_UMUL_HIGH ||
-        (inst->op >= IR_ROTL && inst->op <= IR_BIT_REVERSE))
-        return inst->type == IR_I32 && (inst->op != IR_ROTL || family->has_rotate);
-    if (inst->op >= IR_FLOOR && inst->op <= IR_RINT)
-        return inst->type == IR_F32;
+    if (ir_op_has(inst->op, IR_LOWERED) ||
+        (ir_op_has(inst->op, IR_ONLY_32) && ir_type_bits(inst->type) != 32))
+        return false;
+    if (ir_op_is(inst->op, IR_CLASS_DIVISION))
+        return family->has_integer_divide;
     switch (inst->op) {
+    case IR_ROTL: return family->has_rotate;
     case IR_WORKITEM:
         return inst->imm.bits != IR_QUERY_GLOBAL_ID && inst->imm.bits < IR_QUERY_GLOBAL_LINEAR_ID;
     case IR_STOF:
@@ -53,15 +52,6 @@ static bool operation_is_ready(const struct target_family *family, const struct 
     case IR_FTOS:
     case IR_FTOU: return inst->type == IR_I32 && ir_type_of(func, inst->args[0]) != IR_F16;
     case IR_FCONVERT: return inst->type == IR_F32 || ir_type_of(func, inst->args[0]) == IR_F32;
-    case IR_OFFSET:
-    case IR_FDIV:
-    case IR_FSQRT:
-    case IR_TO_GENERIC:
-    case IR_FROM_GENERIC:
-    case IR_IS_SPACE:
-    case IR_COPY_MEMORY:
-    case IR_SLM_POOL:
-    case IR_UNREACHABLE: return false;
     default: return true;
     }
 }
@@ -72,8 +62,8 @@ static bool widths_are_ready(const struct target_family *family, const struct ir
     const struct ir_inst *inst = ir_inst(func, value);
     const struct ir_args args = ir_args(func, value);
     const enum ir_op op = inst->op;
-    const bool takes_any = op == IR_LOW || op == IR_HIGH || op == IR_ATOMIC ||
-                           (op >= IR_IMAGE_READ && op <= IR_IMAGE_QUERY);
+    const bool takes_any =
+        op == IR_LOW || op == IR_HIGH || op == IR_ATOMIC || ir_op_is(op, IR_CLASS_IMAGE);
 
     if (ir_is_address_step(op) || (op == IR_PHI && inst->type == IR_I64))
         return family->has_int64;

@@ -79,7 +79,7 @@ static bool find_counter(const struct ir_func *func, struct counted_loop *loop)
     const bool is_inverted = ir_block(func, loop->id)->succs[1] == loop->id;
 
     loop->test = is_inverted ? opposite(test->op) : test->op;
-    if (loop->test < IR_NE || loop->test > IR_ULE)
+    if (!ir_op_is(loop->test, IR_CLASS_COMPARISON) || loop->test == IR_EQ)
         return false;
 
     const uint32_t side =
@@ -104,7 +104,7 @@ static bool find_loop(const struct ir_func *func, ir_block_id id, struct counted
 
 static ir_value emit(const struct detours *detours, enum ir_op op, ir_value a, ir_value b)
 {
-    const uint8_t type = op >= IR_EQ && op <= IR_ULE ? IR_BOOL : ir_inst(detours->draft, a)->type;
+    const uint8_t type = ir_is_comparison(op) ? IR_BOOL : ir_inst(detours->draft, a)->type;
     const struct ir_inst inst = {.op = (uint8_t)op,
                                  .type = op == IR_BRANCH ? IR_VOID : type,
                                  .block = detours->current,

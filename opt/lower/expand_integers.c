@@ -9,7 +9,7 @@ __extension__ typedef unsigned __int128 wide_unsigned;
 
 static bool is_division(enum ir_op op)
 {
-    return op >= IR_SDIV && op <= IR_UREM;
+    return ir_op_is(op, IR_CLASS_DIVISION);
 }
 
 /* A remainder comes cheaply from the quotient, and programs tend to ask for both at once. */
@@ -37,7 +37,7 @@ static bool needs_work(const struct context *ctx, const struct ir_func *func,
 {
     const bool is_narrow = inst->type < IR_I32;
 
-    if (inst->op < IR_SMUL_HIGH || inst->op > IR_BIT_REVERSE)
+    if (!ir_op_has(inst->op, IR_ONLY_32) || !ir_type_is_integer(inst->type))
         return false;
 
     if (is_division(inst->op))
@@ -45,8 +45,7 @@ static bool needs_work(const struct context *ctx, const struct ir_func *func,
                (ir_is_const(func, inst->args[1]) && ir_inst(func, inst->args[1])->imm.bits);
     if (inst->op == IR_ROTL)
         return is_narrow || (inst->type == IR_I32 && !ctx->target->family->has_rotate);
-    return is_narrow && (inst->op == IR_SMUL_HIGH || inst->op == IR_UMUL_HIGH ||
-                         (inst->op >= IR_CLZ && inst->op <= IR_BIT_REVERSE));
+    return is_narrow;
 }
 
 /* Floor(2^exponent / divisor) + 1. */
@@ -183,7 +182,7 @@ ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst)
     if (!needs_work(builder->ctx, builder->func, inst))
         return IR_UNCHANGED;
 
-    const bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM || inst->op == IR_SMUL_HIGH;
+    const bool is_signed = ir_op_has(inst->op, IR_SIGNED);
 
     for (uint32_t i = 0; inst->type < IR_I32 && i < ir_op_infos[inst->op].arg_count; i++)
         inst->args[i] = ir_resize(builder, IR_I32, inst->args[i], is_signed);

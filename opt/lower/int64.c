@@ -138,7 +138,7 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
         return pack(builder, IR_I64, pair_compute(builder, inst));
     if (inst->op == IR_OFFSET)
         inst->op = IR_ADD;
-    if ((inst->op != IR_TRUNC && (inst->op < IR_EQ || inst->op > IR_ULE)) ||
+    if ((inst->op != IR_TRUNC && !ir_op_is(inst->op, IR_CLASS_COMPARISON)) ||
         ir_type_of(builder->func, inst->args[0]) != IR_I64)
         return IR_UNCHANGED;
     if (inst->op == IR_TRUNC)
@@ -160,7 +160,7 @@ static bool has_work(const struct ir_func *func)
         const struct ir_inst *inst = ir_inst(func, value);
         const struct ir_args args = ir_args(func, value);
 
-        if (inst->op >= IR_IMAGE_READ && inst->op <= IR_IMAGE_QUERY)
+        if (ir_op_is(inst->op, IR_CLASS_IMAGE))
             continue;
         for (uint32_t i = 0; i < args.count; i++) {
             if (is_wide(ir_type_of(func, args.items[i])))

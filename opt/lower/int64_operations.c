@@ -170,13 +170,14 @@ ir_value pair_compare(struct ir_builder *builder, enum ir_op op, struct pair a, 
     const ir_value low = ir_binary(builder, low_op, a.low, b.low);
 
     if (ir_is_const(builder->func, low) && ir_inst(builder->func, low)->imm.bits)
-        return ir_binary(builder, op <= IR_SLE ? IR_SLE : IR_ULE, a.high, b.high);
+        return ir_binary(builder, ir_op_has(op, IR_SIGNED) ? IR_SLE : IR_ULE, a.high, b.high);
 
     const ir_value by_low =
         ir_binary(builder, IR_AND, low, ir_binary(builder, IR_EQ, a.high, b.high));
 
-    return ir_binary(builder, IR_OR, by_low,
-                     ir_binary(builder, op <= IR_SLE ? IR_SLT : IR_ULT, a.high, b.high));
+    return ir_binary(
+        builder, IR_OR, by_low,
+        ir_binary(builder, ir_op_has(op, IR_SIGNED) ? IR_SLT : IR_ULT, a.high, b.high));
 }
 
 static struct pair compute_unary(struct ir_builder *builder, enum ir_op op, struct pair a)

@@ -219,8 +219,7 @@ static bool survey(const struct ir_func *func, uint8_t *cast_spaces)
 
         if (inst->op == IR_TO_GENERIC)
             *cast_spaces |= space_set(inst->imm.bits);
-        has_work |=
-            is_generic_access(inst) || (inst->op >= IR_TO_GENERIC && inst->op <= IR_IS_SPACE);
+        has_work |= is_generic_access(inst) || ir_op_infos[inst->op].immediate == IR_IMM_SPACE;
     }
     return has_work;
 }

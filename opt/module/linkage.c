@@ -56,10 +56,8 @@ static void internalise(struct context *ctx, struct ir_func *func, bool is_on_cy
 
 static bool uses_images(const struct ir_module *module, const struct ir_func *func)
 {
-    for (enum ir_op op = IR_IMAGE_READ; op <= IR_IMAGE_QUERY; op++) {
-        if (ir_func_has_op(func, op))
-            return true;
-    }
+    if (ir_func_has_class(func, IR_CLASS_IMAGE))
+        return true;
     for (ir_value value = 1; ir_func_has_op(func, IR_CALL) && value < func->insts.count; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
 

@@ -220,12 +220,16 @@ static struct check *add_operation(enum ir_op op, const char *spelling, enum ir_
 
 static void add_float_operations(enum ir_type type)
 {
-    static const char *const comparisons[] = {"==", "!=", "<", "<="};
+    static const char *const comparisons[] = {
+        [IR_FEQ] = "==", [IR_FNE] = "!=", [IR_FLT] = "<", [IR_FLE] = "<="};
 
     add_operation(IR_FADD, "+", type)->binary = mpfr_add;
     add_operation(IR_FMUL, "*", type)->binary = mpfr_mul;
-    for (enum ir_op op = IR_FEQ; op <= IR_FLE; op++) {
-        struct check *check = add_operation(op, comparisons[op - IR_FEQ], type);
+    for (enum ir_op op = IR_NOP; op < IR_OP_COUNT; op++) {
+        if (!ir_op_is(op, IR_CLASS_FLOAT_COMPARISON))
+            continue;
+
+        struct check *check = add_operation(op, comparisons[op], type);
 
         check->result = IR_BOOL;
         check->reference = true_comparison;
@@ -234,8 +238,11 @@ static void add_float_operations(enum ir_type type)
 
 static void add_divisions(enum ir_type type)
 {
-    for (enum ir_op op = IR_SDIV; op <= IR_UREM; op++) {
-        struct check *check = add_operation(op, op <= IR_UDIV ? "/" : "%", type);
+    for (enum ir_op op = IR_NOP; op < IR_OP_COUNT; op++) {
+        if (!ir_op_is(op, IR_CLASS_DIVISION))
+            continue;
+
+        struct check *check = add_operation(op, op == IR_SDIV || op == IR_UDIV ? "/" : "%", type);
 
         check->is_signed = op == IR_SDIV || op == IR_SREM;
         check->reference = true_integer_division;

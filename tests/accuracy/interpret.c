@@ -84,7 +84,7 @@ static uint64_t compute(struct context *ctx, const struct ir_func *func, const s
     if (inst->op == IR_STOF || inst->op == IR_UTOF)
         return bits_for(inst->type, inst->op == IR_STOF ? (double)(int32_t)operands[0]
                                                         : (double)(uint32_t)operands[0]);
-    if (ir_type_is_float(from) && inst->op >= IR_FADD && inst->op != IR_BITCAST)
+    if (ir_type_is_float(from) && !ir_op_is(inst->op, IR_CLASS_HALVES) && inst->op != IR_BITCAST)
         return compute_float(ctx, inst, from, operands);
     if (!ir_evaluate(inst, from, operands, false, &result))
         fail(ctx, FAILURE_INTERNAL, "%s has no place in a routine", ir_op_infos[inst->op].name);

@@ -97,12 +97,12 @@ static void add_term(struct sample *sample, enum ir_type type)
     const enum ir_type other = (enum ir_type)(IR_BOOL + below(sample, 5));
     const struct term *a = operand(sample, resizes ? other : type, below(sample, 8) == 0);
     const struct term *b =
-        operand(sample, op >= IR_SHL && op <= IR_ASHR ? IR_I32 : type, below(sample, 2));
+        operand(sample, ir_op_is(op, IR_CLASS_SHIFT) ? IR_I32 : type, below(sample, 2));
     const struct term *test = op == IR_SELECT ? operand(sample, IR_BOOL, false) : NULL;
-    struct term term = {.type = op >= IR_EQ && op <= IR_ULE ? IR_BOOL : type};
+    struct term term = {.type = ir_is_comparison(op) ? IR_BOOL : type};
 
     for (uint32_t i = 0; i < INPUTS; i++) {
-        if (op >= IR_SDIV && op <= IR_UREM && b->expected[i] == 0)
+        if (ir_op_is(op, IR_CLASS_DIVISION) && b->expected[i] == 0)
             return;
         term.expected[i] = test && !test->expected[i]
                                ? b->expected[i]

@@ -84,35 +84,56 @@ static ir_value operand(struct generator *generator, enum ir_type type)
                                : convert(generator, recent(generator), type);
 }
 
+static bool is_step(enum ir_op op)
+{
+    return op == IR_SELECT || ir_is_integer_arithmetic(op) || ir_op_is(op, IR_CLASS_BIT_SCAN);
+}
+
+static bool is_test(enum ir_op op)
+{
+    return ir_op_is(op, IR_CLASS_COMPARISON);
+}
+
+static bool is_logic(enum ir_op op)
+{
+    return ir_op_is(op, IR_CLASS_LOGIC);
+}
+
+static uint8_t pick(struct generator *generator, bool (*is_wanted)(enum ir_op))
+{
+    enum ir_op op = IR_NOP;
+
+    while (!is_wanted(op))
+        op = below(generator, IR_OP_COUNT);
+    return (uint8_t)op;
+}
+
 static void add_step(struct generator *generator)
 {
     const ir_value first = recent(generator);
     const enum ir_type from = ir_type_of(generator->func, first);
     const enum ir_type type =
         from == IR_BOOL || below(generator, 4) == 0 ? IR_I64 - below(generator, 7) / 2 : from;
-    struct ir_inst inst = {
-        .op = (uint8_t)(IR_SELECT + below(generator, IR_BIT_REVERSE - IR_SELECT + 1)),
-        .type = (uint8_t)type};
+    struct ir_inst inst = {.op = pick(generator, is_step), .type = (uint8_t)type};
 
     if (below(generator, 5) == 0)
-        inst = (struct ir_inst){.op = (uint8_t)(IR_EQ + below(generator, IR_ULE - IR_EQ + 1)),
-                                .type = IR_BOOL};
+        inst = (struct ir_inst){.op = pick(generator, is_test), .type = IR_BOOL};
     else if (from == IR_BOOL && below(generator, 2))
         inst.op = IR_SELECT;
     else if (from == IR_BOOL && below(generator, 2))
-        inst = (struct ir_inst){.op = (uint8_t)(IR_AND + below(generator, 4)), .type = IR_BOOL};
+        inst = (struct ir_inst){.op = pick(generator, is_logic), .type = IR_BOOL};
 
-    const enum ir_type operands = inst.op >= IR_EQ ? type : inst.type;
+    const enum ir_type operands = is_test(inst.op) ? type : inst.type;
 
     inst.args[0] = convert(generator, first, inst.op == IR_SELECT ? IR_BOOL : operands);
     for (uint32_t i = 1; i < ir_op_infos[inst.op].arg_count; i++)
         inst.args[i] =
-            operand(generator, inst.op >= IR_SHL && inst.op <= IR_ROTL ? IR_I32 : operands);
-    if ((inst.op == IR_SUB || inst.op >= IR_EQ) && below(generator, 2))
+            operand(generator, ir_op_infos[inst.op].args[i] == IR_I32 ? IR_I32 : operands);
+    if ((inst.op == IR_SUB || is_test(inst.op)) && below(generator, 2))
         inst = (struct ir_inst){
             .op = inst.op, .type = inst.type, .args = {inst.args[1], inst.args[0]}};
     /* Division of 64 bits by a variable is the maths library's. */
-    if (inst.op >= IR_SDIV && inst.op <= IR_UREM && type == IR_I64) {
+    if (ir_op_is(inst.op, IR_CLASS_DIVISION) && type == IR_I64) {
         inst.args[1] = constant(generator, type);
         ir_inst(generator->func, inst.args[1])->imm.bits +=
             ir_inst(generator->func, inst.args[1])->imm.bits == 0;
@@ -146,7 +167,7 @@ static struct ir_func *generate(struct context *ctx, struct generator *generator
     for (uint32_t i = 0; i < 2; i++)
         halves[i] =
             append(generator,
-                   (struct ir_inst){.op = (uint8_t)(IR_LOW + i), .type = IR_I32, .args = {result}});
+                   (struct ir_inst){.op = i ? IR_HIGH : IR_LOW, .type = IR_I32, .args = {result}});
     ir_append(generator->func, (struct ir_inst){.op = IR_RETURN}, halves, 2);
     ir_tidy_into(ctx, func, generator->func, NULL);
     return func;
@@ -165,7 +186,7 @@ static bool interpret(const struct ir_func *func, const uint64_t *inputs, uint64
         const uint64_t operands[] = {bits[inst->args[0]], bits[inst->args[1]], bits[inst->args[2]],
                                      bits[inst->args[3]]};
 
-        if (inst->op >= IR_SDIV && inst->op <= IR_UREM && operands[1] == 0)
+        if (ir_op_is(inst->op, IR_CLASS_DIVISION) && operands[1] == 0)
             return false;
         if (value < func->leaf_end)
             bits[value] = inst->op == IR_PARAM ? inputs[inst->imm.ref.index] : inst->imm.bits;
