@@ -30,6 +30,12 @@ INTEL_TOOLS_READY := $(INTEL_TOOLS)/bin/ocloc
 export SPVGEN_BUILD := $(abspath $(BUILD))
 export SPVGEN_CACHE := $(CACHE)
 
+# Commands are shown only under V=1.
+ifneq ($(V),1)
+.SILENT:
+MAKEFLAGS += --no-print-directory
+endif
+
 .PHONY: all check clean
 .DELETE_ON_ERROR:
 .SECONDARY:
