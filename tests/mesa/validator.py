@@ -1,0 +1,61 @@
+"""Mesa's objections to some binaries, and which of them only show what Mesa lacks."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "checker"))
+
+from machine_code import BUILD  # noqa: E402
+
+# Mesa has no Xe-HPC.
+MESA_NAMES = {"skl": "skl", "tgllp": "tgl", "dg2": "dg2", "mtl": "mtl", "bmg": "bmg", "lnl": "lnl",
+              "ptl": "ptl"}
+
+
+@dataclass(frozen=True)
+class Objection:
+    place: str
+    text: str
+    instruction: str
+
+    def mnemonic(self) -> str:
+        return re.split(r"[ .]", re.sub(r"^\(\S+\) ", "", self.instruction))[0]
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """An opcode that Mesa never emits. test_validator.py shows that IGC's code needs each."""
+
+    mnemonic: str
+    text: str
+    devices: tuple[str, ...]
+
+    def covers(self, device: str, objection: Objection) -> bool:
+        return (device in self.devices and objection.mnemonic() == self.mnemonic
+                and objection.text == self.text)
+
+
+UNKNOWN = "Instruction not supported on this Gen"
+# Its table has `ret`, but its decoder takes that for arithmetic and asserts that it has sources.
+NO_SOURCES = "inst->num_sources == 1 || inst->num_sources == 2 || inst->opcode == BRW_OPCODE_WAIT"
+ALLOWANCES = [
+    Allowance("join", UNKNOWN, tuple(MESA_NAMES)),
+    Allowance("ret", NO_SOURCES, tuple(MESA_NAMES)),
+    Allowance("bfn", UNKNOWN, ("dg2", "mtl", "bmg", "lnl", "ptl")),
+    Allowance("macl", UNKNOWN, ("bmg", "lnl", "ptl")),
+]
+
+
+def validate(device: str, *binaries: Path) -> tuple[list[Objection], int]:
+    """Returns every objection, and the number of instructions."""
+    *lines, count = subprocess.check_output(
+        [BUILD / "tests/mesa/validate", MESA_NAMES[device], *binaries], text=True).splitlines()
+    return [Objection(*line.split("\t")) for line in lines], int(count)
+
+
+def unexplained(device: str, objections: list[Objection]) -> list[Objection]:
+    return [objection for objection in objections
+            if not any(allowance.covers(device, objection) for allowance in ALLOWANCES)]
