@@ -1,8 +1,8 @@
-/* Takes the widest SIMD width that needs no spills, then a larger register file, and spills last.
- * One analysis prices every width, so nothing is compiled twice. */
+/* Takes the widest SIMD width that needs no spills, then a larger register file if that costs no
+ * launch, and spills last. One analysis prices every width, so nothing is compiled twice. */
 #include "api/width.h"
 
-enum { USUAL_WIDTH = 16 };
+enum { USUAL_WIDTH = 16, MAX_GROUP_SIZE = 1024 };
 
 struct range {
     uint32_t narrowest, widest;
@@ -83,33 +83,57 @@ static uint32_t required_width(const struct gen_unit *unit, uint32_t stack_call_
     return required ? required : unit->ctx->options.simd_width;
 }
 
+/* How much of the device's largest work-group is left to a kernel. The driver halves it for 256
+ * registers below SIMD32, even where there would be threads enough. */
+static uint32_t largest_group(const struct target *target, uint32_t device_size, uint32_t width,
+                              uint32_t grf_count)
+{
+    const struct target_family *family = target->family;
+    const uint32_t threads = family->max_group_threads *
+                             target_grf_mode(target, grf_count)->threads_per_eu /
+                             target_grf_mode(target, family->grf_count)->threads_per_eu;
+    const bool is_halved = grf_count == MAX_GRF_COUNT && width < family->max_simd;
+
+    return min_u32(threads * width, is_halved ? device_size / 2 : device_size);
+}
+
+static bool holds_required_group(const struct gen_unit *unit, uint32_t width, uint32_t grf_count)
+{
+    return group_size(unit) <= largest_group(unit->ctx->target, MAX_GROUP_SIZE, width, grf_count);
+}
+
+/* Whether every launch that the default register file allows also works with this one. */
+static bool keeps_launches(const struct gen_unit *unit, uint32_t width, uint32_t grf_count)
+{
+    enum { SURE_THREADS = 64 }; /* on Xe-HPG some drivers allow a group twice as many */
+    const struct target *target = unit->ctx->target;
+    const uint32_t device_size =
+        min_u32(target->family->max_group_threads, SURE_THREADS) * target->family->min_simd;
+
+    return largest_group(target, device_size, width, grf_count) >=
+           (group_size(unit) ? min_u32(group_size(unit), device_size) : device_size);
+}
+
 static struct range allowed_widths(const struct gen_unit *unit, uint32_t required,
                                    uint32_t grf_count)
 {
-    const struct target *target = unit->ctx->target;
-    const struct target_family *family = target->family;
+    const struct target_family *family = unit->ctx->target->family;
     const uint32_t size = group_size(unit);
-    const uint32_t threads = grf_count <= family->grf_count
-                                 ? family->max_group_threads
-                                 : family->max_group_threads *
-                                       target_grf_mode(target, grf_count)->threads_per_eu /
-                                       target_grf_mode(target, family->grf_count)->threads_per_eu;
     struct range range = {family->min_simd, unit->mir.uses_stack ? USUAL_WIDTH : family->max_simd};
 
     if (required)
-        return (struct range){
-            required, size > required * threads && grf_count > family->grf_count ? 0 : required};
-    while (range.narrowest < family->max_simd && size > range.narrowest * threads)
+        return (struct range){required, required};
+    while (range.narrowest < family->max_simd &&
+           !holds_required_group(unit, range.narrowest, grf_count))
         range.narrowest *= 2;
     range.widest = max_u32(range.widest, range.narrowest);
     /* Lanes that a small group leaves idle are wasted, and scratch must leave room for spills. */
-    while (range.widest > range.narrowest &&
-           ((size && size <= range.widest / 2) || starves_eus(unit, range.widest) ||
-            splits_sub_group_across_rows(unit, range.widest) ||
-            (uint64_t)unit->mir.private_bytes * range.widest > family->scratch_bytes / 2))
+    while (
+        range.widest > range.narrowest &&
+        ((size && size <= range.widest / 2) || splits_sub_group_across_rows(unit, range.widest) ||
+         (starves_eus(unit, range.widest) && keeps_launches(unit, range.widest / 2, grf_count)) ||
+         (uint64_t)unit->mir.private_bytes * range.widest > family->scratch_bytes / 2))
         range.widest /= 2;
-    if (size > range.widest * threads && grf_count > family->grf_count)
-        range.widest = 0;
     return range;
 }
 
@@ -193,29 +217,42 @@ static void prefer_repeats_to_spills(struct gen_unit *unit)
     regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count);
 }
 
+/* `width` is the narrowest that the default file allows: more registers at a wider one gain
+ * nothing.
+ */
+static bool may_take(const struct gen_unit *unit, enum grf_mode mode, uint32_t width,
+                     uint32_t grf_count)
+{
+    const struct target *target = unit->ctx->target;
+
+    if (mode == GRF_LARGE)
+        return !target_grf_mode(target, grf_count + 1);
+    if (mode == GRF_REGULAR || grf_count <= target->family->grf_count)
+        return grf_count == target->family->grf_count;
+    return keeps_launches(unit, width, grf_count) || (mode == GRF_AUTOMATIC && !group_size(unit));
+}
+
 struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_width)
 {
     const struct target_family *family = unit->ctx->target->family;
     const uint32_t required = required_width(unit, stack_call_width);
     const enum grf_mode mode = grf_mode_of(unit);
-    struct width_choice choice = {REGALLOC_CROWDED,
-                                  allowed_widths(unit, required, family->grf_count).widest};
+    const struct range usual = allowed_widths(unit, required, family->grf_count);
+    struct width_choice choice = {REGALLOC_CROWDED, usual.widest};
 
     for (uint32_t i = 0; i < MAX_GRF_MODES && choice.fit != REGALLOC_FITS; i++) {
         const uint32_t grf_count = family->grf_modes[i].grf_count;
-        const bool is_largest = i + 1 == MAX_GRF_MODES || family->grf_modes[i + 1].grf_count == 0;
 
-        if (grf_count < family->grf_count ||
-            (mode == GRF_REGULAR && grf_count != family->grf_count) ||
-            (mode == GRF_LARGE && !is_largest))
+        if (grf_count == 0 || !may_take(unit, mode, usual.narrowest, grf_count))
             continue;
         const struct range range = allowed_widths(unit, required, grf_count);
-        if (range.widest != 0)
-            choice.fit = try_widths(unit, range, grf_count);
-        else if (mode == GRF_LARGE)
+
+        if (mode == GRF_LARGE && grf_count > family->grf_count &&
+            !holds_required_group(unit, range.widest, grf_count))
             fail(unit->ctx, FAILURE_UNSUPPORTED,
                  "a required work-group size of %u does not fit with %u registers",
                  group_size(unit), grf_count);
+        choice.fit = try_widths(unit, range, grf_count);
     }
     if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
         shrink_for_more_threads(unit);
