@@ -1,6 +1,7 @@
 #include "api/build_options.h"
 
 #include "base/bits.h"
+#include "target/target.h"
 
 enum action {
     SET_FLAG,
@@ -18,6 +19,7 @@ enum action {
     SIMD_WIDTH,
     REGISTER_LIMIT,
     STACK_SIZE,
+    CACHING,
     FUNCTION_CONTROL,
     DISABLE_PASSES,
 };
@@ -26,7 +28,7 @@ struct option {
     const char *name;
     enum action action;
     bool takes_value; /* after '=', or as the next word */
-    uint32_t detail;  /* a flag's offset in struct options, or a GRF mode */
+    uint32_t detail;  /* a member's offset in struct options, or a GRF mode */
 };
 
 #define FLAG(name, member)                                      \
@@ -81,6 +83,8 @@ static const struct option shared_options[] = {
     {"large-grf-kernel", KERNEL_GRF_MODE, true, GRF_LARGE},
     VALUE("exp-register-file-size", GRF_COUNT),
     VALUE("reqd-eu-thread-count", THREADS_PER_EU),
+    {"load-cache-default", CACHING, true, offsetof(struct options, load_caching)},
+    {"store-cache-default", CACHING, true, offsetof(struct options, store_caching)},
 
     VALUE("D", IGNORE),
     VALUE("I", IGNORE),
@@ -322,6 +326,10 @@ static void apply_option(struct context *ctx, const struct option *option, const
         break;
     case STACK_SIZE:
         options->stack_bytes = parse_number(ctx, "the stack size", value, MAX_STACK_BYTES);
+        break;
+    case CACHING:
+        *((uint8_t *)options + option->detail) =
+            (uint8_t)parse_number(ctx, "a cache policy", value, CACHING_WRITE_BACK);
         break;
     case FUNCTION_CONTROL: options->function_control = parse_function_control(ctx, value); break;
     case DISABLE_PASSES: parsed->disabled_passes |= parse_optional_passes(ctx, value); break;

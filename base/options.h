@@ -25,6 +25,7 @@ struct options {
     uint32_t stack_bytes;    /* per work-item, for recursion and indirect calls; 0: the default */
     enum function_control function_control;
     enum grf_mode grf_mode;
+    uint8_t load_caching, store_caching; /* enum target_caching; 0: the device's usual one */
 
     bool no_optimise;
     bool verify; /* run the IR verifier after each pass, and the allocation checker */

@@ -6,6 +6,24 @@
 
 enum { KIB = 1024 };
 
+/* Only messages with 64-bit addresses have 64-bit atomics on global memory. */
+#define HDC_ATOMICS                                     \
+    .atomics = {[ATOMIC_INTEGER] = {4 | 8, 4},          \
+                [ATOMIC_COMPARE_EXCHANGE] = {4 | 8, 4}, \
+                [ATOMIC_FLOAT_MIN_MAX] = {4, 4}}
+
+#define XE_HPG_ATOMICS                                  \
+    .atomics = {[ATOMIC_INTEGER] = {4 | 8, 4},          \
+                [ATOMIC_COMPARE_EXCHANGE] = {4 | 8, 4}, \
+                [ATOMIC_FLOAT_ADD] = {4, 0},            \
+                [ATOMIC_FLOAT_MIN_MAX] = {4, 4}}
+
+#define WIDE_ATOMICS                                        \
+    .atomics = {[ATOMIC_INTEGER] = {4 | 8, 4},              \
+                [ATOMIC_COMPARE_EXCHANGE] = {4 | 8, 4 | 8}, \
+                [ATOMIC_FLOAT_ADD] = {4 | 8, 0},            \
+                [ATOMIC_FLOAT_MIN_MAX] = {4, 4}}
+
 #define XE_OPERATIONS .has_rotate = true, .has_dp4a = true, .has_ternary_immediates = true
 
 #define LSC_FAMILY                                                                              \
@@ -26,7 +44,8 @@ enum { KIB = 1024 };
                 .grf_modes = {{128, 8, 16}, {256, 4, 16}}, .min_simd = 8, .bank_grfs = 2,         \
                 .bundle_count = 16, .flag_count = 2, .has_acc_write_control = true,               \
                 .has_group_predicates = true, .has_fused_eus = true, .has_images = true,          \
-                .has_float_atomic_add = true, .inline_data_bytes = 32, .slm_bytes = 64 * KIB,     \
+                .has_typed_reads = true, .has_tile_fences = true, XE_HPG_ATOMICS,                 \
+                .inline_data_bytes = 32, .slm_bytes = 64 * KIB,                                   \
                 .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {7, 7, 32, false}},             \
                 .subslice_eus = 16, .max_group_threads = 128
 
@@ -35,19 +54,19 @@ enum { KIB = 1024 };
      WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_TILE_FENCE_AT_END |  \
      WA_NARROW_SCRATCH)
 
-#define WIDE_FAMILY                                                                       \
-    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,      \
-                .grf_bytes = 64, .min_simd = 16, .bank_grfs = 1, .flag_count = 4,         \
-                .has_int64 = true, .has_fp64 = true, .has_float_atomic_add = true,        \
-                .has_double_atomic_add = true, .slm_bytes = 128 * KIB, .subslice_eus = 8, \
-                .max_group_threads = 64, .has_large_buffers = true, .device_fence = 0x2600
+#define WIDE_FAMILY                                                                        \
+    LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,       \
+                .grf_bytes = 64, .min_simd = 16, .bank_grfs = 1, .flag_count = 4,          \
+                .has_int64 = true, .has_fp64 = true, WIDE_ATOMICS, .slm_bytes = 128 * KIB, \
+                .subslice_eus = 8, .max_group_threads = 64, .has_large_buffers = true
 
-#define XE2_FAMILY                                                                \
-    WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true, \
-                 .has_message_offsets = true, .prefers_bindless = true,           \
+#define XE2_FAMILY                                                                               \
+    WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true,                \
+                 .has_typed_reads = true, .has_message_offsets = true, .prefers_bindless = true, \
                  .has_optional_id_rows = true, .inline_data_bytes = 32
 
 static const struct target_family gen9 = {
+    HDC_ATOMICS,
     .name = "Gen9",
     .iga_platform = "9",
     .core_number = 12,
@@ -88,6 +107,7 @@ static const struct target_family gen9 = {
 
 static const struct target_family xe_lp = {
     XE_OPERATIONS,
+    HDC_ATOMICS,
     .name = "Gen12LP",
     .bank_grfs = 1,
     .bundle_count = 8,
@@ -116,7 +136,7 @@ static const struct target_family xe_lp = {
     .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |
                    WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |
                    WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP |
-                   WA_RELATIVE_CALLS,
+                   WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION,
     .latency = {.alu = 11,
                 .flag = 16,
                 .math = 21,
@@ -130,19 +150,24 @@ static const struct target_family xe_lp = {
 static const struct target_family xe_hpg = {
     XE_HPG_FAMILY,
     .name = "Xe-HPG",
-    .device_fence = 0x1400,
-    .workarounds = XE_HPG_WORKAROUNDS | WA_DRAIN_AT_END | WA_NOP_AFTER_END | WA_SERIALISE_INDIRECT,
+    .store_caching = CACHING_WRITE_BACK,
+    .workarounds = XE_HPG_WORKAROUNDS | WA_DRAIN_AT_END | WA_NOP_AFTER_END | WA_SERIALISE_INDIRECT |
+                   WA_NAME_CACHE_POLICY | WA_FENCE_NEEDS_FLUSH,
 };
 
 static const struct target_family xe_lpg = {
-    XE_HPG_FAMILY,          .name = "Xe-LPG",
-    .has_fp64 = true,       .has_unordered_fp64 = true,
-    .device_fence = 0x2400, .workarounds = XE_HPG_WORKAROUNDS | WA_SEND_WRITES_ALL_LANES,
+    XE_HPG_FAMILY,
+    .name = "Xe-LPG",
+    .has_fp64 = true,
+    .has_unordered_fp64 = true,
+    .store_caching = CACHING_L3_ONLY,
+    .workarounds = XE_HPG_WORKAROUNDS | WA_SEND_WRITES_ALL_LANES,
 };
 
 static const struct target_family xe_hpc = {
     WIDE_FAMILY,
     .name = "Xe-HPC",
+    .store_caching = CACHING_L3_ONLY,
     .bundle_count = 16,
     .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {8, 7, 32, false}},
     .iga_platform = "12p72",
@@ -157,6 +182,7 @@ static const struct target_family xe_hpc = {
 static const struct target_family xe2 = {
     XE2_FAMILY,
     .name = "Xe2",
+    .store_caching = CACHING_L3_ONLY,
     .thread_id = {{0, 3, 1, false}, {4, 3, 8, false}, {0, 8, 64, true}},
     .iga_platform = "2",
     .core_number = 0xc09,
@@ -167,6 +193,7 @@ static const struct target_family xe2 = {
 static const struct target_family xe3 = {
     XE2_FAMILY,
     .name = "Xe3",
+    .store_caching = CACHING_WRITE_BACK,
     .thread_id = {{0, 4, 1, false}, {4, 3, 10, false}, {0, 8, 80, true}},
     .iga_platform = "3",
     .core_number = 0x1e00,

@@ -33,6 +33,27 @@ enum target_scoreboard {
     SCOREBOARD_FOUR_PIPES, /* math is in order too */
 };
 
+/* How loads and stores use L1 and L3, numbered as in descriptors and in the driver's options. */
+enum target_caching {
+    CACHING_DEFAULT, /* as the driver set up the surface */
+    CACHING_L3_ONLY = 2,
+    CACHING_BOTH = 4,
+    CACHING_WRITE_BACK = 7, /* stores stay in L1 until a fence evicts them */
+};
+
+enum target_atomic {
+    ATOMIC_INTEGER, /* exchange and all arithmetic */
+    ATOMIC_COMPARE_EXCHANGE,
+    ATOMIC_FLOAT_ADD,
+    ATOMIC_FLOAT_MIN_MAX,
+    ATOMIC_KINDS,
+};
+
+/* The sizes that one message takes: 2, 4 and 8 bytes, as a set of bits. */
+struct target_atomic_sizes {
+    uint8_t global, local;
+};
+
 /* Named after their rules in docs/hardware-rules.md. */
 enum target_workaround {
     WA_A64_SHARED_HIGH_BITS = 1 << 0,       /* W1 */
@@ -58,6 +79,9 @@ enum target_workaround {
     WA_SWITCH_AFTER_CALL = 1 << 20,         /* W24 */
     WA_RELATIVE_CALLS = 1 << 21,            /* W25 */
     WA_FLUSH_BETWEEN_FLOAT_PATHS = 1 << 22, /* W26 */
+    WA_GUARD_SYNCHRONISATION = 1 << 23,     /* W2 */
+    WA_NAME_CACHE_POLICY = 1 << 24,         /* W8 */
+    WA_FENCE_NEEDS_FLUSH = 1 << 25,         /* W9 */
 };
 
 /* Cycles, as IGC's scheduler assumes them. */
@@ -109,21 +133,22 @@ struct target_family {
     bool has_fused_eus;
     bool has_images;
     bool has_message_offsets;  /* M4 */
-    bool has_float_atomic_add; /* 32 bits, global; min and max exist everywhere */
-    bool has_double_atomic_add;
+    bool has_typed_reads;      /* of every format that can be written (M11) */
+    bool has_tile_fences;      /* it is one tile, and a fence of wider scope would flush L3 */
     bool goto_jumps_on_false;  /* C3 */
     bool loads_own_payload;    /* P3 */
     bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
     bool has_large_buffers;    /* its driver allows over 4 GiB unasked */
     bool prefers_bindless;     /* images, where the driver asks */
 
-    uint32_t inline_data_bytes; /* P4 */
-    uint32_t slm_bytes;         /* per work-group */
-    uint32_t scratch_bytes;     /* per thread */
-    uint32_t subslice_eus;      /* that share one SLM */
-    uint32_t max_group_threads; /* with the default register count */
-    uint32_t device_fence;      /* the LSC descriptor bits of a fence at device scope (M5) */
-    uint32_t workarounds;       /* enum target_workaround */
+    uint32_t inline_data_bytes;        /* P4 */
+    uint32_t slm_bytes;                /* per work-group */
+    uint32_t scratch_bytes;            /* per thread */
+    uint32_t subslice_eus;             /* that share one SLM */
+    uint32_t max_group_threads;        /* with the default register count */
+    uint32_t workarounds;              /* enum target_workaround */
+    enum target_caching store_caching; /* its driver's, unless an option says otherwise */
+    struct target_atomic_sizes atomics[ATOMIC_KINDS];
     struct target_latencies latency;
     struct target_id_field thread_id[THREAD_ID_FIELDS]; /* only where scratch is small */
 };
@@ -148,6 +173,13 @@ static inline bool target_needs(const struct target *target, enum target_workaro
 static inline bool target_has_float_pipe(const struct target_family *family)
 {
     return family->scoreboard >= SCOREBOARD_THREE_PIPES;
+}
+
+static inline bool target_has_atomic(const struct target_family *family, enum target_atomic kind,
+                                     bool is_local, uint32_t size_bytes)
+{
+    return ((is_local ? family->atomics[kind].local : family->atomics[kind].global) & size_bytes) !=
+           0;
 }
 
 /* Returns the smallest mode with at least that many registers, or null. */

@@ -12,7 +12,8 @@ enum lsc_operation {
 enum lsc_address_size { LSC_A32 = 2, LSC_A64 };
 enum lsc_data_size { LSC_D32 = 2, LSC_D64, LSC_D8_IN_32, LSC_D16_IN_32 };
 enum lsc_address_type { LSC_FLAT, LSC_BINDLESS, LSC_SURFACE_STATE, LSC_TABLE };
-enum lsc_caching { LSC_DEFAULT, LSC_L3_ONLY = 2, LSC_CACHED = 4, LSC_WRITE_BACK = 7 };
+
+enum { LSC_CACHING_SHIFT = 17 };
 
 static uint32_t operation(const struct gen_message *message)
 {
@@ -57,21 +58,31 @@ static uint32_t shape(const struct gen_message *message)
            (uint32_t)message->is_block << 3;
 }
 
-/* As IGC: Xe-HPG's default would bypass L1, while later families' is right. */
-static enum lsc_caching caching(const struct target_family *family,
-                                const struct gen_message *message)
+/* Scratch is the thread's own, so it can stay in L1 whatever the driver does with buffers. */
+static enum target_caching caching(const struct context *ctx, const struct gen_message *message)
 {
+    const bool is_load = message->access == GEN_LOAD;
+
     if (message->space == GEN_SPACE_SLM || message->access > GEN_STORE)
-        return LSC_DEFAULT;
+        return CACHING_DEFAULT;
+    if (message->space == GEN_SPACE_SCRATCH)
+        return is_load ? CACHING_BOTH : CACHING_WRITE_BACK;
     if (message->is_uncached)
-        return LSC_L3_ONLY;
-    if (family->encoding != ENCODING_XE_HPG)
-        return LSC_DEFAULT;
-    return message->access == GEN_LOAD ? LSC_CACHED : LSC_WRITE_BACK;
+        return CACHING_L3_ONLY;
+    if (!target_needs(ctx->target, WA_NAME_CACHE_POLICY))
+        return CACHING_DEFAULT;
+    if (!is_load)
+        return gen_store_caching(ctx);
+    return ctx->options.load_caching ? (enum target_caching)ctx->options.load_caching
+                                     : CACHING_BOTH;
 }
 
-void gen_describe_lsc(const struct target_family *family, const struct gen_message *message,
-                      struct gen_message_layout *layout)
+uint32_t gen_lsc_caching(const struct context *ctx, const struct gen_message *message)
+{
+    return (uint32_t)caching(ctx, message) << LSC_CACHING_SHIFT;
+}
+
+void gen_describe_lsc(const struct gen_message *message, struct gen_message_layout *layout)
 {
     static const uint8_t address_types[] = {[GEN_SPACE_A64] = LSC_FLAT,
                                             [GEN_SPACE_SLM] = LSC_FLAT,
@@ -86,7 +97,6 @@ void gen_describe_lsc(const struct target_family *family, const struct gen_messa
                        : message->space == GEN_SPACE_SLM ? GEN_SFID_SLM
                                                          : GEN_SFID_UGM;
     layout->send.descriptor = operation(message) | (gen_is_image_row(message) ? 0 : sizes) |
-                              (uint32_t)caching(family, message) << 17 |
                               (uint32_t)address_types[message->space] << 29;
     layout->send.extended_in_a0 |= message->space == GEN_SPACE_SCRATCH;
     layout->send.extended = (uint32_t)message->offset << 12;

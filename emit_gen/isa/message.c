@@ -32,20 +32,15 @@ static bool uses_lsc(const struct target_family *family, const struct gen_messag
 
 static bool has_atomic(const struct target_family *family, const struct gen_message *message)
 {
-    const bool is_wide = message->element_bytes == 8, is_slm = message->space == GEN_SPACE_SLM;
+    const bool is_local = message->space == GEN_SPACE_SLM;
+    const enum target_atomic kind = message->atomic == GEN_ATOMIC_FADD ? ATOMIC_FLOAT_ADD
+                                    : gen_is_float_atomic(message)     ? ATOMIC_FLOAT_MIN_MAX
+                                    : message->atomic == GEN_ATOMIC_COMPARE_EXCHANGE
+                                        ? ATOMIC_COMPARE_EXCHANGE
+                                        : ATOMIC_INTEGER;
 
-    if (message->element_bytes < 4)
-        return false;
-    if (message->atomic == GEN_ATOMIC_FADD)
-        return !is_slm && (is_wide ? family->has_double_atomic_add : family->has_float_atomic_add);
-    if (!is_wide)
-        return true;
-    if (gen_is_float_atomic(message))
-        return false;
-    if (is_slm)
-        return family->scoreboard == SCOREBOARD_FOUR_PIPES &&
-               message->atomic == GEN_ATOMIC_COMPARE_EXCHANGE;
-    return message->space == GEN_SPACE_A64;
+    return target_has_atomic(family, kind, is_local, message->element_bytes) &&
+           (message->element_bytes < 8 || is_local || message->space == GEN_SPACE_A64);
 }
 
 uint32_t gen_message_max_lanes(const struct target_family *family,
@@ -163,7 +158,7 @@ struct gen_message_layout gen_lay_out_message(const struct target_family *family
     if (uses_sampler(message))
         gen_describe_sampler(family, message, &layout);
     else if (uses_lsc(family, message))
-        gen_describe_lsc(family, message, &layout);
+        gen_describe_lsc(message, &layout);
     else
         gen_describe_hdc(message, &layout);
     return layout;
@@ -192,8 +187,10 @@ struct gen_inst *gen_emit_send(struct gen_code *code, const struct gen_message_l
 struct gen_inst *gen_emit_message(struct gen_code *code, const struct gen_message *message,
                                   uint32_t result_grf, uint32_t src0_grf, uint32_t src1_grf)
 {
-    const struct gen_message_layout layout = gen_lay_out_message(code->family, message);
+    struct gen_message_layout layout = gen_lay_out_message(code->family, message);
 
+    if (uses_lsc(code->family, message))
+        layout.send.descriptor |= gen_lsc_caching(code->ctx, message);
     ensure(code->ctx,
            message->is_block && !is_image(message)
                ? gen_block_dwords(code->family, message, message->components) == message->components

@@ -30,7 +30,7 @@ enum gen_access {
     GEN_ATOMIC,
     GEN_IMAGE_SAMPLE, /* float coordinates, level 0 */
     GEN_IMAGE_FETCH,  /* integer coordinates, through the sampler, level 0 */
-    GEN_IMAGE_LOAD,   /* typed: for images that are also written */
+    GEN_IMAGE_LOAD,   /* typed: for images that are also written (M11) */
     GEN_IMAGE_STORE,
 };
 
@@ -75,8 +75,7 @@ struct gen_message {
     bool is_block;
     bool is_unaligned; /* one element of 2 or 4 bytes */
     bool wants_result; /* of an atomic */
-    bool is_uncached;  /* volatile, or an atomic load or store: go past caches that are not coherent
-                        */
+    bool is_uncached;  /* volatile: go past L1, which is not coherent */
     int32_t offset;    /* added to each address; see gen_message_takes_offset */
 };
 

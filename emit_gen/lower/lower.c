@@ -4,8 +4,6 @@
 
 static void lower_instruction(struct lowering *lowering, const struct mir_inst *inst)
 {
-    const uint32_t temp_grf = grf_of(lowering, lowering->layout->temp_byte);
-
     if (inst->line)
         lowering->code->current_line = inst->line;
     switch ((enum mir_op)inst->op) {
@@ -28,8 +26,8 @@ static void lower_instruction(struct lowering *lowering, const struct mir_inst *
     case MIR_SHUFFLE: lower_shuffle(lowering, inst); break;
     case MIR_REDUCE: lower_reduce(lowering, inst); break;
     case MIR_SEND: lower_send(lowering, inst); break;
-    case MIR_FENCE: gen_emit_fence(lowering->code, inst->detail, inst->function, temp_grf); break;
-    case MIR_BARRIER: gen_emit_barrier(lowering->code, temp_grf); break;
+    case MIR_FENCE:
+    case MIR_BARRIER: lower_synchronisation(lowering, inst); break;
     case MIR_CALL: lower_call(lowering, inst); break;
     case MIR_JUMP:
     case MIR_BRANCH: lower_terminator(lowering, inst); break;

@@ -153,6 +153,7 @@ static inline void apply_guard(struct gen_inst *send, struct guard guard)
 /* lower_send.c */
 
 void prepare_scratch(struct lowering *lowering);
+void lower_synchronisation(struct lowering *lowering, const struct mir_inst *inst);
 /* Returns a scalar with the dword of the first live lane among `count` from `first`, which lie
  * evenly from `values`, and leaves the rest of the whole flag clear. */
 struct gen_operand read_first_lane(struct lowering *lowering, struct gen_operand values,

@@ -9,10 +9,19 @@ enum {
     HDC_FENCE = 0x1e000,
     HDC_FLUSH_L1 = 0x100,
     HDC_FLUSH_L3_DATA = 0x1000,
+    FLUSH_SAMPLER = 0x7f000,
     LSC_FENCE = 0x1f,
-    LSC_TILE_FENCE = 0x641f,
     SIGNAL_BARRIER = 0x04,
     END_THREAD = 0x10,
+};
+
+enum lsc_scope { LSC_TILE = 2 << 9, LSC_GPU = 3 << 9 };
+
+enum lsc_flush {
+    LSC_NO_FLUSH,
+    LSC_EVICT = 1 << 12,       /* writes L1 back, then empties it */
+    LSC_INVALIDATE = 2 << 12,  /* drops only the lines that were not written */
+    LSC_EMPTY_FLUSH = 6 << 12, /* flushes nothing, but counts as a flush for W9 */
 };
 
 enum { BARRIER_BYTE = 8, THREAD_COUNT_BYTE = 11, SCRATCH_BYTE = 20, SURFACE_ADDRESS_BYTE = 8 };
@@ -54,7 +63,7 @@ static struct gen_inst *send_signal(struct gen_code *code, enum gen_shared_funct
 static void start_fence(struct gen_code *code, enum gen_shared_function function,
                         uint32_t descriptor, uint32_t result_grf)
 {
-    const bool is_hdc = function == GEN_SFID_DC0;
+    const bool is_hdc = function == GEN_SFID_DC0 || function == GEN_SFID_SAMPLER;
     const struct gen_message_layout layout = {.function = function,
                                               .send.descriptor = descriptor,
                                               .exec_size = is_hdc ? 8 : 1,
@@ -65,36 +74,68 @@ static void start_fence(struct gen_code *code, enum gen_shared_function function
     gen_emit_send(code, &layout, result_grf, 0, 0)->no_mask = true;
 }
 
-/* Fences that share a result register wait for one another. As in IGC's code, a fence of images
- * reaches the whole device at any scope. */
-void gen_emit_fence(struct gen_code *code, uint32_t memories, enum gen_scope scope,
-                    uint32_t temp_grf)
+static uint32_t device_fence(const struct gen_code *code, enum lsc_flush flush)
+{
+    if (flush == LSC_NO_FLUSH && target_needs(code->ctx->target, WA_FENCE_NEEDS_FLUSH))
+        flush = LSC_EMPTY_FLUSH;
+    return LSC_FENCE | (code->family->has_tile_fences ? LSC_TILE : LSC_GPU) | (uint32_t)flush;
+}
+
+/* A work-group shares one L1. The others see a store once it has left that. */
+static uint32_t global_fence(const struct gen_code *code, uint32_t effects)
+{
+    if (effects == 0)
+        return LSC_FENCE;
+    if ((effects & GEN_FENCE_RELEASES) && gen_store_caching(code->ctx) == CACHING_WRITE_BACK)
+        return device_fence(code, LSC_EVICT);
+    return device_fence(code, effects & GEN_FENCE_ACQUIRES ? LSC_INVALIDATE : LSC_NO_FLUSH);
+}
+
+static void start_lsc_fences(struct gen_code *code, uint32_t memories, uint32_t effects,
+                             uint32_t temp_grf)
+{
+    if (memories & GEN_MEMORY_GLOBAL)
+        start_fence(code, GEN_SFID_UGM, global_fence(code, effects), temp_grf);
+    if (memories & GEN_MEMORY_IMAGE) /* M12 */
+        start_fence(code, GEN_SFID_TGM, device_fence(code, LSC_EVICT), temp_grf);
+    if (memories & GEN_MEMORY_SLM)
+        start_fence(code, GEN_SFID_SLM, LSC_FENCE, temp_grf);
+}
+
+/* Gen9 has no L1 for data, and one fence for all memories. Gen12LP's L1 holds no stores. */
+static void start_hdc_fences(struct gen_code *code, uint32_t memories, uint32_t effects,
+                             uint32_t temp_grf)
+{
+    const bool has_images = memories & GEN_MEMORY_IMAGE;
+
+    if (code->family->encoding == ENCODING_GEN9) {
+        start_fence(code, GEN_SFID_DC0, HDC_FENCE | (has_images ? HDC_FLUSH_L3_DATA : 0), temp_grf);
+        return;
+    }
+    if (memories & (GEN_MEMORY_GLOBAL | GEN_MEMORY_IMAGE))
+        start_fence(code, GEN_SFID_DC0,
+                    HDC_FENCE | (has_images || (effects & GEN_FENCE_ACQUIRES) ? HDC_FLUSH_L1 : 0),
+                    temp_grf);
+    if (memories & GEN_MEMORY_SLM)
+        start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, temp_grf);
+}
+
+/* Fences that share a result register wait for one another. */
+void gen_emit_fence(struct gen_code *code, uint32_t memories, uint32_t effects, uint32_t temp_grf)
 {
     const struct target_family *family = code->family;
-    const bool has_images = (memories & GEN_MEMORY_IMAGE) && family->has_images;
-    const bool is_local = scope == GEN_SCOPE_GROUP;
 
-    if (memories == 0)
+    if (!family->has_images)
+        memories &= ~(uint32_t)GEN_MEMORY_IMAGE;
+    /* Gen9's SLM serves messages in order, so IGC sends none. */
+    if (memories == 0 || (memories == GEN_MEMORY_SLM && family->encoding == ENCODING_GEN9))
         return;
-    if (family->encoding == ENCODING_GEN9) {
-        if (memories == GEN_MEMORY_SLM) /* its SLM serves messages in order, so IGC sends none */
-            return;
-        start_fence(code, GEN_SFID_DC0, HDC_FENCE | (has_images ? HDC_FLUSH_L3_DATA : 0), temp_grf);
-    } else if (family->messages == MESSAGES_HDC) {
-        if (memories & (GEN_MEMORY_GLOBAL | GEN_MEMORY_IMAGE))
-            start_fence(code, GEN_SFID_DC0,
-                        HDC_FENCE | (is_local && !has_images ? 0 : HDC_FLUSH_L1), temp_grf);
-        if (memories & GEN_MEMORY_SLM)
-            start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, temp_grf);
-    } else {
-        if (memories & GEN_MEMORY_GLOBAL)
-            start_fence(code, GEN_SFID_UGM, LSC_FENCE | (is_local ? 0 : family->device_fence),
-                        temp_grf);
-        if (has_images)
-            start_fence(code, GEN_SFID_TGM, LSC_FENCE | family->device_fence, temp_grf);
-        if (memories & GEN_MEMORY_SLM)
-            start_fence(code, GEN_SFID_SLM, LSC_FENCE, temp_grf);
-    }
+    if (family->messages == MESSAGES_HDC)
+        start_hdc_fences(code, memories, effects, temp_grf);
+    else
+        start_lsc_fences(code, memories, effects, temp_grf);
+    if ((memories & GEN_MEMORY_IMAGE) && !family->has_typed_reads) /* M11 */
+        start_fence(code, GEN_SFID_SAMPLER, FLUSH_SAMPLER, temp_grf);
     move(code, 8, gen_null(GEN_UD), whole(code, temp_grf));
 }
 
@@ -141,7 +182,7 @@ void gen_emit_thread_end(struct gen_code *code, uint32_t written_memories)
     if (target_needs(target, WA_FENCE_WRITES_AT_END) && (written_memories & GEN_MEMORY_SLM))
         start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, last_grf - 2);
     if (target_needs(target, WA_TILE_FENCE_AT_END) && wrote_global)
-        start_fence(code, GEN_SFID_UGM, LSC_TILE_FENCE, last_grf - 1);
+        start_fence(code, GEN_SFID_UGM, LSC_FENCE | LSC_TILE | LSC_EMPTY_FLUSH, last_grf - 1);
     copy_r0(code, last_grf);
     if (target_needs(target, WA_CLEAR_ACCUMULATOR_AT_END))
         move(code, 16, gen_accumulator(GEN_F), gen_immediate(GEN_F, 0));

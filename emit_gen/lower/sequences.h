@@ -16,16 +16,17 @@ enum {
 
 enum gen_memory { GEN_MEMORY_GLOBAL = 1, GEN_MEMORY_SLM = 2, GEN_MEMORY_IMAGE = 4 };
 
-enum gen_scope { GEN_SCOPE_GROUP, GEN_SCOPE_DEVICE, GEN_SCOPE_SYSTEM };
+/* What a fence does for other work-groups. With neither, it only serves its own. */
+enum gen_fence_effect { GEN_FENCE_RELEASES = 1, GEN_FENCE_ACQUIRES = 2 };
 
 /* Opens a kernel: afterwards the payload is where `payload` says, and the bits (0: none) are set in
  * cr0. May clobber any register past the payload. */
 void gen_emit_thread_start(struct gen_code *code, const struct gen_payload *payload,
                            uint32_t cr0_bits);
 
-/* Waits until earlier accesses to the memories (enum gen_memory) are visible in the scope. */
-void gen_emit_fence(struct gen_code *code, uint32_t memories, enum gen_scope scope,
-                    uint32_t temp_grf);
+/* Orders the accesses to the memories (enum gen_memory), with the effects (enum gen_fence_effect).
+ */
+void gen_emit_fence(struct gen_code *code, uint32_t memories, uint32_t effects, uint32_t temp_grf);
 
 /* Waits for the work-group. Emit any fence first. */
 void gen_emit_barrier(struct gen_code *code, uint32_t temp_grf);

@@ -14,6 +14,7 @@ struct image_access {
     struct selector *selector;
     struct ir_image image;
     uint32_t argument;
+    bool is_read_only;
     const ir_value *coordinates;
     uint32_t axis_count; /* the coordinates without the layer */
 };
@@ -117,9 +118,9 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
             .result_count = is_store ? 0 : channels,
             .is_uniform = block_bytes != 0},
         operands, operand_count,
-        is_store                 ? MIR_ORDERED
-        : kind == GEN_IMAGE_LOAD ? MIR_READS_MEMORY
-                                 : 0);
+        is_store               ? MIR_ORDERED
+        : access->is_read_only ? 0
+                               : MIR_READS_MEMORY);
 }
 
 static struct mir_operand converted(struct selector *selector, enum gen_opcode opcode,
@@ -329,12 +330,15 @@ static struct image_access describe_image_access(struct selector *selector, ir_v
     const struct ir_image image = inst->imm.image;
     const bool has_layer = image.shape == IR_IMAGE_1D_ARRAY || image.shape == IR_IMAGE_2D_ARRAY ||
                            image.shape == IR_IMAGE_2D_ARRAY_DEPTH;
+    const uint32_t argument = argument_index(selector, args.items[0], IR_ARG_IMAGE);
 
-    return (struct image_access){.selector = selector,
-                                 .image = image,
-                                 .argument = argument_index(selector, args.items[0], IR_ARG_IMAGE),
-                                 .coordinates = args.items + (inst->op == IR_IMAGE_SAMPLE ? 2 : 1),
-                                 .axis_count = image.coordinates - (uint32_t)has_layer};
+    return (struct image_access){
+        .selector = selector,
+        .image = image,
+        .argument = argument,
+        .is_read_only = selector->unit->ir->kernel->args[argument].access == IR_ACCESS_READ_ONLY,
+        .coordinates = args.items + (inst->op == IR_IMAGE_SAMPLE ? 2 : 1),
+        .axis_count = image.coordinates - (uint32_t)has_layer};
 }
 
 void select_image(struct selector *selector, ir_value value)
@@ -358,10 +362,9 @@ void select_image(struct selector *selector, ir_value value)
         select_sample(&access, access.coordinates[-1], texels);
         return;
     }
-    /* The sampler's cache does not see the kernel's own writes. */
-    const bool is_constant =
-        !access.image.block_bytes &&
-        selector->unit->ir->kernel->args[access.argument].access == IR_ACCESS_READ_ONLY;
+    /* The sampler sees the kernel's own writes only once a fence has flushed it (M11). */
+    const bool is_fetched =
+        !access.image.block_bytes && (access.is_read_only || !selector->family->has_typed_reads);
 
     for (uint32_t i = 0; i < access.image.coordinates; i++)
         coordinates[i] = given_coordinate(&access, i);
@@ -369,7 +372,7 @@ void select_image(struct selector *selector, ir_value value)
         selector->unit->written_memories |= GEN_MEMORY_IMAGE;
     emit_access(&access,
                 op == IR_IMAGE_WRITE ? GEN_IMAGE_STORE
-                : is_constant        ? GEN_IMAGE_FETCH
+                : is_fetched         ? GEN_IMAGE_FETCH
                                      : GEN_IMAGE_LOAD,
                 NULL, coordinates, texels);
 }

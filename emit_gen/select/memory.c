@@ -240,13 +240,16 @@ void select_synchronisation(struct selector *selector, ir_value value)
     const uint32_t memories = (sync.memories & IR_MEMORY_GLOBAL ? GEN_MEMORY_GLOBAL : 0U) |
                               (sync.memories & IR_MEMORY_LOCAL ? GEN_MEMORY_SLM : 0U) |
                               (sync.memories & IR_MEMORY_IMAGE ? GEN_MEMORY_IMAGE : 0U);
-    const enum gen_scope scope = sync.scope == IR_SCOPE_SYSTEM   ? GEN_SCOPE_SYSTEM
-                                 : sync.scope == IR_SCOPE_DEVICE ? GEN_SCOPE_DEVICE
-                                                                 : GEN_SCOPE_GROUP;
+    const uint32_t effects = sync.scope < IR_SCOPE_DEVICE
+                                 ? 0U
+                                 : (sync.order != IR_ORDER_ACQUIRE ? GEN_FENCE_RELEASES : 0U) |
+                                       (sync.order != IR_ORDER_RELEASE ? GEN_FENCE_ACQUIRES : 0U);
 
     emit(selector,
-         (struct mir_inst){
-             .op = MIR_FENCE, .function = (uint8_t)scope, .flags = MIR_ORDERED, .detail = memories},
+         (struct mir_inst){.op = MIR_FENCE,
+                           .function = (uint8_t)effects,
+                           .flags = MIR_ORDERED,
+                           .detail = memories},
          NULL, 0);
     if (inst->op == IR_BARRIER) {
         selector->unit->kernel.has_barrier = true;

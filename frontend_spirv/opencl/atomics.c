@@ -1,6 +1,12 @@
 /* Atomics. The IR's are relaxed, so an order becomes fences around them. */
 #include "frontend_spirv/body/function.h"
 
+static void emit_fence(struct spirv_reader *reader, struct ir_sync sync, enum ir_ordering order)
+{
+    sync.order = (uint8_t)order;
+    spirv_emit_sync(&reader->builder, IR_FENCE, sync);
+}
+
 /* The pointer is at `at`, followed by the scope and the semantics. */
 static struct spirv_place begin_atomic(struct spirv_reader *reader, struct spirv_inst inst,
                                        uint32_t at, enum ir_type type,
@@ -24,7 +30,7 @@ static struct spirv_place begin_atomic(struct spirv_reader *reader, struct spirv
     if (place.space == IR_SPACE_GLOBAL || place.space == IR_SPACE_GENERIC)
         ordering->sync.memories |= IR_MEMORY_GLOBAL;
     if (ordering->releases)
-        spirv_emit_sync(&reader->builder, IR_FENCE, ordering->sync);
+        emit_fence(reader, ordering->sync, IR_ORDER_RELEASE);
     place.flags = IR_VOLATILE;
     return place;
 }
@@ -32,7 +38,7 @@ static struct spirv_place begin_atomic(struct spirv_reader *reader, struct spirv
 static void end_atomic(struct spirv_reader *reader, struct spirv_ordering ordering)
 {
     if (ordering.acquires)
-        spirv_emit_sync(&reader->builder, IR_FENCE, ordering.sync);
+        emit_fence(reader, ordering.sync, IR_ORDER_ACQUIRE);
 }
 
 struct update {
@@ -113,10 +119,11 @@ static ir_value update_memory(struct spirv_reader *reader, struct spirv_place pl
     return emit_update(&reader->builder, place, update);
 }
 
-/* Wide atomics on local memory work under a lock, which a plain load or store would not take. */
-static bool may_need_lock(struct spirv_place place, enum ir_type type)
+/* A plain message may be served by L1, and is not ordered with atomic ones in L3. So a load is an
+ * update that changes nothing, and a store an exchange, wherever others can write. */
+static bool is_shared(struct spirv_place place)
 {
-    return type == IR_I64 && (place.space == IR_SPACE_LOCAL || place.space == IR_SPACE_GENERIC);
+    return place.space != IR_SPACE_PRIVATE && place.space != IR_SPACE_CONSTANT;
 }
 
 static enum ir_atomic atomic_kind(uint32_t opcode)
@@ -207,10 +214,10 @@ void spirv_read_atomic(struct spirv_reader *reader, struct spirv_inst inst)
 
     if (inst.opcode != SpvOpAtomicLoad)
         old = update_memory(reader, place, update);
-    else if (may_need_lock(place, memory_type))
+    else if (is_shared(place))
         old = update_memory(
             reader, place,
-            (struct update){.kind = IR_ATOMIC_OR, .value = ir_const(builder, IR_I64, 0)});
+            (struct update){.kind = IR_ATOMIC_OR, .value = ir_const(builder, memory_type, 0)});
     else
         spirv_load_components(builder, place, memory_type, 1, &old);
     end_update(reader, type, old, ordering);
@@ -222,7 +229,9 @@ void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = spirv_result_type(reader, inst);
     const struct spirv_ordering ordering = {
-        {IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_DEVICE}, is_ordered, is_ordered};
+        {IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_DEVICE, IR_ORDER_BOTH},
+        is_ordered,
+        is_ordered};
     struct update update = {.kind = kind};
 
     check_atomic_type(reader, type, kind);
@@ -233,7 +242,7 @@ void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum
                        ? atomic_operand(reader, inst.words[CALL_ARGUMENTS + 1], type, kind)
                        : ir_const(builder, ir_integer_type(type->alignment), 1);
     if (ordering.releases)
-        spirv_emit_sync(builder, IR_FENCE, ordering.sync);
+        emit_fence(reader, ordering.sync, IR_ORDER_RELEASE);
     end_update(reader, type, update_memory(reader, place, update), ordering);
 }
 
@@ -251,7 +260,7 @@ void spirv_read_atomic_store(struct spirv_reader *reader, struct spirv_inst inst
     const enum ir_type type = ir_type_of(reader->func, value);
     const struct spirv_place place = begin_atomic(reader, inst, 1, type, &ordering);
 
-    if (may_need_lock(place, type))
+    if (is_shared(place))
         update_memory(reader, place, (struct update){.kind = IR_ATOMIC_EXCHANGE, .value = value});
     else
         spirv_store_components(reader, place, 1, &value);

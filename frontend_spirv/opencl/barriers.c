@@ -37,6 +37,9 @@ struct spirv_ordering spirv_read_ordering(struct spirv_reader *reader, uint32_t 
         ordering.sync.memories |= IR_MEMORY_IMAGE;
     ordering.releases = semantics & RELEASING;
     ordering.acquires = semantics & ACQUIRING;
+    /* A fence that names memory but no order is meant to order it. */
+    if (ordering.releases != ordering.acquires)
+        ordering.sync.order = ordering.releases ? IR_ORDER_RELEASE : IR_ORDER_ACQUIRE;
     return ordering;
 }
 
@@ -51,7 +54,8 @@ void spirv_emit_sync(struct ir_builder *builder, enum ir_op op, struct ir_sync s
 
 void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories)
 {
-    spirv_emit_sync(builder, IR_BARRIER, (struct ir_sync){(uint8_t)memories, IR_SCOPE_WORK_GROUP});
+    spirv_emit_sync(builder, IR_BARRIER,
+                    (struct ir_sync){(uint8_t)memories, IR_SCOPE_WORK_GROUP, IR_ORDER_BOTH});
 }
 
 bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id)
@@ -84,6 +88,7 @@ void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst)
     uint64_t flags = every_memory; /* OpenCL C numbers them alike */
 
     spirv_is_known(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS), &flags);
-    spirv_emit_sync(&reader->builder, IR_FENCE,
-                    (struct ir_sync){(uint8_t)(flags & every_memory), IR_SCOPE_DEVICE});
+    spirv_emit_sync(
+        &reader->builder, IR_FENCE,
+        (struct ir_sync){(uint8_t)(flags & every_memory), IR_SCOPE_DEVICE, IR_ORDER_BOTH});
 }

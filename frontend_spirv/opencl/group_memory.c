@@ -69,8 +69,9 @@ void spirv_read_wait_events(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const bool is_work_group = spirv_is_work_group_scope(reader, inst.words[1]);
 
-    spirv_emit_sync(&reader->builder, is_work_group ? IR_BARRIER : IR_FENCE,
-                    (struct ir_sync){IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_WORK_GROUP});
+    spirv_emit_sync(
+        &reader->builder, is_work_group ? IR_BARRIER : IR_FENCE,
+        (struct ir_sync){IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL, IR_SCOPE_WORK_GROUP, IR_ORDER_BOTH});
 }
 
 const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct spirv_inst inst,

@@ -34,6 +34,7 @@ static const struct ir_field fields[] = {
     {KIND(COPY), MEMBER(copy.from_alignment_log2), "from_align_log2", NULL},
     {KIND(SYNC), MEMBER(sync.scope), NULL, SCOPE_WORDS},
     {KIND(SYNC), MEMBER(sync.memories), "memories", NULL},
+    {KIND(SYNC), MEMBER(sync.order), "order", NULL},
     {KIND(SHIFT), MEMBER(ref.index), "shift", NULL},
     {KIND(POOL), MEMBER(pool.size_bytes), "size", NULL},
     {KIND(POOL), MEMBER(pool.alignment), "align", NULL},

@@ -5,17 +5,25 @@
 #include "opt/passes.h"
 #include "target/target.h"
 
+static bool has_message(const struct target_family *family, const struct ir_inst *inst,
+                        enum ir_atomic atomic)
+{
+    const enum ir_space space = inst->imm.access.space;
+    const enum target_atomic kind = atomic == IR_ATOMIC_FADD               ? ATOMIC_FLOAT_ADD
+                                    : atomic > IR_ATOMIC_FADD              ? ATOMIC_FLOAT_MIN_MAX
+                                    : atomic == IR_ATOMIC_COMPARE_EXCHANGE ? ATOMIC_COMPARE_EXCHANGE
+                                                                           : ATOMIC_INTEGER;
+
+    return space != IR_SPACE_PRIVATE &&
+           target_has_atomic(family, kind, space == IR_SPACE_LOCAL, ir_type_bytes(inst->type));
+}
+
 static bool is_native(const struct target_family *family, const struct ir_inst *inst)
 {
-    const struct ir_access access = inst->imm.access;
-    const uint32_t size = ir_type_bytes(inst->type);
+    const enum ir_atomic atomic = inst->imm.access.atomic;
 
-    if (access.space == IR_SPACE_PRIVATE || size < 4 ||
-        (size == 8 && access.space == IR_SPACE_LOCAL))
-        return false;
-    if (access.atomic == IR_ATOMIC_FADD)
-        return access.space != IR_SPACE_LOCAL && size == 4 && family->has_float_atomic_add;
-    return access.atomic < IR_ATOMIC_FADD ? !ir_type_is_float(inst->type) : size == 4;
+    return has_message(family, inst, atomic) &&
+           ir_type_is_float(inst->type) == (atomic >= IR_ATOMIC_FADD);
 }
 
 /* What the operation leaves in memory. */
@@ -106,7 +114,7 @@ static void emit_sync(struct ir_builder *builder, enum ir_op op)
 {
     struct ir_inst inst = {.op = (uint8_t)op};
 
-    inst.imm.sync = (struct ir_sync){IR_MEMORY_LOCAL, IR_SCOPE_WORK_GROUP};
+    inst.imm.sync = (struct ir_sync){IR_MEMORY_LOCAL, IR_SCOPE_WORK_GROUP, IR_ORDER_BOTH};
     ir_emit(builder, inst);
 }
 
@@ -175,7 +183,7 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     if (access.space == IR_SPACE_LOCAL && ir_type_bytes(inst->type) == 8 && kernel &&
         kernel->slm_lock)
         return update_under_lock(builder, inst, kernel->slm_lock);
-    if (access.atomic < IR_ATOMIC_FADD && ir_type_bytes(inst->type) >= 4)
+    if (has_message(builder->ctx->target->family, inst, access.atomic))
         return exchange_bits(builder, inst);
     return compare_and_swap(builder, inst);
 }

@@ -80,9 +80,10 @@ static void collect(struct layout *layout, const struct ir_func *func, struct ro
     }
 }
 
-static bool needs_lock(const struct ir_func *func)
+static bool needs_lock(const struct context *ctx, const struct ir_func *func)
 {
-    if (!ir_func_has_op(func, IR_ATOMIC))
+    if (!ir_func_has_op(func, IR_ATOMIC) ||
+        target_has_atomic(ctx->target->family, ATOMIC_COMPARE_EXCHANGE, true, 8))
         return false;
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
@@ -172,7 +173,7 @@ static void refuse_external_use(const struct layout *layout)
         const struct ir_func *func = layout->unit->funcs[i];
 
         layout->ctx->where.word_offset = func->word_offset;
-        if (uses_slm(layout, func) || needs_lock(func))
+        if (uses_slm(layout, func) || needs_lock(layout->ctx, func))
             fail(layout->ctx, FAILURE_UNSUPPORTED,
                  "%s needs local memory of its own, but can be reached from a function that is "
                  "exported or has its address taken",
@@ -191,7 +192,7 @@ void opt_lay_out_slm(struct context *ctx, struct ir_unit *unit)
         return;
     }
     for (uint32_t i = unit->func_count; i-- > 0;) {
-        layout.needs_lock |= needs_lock(unit->funcs[i]);
+        layout.needs_lock |= needs_lock(ctx, unit->funcs[i]);
         if (!uses_slm(&layout, unit->funcs[i]))
             continue;
         optimises &= opt_may_optimise(ctx, unit->funcs[i]);

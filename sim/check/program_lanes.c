@@ -49,6 +49,12 @@ static bool is_observable_send(const struct sim_step *step)
            step->message.space != SIM_SPACE_SURFACE_STATE;
 }
 
+static bool synchronises(const struct sim_step *step)
+{
+    return step->message.known &&
+           (step->message.kind == SIM_MSG_FENCE || step->message.kind == SIM_MSG_BARRIER);
+}
+
 /* A back edge arrives with lanes, so IGC lets such a join's JIP pass the end of its loop. */
 static bool heads_loop(const struct sim_program *program, uint32_t index)
 {
@@ -87,4 +93,8 @@ void sim_judge_lanes(const struct sim_program *program, uint32_t index,
                s.platform->has_fused_eus && inst->no_mask && inst->predicate == SIM_PRED_NONE &&
                    is_observable_send(step),
                "W2", "a NoMask access to memory may run with no live lane");
+    sim_forbid(&s,
+               s.family == SIM_GEN12LP && inst->no_mask && inst->predicate == SIM_PRED_NONE &&
+                   synchronises(step),
+               "W2", "a fence or barrier may be sent with no live lane");
 }

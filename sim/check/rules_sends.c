@@ -1,7 +1,7 @@
 /* The rules on one send and its message. */
 #include "sim/check/rules_common.h"
 
-enum { LSC_SCOPE_LOCAL = 1, LSC_FLUSH_DISCARD = 3 };
+enum { LSC_SCOPE_LOCAL = 1, LSC_FLUSH_EVICT = 1, LSC_FLUSH_DISCARD = 3, LSC_WRITE_BACK = 7 };
 
 struct lengths {
     uint32_t dst, src0, src1;
@@ -79,11 +79,17 @@ static void check_lsc(const struct sim_subject *s, const struct sim_message *mes
                sim_is_dg2(s->platform) && is_scratch &&
                    (message->memory_bytes == 8 || (!is_transposed && message->components == 8)),
                "W11", "the scratch surface takes neither d64 nor d32x8");
+    sim_forbid(s,
+               s->rules->strict && !sim_is_dg2(s->platform) && s->family != SIM_XE3 &&
+                   message->kind == SIM_MSG_STORE && !is_scratch &&
+                   message->cache_policy == LSC_WRITE_BACK << (s->family >= SIM_XE2),
+               "M10", "the store stays in L1, which this device's releases do not evict");
 }
 
 static void check_fence(const struct sim_subject *s, const struct sim_message *message)
 {
-    sim_forbid(s, !s->inst->no_mask, "M5", "a fence must be NoMask");
+    sim_forbid(s, !s->inst->no_mask && (s->rules->strict || s->inst->send.sfid != SIM_SFID_SAMPLER),
+               "M5", "a fence must be NoMask");
     if (!message->is_lsc)
         return;
     sim_forbid(s,
@@ -92,6 +98,11 @@ static void check_fence(const struct sim_subject *s, const struct sim_message *m
                "W9", "a fence beyond local scope needs a flush type");
     sim_forbid(s, s->family == SIM_XE2 && message->fence.flush == LSC_FLUSH_DISCARD, "W18",
                "a fence must not discard");
+    sim_forbid(
+        s,
+        s->platform->family != SIM_XE_HPC && s->inst->send.sfid == SIM_SFID_TGM &&
+            (message->fence.flush != LSC_FLUSH_EVICT || message->fence.scope <= LSC_SCOPE_LOCAL),
+        "M12", "a fence of images must evict, beyond local scope");
 }
 
 static void check_end_of_thread(const struct sim_subject *s, const struct sim_message *message)
@@ -129,6 +140,10 @@ void sim_check_message(const struct sim_rules *rules, const struct sim_inst *ins
     if (message.is_lsc && message.kind <= SIM_MSG_ATOMIC &&
         message.layout != SIM_LAYOUT_MEDIA_BLOCK)
         check_lsc(&s, &message);
+    sim_forbid(&s,
+               s.family <= SIM_GEN12LP && message.kind == SIM_MSG_LOAD &&
+                   message.layout == SIM_LAYOUT_TYPED,
+               "M11", "typed reads lack some formats, so images are read through the sampler");
     if (message.kind == SIM_MSG_FENCE)
         check_fence(&s, &message);
     if (message.kind == SIM_MSG_BARRIER)

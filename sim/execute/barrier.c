@@ -13,7 +13,7 @@ uint32_t sim_barrier_byte(const struct thread *thread)
     return 1 + (uint32_t)(thread->group - sim->groups);
 }
 
-/* Fused threads belong to one group, so neither of them gets to these without the other. */
+/* The thread has no lanes here, and came along with its fused partner (C6). */
 static bool is_only_following(const struct thread *thread)
 {
     return !thread->active && thread->sim->options.run_skipped_blocks;
@@ -48,8 +48,12 @@ void sim_signal_barrier(const struct transfer *transfer)
     struct thread *thread = transfer->thread;
     struct group *group = thread->group;
 
-    if (is_only_following(thread))
+    /* Only Gen12LP sends the signal of such a thread: IGC guards it nowhere else. */
+    if (is_only_following(thread)) {
+        if (thread->sim->platform->family == SIM_GEN12LP)
+            sim_fault(thread, "W2", "the thread signals a barrier in a block that it skips");
         return;
+    }
     check_no_lane_is_parked(thread);
     if (!thread->sim->options.unchecked)
         check_barrier_payload(transfer);

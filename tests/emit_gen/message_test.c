@@ -98,8 +98,8 @@ FAMILY_TEST(memory_messages_say_what_was_asked)
 static void emit_every_sequence(struct gen_code *code)
 {
     for (uint32_t memories = 1; memories < 2 * GEN_MEMORY_IMAGE; memories++) {
-        gen_emit_fence(code, memories, GEN_SCOPE_GROUP, 20);
-        gen_emit_fence(code, memories, GEN_SCOPE_DEVICE, 20);
+        for (uint32_t effects = 0; effects < 2 * GEN_FENCE_ACQUIRES; effects++)
+            gen_emit_fence(code, memories, effects, 20);
     }
     gen_emit_barrier(code, 20);
 }

@@ -85,7 +85,7 @@ static void emit_random_sequence(struct generator *generator)
     const struct gen_operand a0 = gen_register(GEN_FILE_ADDRESS, GEN_UW, 0, 1);
 
     switch (random_below(5)) {
-    case 0: gen_emit_fence(code, 1 + random_below(3), GEN_SCOPE_GROUP, temp); break;
+    case 0: gen_emit_fence(code, 1 + random_below(3), 0, temp); break;
     case 1:
     case 2: emit_private_load(generator); break;
     case 3:

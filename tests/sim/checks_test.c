@@ -214,6 +214,20 @@ TEST(every_thread_must_reach_the_barrier)
     expect_rule(&rig, BARRIER END, "M7");
 }
 
+#define SKIPPING(guard)                                                                        \
+    START "(W) mov (1) f0.0<1>:ud 0:w\n (W) mov (1) f1.0<1>:ud 0:w\n (~f0.0) goto (8) L1 L1\n" \
+          "(W) and (8) r20.0<1>:ud r0.2<0;1,0>:ud 0x7F000000:ud\n" guard                       \
+          " send.gtwy (1) null r20 null 0x0 0x02000004 {@1,$0}\n (W) sync.bar null\n"          \
+          "L1:\n join (8) L2\n L2:\n" END
+
+TEST(a_fused_thread_must_not_signal_a_barrier_that_it_skips)
+{
+    struct rig rig = {.options.run_skipped_blocks = true, .dispatch.has_barrier = true};
+
+    expect_rule(&rig, SKIPPING("(W)"), "W2");
+    expect_clean(&rig, SKIPPING("(W&f1.0.any8h)"));
+}
+
 TEST(an_endless_loop_runs_out_of_budget)
 {
     struct rig rig = {.options.instruction_budget = 1000};
@@ -398,6 +412,7 @@ int main(void)
         cmocka_unit_test(a_gather_shares_its_upper_address_bits),
         cmocka_unit_test(a_jump_must_not_pass_parked_lanes),
         cmocka_unit_test(every_thread_must_reach_the_barrier),
+        cmocka_unit_test(a_fused_thread_must_not_signal_a_barrier_that_it_skips),
         cmocka_unit_test(an_endless_loop_runs_out_of_budget),
         cmocka_unit_test(what_is_not_known_is_an_error_even_unchecked),
         cmocka_unit_test(rules_of_single_instructions_apply_in_every_dispatch),
