@@ -2,7 +2,7 @@
 #include "api/backend.h"
 
 #include "api/facts.h"
-#include "opt/uniformity.h"
+#include "ir/analysis/uniformity.h"
 
 /* All that one unit adds to the module. */
 struct compiled_unit {
@@ -56,7 +56,7 @@ static void analyse_uniformity(struct context *ctx, struct gen_unit *unit, bool 
 {
     unit->shapes = arena_raw_array(&ctx->kernel, struct ir_shape *, unit->ir->func_count);
     for (uint32_t i = 0; i < unit->ir->func_count; i++)
-        unit->shapes[i] = opt_analyse_uniformity(ctx, unit->ir->funcs[i], computes_per_lane);
+        unit->shapes[i] = ir_analyse_uniformity(ctx, unit->ir->funcs[i], computes_per_lane);
 }
 
 void backend_analyse_uniformity(struct context *ctx, struct backend *backend)

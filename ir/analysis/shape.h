@@ -19,7 +19,7 @@ struct ir_shape {
     bool *is_varying; /* per value: its lanes may differ */
 };
 
-/* Fills in all but the divergence. */
+/* Gathers what loops.h and dominators.h find. uniformity.h adds the divergence. */
 struct ir_shape *ir_find_shape(struct arena *arena, const struct ir_func *func);
 
 static inline bool ir_is_loop_header(const struct ir_shape *shape, ir_block_id block)

@@ -1,5 +1,6 @@
 /* Strength reduction: the product of a loop's counter and an invariant becomes a counter of its
  * own, as a 32-bit multiplication costs several times what an addition does. */
+#include "ir/analysis/counters.h"
 #include "ir/analysis/loops.h"
 #include "ir/build/tidy.h"
 #include "opt/passes.h"
@@ -7,54 +8,33 @@
 /* Each new counter holds a register throughout its loop. */
 enum { MAX_COUNTERS_PER_LOOP = 4 };
 
-/* (phi + lead) * factor, where the phi goes from `start` by `step`. The lead is optional. */
+/* (counter + lead) * factor. The lead is optional. */
 struct product {
-    ir_value phi, lead, factor, start, step;
+    struct ir_counter counter;
+    ir_value lead, factor;
     ir_block_id header;
-    uint32_t entry; /* which of the header's two predecessors comes from outside */
 };
-
-static bool is_invariant(const struct ir_func *func, ir_value value, ir_block_id header)
-{
-    return ir_inst(func, value)->block < header;
-}
-
-static bool find_step(const struct ir_func *func, struct product *product)
-{
-    const index_vector *preds = &ir_block(func, product->header)->preds;
-
-    if (ir_inst(func, product->phi)->op != IR_PHI ||
-        ir_inst(func, product->phi)->block != product->header || preds->count != 2)
-        return false;
-    product->entry = preds->items[0] >= product->header;
-    product->start = ir_args(func, product->phi).items[product->entry];
-
-    const struct ir_inst *next =
-        ir_inst(func, ir_args(func, product->phi).items[1 - product->entry]);
-
-    if (next->op != IR_ADD || (next->args[0] != product->phi && next->args[1] != product->phi))
-        return false;
-    product->step = next->args[next->args[0] == product->phi];
-    return is_invariant(func, product->step, product->header);
-}
 
 static bool find_product(const struct ir_func *func, const struct ir_inst *inst,
                          struct product *product)
 {
-    const uint32_t side = is_invariant(func, inst->args[0], product->header);
-    const struct ir_inst *counter = ir_inst(func, inst->args[side]);
+    const ir_block_id header = product->header;
+    const uint32_t side = ir_is_invariant(func, inst->args[0], header);
+    const struct ir_inst *sum = ir_inst(func, inst->args[side]);
+    ir_value phi = inst->args[side];
 
-    product->phi = inst->args[side];
     product->factor = inst->args[1 - side];
-    if (counter->op == IR_ADD) {
-        const uint32_t lead_side = !is_invariant(func, counter->args[0], product->header);
+    if (sum->op == IR_ADD) {
+        const uint32_t lead_side = !ir_is_invariant(func, sum->args[0], header);
 
-        product->phi = counter->args[1 - lead_side];
-        product->lead = counter->args[lead_side];
+        phi = sum->args[1 - lead_side];
+        product->lead = sum->args[lead_side];
     }
-    return !ir_is_const(func, product->factor) &&
-           is_invariant(func, product->factor, product->header) &&
-           is_invariant(func, product->lead, product->header) && find_step(func, product);
+    return !ir_is_const(func, product->factor) && ir_is_invariant(func, product->factor, header) &&
+           ir_is_invariant(func, product->lead, header) && ir_inst(func, phi)->block == header &&
+           ir_block(func, header)->preds.count == 2 &&
+           ir_find_counter(func, phi, &product->counter) && product->counter.op == IR_ADD &&
+           product->counter.has_invariant_step;
 }
 
 /* Adds an operation in front of the block's terminator. */
@@ -74,23 +54,25 @@ static ir_value add_last(struct ir_func *draft, ir_block_id id, enum ir_op op, i
 static ir_value add_counter(struct ir_func *draft, const struct product *product)
 {
     struct ir_block *header = ir_block(draft, product->header);
-    const ir_block_id before = header->preds.items[product->entry];
-    const ir_block_id latch = header->preds.items[1 - product->entry];
+    const uint32_t entry = header->preds.items[0] >= product->header;
+    const ir_block_id before = header->preds.items[entry];
+    const ir_block_id latch = header->preds.items[1 - entry];
     const struct ir_inst inst = {
-        .op = IR_PHI, .type = ir_inst(draft, product->phi)->type, .block = product->header};
+        .op = IR_PHI, .type = ir_inst(draft, product->counter.phi)->type, .block = product->header};
     const ir_value phi = ir_append(draft, inst, NULL, 2);
     ir_value operands[2];
 
     memmove(header->insts.items + 1, header->insts.items, (header->insts.count - 1) * sizeof phi);
     header->insts.items[0] = phi;
 
-    const ir_value start = product->lead != IR_NONE
-                               ? add_last(draft, before, IR_ADD, product->start, product->lead)
-                               : product->start;
-    const ir_value step = add_last(draft, before, IR_MUL, product->step, product->factor);
+    const ir_value start =
+        product->lead != IR_NONE
+            ? add_last(draft, before, IR_ADD, product->counter.start, product->lead)
+            : product->counter.start;
+    const ir_value step = add_last(draft, before, IR_MUL, product->counter.step, product->factor);
 
-    operands[product->entry] = add_last(draft, before, IR_MUL, start, product->factor);
-    operands[1 - product->entry] = add_last(draft, latch, IR_ADD, phi, step);
+    operands[entry] = add_last(draft, before, IR_MUL, start, product->factor);
+    operands[1 - entry] = add_last(draft, latch, IR_ADD, phi, step);
     memcpy(ir_args(draft, phi).items, operands, sizeof operands);
     return phi;
 }

@@ -1,6 +1,7 @@
 /* Unrolls loops whose number of rounds is a constant, found by running their counters. */
+#include "ir/analysis/counters.h"
+#include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
-#include "ir/build/fold.h"
 #include "ir/build/rewrite.h"
 #include "opt/cost.h"
 #include "opt/memory/roots.h"
@@ -13,7 +14,7 @@ enum {
     MAX_SIZE_WANTED = 32768,
     MAX_ROUNDS = 1024,
     MAX_PLAIN_ROUNDS = 32,
-    MAX_COUNTER_VALUES = 16,
+    MAX_HEADER_EDGES = 16,
     MAX_NEST_SWEEPS = 3, /* an inner loop's bounds may come from an outer one */
 };
 
@@ -32,111 +33,6 @@ struct unroller {
     uint32_t *rounds;
 };
 
-/* What an exit test depends on, operands first. */
-struct counter {
-    const struct ir_func *func;
-    ir_block_id header;
-    uint32_t count;
-    ir_value values[MAX_COUNTER_VALUES];
-    uint64_t bits[MAX_COUNTER_VALUES];
-};
-
-static uint32_t find_in(const struct counter *counter, ir_value value)
-{
-    uint32_t at = 0;
-
-    while (at < counter->count && counter->values[at] != value)
-        at++;
-    return at;
-}
-
-static bool include(struct counter *counter, ir_value value)
-{
-    if (ir_is_const(counter->func, value) || find_in(counter, value) < counter->count)
-        return true;
-    if (counter->count == MAX_COUNTER_VALUES ||
-        ir_inst(counter->func, value)->block < counter->header)
-        return false;
-    counter->values[counter->count++] = value;
-    return true;
-}
-
-/* What all the forward, or all the backward, edges bring; IR_NONE if they disagree. */
-static ir_value incoming(const struct ir_func *func, ir_value phi, bool is_backward)
-{
-    const ir_block_id header = ir_inst(func, phi)->block;
-    const struct ir_args args = ir_args(func, phi);
-    ir_value only = IR_NONE;
-
-    for (uint32_t i = 0; i < args.count; i++) {
-        if ((ir_block(func, header)->preds.items[i] >= header) != is_backward)
-            continue;
-        if (only != IR_NONE && only != args.items[i])
-            return IR_NONE;
-        only = args.items[i];
-    }
-    return only;
-}
-
-static bool gather_counter(struct counter *counter, ir_value test)
-{
-    const struct ir_func *func = counter->func;
-    bool is_known = !ir_is_const(func, test) && include(counter, test);
-
-    for (uint32_t i = 0; is_known && i < counter->count; i++) {
-        const ir_value value = counter->values[i];
-        const struct ir_inst *inst = ir_inst(func, value);
-
-        if (inst->op == IR_PHI) {
-            is_known = inst->block == counter->header &&
-                       ir_is_const(func, incoming(func, value, false)) &&
-                       include(counter, incoming(func, value, true));
-            continue;
-        }
-        is_known = ir_op_has(inst->op, IR_PURE);
-        for (uint32_t a = 0; is_known && a < ir_op_infos[inst->op].arg_count; a++)
-            is_known = include(counter, inst->args[a]);
-    }
-    for (uint32_t i = 1; i < counter->count; i++) {
-        for (uint32_t j = i; j > 0 && counter->values[j] < counter->values[j - 1]; j--) {
-            const ir_value earlier = counter->values[j];
-
-            counter->values[j] = counter->values[j - 1];
-            counter->values[j - 1] = earlier;
-        }
-    }
-    return is_known;
-}
-
-static uint64_t bits_of(const struct counter *counter, ir_value value)
-{
-    return ir_is_const(counter->func, value) ? ir_inst(counter->func, value)->imm.bits
-                                             : counter->bits[find_in(counter, value)];
-}
-
-static bool run_round(struct counter *counter, bool is_first, bool flushes_denormals)
-{
-    const struct ir_func *func = counter->func;
-    uint64_t entering[MAX_COUNTER_VALUES];
-    uint32_t at = 0;
-
-    for (; at < counter->count && ir_inst(func, counter->values[at])->op == IR_PHI; at++)
-        entering[at] = bits_of(counter, incoming(func, counter->values[at], !is_first));
-    memcpy(counter->bits, entering, at * sizeof *entering);
-    for (; at < counter->count; at++) {
-        const struct ir_inst *inst = ir_inst(func, counter->values[at]);
-        uint64_t operands[IR_INLINE_ARGS] = {0};
-
-        for (uint32_t i = 0; i < ir_op_infos[inst->op].arg_count; i++)
-            operands[i] = bits_of(counter, inst->args[i]);
-        if (inst->args[0] == IR_NONE ||
-            !ir_evaluate(inst, ir_type_of(func, inst->args[0]), operands, flushes_denormals,
-                         &counter->bits[at]))
-            return false;
-    }
-    return true;
-}
-
 /* How often the block is reached before it leaves the loop, or 0 if that is unknown or too often.
  */
 static uint32_t count_rounds(const struct context *ctx, const struct unroller *unroller,
@@ -147,20 +43,14 @@ static uint32_t count_rounds(const struct context *ctx, const struct unroller *u
     const bool leaves_if_true =
         !ir_loop_contains(unroller->nest, header, ir_block(func, id)->succs[0]);
     const ir_value test = ir_inst(func, ir_terminator(func, id))->args[0];
-    struct counter counter = {.func = func, .header = header};
 
-    if (preds->count > MAX_COUNTER_VALUES || !gather_counter(&counter, test))
+    if (preds->count > MAX_HEADER_EDGES)
         return 0;
     for (uint32_t i = 0; i < preds->count; i++) {
         if (preds->items[i] >= header && !ir_dominates(&unroller->dominators, id, preds->items[i]))
             return 0;
     }
-    for (uint32_t round = 1;
-         round <= most && run_round(&counter, round == 1, ctx->options.flush_denormals); round++) {
-        if (bits_of(&counter, test) == leaves_if_true)
-            return round;
-    }
-    return 0;
+    return ir_find_trip_count(ctx, func, header, test, leaves_if_true, most);
 }
 
 static void note_uses(const struct unroller *unroller, ir_value value)

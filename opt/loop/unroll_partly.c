@@ -1,5 +1,6 @@
 /* Puts in front of a short loop that only reads memory a copy that does several rounds at once, so
  * that their loads overlap and merge. The loop itself is left the last few rounds. */
+#include "ir/analysis/counters.h"
 #include "opt/cost.h"
 #include "opt/passes.h"
 #include "opt/scalar/detour.h"
@@ -12,7 +13,7 @@ struct counted_loop {
     ir_block_id id;
     uint32_t entry; /* which predecessor comes from outside */
     enum ir_op test;
-    ir_value phi, counter, bound;
+    ir_value phi, start, counter, bound;
     uint64_t lead; /* of the counter over the phi */
     int64_t step;
 };
@@ -36,26 +37,20 @@ static bool waits_for_loads(const struct ir_func *func, ir_block_id id)
     return reads && cost <= MAX_ROUND_COST;
 }
 
-static bool adds_constant(const struct ir_func *func, const struct ir_inst *inst)
-{
-    return inst->op == IR_ADD && ir_is_const(func, inst->args[1]);
-}
-
 static bool find_step(const struct ir_func *func, struct counted_loop *loop)
 {
-    const struct ir_inst *counter = ir_inst(func, loop->counter);
+    const struct ir_inst *tested = ir_inst(func, loop->counter);
+    const bool has_lead = tested->op == IR_ADD && ir_is_const(func, tested->args[1]);
+    struct ir_counter counter;
 
-    loop->phi = adds_constant(func, counter) ? counter->args[0] : loop->counter;
-    loop->lead = adds_constant(func, counter) ? ir_inst(func, counter->args[1])->imm.bits : 0;
-    if (ir_inst(func, loop->phi)->op != IR_PHI || ir_inst(func, loop->phi)->block != loop->id ||
-        counter->type < IR_I32)
+    loop->phi = has_lead ? tested->args[0] : loop->counter;
+    loop->lead = has_lead ? ir_inst(func, tested->args[1])->imm.bits : 0;
+    if (ir_inst(func, loop->phi)->block != loop->id || tested->type < IR_I32 ||
+        !ir_find_counter(func, loop->phi, &counter) || counter.op != IR_ADD ||
+        !ir_is_const(func, counter.step))
         return false;
-
-    const struct ir_inst *next = ir_inst(func, ir_args(func, loop->phi).items[1 - loop->entry]);
-
-    if (!adds_constant(func, next) || next->args[0] != loop->phi)
-        return false;
-    loop->step = sign_extend(ir_inst(func, next->args[1])->imm.bits, ir_type_bits(next->type));
+    loop->start = counter.start;
+    loop->step = sign_extend(ir_inst(func, counter.step)->imm.bits, ir_type_bits(tested->type));
     return loop->step <= MAX_STEP && loop->step > (loop->test == IR_NE ? -MAX_STEP : 0);
 }
 
@@ -72,7 +67,7 @@ static enum ir_op opposite(enum ir_op op)
     }
 }
 
-static bool find_counter(const struct ir_func *func, struct counted_loop *loop)
+static bool find_exit_test(const struct ir_func *func, struct counted_loop *loop)
 {
     const struct ir_inst *test =
         ir_inst(func, ir_inst(func, ir_terminator(func, loop->id))->args[0]);
@@ -99,7 +94,7 @@ static bool find_loop(const struct ir_func *func, ir_block_id id, struct counted
         ir_block(func, block->succs[block->succs[0] == id])->preds.count > MAX_DETOUR_PREDECESSORS)
         return false;
     *loop = (struct counted_loop){.id = id, .entry = block->preds.items[0] == id};
-    return waits_for_loads(func, id) && find_counter(func, loop);
+    return waits_for_loads(func, id) && find_exit_test(func, loop);
 }
 
 static ir_value emit(const struct detours *detours, enum ir_op op, ir_value a, ir_value b)
@@ -141,8 +136,7 @@ static ir_value reach(const struct detours *detours, const struct counted_loop *
 static ir_value test_first_turn(const struct detours *detours, const struct counted_loop *loop)
 {
     const ir_value counter =
-        emit(detours, IR_ADD, ir_args(detours->func, loop->phi).items[loop->entry],
-             constant(detours, loop, loop->lead));
+        emit(detours, IR_ADD, loop->start, constant(detours, loop, loop->lead));
     const ir_value is_far =
         emit(detours, IR_ULE, reach(detours, loop), distance(detours, loop, counter));
 
@@ -164,7 +158,7 @@ static ir_value test_next_turn(const struct detours *detours, const struct count
 /* Whether the copy is known to leave the loop no rounds. */
 static bool divides_evenly(const struct ir_func *func, const struct counted_loop *loop)
 {
-    const struct ir_inst *first = ir_inst(func, ir_args(func, loop->phi).items[loop->entry]);
+    const struct ir_inst *first = ir_inst(func, loop->start);
     const struct ir_inst *bound = ir_inst(func, loop->bound);
 
     if (first->op != IR_CONST || bound->op != IR_CONST || loop->test == IR_SLE ||

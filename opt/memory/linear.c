@@ -1,5 +1,6 @@
 #include "opt/memory/linear.h"
 
+#include "ir/analysis/uniformity.h"
 #include "target/target.h"
 
 /* The depth bounds all recursion here. */
@@ -35,43 +36,10 @@ static bool is_sum(const struct ir_inst *inst)
     return inst->op == IR_ADD || inst->op == IR_OFFSET || inst->op == IR_SUB;
 }
 
-/* A loop's counter is uniform if its start and its step are. */
-static bool phi_varies(const struct ir_func *func, const bool *varies, ir_value phi)
-{
-    const struct ir_args args = ir_args(func, phi);
-    bool is_counter = false;
-
-    for (uint32_t i = 0; i < args.count; i++) {
-        const struct ir_inst *arg = ir_inst(func, args.items[i]);
-        const bool is_step = args.items[i] > phi && is_sum(arg) && arg->args[0] == phi;
-        const ir_value source = is_step ? arg->args[1] : args.items[i];
-
-        if (source >= phi || varies[source])
-            return true;
-        is_counter |= is_step;
-    }
-    return !is_counter;
-}
-
 struct address_facts opt_study_addresses(struct arena *arena, const struct ir_func *func)
 {
-    bool *varies = arena_array(arena, bool, func->insts.count);
-
-    for (ir_value value = 1; value < func->insts.count; value++) {
-        const struct ir_inst *inst = ir_inst(func, value);
-        const ir_value *args = inst->args;
-
-        if (inst->op == IR_PHI)
-            varies[value] = phi_varies(func, varies, value);
-        else if (inst->op == IR_WORKITEM)
-            varies[value] = ir_query_varies(inst->imm.bits);
-        else if (inst->op == IR_PARAM)
-            varies[value] = !func->kernel;
-        else
-            varies[value] = (!ir_op_has(inst->op, IR_PURE) && inst->op != IR_LOAD) ||
-                            varies[args[0]] || varies[args[1]] || varies[args[2]];
-    }
-    return (struct address_facts){ir_find_loops(arena, func), ir_count_uses(arena, func), varies};
+    return (struct address_facts){ir_find_loops(arena, func), ir_count_uses(arena, func),
+                                  ir_estimate_varying(arena, func)};
 }
 
 static uint32_t loop_depth_of(const struct sum *sum, ir_value value)

@@ -2,6 +2,7 @@
  * towards their uses. Takes machine-ready control flow and keeps it. */
 #include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
+#include "ir/analysis/uniformity.h"
 #include "ir/build/tidy.h"
 #include "opt/cost.h"
 #include "opt/memory/places.h"
@@ -20,7 +21,6 @@ struct value_state {
     ir_block_id block;
     ir_block_id users; /* their common dominator, or IR_NO_INDEX */
     ir_block_id last_user;
-    bool varies;
 };
 
 struct mover {
@@ -29,24 +29,9 @@ struct mover {
     ir_dominators dominators;
     struct loop *loops; /* per header */
     const uint8_t *loop_writes;
+    const bool *varies; /* an estimate: the analysis proper comes after the last motion */
     struct value_state *values;
 };
-
-/* A guess, for weighing registers: the analysis proper comes after the last motion. */
-static bool seems_to_vary(const struct mover *mover, const struct ir_inst *inst)
-{
-    if (inst->op == IR_WORKITEM)
-        return ir_query_varies(inst->imm.bits);
-    if (!ir_op_has(inst->op, IR_PURE) && inst->op != IR_LOAD)
-        return true;
-    if (inst->op == IR_PARAM)
-        return !mover->func->kernel;
-    for (uint32_t i = 0; i < IR_INLINE_ARGS; i++) {
-        if (mover->values[inst->args[i]].varies)
-            return true;
-    }
-    return false;
-}
 
 static bool is_step(const struct mover *mover, const struct ir_inst *inst)
 {
@@ -100,10 +85,9 @@ static void hoist_all(const struct mover *mover)
         const struct ir_inst *inst = ir_inst(func, value);
         struct value_state *state = &mover->values[value];
 
-        state->varies = seems_to_vary(mover, inst);
         state->block = highest_block(mover, inst);
         state->users = IR_NO_INDEX;
-        if (state->block != inst->block && state->varies && is_step(mover, inst))
+        if (state->block != inst->block && mover->varies[value] && is_step(mover, inst))
             mover->loops[mover->nest[inst->block].loop].step_count++;
     }
 }
@@ -118,7 +102,7 @@ static bool earns_register(const struct mover *mover, ir_value value)
         return true;
     if (inst->type == IR_BOOL || (opt_cost(mover->func, inst) == 0 && inst->op != IR_PACK))
         return false;
-    if (!mover->values[value].varies)
+    if (!mover->varies[value])
         return loop->uniform_count++ < MAX_UNIFORM;
     if (is_step(mover, inst) && loop->step_count > MAX_STEPS)
         return false;
@@ -136,9 +120,9 @@ static bool is_worth_sinking(const struct mover *mover, ir_value value)
     if (inst->type == IR_BOOL)
         return true;
     for (uint32_t i = 0; i < IR_INLINE_ARGS; i++)
-        varying_count += mover->values[inst->args[i]].varies &&
-                         ir_inst(mover->func, inst->args[i])->op != IR_WORKITEM;
-    return mover->values[value].varies && varying_count <= 1;
+        varying_count +=
+            mover->varies[inst->args[i]] && ir_inst(mover->func, inst->args[i])->op != IR_WORKITEM;
+    return mover->varies[value] && varying_count <= 1;
 }
 
 /* The block nearest to the uses that runs no more often than `from`. */
@@ -241,6 +225,7 @@ void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func
         .loop_writes = opt_find_loop_writes(&ctx->scratch, module, func, nest),
         .dominators = ir_find_dominators(&ctx->scratch, func),
         .loops = arena_array(&ctx->scratch, struct loop, func->blocks.count),
+        .varies = ir_estimate_varying(&ctx->scratch, func),
         .values = arena_array(&ctx->scratch, struct value_state, func->insts.count),
     };
 

@@ -1,9 +1,9 @@
 #include "tests/emit_gen/allocated.h"
 
+#include "ir/analysis/uniformity.h"
 #include "ir/text/text.h"
 #include "opt/module/call_graph.h"
 #include "opt/passes.h"
-#include "opt/uniformity.h"
 
 struct gen_unit *selected_unit(struct context *ctx, const char *text)
 {
@@ -20,7 +20,7 @@ struct gen_unit *selected_unit(struct context *ctx, const char *text)
     *unit = (struct gen_unit){.ctx = ctx, .ir = ir, .symbols = symbols};
     unit->shapes = arena_array(&ctx->module, struct ir_shape *, ir->func_count);
     for (uint32_t i = 0; i < ir->func_count; i++)
-        unit->shapes[i] = opt_analyse_uniformity(ctx, ir->funcs[i], false);
+        unit->shapes[i] = ir_analyse_uniformity(ctx, ir->funcs[i], false);
     gen_select(unit);
     regalloc_analyse(ctx, &unit->mir);
     assert_int_not_equal(choose_width(unit, width_of_stack_calls(ctx, module)).fit,

@@ -4,8 +4,9 @@
  * paths may meet varies, and so does the use of a value outside a loop that lanes leave in
  * different rounds. A fused EU may run any block with no lanes, and so clobber what a uniform phi
  * or a finished loop had left in a scalar register: there every branch counts as divergent. */
-#include "opt/uniformity.h"
+#include "ir/analysis/uniformity.h"
 
+#include "ir/analysis/counters.h"
 #include "target/target.h"
 
 /* Each sweep carries variation round one more back edge; a chain of phis could need thousands. */
@@ -28,17 +29,6 @@ static bool varies_at(const struct analysis *analysis, ir_value value, ir_block_
            ir_leaves_scattering_loop(analysis->shape, inst->block, user);
 }
 
-static bool any_operand_varies(const struct analysis *analysis, ir_value value, ir_block_id block)
-{
-    const struct ir_args args = ir_args(analysis->func, value);
-
-    for (uint32_t i = 0; i < args.count; i++) {
-        if (varies_at(analysis, args.items[i], block))
-            return true;
-    }
-    return false;
-}
-
 static bool phi_varies(const struct analysis *analysis, ir_value phi, ir_block_id block)
 {
     const struct ir_shape *shape = analysis->shape;
@@ -57,28 +47,48 @@ static bool phi_varies(const struct analysis *analysis, ir_value phi, ir_block_i
     return false;
 }
 
+/* What an instruction other than a phi makes of its operands. */
+enum rule { ALWAYS_UNIFORM, ALWAYS_VARIES, FOLLOWS_OPERANDS, FOLLOWS_LANE_INDEX };
+
+static inline enum rule rule_of(const struct ir_func *func, const struct ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_PARAM: return func->kernel ? ALWAYS_UNIFORM : ALWAYS_VARIES;
+    case IR_WORKITEM: return ir_query_varies(inst->imm.bits) ? ALWAYS_VARIES : ALWAYS_UNIFORM;
+    case IR_IMAGE_QUERY:
+    case IR_BALLOT: return ALWAYS_UNIFORM;
+    case IR_SHUFFLE: return FOLLOWS_LANE_INDEX;
+    case IR_REDUCE:
+        return inst->imm.reduction.scan != IR_SCAN_REDUCE || inst->imm.reduction.cluster != 0
+                   ? ALWAYS_VARIES
+                   : ALWAYS_UNIFORM;
+    case IR_LOAD:
+        return inst->imm.access.space == IR_SPACE_PRIVATE || inst->flags & IR_VOLATILE
+                   ? ALWAYS_VARIES
+                   : FOLLOWS_OPERANDS;
+    default: return ir_op_has(inst->op, IR_VARIES) ? ALWAYS_VARIES : FOLLOWS_OPERANDS;
+    }
+}
+
 static bool inst_varies(const struct analysis *analysis, ir_value value, ir_block_id block)
 {
     const struct ir_inst *inst = ir_inst(analysis->func, value);
 
-    switch (inst->op) {
-    case IR_WORKITEM: return ir_query_varies(inst->imm.bits);
-    case IR_IMAGE_QUERY: return false;
-    default: break;
-    }
-    if (analysis->computes_per_lane || ir_op_has(inst->op, IR_VARIES))
+    if (analysis->computes_per_lane && inst->op != IR_WORKITEM && inst->op != IR_IMAGE_QUERY)
         return true;
-    switch (inst->op) {
-    case IR_PHI: return phi_varies(analysis, value, block);
-    case IR_BALLOT: return false;
-    case IR_SHUFFLE: return varies_at(analysis, inst->args[1], block);
-    case IR_REDUCE:
-        return inst->imm.reduction.scan != IR_SCAN_REDUCE || inst->imm.reduction.cluster != 0;
-    case IR_LOAD:
-        return inst->imm.access.space == IR_SPACE_PRIVATE || inst->flags & IR_VOLATILE ||
-               varies_at(analysis, inst->args[0], block);
-    default: return any_operand_varies(analysis, value, block);
+    if (inst->op == IR_PHI)
+        return phi_varies(analysis, value, block);
+
+    const enum rule rule = rule_of(analysis->func, inst);
+    const struct ir_args args = ir_args(analysis->func, value);
+
+    if (rule == ALWAYS_UNIFORM || rule == ALWAYS_VARIES)
+        return rule == ALWAYS_VARIES;
+    for (uint32_t i = rule == FOLLOWS_LANE_INDEX; i < args.count; i++) {
+        if (varies_at(analysis, args.items[i], block))
+            return true;
     }
+    return false;
 }
 
 /* Returns whether the back edge brings news for the loop. */
@@ -126,8 +136,8 @@ static bool sweep(struct analysis *analysis)
     return is_stale;
 }
 
-struct ir_shape *opt_analyse_uniformity(struct context *ctx, const struct ir_func *func,
-                                        bool computes_per_lane)
+struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func *func,
+                                       bool computes_per_lane)
 {
     struct analysis analysis = {
         .func = func,
@@ -143,4 +153,26 @@ struct ir_shape *opt_analyse_uniformity(struct context *ctx, const struct ir_fun
     for (uint32_t sweeps = 1; sweep(&analysis); sweeps++)
         analysis.distrusts_loops = sweeps >= OPTIMISTIC_SWEEPS;
     return analysis.shape;
+}
+
+const bool *ir_estimate_varying(struct arena *arena, const struct ir_func *func)
+{
+    bool *varies = arena_array(arena, bool, func->insts.count);
+
+    for (ir_value value = 1; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+        const ir_value *args = inst->args;
+        const enum rule rule = rule_of(func, inst);
+        struct ir_counter counter;
+
+        if (ir_op_infos[inst->op].arg_count == IR_POOLED)
+            varies[value] = inst->op != IR_PHI || !ir_find_counter(func, value, &counter) ||
+                            !counter.has_invariant_step || varies[counter.start] ||
+                            varies[counter.step];
+        else if (rule == FOLLOWS_OPERANDS)
+            varies[value] = varies[args[0]] | varies[args[1]] | varies[args[2]] | varies[args[3]];
+        else
+            varies[value] = rule == FOLLOWS_LANE_INDEX ? varies[args[1]] : rule == ALWAYS_VARIES;
+    }
+    return varies;
 }
