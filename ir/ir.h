@@ -146,6 +146,7 @@ enum ir_query {
     IR_QUERY_SUB_GROUP_LOCAL_ID,
     IR_QUERY_SUB_GROUP_MAX_SIZE, /* the SIMD width */
     IR_QUERY_PRINTF_BUFFER,      /* i64 global pointer */
+    IR_QUERY_ASSERT_BUFFER,      /* likewise, if ir_has_assert_buffer() */
     IR_QUERY_BUFFER_OFFSET,      /* of the kernel argument given in place of a dimension */
     IR_QUERY_EVEN_LANE_X,        /* likewise given n: the local id x of lane 2n, active or not */
     IR_QUERY_GLOBAL_LINEAR_ID,   /* derived, like all that follow */

@@ -16,7 +16,7 @@
  * FCONVERT has f32 on one side. FTOS and FTOU give i32. f64 is there only if the device has it.
  *
  * i64: it comes only from PACK, CONST, UNDEF, GLOBAL, FUNCTION, a kernel's PARAM, ATOMIC and the
- * printf query; it goes only to LOW, HIGH, addresses, ATOMIC operands, images and samplers. Where
+ * buffer queries; it goes only to LOW, HIGH, addresses, ATOMIC operands, images and samplers. Where
  * the device has i64, ADVANCE, RETREAT, the scalings and phis also take it and give addresses.
  * Other functions' parameters and results are at most 32 bits wide, f64 being split too. The low
  * ADD or SUB, if it is needed, comes right before its ADD_HIGH or SUB_HIGH.
@@ -26,7 +26,7 @@
  * 2 or 4 bytes may have any alignment. Atomics are those that the device has, and none
  * is private. Only a kernel itself has SURFACE accesses, images and BUFFER_OFFSET queries.
  *
- * Queries: none is derived, each is i32 but for the printf buffer, and dimensions are 0, 1 or 2. */
+ * Queries: none is derived, each is i32 but for the buffers, and dimensions are 0, 1 or 2. */
 #ifndef IR_UNIT_H
 #define IR_UNIT_H
 
@@ -45,6 +45,17 @@ struct ir_unit {
      * taken. They are stack calls, and so is all that they call. */
     struct ir_kernel *kernel;
 };
+
+/* Level Zero's assert buffer starts with these dwords, and goes on with records like printf's. The
+ * host prints them, and aborts if the cause is not 0. */
+enum { IR_ASSERT_SIZE_BYTE = 0, IR_ASSERT_CAUSE_BYTE = 4, IR_ASSERT_CURSOR_BYTE = 8 };
+enum ir_assert_cause { IR_ASSERT_FAILED = 1, IR_ASSERT_STACK_OVERFLOW };
+
+/* Debian 12's driver refuses a binary that asks for the buffer, and OpenCL leaves it null. */
+static inline bool ir_has_assert_buffer(const struct context *ctx)
+{
+    return ctx->target->family->has_assert_buffer;
+}
 
 static inline bool ir_may_be_unaligned(const struct target_family *family, struct ir_access access)
 {

@@ -63,7 +63,7 @@ enum { KIB = 1024 };
 #define XE2_FAMILY                                                                               \
     WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true,                \
                  .has_typed_reads = true, .has_message_offsets = true, .prefers_bindless = true, \
-                 .has_optional_id_rows = true, .inline_data_bytes = 32
+                 .has_optional_id_rows = true, .has_assert_buffer = true, .inline_data_bytes = 32
 
 static const struct target_family gen9 = {
     HDC_ATOMICS,
@@ -158,6 +158,7 @@ static const struct target_family xe_hpg = {
 static const struct target_family xe_lpg = {
     XE_HPG_FAMILY,
     .name = "Xe-LPG",
+    .has_assert_buffer = true,
     .has_fp64 = true,
     .has_unordered_fp64 = true,
     .store_caching = CACHING_L3_ONLY,

@@ -138,6 +138,7 @@ struct target_family {
     bool goto_jumps_on_false;  /* C3 */
     bool loads_own_payload;    /* P3 */
     bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
+    bool has_assert_buffer;    /* every driver that knows it takes that argument */
     bool has_large_buffers;    /* its driver allows over 4 GiB unasked */
     bool prefers_bindless;     /* images, where the driver asks */
 

@@ -81,6 +81,8 @@ static void add_abi_arguments(struct gen_unit *unit)
 
     for (uint32_t i = 0; i < COUNT_OF(kinds); i++)
         add_argument(unit, (struct zebin_argument){.kind = (enum zebin_argument_kind)kinds[i]});
+    if (ir_has_assert_buffer(unit->ctx))
+        add_argument(unit, (struct zebin_argument){.kind = ZEBIN_ASSERT_BUFFER});
     unit->kernel.local_id_dimensions = LOCAL_ID_DIMENSIONS;
     unit->kernel.needs_linear_order = true;
 }

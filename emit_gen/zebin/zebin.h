@@ -32,7 +32,8 @@
     X(GROUP_COUNT, "group_count", 12)                 \
     X(WORK_DIMENSIONS, "work_dimensions", 4)          \
     X(PRIVATE_BASE, "private_base_stateless", 8)      \
-    X(PRINTF_BUFFER, "printf_buffer", 8)
+    X(PRINTF_BUFFER, "printf_buffer", 8)              \
+    X(ASSERT_BUFFER, "assert_buffer", 8)
 
 enum zebin_argument_kind {
 #define X(name, ...) ZEBIN_##name,
