@@ -23,54 +23,110 @@ static void shape_unit(struct context *ctx, struct ir_unit *unit)
     opt_regather_unit(ctx, unit, opt_shape_flow);
 }
 
+/* The table names facts without their prefix. */
+enum {
+#define X(name, meaning) name = FACT_##name,
+    PASS_FACTS(X)
+#undef X
+};
+
+/* Inlining and promotion are required because an image has no value to pass or store. */
 /* clang-format off */
 static const struct pass passes[] = {
-    {"read",         STAGE_READ,     PASS_REQUIRED,  .on_module = NULL},
-    {"linkage",      STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_internalise_linkage},
-    {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
-    {"inline",       STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_inline_calls}, /* images need it */
-    {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables}, /* likewise */
-    {"thread",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_thread_jumps},
-    {"unroll",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_unroll_loops},
-    {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables},
-    {"arrays",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_promote_arrays},
-    {"indirect",     STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_resolve_indirect_calls},
-    {"flatten",      STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_flatten_branches},
-    {"routines",     STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_import_emulation_routines},
-    {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions},
-    {"workitem",     STAGE_MODULE,   0,              .on_module = opt_merge_queries},
+    {"read",         STAGE_READ,     PASS_REQUIRED,  .on_module = NULL,
+        .leaves = DERIVED_QUERIES | VARIABLE_ROOTS | WHOLE_INT64},
+    {"linkage",      STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_internalise_linkage,
+        .leaves = LINKAGE},
+    {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions,
+        .needs = LINKAGE, .leaves = PURGED},
+    {"inline",       STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_inline_calls,
+        .needs = LINKAGE, .leaves = INLINED, .ends = PURGED | PROMOTED},
+    {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables,
+        .needs = INLINED | VARIABLE_ROOTS, .leaves = PROMOTED},
+    {"thread",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_thread_jumps,
+        .needs = PROMOTED},
+    {"unroll",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_unroll_loops,
+        .needs = PROMOTED | VARIABLE_ROOTS, .ends = PROMOTED},
+    {"promote",      STAGE_FUNCTION, PASS_REQUIRED,  .on_function = opt_promote_variables,
+        .needs = INLINED | VARIABLE_ROOTS, .leaves = PROMOTED},
+    {"arrays",       STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_promote_arrays,
+        .needs = PROMOTED | VARIABLE_ROOTS},
+    {"indirect",     STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_resolve_indirect_calls,
+        .needs = PROMOTED},
+    {"flatten",      STAGE_FUNCTION, PASS_OPTIMISES, .on_function = opt_flatten_branches,
+        .needs = PROMOTED},
+    {"routines",     STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_import_emulation_routines,
+        .leaves = ROUTINES},
+    {"purge",        STAGE_MODULE,   PASS_REQUIRED,  .on_module = opt_purge_functions,
+        .needs = LINKAGE, .leaves = PURGED},
+    {"workitem",     STAGE_MODULE,   0,              .on_module = opt_merge_queries,
+        .needs = INLINED | PURGED | DERIVED_QUERIES},
 
-    {"untile",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_untile_local_ids},
-    {"copies",       STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_copies},
-    {"generic",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_resolve_generic_pointers},
-    {"slm",          STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_lay_out_slm},
-    {"atomics",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_atomics},
-    {"addressing",   STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_choose_addressing},
-    {"queries",      STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_queries},
-    {"rotate",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_rotate_loops},
-    {"overlap",      STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_unroll_partly},
-    {"memory",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_optimise_memory},
-    {"induction",    STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_reduce_strength},
-    {"arithmetic",   STAGE_UNIT,     PASS_REQUIRED,  .on_unit = expand_arithmetic},
-    {"legalise",     STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_legalise_accesses},
-    {"int64",        STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_int64},
-    {"flow",         STAGE_UNIT,     PASS_REQUIRED | PASS_LEAVES_READY, .on_unit = shape_unit},
-    {"motion",       STAGE_UNIT,     PASS_OPTIMISES | PASS_LEAVES_READY, .on_function = opt_move_code},
+    {"untile",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_untile_local_ids,
+        .needs = DERIVED_QUERIES, .leaves = LINEAR_IDS, .ends = LEGAL_ARITHMETIC},
+    {"copies",       STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_copies,
+        .leaves = NO_COPIES, .ends = LEGAL_ACCESSES | NO_GENERIC},
+    {"generic",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_resolve_generic_pointers,
+        .needs = NO_COPIES | VARIABLE_ROOTS, .leaves = NO_GENERIC},
+    {"slm",          STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_lay_out_slm,
+        .needs = NO_GENERIC | VARIABLE_ROOTS, .leaves = SLM_LAYOUT},
+    {"atomics",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_atomics,
+        .needs = NO_GENERIC | SLM_LAYOUT, .leaves = LEGAL_ATOMICS,
+        .ends = LEGAL_ARITHMETIC | LEGAL_ACCESSES},
+    {"addressing",   STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_choose_addressing,
+        .needs = LEGAL_ATOMICS | LINEAR_IDS | VARIABLE_ROOTS,
+        .ends = DERIVED_QUERIES | VARIABLE_ROOTS},
+    {"queries",      STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_queries,
+        .needs = LINEAR_IDS, .leaves = PAYLOAD_QUERIES,
+        .ends = DERIVED_QUERIES | VARIABLE_ROOTS | LEGAL_ARITHMETIC},
+    {"rotate",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_rotate_loops,
+        .needs = WHOLE_INT64, .leaves = ROTATED},
+    {"overlap",      STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_unroll_partly,
+        .needs = ROTATED | WHOLE_INT64},
+    {"memory",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_optimise_memory,
+        .needs = NO_GENERIC | PAYLOAD_QUERIES | WHOLE_INT64, .ends = VARIABLE_ROOTS},
+    {"induction",    STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_reduce_strength,
+        .needs = WHOLE_INT64},
+    {"arithmetic",   STAGE_UNIT,     PASS_REQUIRED,  .on_unit = expand_arithmetic,
+        .needs = ROUTINES | WHOLE_INT64, .leaves = LEGAL_ARITHMETIC},
+    {"legalise",     STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_legalise_accesses,
+        .needs = NO_GENERIC | WHOLE_INT64, .leaves = LEGAL_ACCESSES},
+    {"int64",        STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_int64,
+        .needs = LEGAL_ARITHMETIC | LEGAL_ACCESSES | LEGAL_ATOMICS | PAYLOAD_QUERIES,
+        .leaves = SPLIT_INT64, .ends = WHOLE_INT64 | VARIABLE_ROOTS},
+    {"flow",         STAGE_UNIT,     PASS_REQUIRED, .on_unit = shape_unit,
+        .needs = SPLIT_INT64 | PROMOTED, .leaves = MACHINE_READY},
+    {"motion",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_move_code,
+        .needs = MACHINE_READY, .leaves = MACHINE_READY, .ends = UNIFORMITY},
 
-    {"uniformity",   STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_analyse_uniformity},
-    {"select",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_select},
-    {"width",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_choose_width},
-    {"schedule",     STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_schedule},
-    {"assign",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_assign},
-    {"leave-ssa",    STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_leave_ssa},
-    {"staging",      STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_stage_results},
-    {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_predicate_edge_copies},
-    {"empty-blocks", STAGE_BACKEND,  0,              .on_backend = backend_coalesce_empty_blocks},
-    {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower},
-    {"balance",      STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_balance_pipes},
-    {"workarounds",  STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_apply_workarounds},
-    {"scoreboard",   STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_set_scoreboard},
-    {"encode",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_encode},
+    {"uniformity",   STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_analyse_uniformity,
+        .needs = MACHINE_READY, .leaves = UNIFORMITY},
+    {"select",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_select,
+        .needs = UNIFORMITY, .leaves = MIR_SSA},
+    {"width",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_choose_width,
+        .needs = MIR_SSA, .leaves = WIDTH},
+    {"schedule",     STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_schedule,
+        .needs = MIR_SSA | WIDTH, .ends = ASSIGNED},
+    {"assign",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_assign,
+        .needs = MIR_SSA | WIDTH, .leaves = ASSIGNED},
+    {"leave-ssa",    STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_leave_ssa,
+        .needs = ASSIGNED, .leaves = MIR_COPIES, .ends = MIR_SSA},
+    {"staging",      STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_stage_results,
+        .needs = MIR_COPIES, .leaves = STAGED},
+    {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_predicate_edge_copies,
+        .needs = MIR_COPIES},
+    {"empty-blocks", STAGE_BACKEND,  0,              .on_backend = backend_coalesce_empty_blocks,
+        .needs = MIR_COPIES},
+    {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower,
+        .needs = ASSIGNED | STAGED, .leaves = INSTRUCTIONS, .ends = MIR_COPIES},
+    {"balance",      STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_balance_pipes,
+        .needs = INSTRUCTIONS, .ends = ERRATA | WAITS},
+    {"workarounds",  STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_apply_workarounds,
+        .needs = INSTRUCTIONS, .leaves = ERRATA, .ends = WAITS},
+    {"scoreboard",   STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_set_scoreboard,
+        .needs = INSTRUCTIONS, .leaves = WAITS},
+    {"encode",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_encode,
+        .needs = ERRATA | WAITS},
 };
 /* clang-format on */
 _Static_assert(COUNT_OF(passes) <= MAX_PASSES, "a pass_set has a bit for each");
@@ -78,6 +134,43 @@ _Static_assert(COUNT_OF(passes) <= MAX_PASSES, "a pass_set has a bit for each");
 const struct pass *pass_at(uint32_t row)
 {
     return row < COUNT_OF(passes) ? &passes[row] : NULL;
+}
+
+static const char *meaning_of(uint32_t facts)
+{
+    static const char *const meanings[] = {
+#define X(name, meaning) meaning,
+        PASS_FACTS(X)
+#undef X
+    };
+
+    return meanings[lowest_bit(facts)];
+}
+
+struct order_fault pass_check_order(const struct pass *table, uint32_t count)
+{
+    uint32_t usual = 0;   /* what holds if every pass runs */
+    uint32_t certain = 0; /* whichever are disabled */
+
+    for (const struct pass *pass = table; pass < table + count; pass++) {
+        const bool is_required = pass->flags & PASS_REQUIRED;
+        const uint32_t missing = pass->needs & ~(is_required ? certain : usual);
+
+        if (missing)
+            return (struct order_fault){pass->name, meaning_of(missing)};
+        usual = (usual & ~pass->ends) | pass->leaves;
+        certain = (certain & ~pass->ends) | (is_required ? pass->leaves : 0);
+    }
+    return (struct order_fault){0};
+}
+
+void pass_verify_table(struct context *ctx)
+{
+    const struct order_fault fault = pass_check_order(passes, COUNT_OF(passes));
+
+    if (fault.pass)
+        fail(ctx, FAILURE_INTERNAL, "pass %s is out of order: it needs that %s", fault.pass,
+             fault.need);
 }
 
 static uint32_t first_row_like(uint32_t row)

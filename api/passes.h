@@ -15,9 +15,53 @@ enum pass_stage {
 };
 
 enum pass_flag {
-    PASS_REQUIRED = 1 << 0,    /* cannot be disabled */
-    PASS_OPTIMISES = 1 << 1,   /* leaves alone what is marked do-not-optimise */
-    PASS_LEAVES_READY = 1 << 2 /* the unit is machine-ready after it */
+    PASS_REQUIRED = 1 << 0,  /* cannot be disabled */
+    PASS_OPTIMISES = 1 << 1, /* leaves alone what is marked do-not-optimise */
+};
+
+/* What a pass may need of the code, or leave true of it. ir/unit.h defines machine-ready. */
+#define PASS_FACTS(X)                                                \
+    X(LINKAGE, "roots and stack calls are known")                    \
+    X(PURGED, "every function is reachable")                         \
+    X(INLINED, "calls are inlined")                                  \
+    X(PROMOTED, "private scalars are values")                        \
+    X(ROUTINES, "the emulation routines are imported")               \
+    X(DERIVED_QUERIES, "work-item queries are as they were read")    \
+    X(VARIABLE_ROOTS, "every pointer can be traced to its variable") \
+    X(WHOLE_INT64, "64-bit integers are whole")                      \
+    X(LINEAR_IDS, "local ids are in linear order")                   \
+    X(NO_COPIES, "block copies are loads and stores")                \
+    X(NO_GENERIC, "every access names its space")                    \
+    X(SLM_LAYOUT, "shared local memory is laid out")                 \
+    X(LEGAL_ATOMICS, "the device has every atomic")                  \
+    X(PAYLOAD_QUERIES, "every query is in the payload")              \
+    X(ROTATED, "loops are tested at their bottom")                   \
+    X(LEGAL_ARITHMETIC, "the device has all arithmetic, i64 aside")  \
+    X(LEGAL_ACCESSES, "every access fits a message")                 \
+    X(SPLIT_INT64, "64-bit integers are pairs of words")             \
+    X(MACHINE_READY, "the unit is machine-ready")                    \
+    X(UNIFORMITY, "uniform values are known")                        \
+    X(MIR_SSA, "the code is MIR in SSA form")                        \
+    X(WIDTH, "the SIMD width is chosen")                             \
+    X(ASSIGNED, "registers are assigned")                            \
+    X(MIR_COPIES, "the code is MIR with copies for phis")            \
+    X(STAGED, "no load overwrites a waiting lane")                   \
+    X(INSTRUCTIONS, "the code is machine instructions")              \
+    X(ERRATA, "errata are worked around")                            \
+    X(WAITS, "every dependency has its wait")
+
+enum {
+#define X(name, meaning) FACT_BIT_##name,
+    PASS_FACTS(X)
+#undef X
+        FACT_COUNT
+};
+_Static_assert(FACT_COUNT < 32, "an int has a bit for each");
+
+enum pass_fact {
+#define X(name, meaning) FACT_##name = 1 << FACT_BIT_##name,
+    PASS_FACTS(X)
+#undef X
 };
 
 /* One of the functions is set, or in the read stage none. */
@@ -29,6 +73,8 @@ struct pass {
     void (*on_function)(struct context *ctx, struct ir_module *module, struct ir_func *func);
     void (*on_unit)(struct context *ctx, struct ir_unit *unit);
     void (*on_backend)(struct context *ctx, struct backend *backend);
+    /* enum pass_fact bits. What a pass neither leaves nor ends stays as it was. */
+    uint32_t needs, leaves, ends;
 };
 
 enum { MAX_PASSES = 64 };
@@ -37,5 +83,15 @@ enum { MAX_PASSES = 64 };
 const struct pass *pass_at(uint32_t row);
 /* The row's place among the names, as pipeline_pass_name counts them. */
 uint32_t pass_name_index(uint32_t row);
+
+struct order_fault {
+    const char *pass, *need; /* null if the order is right */
+};
+
+/* Finds the first pass that lacks what it needs. A required one may not count on an optional one.
+ */
+struct order_fault pass_check_order(const struct pass *table, uint32_t count);
+/* Fails unless the table itself passes that check. */
+void pass_verify_table(struct context *ctx);
 
 #endif

@@ -74,7 +74,7 @@ static void verify(struct context *ctx, const struct runner *runner, uint32_t ro
 {
     const char *fault = ctx->options.verify && func ? ir_verify(ctx, runner->module, func) : NULL;
 
-    if (ctx->options.verify && !fault && (pass_at(row)->flags & PASS_LEAVES_READY))
+    if (ctx->options.verify && !fault && (pass_at(row)->leaves & FACT_MACHINE_READY))
         fault = ir_verify_machine_ready(ctx, func);
     if (fault)
         fail(ctx, FAILURE_INTERNAL, "after pass %s: %s", pass_at(row)->name, fault);
@@ -325,6 +325,8 @@ void pipeline_run(struct context *ctx, const struct request *request, struct out
 {
     struct runner runner = {.request = request, .outcome = outcome};
 
+    if (ctx->options.verify)
+        pass_verify_table(ctx);
     name_passes(ctx, &runner);
     restart_clock(ctx, &runner);
     run_module_passes(ctx, &runner);
