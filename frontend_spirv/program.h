@@ -39,6 +39,8 @@ struct spirv_program {
     uint64_t variable_bytes;
     bool may_contract; /* no kernel forbids it, so functions that kernels share may too */
     bool has_zeroed_variables;
+    VECTOR(struct spirv_symbol *) builtins;
+    uint32_t escaped_classes; /* as builtin_pointers.c numbers them */
     struct spirv_names file_names;
     VECTOR(struct spirv_global_origin) origins; /* per IR global */
     uint32_t string_mapper; /* 1 + the function that finds printf's strings at run time, or 0 */

@@ -159,6 +159,25 @@ static void try_task(struct spirv_program *program)
     program->tasks.items[program->current_task].refusal = refusal;
 }
 
+static void run_tasks(struct spirv_program *program, bool is_only_code)
+{
+    struct context *ctx = program->ctx;
+
+    for (uint32_t i = 0; i < program->tasks.count; i++) {
+        const struct spirv_task *task = &program->tasks.items[i];
+
+        if (is_only_code && (task->refusal || task->kind > TASK_FUNCTION))
+            continue;
+        check_cancelled(ctx);
+        arena_reset(&ctx->scratch);
+        program->current_task = i;
+        if (ctx->options.keep_going)
+            try_task(program);
+        else
+            run_task(ctx, program);
+    }
+}
+
 static void spread_refusals(struct spirv_program *program)
 {
     struct spirv_task *tasks = program->tasks.items;
@@ -222,15 +241,10 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths,
         spirv_read_declarations(&program->modules[i]);
     ctx->where.word_offset = 0;
     add_roots(program);
-    for (uint32_t i = 0; i < program->tasks.count; i++) {
-        check_cancelled(ctx);
-        arena_reset(&ctx->scratch);
-        program->current_task = i;
-        if (ctx->options.keep_going)
-            try_task(program);
-        else
-            run_task(ctx, program);
-    }
+    run_tasks(program, false);
+    /* Only now is it known which accesses may meet the address of a built-in variable. */
+    if (program->escaped_classes)
+        run_tasks(program, true);
     ctx->where = (struct location){0};
     spread_refusals(program);
     for (uint32_t i = 0; i < program->tasks.count; i++) {

@@ -31,7 +31,7 @@ const struct spirv_spec_constant *spirv_list_spec_constants(struct context *ctx,
 enum spirv_support {
     SPIRV_SUPPORTED,
     SPIRV_HINT,   /* accepted; what it declares may be dropped */
-    SPIRV_REFUSED /* an error, or with `keep_going` an error for the kernels that use it */
+    SPIRV_REFUSED /* may be declared, but a use is an error */
 };
 
 struct spirv_feature {

@@ -29,9 +29,17 @@
 #define SpvOpSubgroup2DBlockStoreINTEL 6235
 #define SpvOpSubgroupMatrixMultiplyAccumulateINTEL 6237
 #define SpvOpBitwiseFunctionINTEL 6242
+#define SpvOpRoundFToTF32INTEL 6426
+#define SpvOpMaskedGatherINTEL 6428
+#define SpvOpMaskedScatterINTEL 6429
+#define SpvOpConvertHandleToImageINTEL 6529
+#define SpvOpConvertHandleToSampledImageINTEL 6531
 
 #define SpvDecorationFPMaxErrorDecorationINTEL 6170
 #define SpvDecorationHostAccessINTEL 6188
+#define SpvDecorationImplementInRegisterMapINTEL 6191
+#define SpvDecorationCacheControlLoadINTEL 6442
+#define SpvDecorationCacheControlStoreINTEL 6443
 /* The number under which DPC++ shipped the decoration before it was registered. */
 #define SpvDecorationHostAccessPreviewINTEL 6147
 

@@ -25,7 +25,9 @@ void spirv_read_copy(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_invalid(reader->module, "the result's type is not the operand's");
     spirv_reuse_as_result(reader, type, original.value.scalars);
     reader->result.builtin = original.builtin;
+    reader->result.builtin_offset = original.builtin_offset;
     reader->result.is_unaligned = original.is_unaligned;
+    reader->result.is_volatile = original.is_volatile;
 }
 
 /* The two types may differ in layout. */

@@ -93,6 +93,8 @@ void spirv_begin_function(struct spirv_reader *reader, struct spirv_module *modu
     }
     ir_builder_init(&reader->builder, ctx, module->program->ir, reader->func,
                     reader->cfg.is_reducible);
+    if (symbol && module->program->escaped_classes)
+        spirv_emit_builtin_table(reader);
 }
 
 static struct spirv_inst checked(const struct spirv_reader *reader, struct spirv_inst inst,
@@ -132,6 +134,7 @@ void spirv_define_result(struct spirv_reader *reader, uint32_t id)
         record->kind = ID_UNDEFINED; /* the function has been read before */
     spirv_define(reader->module, id, ID_VALUE, reader->definitions.count);
     reader->result.id = id;
+    reader->result.is_volatile |= (record->decorations & DECORATED_VOLATILE) != 0;
     reader->result.block = reader->block;
     vector_push(&reader->ctx->scratch, &reader->definitions, reader->result);
 }

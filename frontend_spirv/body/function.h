@@ -19,11 +19,13 @@ struct spirv_definition {
     struct spirv_value value;
     uint32_t id;
     uint32_t block;
-    /* Set for a pointer into a built-in variable, which has no address: its scalar is an offset. */
-    const struct spirv_symbol *builtin;
+    /* Set for a pointer that is known to lie in a built-in variable. */
+    struct spirv_symbol *builtin;
+    ir_value builtin_offset; /* an i64, in bytes */
     /* Set for the whole value of a built-in variable. */
     const struct spirv_symbol *loaded_builtin;
     bool is_unaligned; /* a pointer that an access chain took into a packed structure */
+    bool is_volatile;  /* a pointer into something that is decorated Volatile */
 };
 
 struct spirv_phi {
@@ -39,6 +41,7 @@ struct spirv_reader {
     struct ir_func *func; /* a draft in the scratch arena */
     uint32_t epoch;
     bool may_contract;
+    bool is_kernel;
 
     struct spirv_cfg cfg;
     uint32_t block; /* the one being read */
@@ -51,6 +54,7 @@ struct spirv_reader {
     const char *file_name;
     uint64_t private_bytes;
     ir_value return_pointer; /* where a large result goes */
+    ir_value builtin_table;  /* see builtin_pointers.c */
 };
 
 /* ---- function.c ---- */
@@ -72,7 +76,8 @@ void spirv_define_result(struct spirv_reader *reader, uint32_t id);
 
 /* ---- values.c: operands, checked for dominance and type ---- */
 
-/* Built-in variables are allowed. The result is good until the next operand is fetched. */
+/* Unlike the rest, this does not let the address of a built-in variable escape. The result is good
+ * until the next operand is fetched. */
 const struct spirv_definition *spirv_definition(struct spirv_reader *reader, uint32_t id);
 struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id);
 const ir_value *spirv_typed_operand(struct spirv_reader *reader, uint32_t id,
@@ -115,6 +120,18 @@ void spirv_fill(struct spirv_reader *reader, const struct spirv_type *type, bool
 
 /* Returns whether the value is a 64-bit address of a global or a function, plus a number. */
 bool spirv_find_address(const struct ir_func *func, ir_value value, struct ir_relocation *found);
+
+/* ---- builtin_pointers.c ---- */
+
+/* The instruction's result points `offset_bytes`, an i64, into the variable. */
+void spirv_point_into_builtin(struct spirv_reader *reader, const struct spirv_type *type,
+                              struct spirv_symbol *variable, ir_value offset_bytes);
+/* Notes that the reader loses track of a pointer into a built-in variable. */
+void spirv_let_builtin_escape(struct spirv_reader *reader, const struct spirv_definition *pointer);
+void spirv_emit_builtin_table(struct spirv_reader *reader);
+/* What a pointer's value refers to. It may be generic where the type is not. */
+struct spirv_place spirv_pointed_place(struct spirv_reader *reader, struct spirv_value pointer,
+                                       uint32_t alignment);
 
 /* ---- control.c ---- */
 

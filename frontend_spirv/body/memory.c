@@ -28,12 +28,7 @@ struct spirv_place spirv_new_slot(struct spirv_reader *reader, const struct spir
 
 struct spirv_place spirv_place_of(struct spirv_reader *reader, uint32_t id, uint32_t alignment)
 {
-    const struct spirv_value pointer = spirv_operand_of_kind(reader, id, TYPE_POINTER);
-    const enum ir_space space = pointer.type->space;
-
-    return (struct spirv_place){
-        ir_resize(&reader->builder, ir_pointer_type(space), *pointer.scalars, false), space,
-        alignment, 0};
+    return spirv_pointed_place(reader, spirv_operand_of_kind(reader, id, TYPE_POINTER), alignment);
 }
 
 static uint32_t alignment_after(uint32_t alignment, uint64_t offset_bytes)
@@ -72,9 +67,7 @@ struct ir_access spirv_access(struct spirv_place place, enum ir_type element, ui
 void spirv_load_components(struct ir_builder *builder, struct spirv_place place,
                            enum ir_type element, uint32_t count, ir_value *components)
 {
-    const uint16_t flags = place.space == IR_SPACE_CONSTANT ? IR_INVARIANT : place.flags;
-
-    ir_load(builder, spirv_access(place, element, count), flags, place.address, components);
+    ir_load(builder, spirv_access(place, element, count), place.flags, place.address, components);
 }
 
 void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place)
@@ -210,8 +203,12 @@ void spirv_read_variable(struct spirv_reader *reader, struct spirv_inst inst)
 static struct spirv_place accessed_place(struct spirv_reader *reader, uint32_t id,
                                          uint32_t natural_alignment)
 {
-    return spirv_place_of(reader, id,
-                          spirv_definition(reader, id)->is_unaligned ? 1 : natural_alignment);
+    const struct spirv_definition pointer = *spirv_definition(reader, id);
+    struct spirv_place place =
+        spirv_place_of(reader, id, pointer.is_unaligned ? 1 : natural_alignment);
+
+    place.flags = pointer.is_volatile ? IR_VOLATILE : 0;
+    return place;
 }
 
 /* Applies the memory operands at word `at`, if there are any, and returns the word after them. */
@@ -221,11 +218,15 @@ static uint32_t read_memory_operands(const struct spirv_module *module, struct s
     const uint32_t with_an_id =
         SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask |
         SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask;
+    const uint32_t known = with_an_id | SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask |
+                           SpvMemoryAccessNontemporalMask | SpvMemoryAccessNonPrivatePointerMask;
 
     if (at >= inst.word_count)
         return at;
     const uint32_t mask = inst.words[at++];
 
+    if (mask & ~known)
+        spirv_unsupported(module, "the memory operands %#x are not supported", mask & ~known);
     if (mask & SpvMemoryAccessVolatileMask)
         place->flags |= IR_VOLATILE;
     if (mask & SpvMemoryAccessAlignedMask) {
@@ -243,7 +244,7 @@ void spirv_read_load(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_definition pointer = *spirv_definition(reader, inst.words[OPERAND_0]);
 
     if (pointer.builtin) {
-        spirv_load_builtin(reader, pointer.builtin, *pointer.value.scalars, type);
+        spirv_load_builtin(reader, pointer.builtin, pointer.builtin_offset, type);
         return;
     }
     struct spirv_place place = accessed_place(reader, inst.words[OPERAND_0], type->alignment);
@@ -274,8 +275,33 @@ static const struct spirv_type *copied_type(struct spirv_reader *reader, struct 
     return type;
 }
 
+/* COPY_MEMORY counts in 32 bits. The last chunk is the size's low bits, whose alignment is known.
+ */
+static void copy_in_chunks(struct spirv_reader *reader, struct spirv_place to,
+                           struct spirv_place from, ir_value size_bytes)
+{
+    enum { CHUNK_LOG2 = 31 };
+    struct ir_builder *builder = &reader->builder;
+    const uint32_t chunk_bytes = 1U << CHUNK_LOG2;
+    const ir_value last = ir_resize(
+        builder, IR_I32, ir_binary_const(builder, IR_LSHR, size_bytes, CHUNK_LOG2), false);
+    const ir_value rest = ir_binary_const(
+        builder, IR_AND, ir_resize(builder, IR_I32, size_bytes, false), chunk_bytes - 1);
+    const struct spirv_loop loop = spirv_begin_loop(builder, spirv_i32(builder, 0), IR_NONE);
+
+    spirv_loop_while(builder, &loop, ir_binary(builder, IR_ULE, loop.counter, last));
+    to = spirv_place_at(builder, to, loop.counter, chunk_bytes);
+    from = spirv_place_at(builder, from, loop.counter, chunk_bytes);
+    const ir_value is_last = ir_binary(builder, IR_EQ, loop.counter, last);
+
+    spirv_copy(reader, to, from,
+               spirv_select(builder, is_last, rest, spirv_i32(builder, chunk_bytes)));
+    spirv_end_loop(builder, &loop, ir_binary_const(builder, IR_ADD, loop.counter, 1), IR_NONE);
+}
+
 void spirv_read_copy_memory(struct spirv_reader *reader, struct spirv_inst inst)
 {
+    struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type =
         inst.opcode == SpvOpCopyMemory ? copied_type(reader, inst) : NULL;
     const uint32_t alignment = type ? type->alignment : 1;
@@ -283,13 +309,14 @@ void spirv_read_copy_memory(struct spirv_reader *reader, struct spirv_inst inst)
     struct spirv_place from = accessed_place(reader, inst.words[2], alignment);
     const uint32_t first = type ? 3 : 4;
     const uint32_t second = read_memory_operands(reader->module, inst, first, &to);
-    uint64_t size_bytes = type ? type->size_bytes : 0;
-    const bool is_known = type || spirv_is_known(reader, inst.words[3], &size_bytes);
+    const ir_value size_bytes = type ? ir_const(builder, IR_I64, type->size_bytes)
+                                     : spirv_integer_operand(reader, inst.words[3], IR_I64, false);
 
     read_memory_operands(reader->module, inst, second < inst.word_count ? second : first, &from);
-    if (size_bytes > UINT32_MAX)
-        spirv_over_limit(reader->module, "one copy is larger than the limit of 4 GiB");
-    spirv_copy(reader, to, from,
-               is_known ? spirv_i32(&reader->builder, (uint32_t)size_bytes)
-                        : spirv_integer_operand(reader, inst.words[3], IR_I32, false));
+    if (ir_pointer_type(to.space) == IR_I32 || ir_pointer_type(from.space) == IR_I32 ||
+        ir_binary_const(builder, IR_ULE, size_bytes, UINT32_MAX) ==
+            ir_const(builder, IR_BOOL, true))
+        spirv_copy(reader, to, from, ir_resize(builder, IR_I32, size_bytes, false));
+    else
+        copy_in_chunks(reader, to, from, size_bytes);
 }

@@ -30,7 +30,7 @@ struct chain {
     ir_value address;
     uint64_t constant_bytes;
     uint16_t flags;
-    bool is_unaligned;
+    bool is_unaligned, is_volatile;
 };
 
 static void step(struct spirv_reader *reader, struct chain *chain, uint32_t index_id,
@@ -69,6 +69,7 @@ static const struct spirv_type *step_into(struct spirv_reader *reader, struct ch
         spirv_invalid(reader->module, "%%%u is not the constant index of a member", index_id);
     chain->constant_bytes += type->members[member].offset_bytes;
     chain->is_unaligned |= type->is_packed;
+    chain->is_volatile |= (reader->module->ids[type->id].decorations & DECORATED_VOLATILE) != 0;
     return type->members[member].type;
 }
 
@@ -88,10 +89,14 @@ void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst
     const struct spirv_type *result = spirv_result_of(reader, inst, TYPE_POINTER, 1);
     const struct spirv_type *type = is_untyped ? spirv_type(reader->module, inst.words[OPERAND_0])
                                                : spirv_pointee(reader, base.value.type);
-    const enum ir_type address_type = ir_pointer_type(result->space);
-    struct chain chain = {ir_resize(builder, address_type, *base.value.scalars, false), 0,
-                          is_in_bounds && address_type == IR_I64 ? IR_NO_SIGNED_WRAP : 0,
-                          base.is_unaligned};
+    const enum ir_type address_type = base.builtin ? IR_I64 : ir_pointer_type(result->space);
+    struct chain chain = {
+        .address = base.builtin ? base.builtin_offset
+                                : ir_resize(builder, address_type, *base.value.scalars, false),
+        .flags = is_in_bounds && address_type == IR_I64 ? IR_NO_SIGNED_WRAP : 0,
+        .is_unaligned = base.is_unaligned,
+        .is_volatile = base.is_volatile,
+    };
 
     if (result->space != base.value.type->space && !base.builtin)
         spirv_invalid(reader->module, "the result's storage class is not the base's");
@@ -101,8 +106,11 @@ void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst
         type = step_into(reader, &chain, inst.words[at], type);
     if (chain.constant_bytes != 0)
         chain.address = ir_binary_const(builder, IR_OFFSET, chain.address, chain.constant_bytes);
-    *spirv_result(reader, result) = ir_resize(builder, result->scalar, chain.address, false);
-    reader->result.builtin = base.builtin;
+    if (base.builtin)
+        spirv_point_into_builtin(reader, result, base.builtin, chain.address);
+    else
+        *spirv_result(reader, result) = ir_resize(builder, result->scalar, chain.address, false);
+    reader->result.is_volatile = chain.is_volatile;
     reader->result.is_unaligned = chain.is_unaligned;
 }
 
@@ -149,11 +157,12 @@ void spirv_read_space_cast(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
     const struct spirv_definition pointer = pointer_operand(reader, inst.words[OPERAND_0]);
 
-    *spirv_result(reader, type) =
-        pointer.builtin
-            ? ir_resize(&reader->builder, type->scalar, *pointer.value.scalars, false)
-            : cast_space(reader, pointer.value, type, inst.opcode == SpvOpGenericCastToPtrExplicit);
-    reader->result.builtin = pointer.builtin;
+    if (pointer.builtin)
+        spirv_point_into_builtin(reader, type, pointer.builtin, pointer.builtin_offset);
+    else
+        *spirv_result(reader, type) =
+            cast_space(reader, pointer.value, type, inst.opcode == SpvOpGenericCastToPtrExplicit);
+    reader->result.is_volatile = pointer.is_volatile;
     reader->result.is_unaligned = pointer.is_unaligned;
 }
 

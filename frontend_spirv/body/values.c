@@ -22,8 +22,7 @@ struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id)
     const struct spirv_definition *definition = spirv_definition(reader, id);
 
     if (definition->builtin)
-        spirv_unsupported(reader->module, "the built-in variable %s can only be loaded from",
-                          spirv_symbol_name(definition->builtin));
+        spirv_let_builtin_escape(reader, definition);
     return definition->value;
 }
 

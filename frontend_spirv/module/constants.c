@@ -69,9 +69,9 @@ static void evaluate_variable(struct spirv_reader *reader, uint32_t id)
     struct spirv_symbol *symbol = &module->symbols.items[module->ids[id].index];
     ir_value *address = spirv_result(reader, type);
 
+    reader->result.is_volatile = module->ids[id].decorations & DECORATED_VOLATILE;
     if (spirv_is_builtin_variable(symbol)) {
-        reader->result.builtin = symbol;
-        *address = ir_const(&reader->builder, type->scalar, 0);
+        spirv_point_into_builtin(reader, type, symbol, ir_const(&reader->builder, IR_I64, 0));
     } else if (type->space == IR_SPACE_PRIVATE) {
         *address = copy_private_constant(reader, symbol);
     } else {

@@ -259,9 +259,9 @@ void spirv_read_declarations(struct spirv_module *module)
 
         if (find_constant_kind(inst.opcode, &constant.kind))
             declare_constant(module, inst, constant);
-        else if (!spirv_declare_type(module, inst) &&
-                 !(module->ctx->options.keep_going && spirv_refused_feature(inst.opcode)))
+        else if (!spirv_declare_type(module, inst) && !spirv_refused_feature(inst.opcode))
             spirv_refuse_opcode(module, inst.opcode);
     }
+    spirv_check_layouts(module);
     spirv_apply_alignments_by_id(module);
 }

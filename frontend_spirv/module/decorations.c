@@ -1,7 +1,9 @@
-/* Folds decorations into the record of the id that they apply to. The rest are hints. */
+/* Folds decorations into the record of the id that they apply to. The other known ones are hints.
+ */
 #include "frontend_spirv/module/module.h"
 
 enum { TARGET = 1, DECORATION = 2, FIRST_LITERAL = 3 };
+enum { MEMBER = 2, MEMBER_DECORATION = 3, MEMBER_LITERAL = 4 };
 
 static uint8_t decode_fast_math(uint32_t mask)
 {
@@ -46,6 +48,7 @@ static uint32_t decode_flag(uint32_t decoration)
     case SpvDecorationNoContraction: return DECORATED_NO_CONTRACTION;
     case SpvDecorationConstant: return DECORATED_CONSTANT;
     case SpvDecorationCPacked: return DECORATED_PACKED;
+    case SpvDecorationVolatile: return DECORATED_VOLATILE;
     case SpvDecorationRestrict: return DECORATED_RESTRICT;
     case SpvDecorationReferencedIndirectlyINTEL: return DECORATED_REFERENCED_INDIRECTLY;
     case SpvDecorationVectorComputeFunctionINTEL: return DECORATED_ESIMD;
@@ -55,6 +58,30 @@ static uint32_t decode_flag(uint32_t decoration)
     case SpvDecorationFPMaxErrorDecorationINTEL: return DECORATED_FLOAT_CONTROL;
     default: return 0;
     }
+}
+
+/* An extension that we do not know may change what the code does by a decoration alone. */
+static void check_known(const struct spirv_module *module, uint32_t decoration)
+{
+    static const uint16_t ranges[][2] = {
+        {SpvDecorationRelaxedPrecision, SpvDecorationMaxByteOffsetId},
+        {SpvDecorationNoSignedWrap, SpvDecorationNoUnsignedWrap},
+        {SpvDecorationSIMTCallINTEL, SpvDecorationImplementInRegisterMapINTEL},
+        {SpvDecorationCacheControlLoadINTEL, SpvDecorationCacheControlStoreINTEL},
+    };
+
+    for (uint32_t i = 0; i < COUNT_OF(ranges); i++) {
+        if (decoration >= ranges[i][0] && decoration <= ranges[i][1])
+            return;
+    }
+    if (module->lacking)
+        spirv_unsupported(module, "the decoration %u is not supported%s", decoration,
+                          module->lacking);
+}
+
+static uint32_t offset_of(const struct spirv_module *module, struct spirv_inst inst)
+{
+    return (uint32_t)(inst.words - module->words);
 }
 
 static void set_alignment(const struct spirv_module *module, struct spirv_id *target,
@@ -86,8 +113,11 @@ bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst)
         set_alignment(module, target, spirv_word(module, inst, FIRST_LITERAL));
         break;
     case SpvDecorationAlignmentId:
-        vector_push(module->arena, &module->alignments_by_id,
-                    (uint32_t)(inst.words - module->words));
+        vector_push(module->arena, &module->alignments_by_id, offset_of(module, inst));
+        break;
+    case SpvDecorationOffset:
+    case SpvDecorationArrayStride:
+        vector_push(module->arena, &module->layouts, offset_of(module, inst));
         break;
     case SpvDecorationFuncParamAttr:
         target->decorations |= decode_parameter_attribute(spirv_word(module, inst, FIRST_LITERAL));
@@ -102,9 +132,53 @@ bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst)
         target->decorations |= DECORATED_FAST_MATH;
         target->fast_math = decode_fast_math(spirv_word(module, inst, FIRST_LITERAL));
         break;
-    default: target->decorations |= decode_flag(decoration);
+    default: check_known(module, decoration); target->decorations |= decode_flag(decoration);
     }
     return true;
+}
+
+void spirv_decorate_member(struct spirv_module *module, struct spirv_inst inst)
+{
+    const uint32_t decoration = spirv_word(module, inst, MEMBER_DECORATION);
+
+    check_known(module, decoration);
+    if (decoration == SpvDecorationOffset)
+        vector_push(module->arena, &module->layouts, offset_of(module, inst));
+    if (decoration == SpvDecorationVolatile)
+        spirv_id(module, inst.words[TARGET])->decorations |= DECORATED_VOLATILE;
+}
+
+/* IGC ignores these decorations and the specification follows them, so where they differ from
+ * OpenCL's layout, no result would be right for everyone. */
+static void check_layout(const struct spirv_module *module, struct spirv_inst inst)
+{
+    const bool is_member = inst.opcode == SpvOpMemberDecorate;
+    const uint32_t given = spirv_word(module, inst, is_member ? MEMBER_LITERAL : FIRST_LITERAL);
+
+    if (spirv_id(module, inst.words[TARGET])->kind != ID_TYPE)
+        spirv_unsupported(module, "Offset and ArrayStride are supported only directly on a type");
+    const struct spirv_type *type = spirv_any_type(module, inst.words[TARGET]);
+
+    if (type->refused || (type->kind == TYPE_POINTER && !type->pointee_id))
+        return;
+    if (is_member ? type->kind != TYPE_STRUCT || inst.words[MEMBER] >= type->count
+                  : type->kind != TYPE_ARRAY && type->kind != TYPE_POINTER)
+        spirv_invalid(module, "the type %%%u has no such member or element", type->id);
+    const uint64_t natural = is_member ? type->members[inst.words[MEMBER]].offset_bytes
+                             : type->kind == TYPE_ARRAY
+                                 ? type->element->size_bytes
+                                 : spirv_any_type(module, type->pointee_id)->size_bytes;
+
+    if (given != natural)
+        spirv_unsupported(module, "%s %u is not supported: OpenCL's layout of %%%u has %llu",
+                          is_member ? "Offset" : "ArrayStride", given, type->id,
+                          (unsigned long long)natural);
+}
+
+void spirv_check_layouts(const struct spirv_module *module)
+{
+    for (uint32_t i = 0; i < module->layouts.count; i++)
+        check_layout(module, spirv_visit(module, module->layouts.items[i]));
 }
 
 void spirv_apply_alignments_by_id(struct spirv_module *module)
@@ -182,7 +256,9 @@ void spirv_decorate_from_group(struct spirv_module *module, struct spirv_inst in
 
     if (group.kind != ID_OTHER)
         spirv_invalid(module, "%%%u is not a decoration group", inst.words[1]);
-    for (uint32_t i = 2; i < inst.word_count; i++) {
+    for (uint32_t i = 2; inst.opcode == SpvOpGroupMemberDecorate && i < inst.word_count; i += 2)
+        spirv_id(module, inst.words[i])->decorations |= group.decorations & DECORATED_VOLATILE;
+    for (uint32_t i = 2; inst.opcode == SpvOpGroupDecorate && i < inst.word_count; i++) {
         struct spirv_id *target = spirv_id(module, inst.words[i]);
 
         target->decorations |= group.decorations;

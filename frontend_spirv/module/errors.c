@@ -65,5 +65,6 @@ _Noreturn void spirv_refuse_opcode(const struct spirv_module *module, uint32_t o
         spirv_invalid(module, "this instruction is not allowed here");
     if (feature)
         spirv_unsupported(module, "%s are not supported (opcode %u)", feature, opcode);
-    spirv_unsupported(module, "opcode %u is not supported", opcode);
+    spirv_unsupported(module, "opcode %u is not supported%s", opcode,
+                      module->lacking ? module->lacking : "");
 }

@@ -111,12 +111,12 @@ static void check_memory_model(struct spirv_module *module, struct spirv_inst in
                           "the module is 32-bit (Physical32); build it for spir64 or spirv64");
     if (addressing != SpvAddressingModelPhysical64 ||
         spirv_word(module, inst, 2) != SpvMemoryModelOpenCL)
-        spirv_unsupported(module, "only Physical64 addressing with the OpenCL memory model is "
-                                  "supported; Vulkan shaders are not");
+        spirv_unsupported(module,
+                          "the module is a Vulkan or OpenGL shader; only Kernel modules with "
+                          "Physical64 addressing and the OpenCL memory model are supported");
 }
 
-static enum spirv_instruction_set find_instruction_set(const struct spirv_module *module,
-                                                       const char *name)
+static enum spirv_instruction_set find_instruction_set(const char *name)
 {
     if (strcmp(name, "OpenCL.std") == 0)
         return SET_OPENCL;
@@ -125,9 +125,7 @@ static enum spirv_instruction_set find_instruction_set(const struct spirv_module
         return SET_OPENCL_DEBUG;
     if (spirv_skip_prefix(&name, "NonSemantic.Shader.DebugInfo."))
         return SET_SHADER_DEBUG;
-    if (spirv_skip_prefix(&name, "NonSemantic."))
-        return SET_IGNORED;
-    spirv_unsupported(module, "the extended instruction set %s is not supported", name);
+    return spirv_skip_prefix(&name, "NonSemantic.") ? SET_IGNORED : SET_REFUSED;
 }
 
 static void add_entry_point(struct spirv_module *module, struct spirv_inst inst, uint32_t offset)
@@ -152,14 +150,17 @@ static void index_inst(struct indexer *indexer, struct spirv_inst inst, uint32_t
         if (!spirv_decorate(module, inst))
             vector_push(module->arena, &indexer->postponed, offset);
         break;
-    case SpvOpGroupDecorate: spirv_decorate_from_group(module, inst); break;
+    case SpvOpMemberDecorate: spirv_decorate_member(module, inst); break;
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate: spirv_decorate_from_group(module, inst); break;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: vector_push(module->arena, &indexer->postponed, offset); break;
-    case SpvOpCapability: spirv_check_capability(module, spirv_word(module, inst, 1)); break;
-    case SpvOpExtension: spirv_check_extension(module, string_at(module, inst, 1)); break;
+    case SpvOpCapability: spirv_note_capability(module, spirv_word(module, inst, 1)); break;
+    case SpvOpExtension: spirv_note_extension(module, string_at(module, inst, 1)); break;
     case SpvOpExtInstImport:
         spirv_define(module, spirv_word(module, inst, 1), ID_INSTRUCTION_SET,
-                     find_instruction_set(module, string_at(module, inst, 2)));
+                     find_instruction_set(string_at(module, inst, 2)));
+        module->ids[inst.words[1]].name = offset;
         break;
     case SpvOpMemoryModel:
         check_memory_model(module, inst);
@@ -198,9 +199,7 @@ static void index_inst(struct indexer *indexer, struct spirv_inst inst, uint32_t
     case SpvOpLine:
     case SpvOpNoLine:
     case SpvOpDecorateString:
-    case SpvOpMemberDecorate:
     case SpvOpMemberDecorateString:
-    case SpvOpGroupMemberDecorate:
     case SpvOpTypeStructContinuedINTEL:
     case SpvOpConstantCompositeContinuedINTEL:
     case SpvOpSpecConstantCompositeContinuedINTEL: break;

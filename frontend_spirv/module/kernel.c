@@ -150,7 +150,9 @@ static void read_mode(struct spirv_module *module, struct spirv_inst inst, struc
     case SpvExecutionModeMaximumRegistersINTEL:
     case SpvExecutionModeMaximumRegistersIdINTEL:
     case SpvExecutionModeNamedMaximumRegistersINTEL: break;
-    default: spirv_unsupported(module, "the execution mode %u is not supported", inst.words[MODE]);
+    default:
+        spirv_unsupported(module, "the execution mode %u is not supported%s", inst.words[MODE],
+                          module->lacking ? module->lacking : "");
     }
 }
 
@@ -172,6 +174,7 @@ void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_poi
         read_mode(module, spirv_visit(module, module->modes.items[at - 1].offset), func->kernel);
 
     spirv_begin_function(&reader, module, body);
+    reader.is_kernel = true;
     reader.may_contract = spirv_may_contract(wrapper);
     spirv_read_arguments(&reader, func, wrapper, body);
     spirv_emit_zeroing(&reader.builder, zeroed);

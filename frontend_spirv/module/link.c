@@ -8,7 +8,13 @@ const char *spirv_symbol_name(const struct spirv_symbol *symbol)
     const char *name =
         symbol->link_name ? symbol->link_name : spirv_debug_name(symbol->module, symbol->id);
 
-    return name && *name ? name : symbol->is_function ? "function" : "variable";
+    if (name && *name)
+        return name;
+    struct text number = text_new(symbol->module->arena);
+
+    text_put(&number, "%");
+    text_put_unsigned(&number, symbol->id);
+    return text_string(&number);
 }
 
 const struct spirv_type *spirv_function_type(const struct spirv_symbol *function)

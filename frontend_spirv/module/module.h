@@ -30,14 +30,20 @@ enum spirv_id_kind {
     ID_CONSTANT,        /* index: into `constants` */
     ID_SYMBOL,          /* index: into `symbols` */
     ID_STRING,          /* index: its word offset */
-    ID_INSTRUCTION_SET, /* index: an enum spirv_instruction_set */
+    ID_INSTRUCTION_SET, /* index: an enum spirv_instruction_set; its import names it */
     ID_DEBUG_INFO,      /* index: its word offset */
     ID_OTHER,           /* declared, but never an operand that we read */
     ID_VALUE,           /* index: into the values of the function being read */
     ID_LABEL,           /* index: into its blocks */
 };
 
-enum spirv_instruction_set { SET_OPENCL, SET_OPENCL_DEBUG, SET_SHADER_DEBUG, SET_IGNORED };
+enum spirv_instruction_set {
+    SET_OPENCL,
+    SET_OPENCL_DEBUG,
+    SET_SHADER_DEBUG,
+    SET_IGNORED,
+    SET_REFUSED
+};
 
 enum spirv_decoration {
     DECORATED_NO_SIGNED_WRAP = 1 << 0,
@@ -55,6 +61,7 @@ enum spirv_decoration {
     DECORATED_ROUNDING = 1 << 12,      /* `rounding` is set */
     DECORATED_FAST_MATH = 1 << 13,     /* `fast_math` is set */
     DECORATED_SPEC_ID = 1 << 14,       /* `name` holds the SpecId instead */
+    DECORATED_VOLATILE = 1 << 17,      /* of a structure: one of its members is */
     DECORATED_WIDE = 1 << 15, /* not a decoration: a 64-bit integer, as OpSwitch needs to know */
 };
 
@@ -117,6 +124,8 @@ struct spirv_symbol {
     bool is_builtin; /* a variable with a BuiltIn decoration */
     enum spirv_linkage linkage;
     uint32_t builtin;
+    uint32_t builtin_row; /* 1 + its index in the program's `builtins`, once it is used */
+    bool has_escaped;     /* its address, that is */
     const char *link_name;
     const char *host_name;
     bool is_written_by_host;
@@ -152,6 +161,7 @@ struct spirv_module {
 
     index_vector declarations;     /* word offsets of types and constants, in order */
     index_vector strings;          /* word offsets */
+    index_vector layouts;          /* word offsets of Offset and ArrayStride decorations */
     index_vector alignments_by_id; /* word offsets of AlignmentId decorations */
     VECTOR(struct spirv_type *) types;
     VECTOR(struct spirv_constant) constants;
@@ -159,6 +169,8 @@ struct spirv_module {
     VECTOR(struct spirv_entry_point) entry_points;
     VECTOR(struct spirv_mode) modes;
     struct spirv_names argument_strings; /* indexed when a kernel first needs it */
+    /* For messages: what it declares and we do not support, as a clause. Null if nothing. */
+    const char *lacking;
     bool has_function_pointers; /* this module or one that it is linked with takes an address */
     bool has_float_controls2; /* the capability, under which FPFastMathMode says all that is allowed
                                */
@@ -226,14 +238,14 @@ static inline bool spirv_is_debug_info(const struct spirv_module *module, struct
         return false;
     const struct spirv_id *set = spirv_id(module, spirv_word(module, inst, 3));
 
-    return set->kind == ID_INSTRUCTION_SET && set->index != SET_OPENCL;
+    return set->kind == ID_INSTRUCTION_SET && set->index != SET_OPENCL && set->index != SET_REFUSED;
 }
 
 /* ---- header.c, support.c, index.c ---- */
 
 void spirv_read_header(struct spirv_module *module, const struct spirv_input *input);
-void spirv_check_capability(struct spirv_module *module, uint32_t capability);
-void spirv_check_extension(struct spirv_module *module, const char *name);
+void spirv_note_capability(struct spirv_module *module, uint32_t capability);
+void spirv_note_extension(struct spirv_module *module, const char *name);
 /* Names, in the plural, what an opcode that we refuse belongs to; null for other opcodes. */
 const char *spirv_refused_feature(uint32_t opcode);
 
@@ -255,6 +267,9 @@ struct spirv_symbol *spirv_function_symbol(const struct spirv_module *module, ui
 bool spirv_decorate(struct spirv_module *module, struct spirv_inst inst);
 void spirv_decorate_symbol(struct spirv_module *module, struct spirv_inst inst);
 void spirv_decorate_from_group(struct spirv_module *module, struct spirv_inst inst);
+void spirv_decorate_member(struct spirv_module *module, struct spirv_inst inst);
+/* Needs the types. Refuses an explicit layout that is not OpenCL's. */
+void spirv_check_layouts(const struct spirv_module *module);
 /* Needs the constants. */
 void spirv_apply_alignments_by_id(struct spirv_module *module);
 
@@ -299,7 +314,7 @@ void spirv_link(struct context *ctx, struct spirv_module *modules, uint32_t modu
 /* Returns what a use of the symbol means, after checking that it is defined once, with the same
  * type. Returns null if it is not defined at all. */
 struct spirv_symbol *spirv_resolve(struct spirv_symbol *symbol);
-/* The best name that it has, for messages and the IR. */
+/* The best name that it has, or else its id, as in "%12". */
 const char *spirv_symbol_name(const struct spirv_symbol *symbol);
 const struct spirv_type *spirv_function_type(const struct spirv_symbol *function);
 

@@ -1,4 +1,6 @@
-/* Which capabilities and extensions a module may declare. docs/support.md is made from these. */
+/* Which capabilities and extensions we support; docs/support.md is made from these. Producers
+ * declare more than they use, so a declaration is never an error: it only explains a later refusal.
+ */
 #include "frontend_spirv/module/module.h"
 
 #define CAPABILITY(name, support)                   \
@@ -234,6 +236,19 @@ static const struct {
     {SpvOpAsmTargetINTEL, SpvOpAsmCallINTEL, "inline assembly instructions"},
     {SpvOpVmeImageINTEL, SpvOpSubgroupAvcSicGetInterRawSadsINTEL, "motion estimation instructions"},
     {SpvOpVariableLengthArrayINTEL, SpvOpRestoreMemoryINTEL, "variable-length arrays"},
+    {SpvOpMatrixTimesScalar, SpvOpOuterProduct, "matrix instructions"},
+    {SpvOpSubgroupBallotKHR, SpvOpSubgroupFirstInvocationKHR, "SubgroupBallotKHR instructions"},
+    {SpvOpSubgroupReadInvocationKHR, SpvOpSubgroupReadInvocationKHR,
+     "SubgroupBallotKHR instructions"},
+    {SpvOpSubgroupAllKHR, SpvOpSubgroupAllEqualKHR, "SubgroupVoteKHR instructions"},
+    {SpvOpGroupNonUniformQuadBroadcast, SpvOpGroupNonUniformQuadSwap, "quad instructions"},
+    {SpvOpReadClockKHR, SpvOpReadClockKHR, "clock reads (ShaderClockKHR)"},
+    {SpvOpArbitraryFloatSinCosPiINTEL, SpvOpArbitraryFloatPowNINTEL,
+     "floats of arbitrary precision"},
+    {SpvOpFixedSqrtINTEL, SpvOpFixedExpINTEL, "fixed-point instructions"},
+    {SpvOpRoundFToTF32INTEL, SpvOpRoundFToTF32INTEL, "TF32 conversions"},
+    {SpvOpMaskedGatherINTEL, SpvOpMaskedScatterINTEL, "masked gathers and scatters"},
+    {SpvOpConvertHandleToImageINTEL, SpvOpConvertHandleToSampledImageINTEL, "bindless images"},
     {SpvOpTypeBufferSurfaceINTEL, SpvOpTypeBufferSurfaceINTEL, "ESIMD buffer surfaces"},
 };
 
@@ -256,43 +271,41 @@ const char *spirv_refused_feature(uint32_t opcode)
     return NULL;
 }
 
-static const char *explain(uint32_t capability)
+static void note_lacking(struct spirv_module *module, const char *name)
 {
-    switch (capability) {
-    case SpvCapabilityVectorComputeINTEL:
-    case SpvCapabilityVectorAnyINTEL: return " (ESIMD)";
-    case SpvCapabilityDeviceEnqueue: return " (device-side enqueue)";
-    case SpvCapabilityCooperativeMatrixKHR:
-    case SpvCapabilityJointMatrixINTEL:
-    case SpvCapabilitySubgroupMatrixMultiplyAccumulateINTEL: return " (matrix instructions)";
-    default: return "";
-    }
+    enum { MAX_NAME_BYTES = 64, MAX_LIST_BYTES = 160 };
+    struct text list = text_new(module->arena);
+
+    if (module->lacking && strlen(module->lacking) > MAX_LIST_BYTES)
+        return;
+    text_format(&list, "%s%s%.*s", module->lacking ? module->lacking : "; the module declares ",
+                module->lacking ? ", " : "", MAX_NAME_BYTES, name);
+    module->lacking = text_string(&list);
 }
 
-void spirv_check_capability(struct spirv_module *module, uint32_t capability)
+void spirv_note_capability(struct spirv_module *module, uint32_t capability)
 {
-    if (capability == SpvCapabilityShader)
-        spirv_unsupported(module, "the module is a Vulkan or OpenGL shader (capability Shader); "
-                                  "only OpenCL-flavoured Kernel modules are supported");
+    struct text name = text_new(module->arena);
+
     module->has_function_pointers |= capability == SpvCapabilityFunctionPointersINTEL;
     module->has_float_controls2 |= capability == SpvCapabilityFloatControls2;
     for (uint32_t i = 0; i < COUNT_OF(capabilities); i++) {
         if (capabilities[i].capability != capability)
             continue;
-        if (capabilities[i].support == SPIRV_REFUSED && !module->ctx->options.keep_going)
-            spirv_unsupported(module, "capability %s%s is not supported", capabilities[i].name,
-                              explain(capability));
+        if (capabilities[i].support == SPIRV_REFUSED)
+            note_lacking(module, capabilities[i].name);
         return;
     }
-    spirv_unsupported(module, "capability %u is unknown", capability);
+    text_put(&name, "capability ");
+    text_put_unsigned(&name, capability);
+    note_lacking(module, text_string(&name));
 }
 
-void spirv_check_extension(struct spirv_module *module, const char *name)
+void spirv_note_extension(struct spirv_module *module, const char *name)
 {
     for (uint32_t i = 0; i < COUNT_OF(extensions); i++) {
-        if (strcmp(extensions[i].name, name) == 0 &&
-            (extensions[i].support != SPIRV_REFUSED || module->ctx->options.keep_going))
+        if (extensions[i].support != SPIRV_REFUSED && strcmp(extensions[i].name, name) == 0)
             return;
     }
-    spirv_unsupported(module, "extension %s is not supported", name);
+    note_lacking(module, name);
 }

@@ -61,6 +61,15 @@ static bool check_defined(struct spirv_symbol *symbol)
     return false;
 }
 
+static const char *ir_name(const struct spirv_symbol *symbol)
+{
+    const char *name = spirv_symbol_name(symbol);
+
+    if (*name == '%' && (!symbol->link_name || !*symbol->link_name))
+        return symbol->is_function ? "function" : "variable";
+    return name;
+}
+
 static uint32_t function_flags(const struct spirv_symbol *symbol)
 {
     const struct spirv_module *module = symbol->module;
@@ -82,8 +91,7 @@ ir_func_id spirv_reach_function(struct spirv_symbol *symbol)
     check_defined(symbol);
     symbol = symbol->definition;
     if (!symbol->task) {
-        struct ir_func *func =
-            ir_func_new(&ctx->module, spirv_keep_string(ctx, spirv_symbol_name(symbol)));
+        struct ir_func *func = ir_func_new(&ctx->module, spirv_keep_string(ctx, ir_name(symbol)));
 
         func->flags = function_flags(symbol);
         func->word_offset = symbol->offset;
@@ -115,8 +123,7 @@ static struct ir_global describe_variable(const struct spirv_symbol *symbol, boo
     const struct spirv_variable variable = spirv_variable_of(symbol);
     const bool is_for_host = symbol->host_name && !(options->library && symbol->link_name);
     struct ir_global global = {
-        .name = spirv_keep_string(module->ctx,
-                                  is_for_host ? symbol->host_name : spirv_symbol_name(symbol)),
+        .name = spirv_keep_string(module->ctx, is_for_host ? symbol->host_name : ir_name(symbol)),
         .space = variable.pointer_type->space,
         .size_bytes = max_u32(1, (uint32_t)variable.type->size_bytes),
         .alignment = variable.alignment,
@@ -126,13 +133,16 @@ static struct ir_global describe_variable(const struct spirv_symbol *symbol, boo
 
     if (global.space == IR_SPACE_PRIVATE || global.space == IR_SPACE_GENERIC)
         spirv_unsupported(module, "the program-scope variable %s is private or generic",
-                          global.name);
+                          spirv_symbol_name(symbol));
     if (variable.pointer_type->storage_class == SpvStorageClassInput)
-        spirv_unsupported(module, "the input variable %s is not a known built-in", global.name);
+        spirv_unsupported(module, "the input variable %s is not a known built-in",
+                          spirv_symbol_name(symbol));
     if (global.space == IR_SPACE_LOCAL && !is_defined)
-        spirv_unsupported(module, "the local variable %s cannot be imported", global.name);
+        spirv_unsupported(module, "the local variable %s cannot be imported",
+                          spirv_symbol_name(symbol));
     /* Loads from constant memory may be replaced by the initialiser. */
-    if (global.space == IR_SPACE_CONSTANT && symbol->is_written_by_host)
+    if (global.space == IR_SPACE_CONSTANT &&
+        (symbol->is_written_by_host || module->ids[symbol->id].decorations & DECORATED_VOLATILE))
         global.space = IR_SPACE_GLOBAL;
     global.is_exported = is_defined && global.space != IR_SPACE_LOCAL && spirv_is_exported(symbol);
     return global;

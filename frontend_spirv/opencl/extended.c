@@ -81,6 +81,9 @@ void spirv_read_extended(struct spirv_reader *reader, struct spirv_inst inst)
 
     if (set->kind != ID_INSTRUCTION_SET)
         spirv_invalid(reader->module, "%%%u is not an instruction set", inst.words[EXTENDED_SET]);
+    if (set->index == SET_REFUSED)
+        spirv_unsupported(reader->module, "the extended instruction set %s is not supported",
+                          spirv_debug_name(reader->module, inst.words[EXTENDED_SET]));
     if (set->index != SET_OPENCL) {
         spirv_read_debug_info(reader, inst);
         return;

@@ -61,13 +61,16 @@ static ir_value old_address(const struct ir_func *func, ir_value access)
     return ir_args(func, access).items[0];
 }
 
-/* Two valid addresses do not wrap between them, so a message can add the difference. The leader's
- * is valid only where its access has run. */
-static ir_value step_from(struct ir_builder *builder, struct leader leader, int64_t offset)
+/* A step from a valid address cannot wrap if it fits the room above all such addresses, and then a
+ * message can add it. The leader's is valid only where its access has run. The driver ends every
+ * surface 8 KiB below 4 GiB at the latest, so it does not matter which surface that was. */
+static ir_value step_from(struct ir_builder *builder, struct leader leader, int64_t offset,
+                          enum ir_space space)
 {
     const ir_value address = leader.address;
     const uint64_t bytes = (uint64_t)offset - (uint64_t)leader.offset;
-    const bool cannot_wrap = bytes <= INT32_MAX && ir_has_run(builder, leader.block);
+    const uint64_t room_bytes = space == IR_SPACE_SURFACE ? 8 << 10 : INT32_MAX;
+    const bool cannot_wrap = bytes <= room_bytes && ir_has_run(builder, leader.block);
     const enum ir_type type = ir_type_of(builder->func, address);
 
     if (type == IR_I64)
@@ -102,7 +105,7 @@ static ir_value address_at(struct ir_rewrite *rewrite, int64_t offset)
     /* Where its access has not run, the index in a 64-bit address may have overflowed. */
     if (leader && (has_run || ir_pointer_type(space) == IR_I32) &&
         ir_is_available(rewrite->builder, leader->address)) {
-        address = step_from(rewrite->builder, *leader, offset);
+        address = step_from(rewrite->builder, *leader, offset, space);
         if (has_run)
             return address;
     } else if (space != IR_SPACE_PRIVATE &&

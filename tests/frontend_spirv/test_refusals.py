@@ -75,12 +75,32 @@ INVALID = {
     ),
 }
 UNSUPPORTED = {
-    "capability Pipes": dict(head="OpCapability Pipes"),
-    "device-side enqueue": dict(head="OpCapability DeviceEnqueue"),
-    "ESIMD": dict(head="OpCapability VectorComputeINTEL"),
-    "matrix instructions": dict(head="OpCapability !6118"),
-    "extension SPV_XYZ_unheard_of": dict(head='OpExtension "SPV_XYZ_unheard_of"'),
-    "instruction set GLSL.std.450": dict(head='%glsl = OpExtInstImport "GLSL.std.450"'),
+    "device-side enqueue": dict(
+        declare="%queue = OpTypeQueue", body="$q = OpGetDefaultQueue %queue"
+    ),
+    "ESIMD": dict(notes="OpDecorate %k VectorComputeFunctionINTEL"),
+    "matrix types": dict(
+        declare="%column = OpTypeVector %float 2 %matrix = OpTypeMatrix %column 2",
+        body="$v = OpUndef %matrix",
+    ),
+    "ShaderClockKHR": dict(body="$v = OpReadClockKHR %long %one"),
+    "opcode 60000 is not supported; the module declares capability 60001, SPV_XYZ_new": dict(
+        head='OpCapability !60001 OpExtension "SPV_XYZ_new"', body="OpNop !0x0001ea60"
+    ),
+    "decoration 60002 is not supported; the module declares SPV_XYZ_new": dict(
+        head='OpExtension "SPV_XYZ_new"', notes="OpDecorate %k_x !60002"
+    ),
+    "memory operands 0x800": dict(body="OpStore $p $x !0x800"),
+    "instruction set GLSL.std.450": dict(
+        head='%glsl = OpExtInstImport "GLSL.std.450"', body="$v = OpExtInst %int %glsl SAbs $x"
+    ),
+    "Offset 4 is not supported": dict(
+        notes="OpMemberDecorate %s 1 Offset 4", declare="%s = OpTypeStruct %int %long"
+    ),
+    "ArrayStride 16 is not supported": dict(
+        notes="OpDecorate %s ArrayStride 16", declare="%s = OpTypeArray %int %seven"
+    ),
+    "ArrayStride 8 is not supported": dict(notes="OpDecorate %global ArrayStride 8"),
     "pipes are not": dict(declare=PIPE, body="$q = OpCopyObject %pipe %no_pipe"),
     "integers of other than": dict(declare="%odd = OpTypeInt 24 0", body="$v = OpUConvert %odd $x"),
     "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
@@ -170,6 +190,31 @@ def test_faults_in_unreachable_code_do_not_count():
         functions=helper("f", "$q = OpCopyObject %pipe %no_pipe OpReturn"),
     )
     assert "kernel @k" in ir_of(path)
+
+
+def test_declarations_alone_are_not_refused():
+    capabilities = "Shader Matrix Pipes DeviceEnqueue VectorComputeINTEL AsmINTEL !6118 !60001"
+    path = module(
+        "OpStore $p %one",
+        head="".join(f"OpCapability {name} " for name in capabilities.split())
+        + """OpExtension "SPV_INTEL_inline_assembly" OpExtension "SPV_XYZ_new"
+            %glsl = OpExtInstImport "GLSL.std.450" """,
+        notes="""OpMemberDecorate %s 1 Offset 8 OpDecorate %a ArrayStride 16
+            OpDecorate %global ArrayStride 4""",
+        declare=PIPE
+        + """ %target = OpAsmTargetINTEL %void "x" %s = OpTypeStruct %int %long
+            %a = OpTypeArray %s %seven""",
+    )
+    assert "store i32 global" in ir_of(path)
+
+
+def test_symbols_without_names_are_given_by_id():
+    path = module(
+        "$v = OpLoad %int %v",
+        notes="OpDecorate %v BuiltIn FragDepth",
+        declare="%input = OpTypePointer Input %int %v = OpVariable %input Input",
+    )
+    assert re.search(r"the built-in variable %\d+ \(BuiltIn 22\) is not", error_of(path))
 
 
 def test_keep_going_leaves_out_every_user_of_a_refused_function():
