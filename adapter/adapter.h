@@ -15,20 +15,23 @@ struct cif_object *translation_create(uint64_t version, const struct platform *p
 /* Does nothing unless the environment names a folder. */
 void dump_request(const spvgen_request *request);
 
-/* The modules and specialization constants of one build. */
+/* The modules of one build, and their specialization constants, as a request takes them. */
 struct inputs {
     spvgen_module *modules;
+    size_t *module_constant_counts;
     size_t module_count;
     spvgen_constant *constants;
     size_t constant_count;
 };
 
-/* Each returns null, or a message for the build log. */
+/* Arrays of 32-bit ids and 64-bit values. */
+struct packed_constants {
+    struct bytes ids, values;
+};
 
-/* Takes a module or a container of them, and points into it. */
-const char *inputs_add_code(struct inputs *inputs, struct bytes code);
-/* Takes arrays of 32-bit ids and 64-bit values. */
-const char *inputs_add_constants(struct inputs *inputs, struct bytes ids, struct bytes values);
+/* Takes a module or a container of them, and points into it. Returns null, or a message for the
+ * build log. */
+const char *inputs_add(struct inputs *inputs, struct bytes code, struct packed_constants constants);
 
 void inputs_free(struct inputs *inputs);
 

@@ -43,8 +43,12 @@ void dump_request(const spvgen_request *request)
         return;
     fprintf(file, "device: %s\noptions: %s\ninternal options: %s\n", request->device,
             request->options, request->internal_options);
-    for (size_t i = 0; i < request->constant_count; i++)
-        fprintf(file, "constant %" PRIu32 ": 0x%" PRIx64 "\n", request->constants[i].id,
-                request->constants[i].bits);
+    const spvgen_constant *constant = request->constants;
+
+    for (size_t module = 0; module < request->module_count; module++) {
+        for (size_t i = 0; i < request->module_constant_counts[module]; i++, constant++)
+            fprintf(file, "module %zu, constant %" PRIu32 ": 0x%" PRIx64 "\n", module, constant->id,
+                    constant->bits);
+    }
     fclose(file);
 }

@@ -1,5 +1,6 @@
 /* Unpacks what the driver sends. To link, it wraps modules and their constants in an ELF file. A
- * library made with -create-library is that same file, so containers may hold containers. */
+ * library made with -create-library is that same file, so containers may hold containers.
+ * Constants belong to the code that follows them, and to no other. */
 #include "adapter/adapter.h"
 
 #include <elf.h>
@@ -14,7 +15,7 @@
 #define DAMAGED "the container of modules to link is damaged"
 #define OUT_OF_MEMORY "out of memory"
 
-enum { MAX_NESTING = 16, MAX_MODULES = 1 << 16 };
+enum { MAX_NESTING = 16, MAX_MODULES = 1 << 16, MAX_CONSTANTS = 1 << 20 };
 
 /* Doubles an array whose count is a power of two. */
 static void *make_room(void *array, size_t count, size_t element_bytes)
@@ -24,50 +25,45 @@ static void *make_room(void *array, size_t count, size_t element_bytes)
 
 static const char *add_module(struct inputs *inputs, struct bytes code)
 {
-    spvgen_module *modules = make_room(inputs->modules, inputs->module_count, sizeof *modules);
+    const size_t count = inputs->module_count;
+    spvgen_module *modules = make_room(inputs->modules, count, sizeof *modules);
 
     if (modules == NULL)
         return OUT_OF_MEMORY;
     inputs->modules = modules;
-    modules[inputs->module_count++] = (spvgen_module){code.data, code.size, NULL};
-    return NULL;
-}
+    size_t *counts = make_room(inputs->module_constant_counts, count, sizeof *counts);
 
-static const char *add_constant(struct inputs *inputs, spvgen_constant constant)
-{
-    for (size_t i = 0; i < inputs->constant_count; i++) {
-        if (inputs->constants[i].id != constant.id)
-            continue;
-        if (inputs->constants[i].bits == constant.bits)
-            return NULL;
-        return "linked programs give different values to one specialization constant id, which is "
-               "not supported";
-    }
-    spvgen_constant *constants =
-        make_room(inputs->constants, inputs->constant_count, sizeof *constants);
-
-    if (constants == NULL)
+    if (counts == NULL)
         return OUT_OF_MEMORY;
-    inputs->constants = constants;
-    constants[inputs->constant_count++] = constant;
+    inputs->module_constant_counts = counts;
+    modules[count] = (spvgen_module){code.data, code.size, NULL};
+    counts[count] = 0;
+    inputs->module_count++;
     return NULL;
 }
 
-const char *inputs_add_constants(struct inputs *inputs, struct bytes ids, struct bytes values)
+/* Gives them to the last module. */
+static const char *add_constants(struct inputs *inputs, struct packed_constants packed)
 {
-    size_t count = ids.size / sizeof(uint32_t);
-    const char *error = NULL;
+    const size_t count = packed.ids.size / sizeof(uint32_t);
 
-    if (values.size / sizeof(uint64_t) != count)
+    if (packed.values.size / sizeof(uint64_t) != count)
         return "the specialization constants' ids and values differ in number";
-    for (size_t i = 0; i < count && error == NULL; i++) {
-        spvgen_constant constant;
+    if (count > MAX_CONSTANTS - inputs->constant_count)
+        return "too many specialization constants are set";
+    for (size_t i = 0; i < count; i++) {
+        spvgen_constant *all = make_room(inputs->constants, inputs->constant_count, sizeof *all);
 
-        memcpy(&constant.id, ids.data + i * sizeof constant.id, sizeof constant.id);
-        memcpy(&constant.bits, values.data + i * sizeof constant.bits, sizeof constant.bits);
-        error = add_constant(inputs, constant);
+        if (all == NULL)
+            return OUT_OF_MEMORY;
+        inputs->constants = all;
+        spvgen_constant *added = &all[inputs->constant_count++];
+
+        memcpy(&added->id, packed.ids.data + i * sizeof added->id, sizeof added->id);
+        memcpy(&added->bits, packed.values.data + i * sizeof added->bits, sizeof added->bits);
     }
-    return error;
+    inputs->module_constant_counts[inputs->module_count - 1] += count;
+    return NULL;
 }
 
 static bool slice(struct bytes whole, uint64_t offset, uint64_t size, struct bytes *part)
@@ -78,11 +74,16 @@ static bool slice(struct bytes whole, uint64_t offset, uint64_t size, struct byt
     return true;
 }
 
+/* A module or a container, with the constants that were set for it. */
+struct piece {
+    struct bytes code;
+    struct packed_constants constants;
+};
+
 /* A container that is being read. */
 struct container {
-    struct bytes file;
+    struct piece whole;
     struct bytes headers; /* of the sections that are left */
-    struct bytes constant_ids;
 };
 
 static bool is_container(struct bytes code)
@@ -90,21 +91,21 @@ static bool is_container(struct bytes code)
     return code.size >= SELFMAG && memcmp(code.data, ELFMAG, SELFMAG) == 0;
 }
 
-static bool open_container(struct bytes file, struct container *container)
+static bool open_container(struct piece piece, struct container *container)
 {
+    const struct bytes file = piece.code;
     Elf64_Ehdr header;
 
     if (file.size < sizeof header)
         return false;
     memcpy(&header, file.data, sizeof header);
-    *container = (struct container){.file = file};
+    *container = (struct container){.whole = piece};
     return header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_shentsize == sizeof(Elf64_Shdr) &&
            slice(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), &container->headers);
 }
 
-/* Sets `code` if the next section holds some. */
-static const char *read_section(struct inputs *inputs, struct container *container,
-                                struct bytes *code)
+/* Adds the next section to `piece`. Returns false if the container is damaged. */
+static bool read_section(struct container *container, struct piece *piece)
 {
     Elf64_Shdr header;
     struct bytes contents;
@@ -112,46 +113,61 @@ static const char *read_section(struct inputs *inputs, struct container *contain
     memcpy(&header, container->headers.data, sizeof header);
     container->headers.data += sizeof header;
     container->headers.size -= sizeof header;
-    if (!slice(container->file, header.sh_offset, header.sh_size, &contents))
-        return DAMAGED;
-    if (header.sh_type == SECTION_CONSTANT_VALUES)
-        return inputs_add_constants(inputs, container->constant_ids, contents);
+    if (!slice(container->whole.code, header.sh_offset, header.sh_size, &contents))
+        return false;
     if (header.sh_type == SECTION_CONSTANT_IDS)
-        container->constant_ids = contents;
+        piece->constants.ids = contents;
+    if (header.sh_type == SECTION_CONSTANT_VALUES)
+        piece->constants.values = contents;
     if (header.sh_type == SECTION_SPIRV || header.sh_type == SECTION_BITCODE)
-        *code = contents;
-    return NULL;
+        piece->code = contents;
+    return true;
 }
 
-const char *inputs_add_code(struct inputs *inputs, struct bytes code)
+/* A module also takes the constants of the containers around it. */
+static const char *add_piece(struct inputs *inputs, struct piece piece,
+                             const struct container *around, size_t depth)
+{
+    const char *error = add_module(inputs, piece.code);
+
+    for (size_t i = 0; i < depth && error == NULL; i++)
+        error = add_constants(inputs, around[i].whole.constants);
+    return error != NULL ? error : add_constants(inputs, piece.constants);
+}
+
+const char *inputs_add(struct inputs *inputs, struct bytes code, struct packed_constants constants)
 {
     struct container open[MAX_NESTING];
+    struct piece piece = {code, constants};
     size_t depth = 0;
-    const char *error = NULL;
 
     if (!is_container(code))
-        return add_module(inputs, code);
+        return add_piece(inputs, piece, NULL, 0);
     /* Sections may overlap, so a small file could otherwise stand for a vast number of them. */
-    for (size_t steps = 0; error == NULL; steps++) {
-        if (steps == MAX_MODULES || (is_container(code) && depth == MAX_NESTING))
-            return "too many modules to link, or libraries nested too deeply";
-        if (is_container(code))
-            error = open_container(code, &open[depth++]) ? NULL : DAMAGED;
-        else if (code.data != NULL)
-            error = add_module(inputs, code);
+    for (size_t steps = 0; steps < MAX_MODULES; steps++) {
+        const char *error = NULL;
+
+        if (is_container(piece.code) && depth == MAX_NESTING)
+            break;
+        if (is_container(piece.code))
+            error = open_container(piece, &open[depth++]) ? NULL : DAMAGED;
+        else if (piece.code.data != NULL)
+            error = add_piece(inputs, piece, open, depth);
+        if (piece.code.data != NULL)
+            piece = (struct piece){0};
         while (error == NULL && depth > 0 && open[depth - 1].headers.size == 0)
             depth--;
-        if (depth == 0)
-            break;
-        code = (struct bytes){0};
-        if (error == NULL)
-            error = read_section(inputs, &open[depth - 1], &code);
+        if (error != NULL || depth == 0)
+            return error;
+        if (!read_section(&open[depth - 1], &piece))
+            return DAMAGED;
     }
-    return error;
+    return "too many modules to link, or libraries nested too deeply";
 }
 
 void inputs_free(struct inputs *inputs)
 {
     free(inputs->modules);
+    free(inputs->module_constant_counts);
     free(inputs->constants);
 }

@@ -36,15 +36,16 @@ struct translation_methods {
 };
 
 /* The buffer's text may or may not end with a null character. Returns null without memory. */
-static char *join_options(struct cif_object *buffer, const char *more)
+static char *join_options(const char *before, struct cif_object *buffer, const char *after)
 {
     struct bytes given = buffer_bytes(buffer);
-    size_t size = given.size + strlen(more) + sizeof " ";
+    size_t size = strlen(before) + given.size + strlen(after) + sizeof " ";
     char *text = malloc(size);
 
     if (text != NULL)
-        snprintf(text, size, "%.*s%s%s", (int)given.size,
-                 given.size > 0 ? (const char *)given.data : "", more[0] != '\0' ? " " : "", more);
+        snprintf(text, size, "%s%.*s%s%s", before, (int)given.size,
+                 given.size > 0 ? (const char *)given.data : "", after[0] != '\0' ? " " : "",
+                 after);
     return text;
 }
 
@@ -56,6 +57,7 @@ static spvgen_request make_request(const struct inputs *inputs)
     request.module_count = inputs->module_count;
     request.constants = inputs->constants;
     request.constant_count = inputs->constant_count;
+    request.module_constant_counts = inputs->module_constant_counts;
     return request;
 }
 
@@ -66,12 +68,22 @@ static void log_error(struct output *output, const char *message)
     buffer_append_text(output->log, "\n");
 }
 
+static void deliver(struct output *output, const void *code, size_t size)
+{
+    output->is_successful = buffer_append(output->code, code, size);
+    if (!output->is_successful)
+        log_error(output, spvgen_status_name(SPVGEN_OUT_OF_MEMORY));
+}
+
 static void compile(spvgen_request request, struct cif_object *options,
                     struct cif_object *internal_options, struct output *output)
 {
     const char *added = getenv(OPTIONS_VARIABLE);
-    char *public_text = join_options(options, "");
-    char *internal_text = join_options(internal_options, added != NULL ? added : "");
+    char *public_text = join_options("", options, "");
+    /* As in IGC's binaries: from the module, a driver rebuilds one that was saved on another GPU.
+     */
+    char *internal_text =
+        join_options("-spvgen-embed-module ", internal_options, added != NULL ? added : "");
     spvgen_result *result = NULL;
     spvgen_status status = SPVGEN_OUT_OF_MEMORY;
     size_t size = 0;
@@ -84,7 +96,8 @@ static void compile(spvgen_request request, struct cif_object *options,
     }
     const void *binary = spvgen_result_binary(result, &size);
 
-    output->is_successful = status == SPVGEN_OK && buffer_append(output->code, binary, size);
+    if (status == SPVGEN_OK)
+        deliver(output, binary, size);
     if (spvgen_result_diagnostic(result, 0) != NULL)
         buffer_append_text(output->log, spvgen_result_log(result));
     else if (status != SPVGEN_OK)
@@ -108,10 +121,8 @@ static struct output *translate_specialized(struct cif_object *self, uint64_t ve
 
     if (output == NULL)
         return NULL;
-    const char *error = inputs_add_code(&inputs, code);
-
-    if (error == NULL)
-        error = inputs_add_constants(&inputs, buffer_bytes(ids), buffer_bytes(values));
+    const char *error = inputs_add(
+        &inputs, code, (struct packed_constants){buffer_bytes(ids), buffer_bytes(values)});
     spvgen_request request = make_request(&inputs);
 
     request.device = translation->device;
@@ -120,7 +131,7 @@ static struct output *translate_specialized(struct cif_object *self, uint64_t ve
     else if (translation->code_type == CIF_CODE_BINARY)
         compile(request, options, internal_options, output);
     else /* A library: its modules stay as they are until the final link. */
-        output->is_successful = buffer_append(output->code, code.data, code.size);
+        deliver(output, code.data, code.size);
     inputs_free(&inputs);
     return output;
 }
@@ -132,17 +143,25 @@ static struct output *translate(struct cif_object *self, uint64_t version,
     return translate_specialized(self, version, source, NULL, NULL, options, internal_options);
 }
 
+/* This query has no log, and Level Zero gives up on a build if it fails. So a module that cannot be
+ * read has no constants, and its build says why. The driver skips that build if the program sets a
+ * constant, which leaves only stderr. */
 static bool list_constants(struct cif_object *self, struct cif_object *source,
                            struct cif_object *ids, struct cif_object *sizes)
 {
     struct inputs inputs = {0};
-    bool is_listed = inputs_add_code(&inputs, buffer_bytes(source)) == NULL;
-    spvgen_request request = make_request(&inputs);
+    const char *error = inputs_add(&inputs, buffer_bytes(source), (struct packed_constants){0});
+    const spvgen_request request = make_request(&inputs);
     spvgen_result *result = NULL;
     const spvgen_constant_info *constant;
+    bool is_listed = true;
 
     (void)self;
-    is_listed = is_listed && spvgen_query_constants(&request, &result) == SPVGEN_OK;
+    if (error != NULL)
+        fprintf(stderr, "spvgen: error: %s\n", error);
+    else if (spvgen_query_constants(&request, &result) != SPVGEN_OK)
+        fprintf(stderr, "spvgen: %s",
+                result != NULL ? spvgen_result_log(result) : "out of memory\n");
     for (size_t i = 0; is_listed && (constant = spvgen_result_constant(result, i)) != NULL; i++) {
         is_listed = buffer_append(ids, &constant->id, sizeof constant->id) &&
                     buffer_append(sizes, &constant->size_bytes, sizeof constant->size_bytes);

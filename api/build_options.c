@@ -9,6 +9,9 @@ enum action {
     IGNORE, /* listed because its value must not be read as an option */
     REFUSE,
     NO_WARNINGS,
+    FAIL_ON_SPILL,
+    IGC_KEYS,
+    LANGUAGE,
     UNSAFE_MATH,
     RELAXED_MATH,
     OPTIMISATION_LEVEL,
@@ -59,6 +62,8 @@ static const struct option shared_options[] = {
     FLAG("take-global-address", export_globals),
     FLAG("kernel-arg-info", kernel_arg_info),
     FLAG("greater-than-4GB-buffer-required", buffers_over_4gib),
+    FLAG("buffer-offset-arg-required", needs_buffer_offsets),
+    FLAG("disableEUFusion", disable_eu_fusion),
     FLAG("use-bindless-mode", bindless),
     FLAG("use-bindless-advanced-mode", bindless),
     FLAG("uniform-work-group-size", uniform_work_groups),
@@ -70,8 +75,10 @@ static const struct option shared_options[] = {
     NEGATION("force-disable-4GB-buffer", buffers_over_4gib),
     NEGATION("exclude-ir-from-zebin", embed_module),
     PLAIN("w", NO_WARNINGS),
+    PLAIN("fail-on-spill", FAIL_ON_SPILL),
     PLAIN("unsafe-math-optimizations", UNSAFE_MATH),
     PLAIN("fast-relaxed-math", RELAXED_MATH),
+    VALUE("std", LANGUAGE),
     VALUE("level", OPTIMISATION_LEVEL),
     VALUE("library-compile-simd", SIMD_WIDTH),
 
@@ -85,11 +92,12 @@ static const struct option shared_options[] = {
     VALUE("reqd-eu-thread-count", THREADS_PER_EU),
     {"load-cache-default", CACHING, true, offsetof(struct options, load_caching)},
     {"store-cache-default", CACHING, true, offsetof(struct options, store_caching)},
+    VALUE("num-thread-per-eu", THREADS_PER_EU),
+    VALUE("igc_opts", IGC_KEYS),
 
     VALUE("D", IGNORE),
     VALUE("I", IGNORE),
     VALUE("s", IGNORE),
-    VALUE("igc_opts", IGNORE),
     VALUE("Xfinalizer", IGNORE),
 
     /* These change results or the interface to the driver, in ways that spvgen lacks. */
@@ -101,6 +109,16 @@ static const struct option shared_options[] = {
     PLAIN("buffer-bounds-checking", REFUSE),
     PLAIN("enable-divergent-barrier-handling", REFUSE),
     PLAIN("enable-ieee-float-exception-trap", REFUSE),
+    PLAIN("high-accuracy-nolut-math", REFUSE),
+    PLAIN("emit-visa-only", REFUSE),
+    PLAIN("kernel-debug-enable", REFUSE),
+    PLAIN("include-sip-csr", REFUSE),
+    PLAIN("include-sip-kernel-debug", REFUSE),
+    PLAIN("include-sip-kernel-local-debug", REFUSE),
+    VALUE("gtpin-scratch-area-size", REFUSE),
+    VALUE("minimum-valid-address-checking", REFUSE),
+    VALUE("private-memory-minimal-size-per-thread", REFUSE),
+    VALUE("scratch-space-private-memory-minimal-size-per-thread", REFUSE),
     {0},
 };
 
@@ -140,25 +158,48 @@ static bool skip_prefix(const char **text, const char *prefix)
     return true;
 }
 
-/* Returns the next word without its outer quotes, or null at the end. */
+static bool is_escape(const char *at)
+{
+    return at[0] == '\\' && (at[1] == '\\' || at[1] == '"' || at[1] == '\'');
+}
+
+/* Returns null if there is none. */
+static const char *closing_quote(const char *opening)
+{
+    for (const char *at = opening + 1; *at != '\0'; at += is_escape(at) ? 2 : 1) {
+        if (*at == *opening)
+            return at;
+    }
+    return NULL;
+}
+
+/* Intel's front end takes apostrophes as part of a path, and IGC as quotes. So a pair quotes only
+ * where it encloses a whole word or value, as in 'A B', -I'A B' and -DX='A B'. */
+static const char *end_of_quotation(const char *word, const char *at)
+{
+    const bool starts_value = at == word || at[-1] == '=' || (at == word + 2 && *word == '-');
+    const char *end = *at == '"' || (*at == '\'' && starts_value) ? closing_quote(at) : NULL;
+
+    return end && (*at == '"' || end[1] == '\0' || is_space(end[1])) ? end : NULL;
+}
+
+/* Returns the next word without its quotes, or null at the end. A quote that is never closed, and a
+ * backslash before a space, are ordinary characters, which cannot hide the options after them. */
 static const char *next_word(struct context *ctx, const char **cursor)
 {
-    const char *at = *cursor;
+    const char *start = *cursor, *quotation_end = NULL, *at;
     struct text word = text_new(&ctx->module);
-    char quote = '\0';
 
-    while (is_space(*at))
-        at++;
-    if (*at == '\0')
+    while (is_space(*start))
+        start++;
+    if (*start == '\0')
         return NULL;
-    for (; *at != '\0' && (quote || !is_space(*at)); at++) {
-        if (*at == '\\' && at[1] != '\0')
+    for (at = start; *at != '\0' && (quotation_end || !is_space(*at)); at++) {
+        if (is_escape(at))
             text_append(&word, ++at, 1);
-        else if (*at == quote)
-            quote = '\0';
-        else if (!quote && (*at == '"' || *at == '\''))
-            quote = *at;
-        else
+        else if (at == quotation_end)
+            quotation_end = NULL;
+        else if (quotation_end || !(quotation_end = end_of_quotation(start, at)))
             text_append(&word, at, 1);
     }
     *cursor = at;
@@ -282,6 +323,21 @@ static enum grf_mode mode_for_thread_count(struct context *ctx, const char *text
     return count <= THREADS_WITH_LARGE_GRF ? GRF_LARGE : GRF_REGULAR;
 }
 
+/* IGC's keys tune its own passes, but for these two, which a kernel can tell from their absence. */
+static void apply_igc_keys(struct context *ctx, const char *keys)
+{
+    while (*(keys += strspn(keys, ", ")) != '\0') {
+        const size_t length = strcspn(keys, ", ");
+        const char *key = arena_string(&ctx->module, keys, length);
+
+        if (skip_prefix(&key, "ForceOCLSIMDWidth=") && strcmp(key, "0") != 0)
+            ctx->options.simd_width = parse_simd_width(ctx, key);
+        else if (skip_prefix(&key, "DisableEuFusion="))
+            ctx->options.disable_eu_fusion = strcmp(key, "0") != 0;
+        keys += length;
+    }
+}
+
 static void allow_unsafe_math(struct options *options)
 {
     options->unsafe_math = true;
@@ -302,6 +358,9 @@ static void apply_option(struct context *ctx, const struct option *option, const
     case IGNORE: break;
     case REFUSE: fail(ctx, FAILURE_UNSUPPORTED, "the build option %s is not supported", word);
     case NO_WARNINGS: parsed->no_warnings = true; break;
+    case FAIL_ON_SPILL: parsed->fails_on_spill = true; break;
+    case LANGUAGE: parsed->language = value; break;
+    case IGC_KEYS: apply_igc_keys(ctx, value); break;
     case UNSAFE_MATH: allow_unsafe_math(options); break;
     case RELAXED_MATH:
         allow_unsafe_math(options);
@@ -365,9 +424,20 @@ void parse_build_options(struct context *ctx, const char *text, struct build_opt
             const char *equals = strchr(word, '=');
 
             value = equals ? equals + 1 : next_word(ctx, &text);
-            if (!value)
+            if (!value && option->action != IGNORE)
                 fail(ctx, FAILURE_USAGE, "the build option %s needs a value", word);
         }
         apply_option(ctx, option, word, value, parsed);
     }
+}
+
+const char *options_for_driver(struct context *ctx, const struct build_options *parsed)
+{
+    struct text options = text_new(&ctx->module);
+
+    if (!parsed->language)
+        return NULL;
+    text_format(&options, "-cl-std=%s%s", parsed->language,
+                ctx->options.uniform_work_groups ? " -cl-uniform-work-group-size" : "");
+    return text_string(&options);
 }

@@ -43,8 +43,11 @@ spvgen_key hash_request(const spvgen_request *request, const struct target *targ
         hash_number(&state, request->constants[i].id);
         hash_number(&state, request->constants[i].bits);
     }
-    for (size_t i = 0; i < request->module_count; i++)
+    for (size_t i = 0; i < request->module_count; i++) {
         hash_bytes(&state, request->modules[i].bytes, request->modules[i].size_bytes);
+        hash_number(&state, request->module_constant_counts ? request->module_constant_counts[i]
+                                                            : request->constant_count);
+    }
     XXH128_canonicalFromHash(&digest, XXH3_128bits_digest(&state));
     memcpy(key.bytes, digest.digest, sizeof key.bytes);
     return key;

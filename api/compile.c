@@ -3,7 +3,6 @@
 #include "api/cache_key.h"
 #include "api/result.h"
 #include "base/bits.h"
-#include "builtins/builtins.h"
 #include "frontend_spirv/reader.h"
 #include "target/target.h"
 
@@ -18,6 +17,7 @@ struct call {
     spvgen_request request; /* a full-sized copy */
     bool request_is_understood;
     bool device_is_unknown;
+    bool fails_on_spill;
     spvgen_result *result;
     spvgen_key *key;
 };
@@ -110,6 +110,20 @@ static void copy_constants(struct context *ctx, const spvgen_request *request)
     ctx->options.spec_constant_count = (uint32_t)request->constant_count;
 }
 
+static void share_out_constants(struct context *ctx, const spvgen_request *request)
+{
+    uint32_t *starts = arena_array(&ctx->module, uint32_t, request->module_count + 1);
+    size_t left = request->constant_count, i = 0;
+
+    for (; i < request->module_count && request->module_constant_counts[i] <= left; i++) {
+        left -= request->module_constant_counts[i];
+        starts[i + 1] = (uint32_t)(request->constant_count - left);
+    }
+    if (i < request->module_count || left > 0)
+        fail(ctx, FAILURE_USAGE, "module_constant_counts does not add up to constant_count");
+    ctx->options.spec_constant_starts = starts;
+}
+
 static pass_set passes_to_dump(struct context *ctx, const char *names)
 {
     if (!names)
@@ -128,12 +142,15 @@ static struct request prepare(struct context *ctx, struct call *call)
     parse_build_options(ctx, request->options, &parsed);
     parse_build_options(ctx, request->internal_options, &parsed);
     copy_constants(ctx, request);
-    if (ctx->options.embed_module)
-        ctx->options.recorded_options = request->options;
+    if (request->module_constant_counts)
+        share_out_constants(ctx, request);
+    ctx->options.recorded_options =
+        ctx->options.embed_module ? request->options : options_for_driver(ctx, &parsed);
     ctx->options.want_assembly = request->wanted & SPVGEN_WANT_ASSEMBLY;
     ctx->options.want_pressure = request->wanted & SPVGEN_WANT_PRESSURE;
     ctx->want_statistics = request->wanted & SPVGEN_WANT_STATISTICS;
     call->result->no_warnings = parsed.no_warnings;
+    call->fails_on_spill = parsed.fails_on_spill;
     return (struct request){
         .modules = copy_modules(ctx, request),
         .module_count = (uint32_t)request->module_count,
@@ -144,12 +161,23 @@ static struct request prepare(struct context *ctx, struct call *call)
     };
 }
 
+static void refuse_spills(struct context *ctx, const struct outcome *outcome)
+{
+    for (uint32_t i = 0; i < outcome->kernels.count; i++) {
+        ctx->where = (struct location){.kernel = outcome->kernels.items[i].name};
+        if (outcome->kernels.items[i].spill_bytes > 0)
+            fail(ctx, FAILURE_LIMIT, "the kernel spills, which -cl-intel-fail-on-spill forbids");
+    }
+}
+
 static void compile(struct context *ctx, void *data)
 {
     struct call *call = data;
     const struct request request = prepare(ctx, call);
 
     pipeline_run(ctx, &request, &call->result->outcome);
+    if (call->fails_on_spill)
+        refuse_spills(ctx, &call->result->outcome);
     if (call->result->outcome.kernels.count == 0 && !ctx->options.library) {
         ctx->where = (struct location){0};
         warn(ctx, "the binary has no kernel; -library-compilation keeps exported functions");
@@ -165,7 +193,7 @@ static void query_constants(struct context *ctx, void *data)
     const struct spirv_input *inputs = copy_modules(ctx, &call->request);
     uint32_t count;
     const struct spirv_spec_constant *found =
-        spirv_list_spec_constants(ctx, builtin_maths(), inputs, input_count, &count);
+        spirv_list_spec_constants(ctx, inputs, input_count, &count);
     for (uint32_t i = 0; i < count; i++)
         vector_push(&ctx->module, &call->result->constants,
                     (spvgen_constant_info){found[i].id, found[i].size_bytes});

@@ -40,7 +40,9 @@ struct options {
     bool kernel_arg_info;
 
     bool buffers_over_4gib;
+    bool needs_buffer_offsets; /* no pointer argument is taken to be aligned */
     bool bindless;
+    bool disable_eu_fusion;
     bool uniform_work_groups;
 
     bool mad_enable;
@@ -59,6 +61,8 @@ struct options {
 
     const struct spec_constant *spec_constants;
     uint32_t spec_constant_count;
+    /* Module i has those from starts[i] up to starts[i + 1]. Null: each module has them all. */
+    const uint32_t *spec_constant_starts;
 };
 
 #endif

@@ -150,16 +150,21 @@ static enum verdict parse_amount(const struct flag *flag, const char *text, uint
     return DONE;
 }
 
-/* Escapes the value, so that it stays one word of the options. */
+/* Quotes the value where it would not stay one word of the options. */
 static void add_build_option(struct buffer *options, const char *name, const char *value)
 {
+    const char *quote = value && strpbrk(value, " \t\n\v\f\r") ? "\"" : "";
+
     buffer_put_word(options, name);
-    buffer_put(options, value ? "=" : "");
-    for (; value && *value; value++) {
-        if (isspace((unsigned char)*value) || strchr("\"'\\", *value))
+    if (!value)
+        return;
+    buffer_format(options, "=%s", quote);
+    for (; *value; value++) {
+        if (strchr("\"'\\", *value))
             buffer_put(options, "\\");
         buffer_append(options, value, 1);
     }
+    buffer_put(options, quote);
 }
 
 static enum verdict apply(const struct flag *flag, const char *value, struct arguments *arguments)

@@ -22,9 +22,9 @@ struct spirv_spec_constant {
     uint32_t size_bytes;
 };
 
-/* Returns, in the module arena, each SpecId of the inputs once, in increasing order. */
+/* Returns, in the module arena, each SpecId of the inputs once, in increasing order. It does not
+ * judge the rest of a module. */
 const struct spirv_spec_constant *spirv_list_spec_constants(struct context *ctx,
-                                                            struct ir_maths maths,
                                                             const struct spirv_input *inputs,
                                                             uint32_t input_count, uint32_t *count);
 

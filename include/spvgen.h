@@ -88,9 +88,10 @@ typedef struct spvgen_request {
     size_t module_count;
     const char *device; /* a name ("tgllp"), an IP version ("12.0.0") or a PCI id ("0x9a49") */
 
-    /* Build options as for clBuildProgram or zeModuleCreate, and spvgen's own -spvgen-... ones. */
+    /* Build options as for clBuildProgram or zeModuleCreate, and spvgen's own -spvgen-... ones.
+     * The binary records those that a driver reads when it loads it, or all with its module. */
     const char *options;
-    const char *internal_options; /* the same syntax, but not recorded in the binary */
+    const char *internal_options; /* the same syntax, but not recorded for a rebuild */
     const spvgen_constant *constants;
     size_t constant_count;
 
@@ -105,6 +106,10 @@ typedef struct spvgen_request {
     bool (*is_cancelled)(void *user);                 /* polled between passes */
     uint64_t (*read_clock)(void *user);               /* nanoseconds; if set, passes are timed */
     size_t memory_limit_bytes;                        /* 0 means 2 GiB; SIZE_MAX, no limit */
+
+    /* Null: `constants` apply to every module. Otherwise a count for each module: the first takes
+     * that many of `constants`, the second the next ones, and so on. */
+    const size_t *module_constant_counts;
 } spvgen_request;
 
 #ifdef __cplusplus
@@ -129,7 +134,8 @@ typedef struct spvgen_result spvgen_result;
  * is null only if there was no memory for it. Every spvgen_result_ function accepts null. */
 SPVGEN_API spvgen_status spvgen_compile(const spvgen_request *request, spvgen_result **result);
 
-/* Lists the modules' specialization constants, for spvgen_result_constant. Needs no device. */
+/* Lists the modules' specialization constants, for spvgen_result_constant. Needs no device, and
+ * also answers for a module that spvgen_compile would refuse. */
 SPVGEN_API spvgen_status spvgen_query_constants(const spvgen_request *request,
                                                 spvgen_result **result);
 

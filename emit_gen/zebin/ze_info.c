@@ -184,7 +184,8 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
         writer, "      offset_to_skip_per_thread_data_load: ", kernel->binary.second_entry_offset);
     /* A fused pair follows one thread's call target, and takes along a thread with no lanes. */
     put_flag(writer, "      require_disable_eufusion: ",
-             kernel->has_stack_calls && target->family->has_fused_eus);
+             (kernel->has_stack_calls || writer->ctx->options.disable_eu_fusion) &&
+                 target->family->has_fused_eus);
     put_unless_zero(writer, "      required_sub_group_size: ", kernel->required_sub_group_size);
     put_sizes(writer, "      required_work_group_size: ", kernel->required_group_size);
     put_unless_zero(writer, "      slm_size: ", kernel->slm_bytes);

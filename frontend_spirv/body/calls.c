@@ -51,7 +51,8 @@ static ir_value copy_by_value(struct spirv_reader *reader, const struct spirv_id
     const struct spirv_place copy = spirv_new_slot(reader, type, alignment);
     const struct spirv_place original = spirv_pointed_place(
         reader, (struct spirv_value){pointer, &address},
-        parameter->alignment_log2 ? 1U << parameter->alignment_log2 : type->alignment);
+        parameter->decorations & DECORATED_ALIGNMENT ? 1U << parameter->alignment_log2
+                                                     : type->alignment);
 
     if (pointer->space != IR_SPACE_PRIVATE && pointer->space != IR_SPACE_GENERIC)
         spirv_unsupported(reader->module, "a ByVal parameter must be private or generic");

@@ -83,6 +83,19 @@ static void read_value(struct spirv_reader *reader, uint32_t index, const struct
     }
 }
 
+/* The decoration comes first: the pointee of an opaque pointer may be a byte, and a packed one may
+ * lie anywhere. Local memory is the driver's to place, so it is asked to satisfy both. */
+static uint32_t pointer_alignment(struct spirv_module *module, const struct spirv_type *type,
+                                  struct spirv_id decorated)
+{
+    const uint32_t declared = 1U << decorated.alignment_log2;
+
+    if (!type->pointee_id ||
+        (decorated.decorations & DECORATED_ALIGNMENT && type->space != IR_SPACE_LOCAL))
+        return declared;
+    return max_u32(declared, spirv_any_type(module, type->pointee_id)->alignment);
+}
+
 static void read_pointer(struct spirv_reader *reader, uint32_t index, const struct spirv_type *type,
                          struct spirv_id decorated, struct ir_kernel_arg *arg)
 {
@@ -102,10 +115,7 @@ static void read_pointer(struct spirv_reader *reader, uint32_t index, const stru
     arg->kind = IR_ARG_POINTER;
     arg->space = type->space == IR_SPACE_GENERIC ? IR_SPACE_GLOBAL : type->space;
     arg->size_bytes = ir_type_bytes(type->scalar);
-    arg->alignment = 1U << decorated.alignment_log2;
-    /* With opaque pointers the pointee may be a byte, and the decoration is the better guide. */
-    if (type->pointee_id && !decorated.alignment_log2)
-        arg->alignment = spirv_any_type(reader->module, type->pointee_id)->alignment;
+    arg->alignment = pointer_alignment(reader->module, type, decorated);
     arg->is_restrict = decorated.decorations & DECORATED_RESTRICT;
     if (arg->space == IR_SPACE_CONSTANT || decorated.decorations & DECORATED_NO_WRITE)
         arg->access = IR_ACCESS_READ_ONLY;
@@ -200,9 +210,9 @@ void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
         const char *name = spirv_debug_name(module, id);
         struct spirv_id decorated = module->ids[id];
 
-        decorated.decorations |= module->ids[outer_id].decorations;
-        if (!decorated.alignment_log2)
+        if (!(decorated.decorations & DECORATED_ALIGNMENT))
             decorated.alignment_log2 = module->ids[outer_id].alignment_log2;
+        decorated.decorations |= module->ids[outer_id].decorations;
         args[i].name =
             spirv_keep_string(reader->ctx, name ? name : spirv_debug_name(module, outer_id));
         if (args[i].name)

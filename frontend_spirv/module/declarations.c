@@ -105,24 +105,6 @@ static uint64_t decode_scalar(const struct spirv_module *module, struct spirv_in
     return (high << 32 | inst.words[OPERAND_0]) & low_mask(type->bits);
 }
 
-static void specialise(const struct spirv_module *module, uint32_t id,
-                       struct spirv_constant *constant)
-{
-    const struct options *options = &module->ctx->options;
-    const struct spirv_id *record = spirv_id(module, id);
-
-    if (!(record->decorations & DECORATED_SPEC_ID))
-        return;
-    for (uint32_t i = 0; i < options->spec_constant_count; i++) {
-        const uint64_t bits = options->spec_constants[i].bits;
-
-        if (options->spec_constants[i].id == record->name)
-            constant->bits = constant->type->kind == TYPE_BOOL
-                                 ? bits != 0
-                                 : bits & low_mask(constant->type->bits);
-    }
-}
-
 static void decode_composite(struct spirv_module *module, struct spirv_inst inst,
                              struct spirv_constant *constant)
 {
@@ -231,7 +213,7 @@ static void declare_constant(struct spirv_module *module, struct spirv_inst inst
     case CONSTANT_SCALAR:
         constant.bits = decode_scalar(module, inst, constant.type);
         if (inst.opcode >= SpvOpSpecConstantTrue)
-            specialise(module, id, &constant);
+            spirv_specialise(module, id, &constant);
         break;
     case CONSTANT_COMPOSITE: decode_composite(module, inst, &constant); break;
     case CONSTANT_SAMPLER: constant.bits = decode_sampler(module, inst, constant.type); break;

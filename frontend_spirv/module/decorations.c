@@ -95,6 +95,7 @@ static void set_alignment(const struct spirv_module *module, struct spirv_id *ta
     if (alignment > SPIRV_MAX_ALIGNMENT)
         spirv_over_limit(module, "the alignment %llu is above the limit of %u",
                          (unsigned long long)alignment, SPIRV_MAX_ALIGNMENT);
+    target->decorations |= DECORATED_ALIGNMENT;
     target->alignment_log2 = (uint8_t)lowest_bit(alignment);
 }
 
@@ -266,7 +267,7 @@ void spirv_decorate_from_group(struct spirv_module *module, struct spirv_inst in
             target->rounding = group.rounding;
         if (group.decorations & DECORATED_FAST_MATH)
             target->fast_math = group.fast_math;
-        if (group.alignment_log2)
+        if (group.decorations & DECORATED_ALIGNMENT)
             target->alignment_log2 = group.alignment_log2;
     }
 }

@@ -31,6 +31,8 @@ static const char *describe_foreign_input(const struct spirv_input *input)
         return "the input is an archive, such as a fat binary, not SPIR-V";
     if (starts_with(input, "; SPIR-V"))
         return "the input is SPIR-V assembly, not a binary module; spirv-as assembles it";
+    if (starts_with(input, "; ModuleID"))
+        return "the input is LLVM IR text, not SPIR-V; llvm-as and llvm-spirv translate it";
     if (is_text(input))
         return "the input is text, not a SPIR-V binary module";
     return "the input is not SPIR-V: it does not start with the magic number";
@@ -48,16 +50,32 @@ static const uint32_t *native_words(struct spirv_module *module, const struct sp
     return words;
 }
 
+static bool is_padding(uint32_t word)
+{
+    for (; word != 0; word >>= 8) {
+        const uint8_t byte = (uint8_t)word;
+
+        if (byte != 0 && byte != '\n' && byte != '\r')
+            return false;
+    }
+    return true;
+}
+
+bool spirv_ends_at(const struct spirv_module *module, uint32_t offset)
+{
+    while (offset < module->word_count && is_padding(module->words[offset]))
+        offset++;
+    return offset == module->word_count;
+}
+
 /* Padding need not fill its last word. */
 static bool ends_in_part_of_a_word(const struct spirv_input *input)
 {
-    const uint8_t *bytes = input->bytes;
+    const size_t left_over = input->size_bytes % WORD_BYTES;
+    uint32_t word = 0;
 
-    for (size_t i = input->size_bytes / WORD_BYTES * WORD_BYTES; i < input->size_bytes; i++) {
-        if (bytes[i] != 0)
-            return true;
-    }
-    return false;
+    memcpy(&word, (const uint8_t *)input->bytes + input->size_bytes - left_over, left_over);
+    return !is_padding(word);
 }
 
 void spirv_read_header(struct spirv_module *module, const struct spirv_input *input)

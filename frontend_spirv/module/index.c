@@ -52,7 +52,7 @@ struct spirv_symbol *spirv_function_symbol(const struct spirv_module *module, ui
     return &module->symbols.items[record->index];
 }
 
-static struct spirv_inst checked_inst(const struct spirv_module *module, uint32_t offset)
+struct spirv_inst spirv_checked_inst(const struct spirv_module *module, uint32_t offset)
 {
     const struct spirv_inst inst = spirv_visit(module, offset);
 
@@ -90,7 +90,7 @@ static uint32_t index_function(struct spirv_module *module, struct spirv_inst fi
         const uint32_t opcode = words[offset] & SpvOpCodeMask;
 
         if (length - 1 >= word_count - offset)
-            checked_inst(module, offset);
+            spirv_checked_inst(module, offset);
         if (opcode == SpvOpFunctionEnd) {
             symbol->has_body = has_body;
             symbol->end_offset = offset;
@@ -216,13 +216,6 @@ static void add_mode(struct spirv_module *module, struct spirv_inst inst, uint32
     function->first_mode = module->modes.count;
 }
 
-static bool only_padding_follows(const struct spirv_module *module, uint32_t offset)
-{
-    while (offset < module->word_count && module->words[offset] == 0)
-        offset++;
-    return offset == module->word_count;
-}
-
 static void check_entry_points(struct spirv_module *module)
 {
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
@@ -248,8 +241,8 @@ void spirv_index_module(struct spirv_module *module, struct context *ctx,
     module->argument_strings.arena = module->arena;
     spirv_read_header(module, input);
 
-    for (uint32_t offset = SPIRV_HEADER_WORDS; !only_padding_follows(module, offset);) {
-        const struct spirv_inst inst = checked_inst(module, offset);
+    for (uint32_t offset = SPIRV_HEADER_WORDS; !spirv_ends_at(module, offset);) {
+        const struct spirv_inst inst = spirv_checked_inst(module, offset);
 
         if (inst.opcode == SpvOpFunction) {
             offset = index_function(module, inst, offset);

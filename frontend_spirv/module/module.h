@@ -61,8 +61,9 @@ enum spirv_decoration {
     DECORATED_ROUNDING = 1 << 12,      /* `rounding` is set */
     DECORATED_FAST_MATH = 1 << 13,     /* `fast_math` is set */
     DECORATED_SPEC_ID = 1 << 14,       /* `name` holds the SpecId instead */
-    DECORATED_VOLATILE = 1 << 17,      /* of a structure: one of its members is */
     DECORATED_WIDE = 1 << 15, /* not a decoration: a 64-bit integer, as OpSwitch needs to know */
+    DECORATED_ALIGNMENT = 1 << 16, /* `alignment_log2` is set */
+    DECORATED_VOLATILE = 1 << 17,  /* of a structure: one of its members is */
 };
 
 enum spirv_fast_math {
@@ -76,12 +77,12 @@ enum spirv_fast_math {
 
 struct spirv_id {
     uint32_t index;
-    uint32_t name;          /* the word offset of its OpName, or 0 */
-    uint32_t decorations;   /* enum spirv_decoration */
-    uint8_t kind;           /* an enum spirv_id_kind */
-    uint8_t rounding;       /* a SpvFPRoundingMode */
-    uint8_t fast_math;      /* enum spirv_fast_math */
-    uint8_t alignment_log2; /* 0 if there is no Alignment decoration */
+    uint32_t name;        /* the word offset of its OpName, or 0 */
+    uint32_t decorations; /* enum spirv_decoration */
+    uint8_t kind;         /* an enum spirv_id_kind */
+    uint8_t rounding;     /* a SpvFPRoundingMode */
+    uint8_t fast_math;    /* enum spirv_fast_math */
+    uint8_t alignment_log2;
 };
 
 enum spirv_constant_kind {
@@ -244,6 +245,8 @@ static inline bool spirv_is_debug_info(const struct spirv_module *module, struct
 /* ---- header.c, support.c, index.c ---- */
 
 void spirv_read_header(struct spirv_module *module, const struct spirv_input *input);
+/* Whether nothing follows but the zeros and line ends that tools leave after a module. */
+bool spirv_ends_at(const struct spirv_module *module, uint32_t offset);
 void spirv_note_capability(struct spirv_module *module, uint32_t capability);
 void spirv_note_extension(struct spirv_module *module, const char *name);
 /* Names, in the plural, what an opcode that we refuse belongs to; null for other opcodes. */
@@ -252,6 +255,8 @@ const char *spirv_refused_feature(uint32_t opcode);
 /* Checks the header and finds the symbols, entry points, decorations and declarations. */
 void spirv_index_module(struct spirv_module *module, struct context *ctx,
                         const struct spirv_input *input, bool is_one_of_several);
+/* Visits the instruction, and fails unless it lies within the module. */
+struct spirv_inst spirv_checked_inst(const struct spirv_module *module, uint32_t offset);
 /* Returns the literal string at word `*index`, and moves `*index` past it. */
 const char *spirv_string(const struct spirv_module *module, struct spirv_inst inst,
                          uint32_t *index);
@@ -260,6 +265,12 @@ const char *spirv_string_of(const struct spirv_module *module, uint32_t id);
 /* Returns what OpName calls the id, or null. */
 const char *spirv_debug_name(const struct spirv_module *module, uint32_t id);
 struct spirv_symbol *spirv_function_symbol(const struct spirv_module *module, uint32_t id);
+
+/* ---- specialization.c ---- */
+
+/* Gives a scalar constant the value that the caller set for this module, if any. */
+void spirv_specialise(const struct spirv_module *module, uint32_t id,
+                      struct spirv_constant *constant);
 
 /* ---- decorations.c ---- */
 

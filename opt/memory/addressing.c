@@ -7,10 +7,13 @@
 /* The binding table also holds images, and its last entries have fixed meanings. */
 enum { MAX_SURFACE_ARGUMENTS = 240 };
 
+enum { SURFACE_ALIGNMENT = 4 };
+
 struct buffer {
     bool is_surface;
     bool keeps_address; /* something needs the real one */
     bool may_go_back;   /* an access may lie before the argument's address */
+    bool is_unaligned;  /* an access doubts the alignment that the argument's type promises */
 };
 
 struct chooser {
@@ -26,6 +29,11 @@ static bool suits_surface(const struct ir_inst *inst)
 
     return (access.space == IR_SPACE_GLOBAL || access.space == IR_SPACE_CONSTANT) &&
            (inst->op != IR_ATOMIC || ir_type_bytes(access.element) < 8);
+}
+
+static bool is_unaligned(struct ir_access access)
+{
+    return 1U << access.alignment_log2 < min_u32(ir_type_bytes(access.element), SURFACE_ALIGNMENT);
 }
 
 /* Sums and products of 64 bits do not overflow in an address that is valid. */
@@ -65,6 +73,7 @@ static bool choose_buffers(struct context *ctx, const struct ir_func *func, stru
             continue;
         buffer->is_surface |= suits_surface(inst);
         buffer->keeps_address |= !suits_surface(inst) || (chooser->roots.uses[root] & ROOT_ESCAPES);
+        buffer->is_unaligned |= is_unaligned(inst->imm.access);
         found |= buffer->is_surface;
     }
     return found;
@@ -75,8 +84,10 @@ static ir_value start_of(struct ir_rewrite *rewrite, ir_value root)
 {
     const struct chooser *chooser = rewrite->data;
     const uint32_t index = ir_inst(rewrite->old, root)->imm.ref.index;
+    const struct buffer *buffer = &chooser->buffers[root];
 
-    if (rewrite->old->kernel->args[index].alignment >= 4 && !chooser->buffers[root].may_go_back)
+    if (rewrite->old->kernel->args[index].alignment >= SURFACE_ALIGNMENT && !buffer->may_go_back &&
+        !buffer->is_unaligned && !rewrite->builder->ctx->options.needs_buffer_offsets)
         return ir_const(rewrite->builder, IR_I32, 0);
     return ir_workitem(rewrite->builder, IR_I32, IR_QUERY_BUFFER_OFFSET,
                        ir_const(rewrite->builder, IR_I32, index));

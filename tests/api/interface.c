@@ -64,6 +64,7 @@ static void requests_keep_their_layout(void **state)
     MEMBER(spvgen_request, is_cancelled, 104, bool (*)(void *));
     MEMBER(spvgen_request, read_clock, 112, uint64_t(*)(void *));
     MEMBER(spvgen_request, memory_limit_bytes, 120, size_t);
+    MEMBER(spvgen_request, module_constant_counts, 128, const size_t *);
 }
 
 static void kernels_keep_their_layout(void **state)

@@ -37,6 +37,16 @@ static void newer_request_is_taken_unless_it_uses_newer_members(void **state)
     expect_refused(&newer.request, SPVGEN_BAD_REQUEST, "newer");
 }
 
+static void request_of_the_first_release_is_taken(void **state)
+{
+    spvgen_request request = request_for("constants");
+
+    (void)state;
+    request.struct_size = offsetof(spvgen_request, module_constant_counts);
+    request.module_constant_counts = (const size_t[]){1};
+    spvgen_result_free(expect_compiled(&request));
+}
+
 static void unknown_device_gets_the_nearest_names(void **state)
 {
     spvgen_request request = request_for("constants");
@@ -100,6 +110,8 @@ static void bad_options_are_named(void **state)
         {"-spvgen-disable-pass=slm", SPVGEN_BAD_REQUEST, "cannot be disabled"},
         {"-spvgen-disable-pass=nothing", SPVGEN_BAD_REQUEST, "'nothing'"},
         {"-vc-codegen", SPVGEN_UNSUPPORTED, "-vc-codegen"},
+        {"-cl-kernel-debug-enable", SPVGEN_UNSUPPORTED, "-cl-kernel-debug-enable"},
+        {"-ze-gtpin-scratch-area-size 64", SPVGEN_UNSUPPORTED, "-ze-gtpin-scratch-area-size"},
     };
     spvgen_request request = request_for("constants");
 
@@ -138,8 +150,53 @@ static void options_have_several_spellings(void **state)
 static void foreign_options_and_their_values_are_ignored(void **state)
 {
     (void)state;
-    assert_true(give_same_code(NULL, "-cl-std=CL3.0 -cl-match-sincospi -DX=1"));
+    assert_true(give_same_code(NULL, "-cl-single-precision-constant -cl-match-sincospi -DX=1"));
     assert_true(give_same_code(NULL, "-igc_opts 'A=1, -cl-opt-disable' -D -cl-opt-disable"));
+}
+
+static void only_whole_quotations_hide_options(void **state)
+{
+    static const char *const obeyed[] = {
+        "-I it's/include -cl-opt-disable",
+        "-I it's/a -cl-opt-disable -I dogs'",
+        "-I 'tis/a -cl-opt-disable -I it's/b",
+        "-DINCH=\" -cl-opt-disable",
+        "-DQUOTE='\"' -cl-opt-disable -DTEXT=\"a\"",
+        "-I \"it's here\" -cl-opt-disable -I \"it's there\"",
+        "-I C:\\include\\ -cl-opt-disable",
+        "-I \"C:\\my include\\\" -cl-opt-disable",
+        "-I '' \"-cl-opt-disable\" -I",
+    };
+    static const char *const hidden[] = {
+        "-I \"it's -cl-opt-disable here\"",
+        "-I'a -cl-opt-disable b'",
+        "-DX='a -cl-opt-disable b'",
+        "-DX=f(\"\\\" -cl-opt-disable b\")",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(obeyed); i++) {
+        if (!give_same_code(obeyed[i], "-cl-opt-disable"))
+            fail_msg("the option is lost in: %s", obeyed[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) {
+        if (!give_same_code(hidden[i], NULL))
+            fail_msg("quoted text is taken for an option in: %s", hidden[i]);
+    }
+}
+
+static void igc_options_that_a_program_can_notice_are_obeyed(void **state)
+{
+    spvgen_request request = request_for("crowded");
+
+    (void)state;
+    assert_false(give_same_code(NULL, "-spvgen-simd=8"));
+    assert_true(give_same_code("-igc_opts 'A=1,ForceOCLSIMDWidth=8'", "-spvgen-simd=8"));
+    assert_false(give_same_code(NULL, "-cl-intel-disableEUFusion"));
+    assert_true(give_same_code("-igc_opts 'DisableEuFusion=1'", "-cl-intel-disableEUFusion"));
+    request.options = "-spvgen-simd=32 -cl-intel-fail-on-spill";
+    expect_refused(&request, SPVGEN_LIMIT_EXCEEDED, "fail-on-spill");
+    assert_true(give_same_code(NULL, "-cl-intel-fail-on-spill"));
 }
 
 static void constants_are_listed_without_a_device(void **state)
@@ -186,6 +243,33 @@ static void modules_are_linked(void **state)
     assert_string_equal(spvgen_result_kernel(result, 0)->name, "apply");
     assert_null(spvgen_result_kernel(result, 1));
     spvgen_result_free(result);
+}
+
+static void constants_can_belong_to_one_module(void **state)
+{
+    const spvgen_module modules[] = {*test_module("callee"), *test_module("constants")};
+    const spvgen_constant constant = {7, 0x12345678};
+    spvgen_request request = request_for("constants");
+    spvgen_key keys[2];
+
+    (void)state;
+    request.modules = modules;
+    request.module_count = COUNT_OF(modules);
+    request.constants = &constant;
+    request.constant_count = 1;
+    request.wanted = SPVGEN_WANT_ASSEMBLY;
+    for (size_t owner = 0; owner < COUNT_OF(modules); owner++) {
+        request.module_constant_counts = (const size_t[]){owner == 0, owner == 1};
+        spvgen_result *result = expect_compiled(&request);
+        assert_int_equal(strstr(spvgen_result_assembly(result), "0x12345678") != NULL, owner == 1);
+        assert_int_equal(spvgen_cache_key(&request, &keys[owner]), SPVGEN_OK);
+        spvgen_result_free(result);
+    }
+    assert_memory_not_equal(&keys[0], &keys[1], sizeof *keys);
+    request.module_constant_counts = (const size_t[]){SIZE_MAX, 2};
+    expect_refused(&request, SPVGEN_BAD_REQUEST, "module_constant_counts");
+    request.module_constant_counts = (const size_t[]){0, 0};
+    expect_refused(&request, SPVGEN_BAD_REQUEST, "module_constant_counts");
 }
 
 static spvgen_key key_of(const spvgen_request *request)
@@ -238,6 +322,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(incomplete_requests_are_refused),
         cmocka_unit_test(newer_request_is_taken_unless_it_uses_newer_members),
+        cmocka_unit_test(request_of_the_first_release_is_taken),
         cmocka_unit_test(unknown_device_gets_the_nearest_names),
         cmocka_unit_test(device_is_found_by_name_version_and_pci_id),
         cmocka_unit_test(older_caller_gets_only_the_device_members_that_it_knows),
@@ -245,9 +330,12 @@ int main(void)
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(options_have_several_spellings),
         cmocka_unit_test(foreign_options_and_their_values_are_ignored),
+        cmocka_unit_test(only_whole_quotations_hide_options),
+        cmocka_unit_test(igc_options_that_a_program_can_notice_are_obeyed),
         cmocka_unit_test(constants_are_listed_without_a_device),
         cmocka_unit_test(constants_reach_the_code),
         cmocka_unit_test(modules_are_linked),
+        cmocka_unit_test(constants_can_belong_to_one_module),
         cmocka_unit_test(key_changes_with_all_that_decides_the_binary),
         cmocka_unit_test(key_ignores_what_does_not),
     };

@@ -1,7 +1,6 @@
 /* Listing specialization constants, which runtimes do before they give them values. */
 #include "tests/support/passes.h"
 
-#include "builtins/builtins.h"
 #include "frontend_spirv/reader.h"
 #include "frontend_spirv/spirv.h"
 
@@ -27,8 +26,7 @@ static void default_values_need_not_make_a_valid_module(void **state)
     /* clang-format on */
     const struct spirv_input input = {.bytes = words, .size_bytes = sizeof words};
     uint32_t count;
-    const struct spirv_spec_constant *found =
-        spirv_list_spec_constants(*state, builtin_maths(), &input, 1, &count);
+    const struct spirv_spec_constant *found = spirv_list_spec_constants(*state, &input, 1, &count);
 
     assert_int_equal(count, 2);
     assert_int_equal(found[0].id, 4);

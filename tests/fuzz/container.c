@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct inputs inputs = {0};
 
-    inputs_add_code(&inputs, (struct bytes){data, size});
+    inputs_add(&inputs, (struct bytes){data, size}, (struct packed_constants){0});
     for (size_t i = 0; i < inputs.module_count; i++) {
         const size_t offset = (uintptr_t)inputs.modules[i].bytes - (uintptr_t)data;
 
