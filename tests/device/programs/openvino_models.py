@@ -45,12 +45,14 @@ class Model:
         number = len(self.layers)
         layer = xml.SubElement(self.layers, "layer", id=str(number), name=f"{kind}{number}",
                                type=kind, version=f"opset{opset}")
-        xml.SubElement(layer, "data", {key: str(value).strip("()") for key, value in attributes.items()})
+        xml.SubElement(layer, "data",
+                       {key: str(value).strip("()") for key, value in attributes.items()})
         ports = xml.SubElement(layer, "input")
         for index, value in enumerate(inputs):
             add_port(ports, index, value.shape)
-            xml.SubElement(self.edges, "edge", {"from-layer": str(value.layer), "to-layer": str(number),
-                                                "from-port": str(value.port), "to-port": str(index)})
+            xml.SubElement(self.edges, "edge", {
+                "from-layer": str(value.layer), "from-port": str(value.port),
+                "to-layer": str(number), "to-port": str(index)})
         if result is not None:
             add_port(xml.SubElement(layer, "output"), len(inputs), result, precision=precision)
         return Value(number, len(inputs), result or ())
@@ -81,7 +83,8 @@ class Model:
 def attention(model: Model, queries: int = 24, causal: str = "false") -> Value:
     query = model.parameter(1, 2, queries, 64)
     keys, values = model.parameter(1, 2, 24, 64), model.parameter(1, 2, 24, 64)
-    return model.add("ScaledDotProductAttention", [query, keys, values], query.shape, 13, causal=causal)
+    return model.add("ScaledDotProductAttention", [query, keys, values], query.shape, 13,
+                     causal=causal)
 
 
 def feed_forward(model: Model) -> Value:
@@ -100,8 +103,8 @@ def convolution(model: Model) -> Value:
                       (1, channels, 12, 12), strides=(1, 1), dilations=(1, 1), pads_begin=(1, 1),
                       pads_end=(1, 1))
         x = model.add("ReLU", [x], x.shape)
-    return model.add("MaxPool", [x], (1, 32, 6, 6), strides=(2, 2), kernel=(2, 2), pads_begin=(0, 0),
-                     pads_end=(0, 0), rounding_type="floor")
+    return model.add("MaxPool", [x], (1, 32, 6, 6), strides=(2, 2), kernel=(2, 2),
+                     pads_begin=(0, 0), pads_end=(0, 0), rounding_type="floor")
 
 
 MODELS: dict[str, Callable[[Model], Value]] = {
