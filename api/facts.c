@@ -16,13 +16,8 @@ static uint32_t peak_registers(const struct gen_unit *unit)
 {
     uint32_t lane_bytes = 0;
 
-    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
-        const uint32_t *demand = unit->mir.funcs[i].demand;
-
-        lane_bytes =
-            max_u32(lane_bytes, demand[MIR_ZONE_LANE] * mir_zone_lane_bytes(MIR_ZONE_LANE) +
-                                    demand[MIR_ZONE_WIDE] * mir_zone_lane_bytes(MIR_ZONE_WIDE));
-    }
+    for (uint32_t i = 0; i < unit->mir.func_count; i++)
+        lane_bytes = max_u32(lane_bytes, mir_lane_bytes(unit->mir.funcs[i].demand));
     return registers_for(unit, lane_bytes);
 }
 

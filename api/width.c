@@ -157,8 +157,9 @@ static bool relieve_pressure(struct gen_unit *unit)
 {
     enum { SPARE_SLOTS = 4 };
     const struct mir_zone_layout *zones = unit->mir.layout.zones;
-    const uint32_t slot_count =
-        zones[MIR_ZONE_LANE].usable_count + 2 * zones[MIR_ZONE_WIDE].usable_count;
+    const uint32_t slot_count = zones[MIR_ZONE_LANE].usable_count +
+                                2 * zones[MIR_ZONE_WIDE].usable_count +
+                                zones[MIR_ZONE_NARROW].usable_count / 2;
     bool has_changed = false;
 
     for (uint32_t i = 0; i < unit->mir.func_count; i++)
@@ -206,13 +207,13 @@ static void prefer_repeats_to_spills(struct gen_unit *unit)
 {
     struct mir_unit *mir = &unit->mir;
 
-    regalloc_allow_repeats(unit->ctx, mir);
+    regalloc_allow_rematerialisation(unit->ctx, mir);
     regalloc_analyse(unit->ctx, mir);
     if (regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count) !=
         REGALLOC_CROWDED)
         return;
     for (uint32_t i = 0; i < mir->func_count; i++)
-        mir->funcs[i].repeatables.count = 0;
+        mir->funcs[i].rematerialisable.count = 0;
     regalloc_analyse(unit->ctx, mir);
     regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count);
 }

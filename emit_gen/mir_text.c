@@ -34,14 +34,14 @@ static void print_value(const struct printer *printer, const struct mir_operand 
 {
     const struct mir_value_info *info = &printer->func->values.items[operand->value];
 
-    text_format(printer->out, "%c%u", "vwu"[info->zone], operand -> value);
+    text_format(printer->out, "%c%u", "vwnus"[info->class.zone], operand -> value);
     if (!printer->is_assigned)
         return;
     if (operand->flags & MIR_IN_MEMORY)
         text_format(printer->out, "@spill%u", info->home);
     else
         text_format(printer->out, "@%u",
-                    info->zone == MIR_ZONE_UNIFORM ? info->home : operand->slot);
+                    info->class.zone == MIR_ZONE_UNIFORM ? info->home : operand->slot);
 }
 
 static void print_fixed(const struct printer *printer, uint32_t fixed)
@@ -136,12 +136,6 @@ static void print_block(const struct printer *printer, ir_block_id id)
     }
     for (uint32_t i = 0; i < block->succ_count; i++)
         text_format(printer->out, "%sb%u", i ? ", " : " -> ", block->succs[i]);
-    for (uint32_t way = 0; way < block->succ_count; way++) {
-        for (uint32_t i = 0; i < block->edge_copies[way].count; i++) {
-            text_format(printer->out, "\n    towards b%u:", block->succs[way]);
-            print_inst(printer, mir_inst(printer->func, block->edge_copies[way].items[i]));
-        }
-    }
     text_put(printer->out, "\n");
 }
 

@@ -17,8 +17,9 @@ enum {
 };
 
 /* The detail of a MIR_SEND. It defines the results, then any staging registers, and uses the
- * addresses, the data, then a bindless surface's offset. Addresses, data and
- * results are each a group of lane values, or in a uniform message one aligned uniform value. */
+ * addresses, the data, then a bindless surface's offset. Each is one value, with a part
+ * for each row, or in a uniform message an aligned block. Only a row of an image has two addresses.
+ */
 struct gen_selected_message {
     struct gen_message message; /* lowering sets the lanes */
     uint8_t address_count, data_count, result_count;

@@ -6,76 +6,7 @@
  * waiting elsewhere keep what they have in the same slots and scratch. */
 #include "regalloc/slots.h"
 
-/* Adding instructions moves the operands, so they are named by index. */
-static struct mir_operand *operand_at(const struct allocator *allocator, uint32_t index)
-{
-    return &allocator->func->operands.items[index];
-}
-
-static uint32_t group_size_at(const struct allocator *allocator, uint32_t index, uint32_t end)
-{
-    return mir_group_size(operand_at(allocator, index), operand_at(allocator, end));
-}
-
-static void gather_group(struct allocator *allocator, uint32_t index, uint32_t count)
-{
-    enum { MOST_MEMBERS = 8 };
-    struct mir_operand members[MOST_MEMBERS];
-
-    ensure(allocator->ctx, count <= MOST_MEMBERS);
-    memcpy(members, operand_at(allocator, index), count * sizeof *members);
-    struct zone_state *zone = zone_of(allocator, members->value);
-    const uint32_t first = obtain_window(allocator, zone, count, members);
-
-    for (uint32_t i = 0; i < count; i++) {
-        const mir_value value = members[i].value;
-        const uint32_t from = allocator->values[value].place.slot;
-
-        operand_at(allocator, index + i)->slot = first + i;
-        if (from == first + i)
-            continue;
-        if (from == MIR_NO_SLOT ||
-            (members[i].flags & MIR_LAST_USE && !slot_set_has(&zone->locked, from)))
-            move_to_slot(allocator, value, first + i);
-        else
-            copy_to_slot(allocator, value, first + i);
-    }
-}
-
-/* Groups choose first, while the zone is least cut up by locks. */
-static void place_groups(struct allocator *allocator, const struct mir_inst *inst)
-{
-    const uint32_t uses = inst->first_operand + inst->def_count;
-    const uint32_t end = inst->first_operand + inst->operand_count;
-
-    for (uint32_t index = uses, count; index < end; index += count) {
-        count = group_size_at(allocator, index, end);
-        if (count > 1)
-            gather_group(allocator, index, count);
-    }
-}
-
-static void place_result_group(struct allocator *allocator, const struct mir_inst *inst,
-                               uint32_t count)
-{
-    const mir_value leader = operand_at(allocator, inst->first_operand)->value;
-    struct zone_state *zone = zone_of(allocator, leader);
-    uint32_t first = allocator->values[leader].hint;
-
-    for (uint32_t i = 0; i < count; i++)
-        first = slot_is_open(zone, first + i) ? first : MIR_NO_SLOT;
-    if (first == MIR_NO_SLOT)
-        first = obtain_window(allocator, zone, count, NULL);
-    for (uint32_t i = 0; i < count; i++) {
-        struct mir_operand *def = operand_at(allocator, inst->first_operand + i);
-
-        def->slot = first + i;
-        slot_set_add(&zone->locked, def->slot);
-        define_value(allocator, def->value, def->slot);
-    }
-}
-
-static void place_single_uses(struct allocator *allocator, const struct mir_inst *inst)
+static void place_uses(struct allocator *allocator, const struct mir_inst *inst)
 {
     const uint32_t uses = inst->first_operand + inst->def_count;
     const uint32_t end = inst->first_operand + inst->operand_count;
@@ -83,93 +14,90 @@ static void place_single_uses(struct allocator *allocator, const struct mir_inst
 
     for (int round = 0; round == 0 || (round == 1 && is_any_absent); round++) {
         for (uint32_t index = uses; index < end; index++) {
-            const struct mir_operand *use = operand_at(allocator, index);
-            const mir_value value = use->value;
+            const struct mir_operand use = *operand_at(allocator, index);
 
-            if (!mir_is_lane_value(allocator->func, use) || use->flags & MIR_FOLLOWS ||
-                (index + 1 < end && use[1].flags & MIR_FOLLOWS))
+            if (!mir_is_lane_value(allocator->func, &use))
                 continue;
-            const struct value_state *state = &allocator->values[value];
-            struct zone_state *zone = zone_of(allocator, value);
+            const struct value_state *state = &allocator->values[use.value];
 
             /* Those in slots are locked first, so that fetching one cannot evict another. */
             if (state->place.slot == MIR_NO_SLOT) {
                 is_any_absent = true;
                 if (round == 0)
                     continue;
-                move_to_slot(allocator, value, obtain_slot(allocator, zone, state->hint));
+                move_to_slot(allocator, use.value, obtain_slots(allocator, use.value, state->hint));
             }
-            slot_set_add(&zone->locked, state->place.slot);
-            operand_at(allocator, index)->slot = state->place.slot;
+            slot_set_add(&zone_of(allocator, use.value)->locked, state->place.slot);
+            operand_at(allocator, index)->slot = state->place.slot + use.part;
         }
     }
 }
 
-static void release_last_uses(struct allocator *allocator, uint32_t first, uint32_t end)
+static void define_at(struct allocator *allocator, uint32_t index, uint32_t slot)
 {
-    for (uint32_t index = first; index < end; index++) {
-        const struct mir_operand *operand = operand_at(allocator, index);
+    struct mir_operand *def = operand_at(allocator, index);
 
-        if (operand->flags & MIR_LAST_USE)
-            release_slot(allocator, operand->value);
-    }
+    def->slot = (uint16_t)slot;
+    define_value(allocator, def->value, slot);
+    lock_value(allocator, def->value);
 }
 
-static void unlock_all(struct allocator *allocator)
+/* Runs have their slots already. */
+static void place_definition(struct allocator *allocator, uint32_t index)
 {
-    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
-        allocator->zones[zone].locked = (struct slot_set){0};
+    const mir_value value = operand_at(allocator, index)->value;
+
+    if (!mir_is_lane_value(allocator->func, operand_at(allocator, index)) ||
+        size_of(allocator, value) > 1)
+        return;
+    struct zone_state *zone = zone_of(allocator, value);
+    const uint32_t hint = preferred_slot(allocator, value);
+
+    if (zone == &allocator->zones[MIR_ZONE_LANE])
+        zone->conflicting = conflicting_slots(allocator, value);
+    const uint32_t slot = obtain_slots(allocator, value, hint);
+
+    zone->conflicting = 0;
+    define_at(allocator, index, slot);
+}
+
+static void place_tied_definition(struct allocator *allocator, const struct mir_inst *inst)
+{
+    const uint32_t def = inst->first_operand, use = def + inst->def_count;
+    const mir_value old = operand_at(allocator, use)->value;
+
+    if (updates_in_place(allocator->func, inst)) {
+        release_slot(allocator, old);
+        define_at(allocator, def, operand_at(allocator, use)->slot);
+        return;
+    }
+    place_definition(allocator, def);
+    copy_to_slot(allocator, old, operand_at(allocator, def)->slot);
+    operand_at(allocator, use)->slot = operand_at(allocator, def)->slot;
 }
 
 static void assign_plain(struct allocator *allocator, const struct mir_inst *inst)
 {
     const uint32_t defs = inst->first_operand, uses = defs + inst->def_count;
     const uint32_t end = defs + inst->operand_count;
-    uint32_t grouped_defs = 0;
+    const bool is_tied = inst->flags & MIR_TIED,
+               keeps_uses = inst->flags & MIR_EARLY_DEFS || is_tied;
 
-    if (inst->op == MIR_SEND) {
-        place_groups(allocator, inst);
-        if (inst->def_count > 1 && operand_at(allocator, defs + 1)->flags & MIR_FOLLOWS) {
-            grouped_defs = group_size_at(allocator, defs, uses);
-            place_result_group(allocator, inst, grouped_defs);
-        }
-    }
-    place_single_uses(allocator, inst);
-    if (!(inst->flags & MIR_EARLY_DEFS)) {
+    if (allocator->func->has_runs && inst->operand_count > 0)
+        place_runs(allocator, inst);
+    place_uses(allocator, inst);
+    if (is_tied) {
+        place_tied_definition(allocator, inst);
+    } else if (!keeps_uses) {
         release_last_uses(allocator, uses, end);
         unlock_all(allocator);
     }
-    for (uint32_t index = defs + grouped_defs; index < uses; index++) {
-        const mir_value value = operand_at(allocator, index)->value;
-
-        if (!mir_is_lane_value(allocator->func, operand_at(allocator, index)))
-            continue;
-        struct zone_state *zone = zone_of(allocator, value);
-        const uint32_t hint = preferred_slot(allocator, value);
-
-        if (zone == &allocator->zones[MIR_ZONE_LANE])
-            zone->conflicting = conflicting_slots(allocator, value);
-        const uint32_t slot = obtain_slot(allocator, zone, hint);
-
-        zone->conflicting = 0;
-
-        operand_at(allocator, index)->slot = slot;
-        slot_set_add(&zone->locked, slot);
-        define_value(allocator, value, slot);
-    }
-    release_last_uses(allocator, defs, inst->flags & MIR_EARLY_DEFS ? end : uses);
+    for (uint32_t index = defs + is_tied; index < uses; index++)
+        place_definition(allocator, index);
+    if (allocator->loans.count > 0)
+        end_loans(allocator);
+    release_last_uses(allocator, defs, keeps_uses ? end : uses);
     unlock_all(allocator);
-}
-
-static bool dies_in(const struct allocator *allocator, const struct mir_inst *inst, mir_value value)
-{
-    const struct mir_operand *operands = mir_operands(allocator->func, inst);
-
-    for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
-        if (operands[k].flags & MIR_LAST_USE && operands[k].value == value)
-            return true;
-    }
-    return false;
 }
 
 /* Moves what outlives the call above the callee's slots, or to memory. */
@@ -187,9 +115,9 @@ static void clear_for_call(struct allocator *allocator, const struct mir_inst *i
     for (uint32_t slot = 0; slot < min_u32(clobbered, zone->slot_count); slot++) {
         const mir_value value = zone->holders[slot];
 
-        if (slot_set_has(&zone->free, slot) || dies_in(allocator, inst, value))
+        if (slot_set_has(&zone->free, slot) || dies_in(allocator->func, inst, value))
             continue;
-        const uint32_t refuge = find_open_slot(zone);
+        const uint32_t refuge = find_open_slots(allocator, value);
         if (refuge == MIR_NO_SLOT)
             evict(allocator, value);
         else
@@ -205,8 +133,8 @@ static void assign_transfer(struct allocator *allocator, const struct mir_inst *
     struct zone_state *lane_zone = &allocator->zones[MIR_ZONE_LANE];
 
     if (inst->op == MIR_CALL) {
-        clear_for_call(allocator, inst, MIR_ZONE_LANE);
-        clear_for_call(allocator, inst, MIR_ZONE_WIDE);
+        for (enum mir_zone zone = 0; zone < MIR_ZONE_UNIFORM; zone++)
+            clear_for_call(allocator, inst, zone);
         unlock_all(allocator);
     }
     for (uint32_t index = uses; index < end; index++)
@@ -214,7 +142,7 @@ static void assign_transfer(struct allocator *allocator, const struct mir_inst *
     release_last_uses(allocator, uses, end);
     lane_zone->slots_used = max_u32(lane_zone->slots_used, max_u32(uses - defs, end - uses));
     for (uint32_t index = defs; index < uses; index++) {
-        operand_at(allocator, index)->slot = index - defs;
+        operand_at(allocator, index)->slot = (uint16_t)(index - defs);
         define_value(allocator, operand_at(allocator, index)->value, index - defs);
     }
     release_last_uses(allocator, defs, uses);
@@ -236,6 +164,10 @@ static index_vector assign_block(struct allocator *allocator, ir_block_id id)
         allocator->position = block->first_position + 2 * i;
         if (inst.op == MIR_ENTRY || inst.op == MIR_CALL || inst.op == MIR_RETURN)
             assign_transfer(allocator, &inst);
+        else if (inst.op == MIR_COLLECT)
+            assign_collect(allocator, &inst, i);
+        else if (inst.op == MIR_SPLIT)
+            assign_split(allocator, &inst);
         else if (inst.op != MIR_PHI)
             assign_plain(allocator, &inst);
         vector_push(func->arena, &output, block->insts.items[i]);

@@ -9,8 +9,8 @@ void find_banks(struct allocator *allocator)
     struct banks *banks = &allocator->banks;
 
     for (uint32_t slot = 0; family->bundle_count && slot < BANK_PERIOD; slot++) {
-        const uint32_t byte = layout->zones[MIR_ZONE_LANE].first_byte +
-                              slot * layout->bank_lanes * MIR_SLOT_LANE_BYTES;
+        const uint32_t byte =
+            layout->zones[MIR_ZONE_LANE].first_byte + slot * layout->bank_lanes * DWORD_BYTES;
         const uint32_t bundle =
             (byte >> lowest_bit((uint64_t)family->grf_bytes * family->bank_grfs)) &
             (2 * family->bundle_count - 1);
@@ -37,7 +37,7 @@ uint64_t conflicting_slots(const struct allocator *allocator, mir_value value)
         const struct value_state *rival = &allocator->values[source->value];
         if (!rival->is_defined || rival->place.slot == MIR_NO_SLOT)
             continue;
-        const uint32_t bundle = banks->bundle_of[rival->place.slot % BANK_PERIOD];
+        const uint32_t bundle = banks->bundle_of[(rival->place.slot + source->part) % BANK_PERIOD];
 
         in_bundles |= banks->bundles[bundle];
         in_bank &= banks->banks[bundle % 2];

@@ -10,11 +10,13 @@
 /* Names a value, or an operand that is not one, which a copy may still carry. */
 struct content {
     uint32_t value, offset_bytes;
+    uint16_t part;
     uint8_t kind;
 };
 
 struct cell {
     struct content content;
+    struct content alias;     /* the value that was collected as this part of a run */
     uint32_t stamp;           /* lane cells count only in the block that wrote them */
     ir_block_id pinned_until; /* a uniform one is read again until this block; 0: not so */
 };
@@ -39,21 +41,38 @@ static struct content content_of(const struct checker *checker, const struct mir
 {
     const bool is_whole = mir_is_lane_value(checker->func, operand);
 
-    return (struct content){operand->value, is_whole ? 0 : operand->offset_bytes, operand->kind};
+    return (struct content){operand->value, is_whole ? 0 : operand->offset_bytes, operand->part,
+                            operand->kind};
 }
 
 static bool same_content(struct content a, struct content b)
 {
-    return a.kind == b.kind && a.value == b.value && a.offset_bytes == b.offset_bytes;
+    return a.kind == b.kind && a.value == b.value && a.offset_bytes == b.offset_bytes &&
+           a.part == b.part;
 }
 
 static uint32_t dwords_of(const struct checker *checker, const struct mir_operand *operand)
 {
-    const struct mir_value_info *info = &checker->func->values.items[operand->value];
+    const struct mir_class class = mir_class_of(checker->func, operand->value);
 
-    if (info->zone == MIR_ZONE_UNIFORM)
-        return mir_uniform_bytes(info, checker->unit->layout.width) / DWORD_BYTES;
-    return operand->flags & MIR_IN_MEMORY ? mir_zone_lane_bytes(info->zone) / DWORD_BYTES : 1;
+    if (class.zone >= MIR_ZONE_UNIFORM)
+        return mir_uniform_bytes(class, checker->unit->layout.width) / DWORD_BYTES;
+    return operand->flags & MIR_IN_MEMORY ? mir_spill_dwords(class.zone) : 1;
+}
+
+static uint32_t part_count(const struct checker *checker, const struct mir_operand *operand)
+{
+    return mir_is_lane_value(checker->func, operand)
+               ? mir_class_of(checker->func, operand->value).size
+               : 1;
+}
+
+/* Another part of the same run, where it must be if the run is whole. */
+static struct mir_operand part_of(struct mir_operand operand, uint32_t part)
+{
+    operand.slot = (uint16_t)(operand.slot - operand.part + part);
+    operand.part = (uint16_t)part;
+    return operand;
 }
 
 /* Returns the first of the operand's dwords_of() cells. */
@@ -63,23 +82,27 @@ static struct cell *cells_of(const struct checker *checker, const struct mir_ope
     const struct mir_value_info *info = &func->values.items[operand->value];
     const uint32_t dwords = dwords_of(checker, operand);
 
-    if (info->zone == MIR_ZONE_UNIFORM) {
+    const enum mir_zone zone = info->class.zone;
+
+    if (zone == MIR_ZONE_UNIFORM) {
         require(checker, info->home + dwords * DWORD_BYTES <= func->uniform_bytes,
                 "is outside the uniform area", operand->value);
-        require(checker, (func->uniform_base_byte + info->home) % info->alignment == 0,
+        require(checker, (func->uniform_base_byte + info->home) % info->class.alignment == 0,
                 "is misaligned", operand->value);
         return &checker->uniforms[info->home / DWORD_BYTES];
     }
     if (operand->flags & MIR_IN_MEMORY) {
-        require(checker, info->home + dwords <= func->spill_dwords, "is outside the spill area",
+        const uint32_t first = info->home + operand->part * dwords;
+
+        require(checker, first + dwords <= func->spill_dwords, "is outside the spill area",
                 operand->value);
-        return &checker->spills[info->home];
+        return &checker->spills[first];
     }
     require(checker,
-            operand->slot < checker->unit->layout.zones[info->zone].usable_count &&
-                operand->slot < func->slots_used[info->zone],
+            operand->slot < checker->unit->layout.zones[zone].usable_count &&
+                operand->slot < func->slots_used[zone],
             "is outside its zone", operand->value);
-    return &checker->slots[info->zone][operand->slot];
+    return &checker->slots[zone][operand->slot];
 }
 
 static void put(struct checker *checker, const struct mir_operand *to, struct content content)
@@ -89,7 +112,16 @@ static void put(struct checker *checker, const struct mir_operand *to, struct co
     for (uint32_t i = 0; i < dwords_of(checker, to); i++) {
         require(checker, !cells[i].pinned_until || checker->block > cells[i].pinned_until,
                 "overwrites what a loop reads again", to->value);
-        cells[i] = (struct cell){content, checker->block + 1, 0};
+        cells[i] = (struct cell){.content = content, .stamp = checker->block + 1};
+    }
+}
+
+static void define(struct checker *checker, const struct mir_operand *def)
+{
+    for (uint32_t i = 0; i < part_count(checker, def); i++) {
+        const struct mir_operand part = part_of(*def, i);
+
+        put(checker, &part, (struct content){def->value, 0, part.part, MIR_VALUE});
     }
 }
 
@@ -146,8 +178,12 @@ static void note_read(const struct checker *checker, const struct mir_operand *u
 
 static void check_use(const struct checker *checker, const struct mir_operand *use)
 {
-    require(checker, same_content(get(checker, use), content_of(checker, use)),
-            "is not where it is used", use->value);
+    for (uint32_t i = 0; i < part_count(checker, use); i++) {
+        const struct mir_operand part = part_of(*use, i);
+
+        require(checker, same_content(get(checker, &part), content_of(checker, &part)),
+                "is not where it is used", use->value);
+    }
     note_read(checker, use);
 }
 
@@ -157,13 +193,16 @@ static bool share_register(const struct checker *checker, const struct mir_opera
     if (a->kind != MIR_VALUE || b->kind != MIR_VALUE ||
         mir_zone_of(checker->func, a->value) != mir_zone_of(checker->func, b->value))
         return false;
-    const struct cell *first = cells_of(checker, a), *second = cells_of(checker, b);
-    return first < second + dwords_of(checker, b) && second < first + dwords_of(checker, a);
+    const struct cell *first = cells_of(checker, a) - a->part,
+                      *second = cells_of(checker, b) - b->part;
+    return first < second + dwords_of(checker, b) * part_count(checker, b) &&
+           second < first + dwords_of(checker, a) * part_count(checker, a);
 }
 
 static void check_constraints(const struct checker *checker, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(checker->func, inst);
+    const bool is_tied = inst->flags & MIR_TIED;
     const bool is_transfer =
         inst->op == MIR_ENTRY || inst->op == MIR_CALL || inst->op == MIR_RETURN;
 
@@ -173,15 +212,23 @@ static void check_constraints(const struct checker *checker, const struct mir_in
             inst->flags & MIR_EARLY_DEFS ? inst->operand_count : inst->def_count;
 
         require(checker, !(operand->flags & MIR_IN_MEMORY), "is used in memory", operand->value);
-        require(checker, !(operand->flags & MIR_FOLLOWS) || operand->slot == operand[-1].slot + 1,
-                "is apart from its group", operand->value);
+        require(checker,
+                !mir_is_run(checker->func, operand) ||
+                    (operand->slot - operand->part) %
+                            mir_class_of(checker->func, operand->value).alignment ==
+                        0,
+                "is misaligned", operand->value);
         require(checker,
                 !is_transfer || operand->slot == (k < inst->def_count ? k : k - inst->def_count),
                 "is not in the slot that calls use", operand->value);
         for (uint32_t other = k + 1; k < inst->def_count && other < rivals; other++)
-            require(checker, !share_register(checker, operand, &operands[other]),
+            require(checker,
+                    (is_tied && k == 0 && other == inst->def_count) ||
+                        !share_register(checker, operand, &operands[other]),
                     "overlaps another operand", operand->value);
     }
+    require(checker, !is_tied || operands[0].slot == operands[inst->def_count].slot,
+            "is apart from the use that it is tied to", is_tied ? operands->value : 0);
 }
 
 static void clobber_for_call(const struct checker *checker, const struct mir_inst *inst)
@@ -191,7 +238,7 @@ static void clobber_for_call(const struct checker *checker, const struct mir_ins
 
     for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
         memset(checker->slots[zone], 0,
-               (callee ? callee->slots_used[zone] : MAX_GRF_COUNT) * sizeof(struct cell));
+               (callee ? callee->slots_used[zone] : MIR_MAX_SLOTS) * sizeof(struct cell));
     if (callee)
         require(checker,
                 callee->uniform_base_byte + callee->uniform_bytes <=
@@ -201,29 +248,87 @@ static void clobber_for_call(const struct checker *checker, const struct mir_ins
                 "calls a subroutine that shares its uniform registers", 0);
 }
 
+static void run_copy(struct checker *checker, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(checker->func, inst);
+    const struct content first = get(checker, &operands[0]), second = get(checker, &operands[1]);
+    struct content aliases[2] = {0};
+
+    for (uint32_t i = 0; i < 2; i++) {
+        if (mir_is_lane_value(checker->func, &operands[i]))
+            aliases[i] = cells_of(checker, &operands[i])->alias;
+    }
+    note_read(checker, &operands[1]);
+    put(checker, &operands[0], second);
+    cells_of(checker, &operands[0])->alias = aliases[1];
+    if (inst->op == MIR_SWAP) {
+        put(checker, &operands[1], first);
+        cells_of(checker, &operands[1])->alias = aliases[0];
+    }
+}
+
+/* COLLECT and SPLIT become no code: each part must be in its place, which gets a new name. */
+static void rename_parts(struct checker *checker, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(checker->func, inst);
+    const bool collects = inst->op == MIR_COLLECT;
+    const struct mir_operand *run = collects ? operands : operands + inst->def_count;
+
+    for (uint32_t i = 0; i + 1 < inst->operand_count; i++) {
+        struct mir_operand part = part_of(*run, i);
+        const struct mir_operand *single = &operands[collects + i];
+
+        if (single->kind == MIR_VALUE && !collects)
+            part.slot = single->slot;
+        const struct content old = content_of(checker, collects ? single : &part);
+
+        require(checker, single->kind != MIR_VALUE || same_content(get(checker, &part), old),
+                "is not in its place in a run", single->value);
+        if (!collects && single->kind != MIR_VALUE)
+            continue;
+        put(checker, &part, content_of(checker, collects ? &part : single));
+        if (collects)
+            cells_of(checker, &part)->alias = old;
+        else
+            checker->def_blocks[single->value] = checker->block;
+    }
+}
+
+/* A message only reads its payload, so the values in a run that it ends are still there. */
+static void recover_parts(struct checker *checker, const struct mir_operand *run)
+{
+    for (uint32_t i = 0; i < part_count(checker, run); i++) {
+        const struct mir_operand part = part_of(*run, i);
+
+        put(checker, &part, cells_of(checker, &part)->alias);
+    }
+}
+
 static void run_instruction(struct checker *checker, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(checker->func, inst);
 
     if (inst->op == MIR_MOVE || inst->op == MIR_SWAP) {
-        const struct content first = get(checker, &operands[0]),
-                             second = get(checker, &operands[1]);
-
-        note_read(checker, &operands[1]);
-        put(checker, &operands[0], second);
-        if (inst->op == MIR_SWAP)
-            put(checker, &operands[1], first);
+        run_copy(checker, inst);
         return;
     }
     check_constraints(checker, inst);
+    if (inst->op == MIR_COLLECT || inst->op == MIR_SPLIT) {
+        rename_parts(checker, inst);
+        return;
+    }
     for (uint32_t k = inst->def_count; k < inst->operand_count; k++)
         check_use(checker, &operands[k]);
+    for (uint32_t k = inst->def_count; inst->op == MIR_SEND && k < inst->operand_count; k++) {
+        if (mir_is_run(checker->func, &operands[k]) && operands[k].flags & MIR_LAST_USE)
+            recover_parts(checker, &operands[k]);
+    }
     if (inst->op == MIR_CALL)
         clobber_for_call(checker, inst);
     for (uint32_t k = 0; k < inst->def_count; k++) {
         if (operands[k].kind != MIR_VALUE)
             continue;
-        put(checker, &operands[k], (struct content){operands[k].value, 0, MIR_VALUE});
+        define(checker, &operands[k]);
         checker->def_blocks[operands[k].value] = checker->block;
     }
 }
@@ -240,7 +345,7 @@ static void visit_claim(struct checker *checker, const struct mir_block *block, 
         operand.slot = place.slot;
         operand.flags = i % 2 ? MIR_IN_MEMORY : 0;
         if (assumes)
-            put(checker, &operand, content_of(checker, &operand));
+            define(checker, &operand);
         else
             check_use(checker, &operand);
     }
@@ -256,20 +361,25 @@ static void check_edge(struct checker *checker, const struct mir_block *succ)
         const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
         const struct mir_operand *incoming = &phi[1 + index];
 
-        require(checker,
-                incoming->kind == MIR_UNDEFINED ||
-                    same_content(get(checker, phi), content_of(checker, incoming)),
-                "does not receive its operand", phi->value);
+        for (uint32_t part = 0; incoming->kind != MIR_UNDEFINED && part < part_count(checker, phi);
+             part++) {
+            const struct mir_operand to = part_of(*phi, part), from = part_of(*incoming, part);
+
+            require(checker, same_content(get(checker, &to), content_of(checker, &from)),
+                    "does not receive its operand", phi->value);
+        }
     }
     /* From here on nothing else may take a uniform phi's home, even in blocks that are skipped. A
-     * thread that leaves a loop has not made the latch's copies. */
-    const bool is_forward = succ->first_position > func->blocks[checker->block].last_position;
+     * thread that leaves a loop has not made the latch's copies, unless its branch did. */
+    const struct mir_block *block = &func->blocks[checker->block];
+    const bool is_forward = succ > block;
 
     for (uint32_t i = 0; i < succ->phi_count; i++) {
         const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
 
         if (mir_is_uniform_value(func, phi) &&
-            (is_forward || !share_register(checker, phi, &phi[1 + index])))
+            (is_forward ||
+             (!block->is_predicated && !share_register(checker, phi, &phi[1 + index]))))
             put(checker, phi, content_of(checker, phi));
     }
 }
@@ -293,7 +403,7 @@ static index_vector phis_left_intact(const struct checker *checker, const struct
     const struct mir_block *header = &func->blocks[block->succs[0]];
     index_vector intact = {0};
 
-    if (block->succ_count != 1 || block->succs[0] > checker->block ||
+    if (block->succ_count != 1 || block->succs[0] > checker->block || block->is_predicated ||
         func->shape->blocks[block->succs[0]].scatters_lanes)
         return intact;
     for (uint32_t i = 0; i < header->phi_count; i++) {
@@ -329,7 +439,7 @@ static void check_block(struct checker *checker)
         if (mir_is_uniform_value(func, def))
             check_use(checker, def);
         else
-            put(checker, def, content_of(checker, def));
+            define(checker, def);
     }
     for (uint32_t s = 0; s < block->succ_count; s++)
         check_edge(checker, &func->blocks[block->succs[s]]);
@@ -348,13 +458,13 @@ static void check_function(struct context *ctx, const struct mir_unit *unit,
         .ctx = ctx,
         .unit = unit,
         .func = func,
-        .slots = {arena_array(arena, struct cell, MAX_GRF_COUNT),
-                  arena_array(arena, struct cell, MAX_GRF_COUNT)},
         .spills = arena_array(arena, struct cell, func->spill_dwords),
         .uniforms = arena_array(arena, struct cell, func->uniform_bytes / DWORD_BYTES),
         .def_blocks = arena_array(arena, ir_block_id, func->values.count),
     };
 
+    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+        checker.slots[zone] = arena_array(arena, struct cell, MIR_MAX_SLOTS);
     for (uint32_t fixed = 0; mir_is_kernel(unit, func) && fixed < unit->fixed_count; fixed++) {
         const struct mir_input input = unit->inputs[fixed];
 

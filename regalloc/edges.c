@@ -89,7 +89,7 @@ static uint32_t evict_bystanders(struct allocator *allocator, const struct mir_b
                 continue;
             if (resident)
                 evict(allocator, value);
-            demand--;
+            demand -= size_of(allocator, value);
         }
     }
     return demand;
@@ -107,11 +107,11 @@ static void prepare_invariants(struct allocator *allocator, const struct mir_blo
         if (mir_zone_of(allocator->func, value) != zone)
             continue;
         if (will_evict) {
-            if (!state->is_repeatable)
+            if (!state->is_rematerialisable)
                 mark_in_memory(allocator, value);
         } else if (state->place.slot == MIR_NO_SLOT &&
                    distance_to_next_use(allocator, value) < NEXT_USE_AFTER_LOOP) {
-            const uint32_t slot = find_open_slot(&allocator->zones[zone]);
+            const uint32_t slot = find_open_slots(allocator, value);
 
             if (slot != MIR_NO_SLOT)
                 occupy_slot(allocator, value, slot);
@@ -132,18 +132,20 @@ static void define_phis(struct allocator *allocator, const struct mir_block *blo
 
             if (!mir_is_lane_value(func, operands) || allocator->values[phi].is_defined)
                 continue;
-            struct zone_state *zone = zone_of(allocator, phi);
             const uint32_t known =
                 ir_is_loop_header(func->shape, allocator->block) ? 1 : inst->operand_count - 1;
             uint32_t slot = allocator->values[phi].hint;
 
             for (uint32_t k = known; k > 0; k--) {
-                if (mir_is_lane_value(func, &operands[k]) && slot_is_open(zone, operands[k].slot))
+                if (mir_is_lane_value(func, &operands[k]) &&
+                    fits_at(allocator, phi, operands[k].slot))
                     slot = operands[k].slot;
             }
-            if (round == 1)
-                slot = obtain_slot(allocator, zone, preferred_slot(allocator, phi));
-            if (slot_is_open(zone, slot))
+            if (round == 1) {
+                slot = obtain_slots(allocator, phi, preferred_slot(allocator, phi));
+                unlock_all(allocator);
+            }
+            if (fits_at(allocator, phi, slot))
                 define_value(allocator, phi, slot);
         }
     }

@@ -5,26 +5,27 @@
 /* A chain of phis is followed only so far, since each of them starts the walk again. */
 enum { WEB_STEPS = 12 };
 
-static void note_affinities(struct allocator *allocator, const struct mir_inst *inst)
+static void note_affinities(struct allocator *allocator, mir_inst_id id)
 {
     const struct mir_func *func = allocator->func;
+    const struct mir_inst *inst = mir_inst(func, id);
     const struct mir_operand *operands = mir_operands(func, inst);
-    uint32_t leader = 0;
 
     for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
         if (!mir_is_lane_value(func, &operands[k]))
             continue;
         struct value_state *state = &allocator->values[operands[k].value];
-        const bool is_followed = k + 1 < inst->operand_count && operands[k + 1].flags & MIR_FOLLOWS;
 
-        leader = operands[k].flags & MIR_FOLLOWS ? leader : k;
-        if (inst->op == MIR_PHI && !state->phi)
-            state->phi = operands[0].value;
-        if ((leader != k || is_followed) && !state->group_use)
-            state->group_use = 1 + inst->first_operand + leader;
-        /* A parallel copy can read a slot or memory, but cannot repeat an instruction. */
-        if (inst->op != MIR_SEND)
-            state->is_repeatable = false;
+        if (inst->op == MIR_SPLIT) {
+            state->first_part = operands[0].value;
+        } else if (inst->op == MIR_COLLECT) {
+            state->collect = state->collect ? state->collect : 1 + id;
+        } else {
+            /* A parallel copy can read a slot or memory, but cannot run an instruction again. */
+            state->is_rematerialisable = false;
+            if (inst->op == MIR_PHI && !state->phi)
+                state->phi = operands[0].value;
+        }
     }
 }
 
@@ -34,13 +35,15 @@ static mir_value predecessor(const struct allocator *allocator, const struct mir
     const struct mir_func *func = allocator->func;
     const struct mir_operand *operands = mir_operands(func, inst);
 
-    if (inst->def_count != 1 || inst->op == MIR_PHI || inst->flags & MIR_EARLY_DEFS ||
+    if (inst->def_count != 1 || inst->op == MIR_PHI ||
+        (inst->flags & MIR_EARLY_DEFS && !(inst->flags & MIR_TIED)) ||
         !mir_is_lane_value(func, operands))
         return 0;
     for (uint32_t k = 1; k < inst->operand_count; k++) {
         if (operands[k].flags & MIR_LAST_USE &&
             allocator->values[operands[k].value].comes_from_phi &&
-            mir_zone_of(func, operands[k].value) == mir_zone_of(func, operands->value))
+            mir_zone_of(func, operands[k].value) == mir_zone_of(func, operands->value) &&
+            size_of(allocator, operands[k].value) == size_of(allocator, operands->value))
             return operands[k].value;
     }
     return 0;
@@ -72,8 +75,8 @@ static void find_chains(struct allocator *allocator)
     while (links.count > 0) {
         const mir_value from = vector_pop(&links), value = vector_pop(&links);
 
-        if (!values[from].heir)
-            values[from].heir = values[value].phi ? value : values[value].heir;
+        if (!values[from].chain_end)
+            values[from].chain_end = values[value].phi ? value : values[value].chain_end;
     }
 }
 
@@ -83,17 +86,17 @@ void find_affinities(struct allocator *allocator)
 
     for (mir_value value = 0; value < func->values.count; value++)
         allocator->values[value] = (struct value_state){.hint = MIR_NO_SLOT};
-    for (uint32_t i = 0; i < func->repeatables.count; i++) {
-        const struct mir_inst *inst = mir_inst(func, func->repeatables.items[i]);
+    for (uint32_t i = 0; i < func->rematerialisable.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, func->rematerialisable.items[i]);
 
-        allocator->values[mir_operands(func, inst)->value].is_repeatable = true;
+        allocator->values[mir_operands(func, inst)->value].is_rematerialisable = true;
     }
     for (mir_inst_id id = 0; id < func->insts.count; id++) {
         const struct mir_inst *inst = mir_inst(func, id);
 
-        if (inst->op == MIR_PHI || inst->op == MIR_SEND || inst->op == MIR_CALL ||
-            inst->op == MIR_RETURN)
-            note_affinities(allocator, inst);
+        if (inst->op == MIR_PHI || inst->op == MIR_COLLECT || inst->op == MIR_SPLIT ||
+            inst->op == MIR_CALL || inst->op == MIR_RETURN)
+            note_affinities(allocator, id);
         for (uint32_t k = 1; is_ternary(inst) && k <= TERNARY_SOURCES; k++) {
             const struct mir_operand *source = &mir_operands(func, inst)[k];
 
@@ -104,18 +107,24 @@ void find_affinities(struct allocator *allocator)
     find_chains(allocator);
 }
 
+static void mark_hint(struct allocator *allocator, mir_value value, bool is_wanted)
+{
+    const uint32_t hint = allocator->values[value].hint;
+
+    for (uint32_t part = 0; hint != MIR_NO_SLOT && part < size_of(allocator, value); part++)
+        (is_wanted ? slot_set_add : slot_set_remove)(&zone_of(allocator, value)->wanted,
+                                                     hint + part);
+}
+
 /* Returns whether that is news. */
 static bool set_hint(struct allocator *allocator, mir_value value, uint32_t slot)
 {
     struct value_state *state = &allocator->values[value];
-    struct zone_state *zone = zone_of(allocator, value);
-
     if (state->is_defined || state->hint == slot)
         return false;
-    if (state->hint != MIR_NO_SLOT)
-        slot_set_remove(&zone->wanted, state->hint);
+    mark_hint(allocator, value, false);
     state->hint = (uint16_t)slot;
-    slot_set_add(&zone->wanted, slot);
+    mark_hint(allocator, value, true);
     return true;
 }
 
@@ -149,8 +158,7 @@ void define_value(struct allocator *allocator, mir_value value, uint32_t slot)
     struct value_state *state = &allocator->values[value];
     const struct mir_func *func = allocator->func;
 
-    if (state->hint != MIR_NO_SLOT)
-        slot_set_remove(&zone_of(allocator, value)->wanted, state->hint);
+    mark_hint(allocator, value, false);
     state->is_defined = true;
     state->place.in_memory = false;
     occupy_slot(allocator, value, slot);
@@ -167,17 +175,19 @@ uint32_t preferred_slot(struct allocator *allocator, mir_value value)
         return state->hint;
     if (state->phi && allocator->values[state->phi].hint != MIR_NO_SLOT)
         return allocator->values[state->phi].hint;
-    if (state->heir && allocator->values[state->heir].hint != MIR_NO_SLOT)
-        return allocator->values[state->heir].hint;
-    if (!state->group_use)
+    if (state->chain_end && allocator->values[state->chain_end].hint != MIR_NO_SLOT)
+        return allocator->values[state->chain_end].hint;
+    if (state->first_part)
+        return allocator->values[state->first_part].hint;
+    if (!state->collect)
         return MIR_NO_SLOT;
-    const struct mir_operand *members = &func->operands.items[state->group_use - 1];
-    const uint32_t count = mir_group_size(members, func->operands.items + func->operands.count);
-    const uint32_t first = find_open_run(zone_of(allocator, value), count);
+    const struct mir_operand *run = mir_operands(func, mir_inst(func, state->collect - 1)),
+                             *parts = run + 1;
+    const uint32_t first = find_open_slots(allocator, run->value);
 
-    for (uint32_t i = 0; first != MIR_NO_SLOT && i < count; i++) {
-        if (allocator->values[members[i].value].hint == MIR_NO_SLOT)
-            set_hint(allocator, members[i].value, first + i);
+    for (uint32_t i = 0; first != MIR_NO_SLOT && i < size_of(allocator, run->value); i++) {
+        if (parts[i].kind == MIR_VALUE && allocator->values[parts[i].value].hint == MIR_NO_SLOT)
+            set_hint(allocator, parts[i].value, first + i);
     }
     return state->hint;
 }

@@ -5,7 +5,7 @@
 #include "regalloc/regalloc.h"
 #include "target/target.h"
 
-/* A group of four that is already in place may split the zone, and another must fit on one side. */
+/* Room for a call's arguments and target, and for most messages without a shuffle. */
 enum { LEAST_LANE_SLOTS = 12 };
 
 /* The slots that a subroutine keeps to, so that its callers have the rest. */
@@ -16,6 +16,22 @@ static inline uint32_t subroutine_slots(const struct mir_func *func, enum mir_zo
     return zone == MIR_ZONE_LANE ? max_u32(demand + 1, LEAST_LANE_SLOTS) : demand;
 }
 
+/* Whether a tied instruction may overwrite its first use, rather than a copy of it. */
+static inline bool updates_in_place(const struct mir_func *func, const struct mir_inst *inst)
+{
+    const struct mir_operand *tied = mir_operands(func, inst) + inst->def_count;
+    bool dies = tied->flags & MIR_LAST_USE;
+
+    for (uint32_t k = 1; k < inst->operand_count - inst->def_count; k++) {
+        if (tied[k].kind != MIR_VALUE || tied[k].value != tied->value)
+            continue;
+        if (inst->flags & MIR_EARLY_DEFS)
+            return false;
+        dies |= tied[k].flags & MIR_LAST_USE;
+    }
+    return dies;
+}
+
 /* Gives uniform values their homes, around the unit's inputs in a kernel, and returns the bytes. */
 uint32_t place_uniform_values(struct context *ctx, const struct mir_unit *unit,
                               struct mir_func *func, uint32_t width);
@@ -23,8 +39,8 @@ uint32_t place_uniform_values(struct context *ctx, const struct mir_unit *unit,
 /* Gives homes to the values that `is_spilled` marks, and returns the dwords. */
 uint32_t place_spilled_values(struct context *ctx, struct mir_func *func, const bool *is_spilled);
 
-/* Extends the ranges of what repeatable instructions read. */
-void keep_sources_for_repeats(struct mir_func *func);
+/* Extends the ranges of what rematerialisable instructions read. */
+void keep_rematerialised_sources(struct mir_func *func);
 
 /* The last position at which anything in the unit reads a fixed register. */
 uint32_t fixed_last_use(const struct mir_unit *unit, uint32_t fixed);

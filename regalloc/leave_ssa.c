@@ -24,11 +24,11 @@ struct sequencer {
     uint32_t first_spill_location;
     mir_value parking[MIR_LANE_ZONES]; /* a spare home, for breaking cycles through memory */
     VECTOR(struct move) moves;
-    index_vector repeats; /* read no slot, so they can come last */
+    index_vector clones; /* read no slot, so they can come last */
     index_vector output;
 };
 
-enum { FIRST_UNIFORM_LOCATION = 1 + MIR_LANE_ZONES * MAX_GRF_COUNT, PARKING_DWORDS = 2 };
+enum { FIRST_UNIFORM_LOCATION = 1 + MIR_LANE_ZONES * MIR_MAX_SLOTS, PARKING_DWORDS = 2 };
 
 /* Homes that overlap in part never meet in one parallel copy, as their ranges would overlap too.
  * Reading any part of a value must hold back a write to it, so a part has the whole's location. */
@@ -38,11 +38,12 @@ static uint32_t location_of(const struct sequencer *sequencer, const struct mir_
         return NOWHERE;
     const struct mir_value_info *info = &sequencer->func->values.items[operand->value];
 
-    if (info->zone == MIR_ZONE_UNIFORM)
-        return FIRST_UNIFORM_LOCATION + info->home / MIR_SLOT_LANE_BYTES;
+    if (info->class.zone == MIR_ZONE_UNIFORM)
+        return FIRST_UNIFORM_LOCATION + info->home / DWORD_BYTES;
     if (operand->flags & MIR_IN_MEMORY)
-        return sequencer->first_spill_location + info->home;
-    return 1 + info->zone * (uint32_t)MAX_GRF_COUNT + operand->slot;
+        return sequencer->first_spill_location + info->home +
+               operand->part * mir_spill_dwords(info->class.zone);
+    return 1 + info->class.zone * (uint32_t)MIR_MAX_SLOTS + operand->slot;
 }
 
 static void add_move(struct sequencer *sequencer, struct mir_operand to, struct mir_operand from)
@@ -76,8 +77,16 @@ static struct move *retire(struct sequencer *sequencer, struct move *move)
 
 static void emit_chain(struct sequencer *sequencer, struct move *move)
 {
-    for (; move; move = retire(sequencer, move))
-        append(sequencer, mir_add_move(sequencer->func, move->to, move->from));
+    struct mir_func *func = sequencer->func;
+
+    for (; move; move = retire(sequencer, move)) {
+        const mir_inst_id copy = mir_add_move(func, move->to, move->from);
+
+        if (mir_is_uniform_value(func, &move->to))
+            mir_inst(func, copy)->flags =
+                mir_inst(func, func->definitions[move->to.value])->flags & MIR_ENDS_WITH_LOOP;
+        append(sequencer, copy);
+    }
 }
 
 static struct mir_operand parking_place(struct sequencer *sequencer, enum mir_zone zone)
@@ -85,13 +94,11 @@ static struct mir_operand parking_place(struct sequencer *sequencer, enum mir_zo
     struct mir_func *func = sequencer->func;
 
     if (!sequencer->parking[zone]) {
-        const struct mir_value_info info = {.zone = (uint8_t)zone, .home = func->spill_dwords};
-
-        sequencer->parking[zone] = mir_add_value(func, info);
+        sequencer->parking[zone] = mir_add_value(func, (struct mir_class){(uint8_t)zone, 1, 1, 0});
+        vector_last(&func->values).home = func->spill_dwords;
         func->spill_dwords += PARKING_DWORDS;
     }
-    return (struct mir_operand){
-        .kind = MIR_VALUE, .value = sequencer->parking[zone], .flags = MIR_IN_MEMORY};
+    return mir_placed(sequencer->parking[zone], 0, MIR_NO_SLOT);
 }
 
 static struct move *writer_of_source(const struct sequencer *sequencer, const struct move *move)
@@ -139,17 +146,16 @@ static void emit_moves(struct sequencer *sequencer)
         if (!moves[i].is_done)
             emit_cycle(sequencer, &moves[i]);
     }
-    for (uint32_t i = 0; i < sequencer->repeats.count; i++)
-        append(sequencer, sequencer->repeats.items[i]);
-    sequencer->moves.count = sequencer->repeats.count = 0;
+    for (uint32_t i = 0; i < sequencer->clones.count; i++)
+        append(sequencer, sequencer->clones.items[i]);
+    sequencer->moves.count = sequencer->clones.count = 0;
 }
 
-static struct mir_operand placed(mir_value value, uint32_t slot)
+static void add_moves(struct sequencer *sequencer, mir_value to, uint32_t to_slot, mir_value from,
+                      uint32_t from_slot)
 {
-    return (struct mir_operand){.kind = MIR_VALUE,
-                                .value = value,
-                                .flags = slot == MIR_NO_SLOT ? MIR_IN_MEMORY : 0,
-                                .slot = slot};
+    for (uint32_t part = 0; part < mir_class_of(sequencer->func, to).size; part++)
+        add_move(sequencer, mir_placed(to, part, to_slot), mir_placed(from, part, from_slot));
 }
 
 static void add_edge_moves(struct sequencer *sequencer, ir_block_id pred)
@@ -164,21 +170,24 @@ static void add_edge_moves(struct sequencer *sequencer, ir_block_id pred)
         const struct mir_place from = exit[i], to = succ->entry[i];
 
         if (to.in_memory && !from.in_memory)
-            add_move(sequencer, placed(value, MIR_NO_SLOT), placed(value, from.slot));
+            add_moves(sequencer, value, MIR_NO_SLOT, value, from.slot);
         if (to.slot == MIR_NO_SLOT || to.slot == from.slot)
             continue;
         if (from.slot != MIR_NO_SLOT || from.in_memory) {
-            add_move(sequencer, placed(value, to.slot), placed(value, from.slot));
+            add_moves(sequencer, value, to.slot, value, from.slot);
         } else {
-            const mir_inst_id repeat = mir_add_repeat(func, func->definitions[value], to.slot);
+            const mir_inst_id clone = mir_add_clone(func, func->definitions[value], to.slot);
 
-            vector_push(&sequencer->ctx->scratch, &sequencer->repeats, repeat);
+            vector_push(&sequencer->ctx->scratch, &sequencer->clones, clone);
         }
     }
     for (uint32_t i = 0; i < succ->phi_count; i++) {
         const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
 
-        add_move(sequencer, phi[0], phi[1 + index]);
+        if (mir_is_run(func, &phi[1 + index]))
+            add_moves(sequencer, phi->value, phi->slot, phi[1 + index].value, phi[1 + index].slot);
+        else
+            add_move(sequencer, phi[0], phi[1 + index]);
     }
 }
 
@@ -188,7 +197,7 @@ static void add_argument_moves(struct sequencer *sequencer, const struct mir_ins
     struct mir_operand *uses = mir_operands(sequencer->func, inst) + inst->def_count;
 
     for (uint32_t i = 0; i < inst->operand_count - inst->def_count; i++) {
-        const struct mir_operand to = placed(uses[i].value, i);
+        const struct mir_operand to = mir_placed(uses[i].value, 0, i);
 
         add_move(sequencer, to, uses[i]);
         uses[i] = to;
@@ -229,8 +238,7 @@ void regalloc_leave_ssa(struct context *ctx, struct mir_unit *unit)
         struct sequencer sequencer = {
             .ctx = ctx,
             .func = func,
-            .first_spill_location =
-                FIRST_UNIFORM_LOCATION + func->uniform_bytes / MIR_SLOT_LANE_BYTES,
+            .first_spill_location = FIRST_UNIFORM_LOCATION + func->uniform_bytes / DWORD_BYTES,
         };
 
         sequencer.locations = arena_array(&ctx->scratch, struct holder,

@@ -101,6 +101,11 @@ static void scan_block(struct liveness *liveness, ir_block_id id)
         note_phi_uses(liveness, id);
 }
 
+static bool can_share_home(struct mir_class phi, struct mir_class next)
+{
+    return next.zone == phi.zone && next.size == phi.size && next.alignment <= 2 * DWORD_BYTES;
+}
+
 /* A loop's phi is written at the latch, so its range must reach there. Where it has died before the
  * next round's value is computed, the two share a home and the copy vanishes. */
 static void close_loop_phis(const struct liveness *liveness, ir_block_id header)
@@ -110,24 +115,25 @@ static void close_loop_phis(const struct liveness *liveness, ir_block_id header)
     const uint32_t loop_end = func->blocks[func->shape->blocks[header].latch].last_position;
 
     for (uint32_t i = 0; i < block->phi_count; i++) {
-        const struct mir_operand *operands =
-            mir_operands(func, mir_inst(func, block->insts.items[i]));
+        struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+        const struct mir_operand *operands = mir_operands(func, inst);
         const struct mir_operand *next = &operands[2];
         const mir_value phi = operands[0].value;
         struct mir_range *range = &func->ranges[phi];
+        struct mir_class *class = &func->values.items[phi].class;
 
         if (next->kind == MIR_VALUE && !func->home_leaders[next->value] &&
             func->shape->blocks[liveness->def_blocks[next->value]].loop == header &&
             range->last < func->ranges[next->value].first &&
-            func->values.items[next->value].zone == func->values.items[phi].zone &&
-            func->values.items[next->value].size_bytes == func->values.items[phi].size_bytes &&
-            func->values.items[next->value].alignment <= 2 * MIR_SLOT_LANE_BYTES) {
+            can_share_home(*class, mir_class_of(func, next->value))) {
             func->home_leaders[next->value] = phi;
-            func->values.items[phi].alignment = (uint8_t)max_u32(
-                func->values.items[phi].alignment, func->values.items[next->value].alignment);
+            class->alignment =
+                (uint8_t)max_u32(class->alignment, mir_class_of(func, next->value).alignment);
             range->last = func->ranges[next->value].last;
         }
         range->last = max_u32(range->last, loop_end);
+        inst->flags =
+            class->zone == MIR_ZONE_UNIFORM && range->last == loop_end ? MIR_ENDS_WITH_LOOP : 0;
     }
 }
 
@@ -170,6 +176,11 @@ struct slot_counts {
     uint32_t of[MIR_LANE_ZONES];
 };
 
+static void add_slots(struct slot_counts *counts, struct mir_class class)
+{
+    counts->of[class.zone] += class.size;
+}
+
 /* Returns whether the value was not live yet. */
 static bool make_live(struct liveness *liveness, mir_value value, ir_block_id block,
                       struct slot_counts *live)
@@ -177,7 +188,7 @@ static bool make_live(struct liveness *liveness, mir_value value, ir_block_id bl
     if (liveness->live_stamps[value] == block + 1)
         return false;
     liveness->live_stamps[value] = block + 1;
-    live->of[mir_zone_of(liveness->func, value)]++;
+    add_slots(live, mir_class_of(liveness->func, value));
     return true;
 }
 
@@ -210,9 +221,45 @@ static void raise_demand(struct mir_block *block, struct slot_counts live, struc
         block->demand[zone] = max_u32(block->demand[zone], live.of[zone] + extra.of[zone]);
 }
 
+static void raise_least_slots(struct mir_func *func, struct slot_counts uses,
+                              struct slot_counts extra)
+{
+    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+        func->least_slots[zone] = max_u32(func->least_slots[zone], uses.of[zone] + extra.of[zone]);
+}
+
 static void set_last_use(struct mir_operand *operand, bool is_last)
 {
     operand->flags = (uint8_t)((operand->flags & ~MIR_LAST_USE) | (is_last ? MIR_LAST_USE : 0));
+}
+
+/* Returns the slots that the definitions take. */
+static struct slot_counts end_definitions(struct liveness *liveness, ir_block_id id,
+                                          const struct mir_inst *inst, struct slot_counts *live)
+{
+    struct mir_operand *defs = mir_operands(liveness->func, inst);
+    struct slot_counts taken = {0};
+
+    for (struct mir_operand *def = defs; def < defs + inst->def_count; def++) {
+        if (!mir_is_lane_value(liveness->func, def))
+            continue;
+        const struct mir_class class = mir_class_of(liveness->func, def->value);
+        const bool is_live = liveness->live_stamps[def->value] == id + 1;
+
+        set_last_use(def, !is_live);
+        live->of[class.zone] -= is_live ? class.size : 0;
+        taken.of[class.zone] += class.size + class.alignment - 1U;
+    }
+    return taken;
+}
+
+static struct slot_counts slots_of_callee(const struct mir_func *callee)
+{
+    struct slot_counts slots;
+
+    for (enum mir_zone zone = 0; zone < MIR_ZONE_UNIFORM; zone++)
+        slots.of[zone] = subroutine_slots(callee, zone);
+    return slots;
 }
 
 /* Takes `live` from after the instruction to before it. */
@@ -222,51 +269,42 @@ static void step_back(struct liveness *liveness, ir_block_id id, const struct mi
     struct mir_func *func = liveness->func;
     struct mir_block *block = &func->blocks[id];
     struct mir_operand *operands = mir_operands(func, inst);
-    struct slot_counts defs = {0}, copies = {0};
-    uint32_t wide_operands = 0;
+    struct slot_counts defs = end_definitions(liveness, id, inst, live), uses = {0};
 
-    for (uint32_t k = 0; k < inst->def_count; k++) {
-        if (!mir_is_lane_value(func, &operands[k]))
-            continue;
-        const enum mir_zone zone = mir_zone_of(func, operands[k].value);
-        const bool is_live = liveness->live_stamps[operands[k].value] == id + 1;
-
-        set_last_use(&operands[k], !is_live);
-        live->of[zone] -= is_live;
-        defs.of[zone]++;
-    }
     raise_demand(block, *live, defs);
     if (inst->op == MIR_PHI)
         return;
-    if (inst->op == MIR_CALL && !liveness->unit->uses_stack) {
-        const struct mir_func *callee = &liveness->unit->funcs[inst->detail];
-
-        raise_demand(block, *live,
-                     (struct slot_counts){{subroutine_slots(callee, MIR_ZONE_LANE),
-                                           subroutine_slots(callee, MIR_ZONE_WIDE)}});
-    }
+    if (inst->op == MIR_CALL && !liveness->unit->uses_stack)
+        raise_demand(block, *live, slots_of_callee(&liveness->unit->funcs[inst->detail]));
+    uint32_t last_use_count = 0;
     for (uint32_t k = inst->operand_count; k-- > inst->def_count;) {
         if (!mir_is_lane_value(func, &operands[k]))
             continue;
-        const enum mir_zone zone = mir_zone_of(func, operands[k].value);
         const bool is_last = make_live(liveness, operands[k].value, id, live);
-        const bool leads_group = k + 1 < inst->operand_count && operands[k + 1].flags & MIR_FOLLOWS;
 
         set_last_use(&operands[k], is_last);
-        wide_operands += zone == MIR_ZONE_WIDE;
-        /* Gathering a group copies the members that live on, and shuffles through a spare slot. */
-        if (operands[k].flags & MIR_FOLLOWS)
-            copies.of[zone] += !is_last;
-        else if (leads_group)
-            copies.of[zone] += !is_last + 1U;
+        last_use_count += is_last;
+        add_slots(&uses, mir_class_of(func, operands[k].value));
     }
-    func->least_wide_slots =
-        max_u32(func->least_wide_slots, inst->flags & MIR_EARLY_DEFS
-                                            ? wide_operands + defs.of[MIR_ZONE_WIDE]
-                                            : max_u32(wide_operands, defs.of[MIR_ZONE_WIDE]));
-    for (uint32_t zone = 0; inst->flags & MIR_EARLY_DEFS && zone < MIR_LANE_ZONES; zone++)
-        copies.of[zone] += defs.of[zone];
-    raise_demand(block, *live, copies);
+    /* The slots that it needs beside those of its uses. */
+    if (inst->op == MIR_COLLECT) {
+        /* Parts that die move into place, if need be through a spare slot. */
+        const enum mir_zone zone = mir_zone_of(func, operands->value);
+
+        defs.of[zone] += 1 - last_use_count;
+        uses.of[zone] = last_use_count;
+    } else if (inst->flags & MIR_TIED && updates_in_place(func, inst)) {
+        defs.of[mir_zone_of(func, operands->value)] -= mir_class_of(func, operands->value).size;
+    } else if (inst->op == MIR_SPLIT ? last_use_count
+                                     : !(inst->flags & (MIR_EARLY_DEFS | MIR_TIED))) {
+        for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+            defs.of[zone] -= min_u32(defs.of[zone], uses.of[zone]);
+        raise_least_slots(func, uses, defs);
+        raise_demand(block, *live, (struct slot_counts){0});
+        return;
+    }
+    raise_least_slots(func, uses, defs);
+    raise_demand(block, *live, defs);
 }
 
 static void measure_demand(struct liveness *liveness)
@@ -332,7 +370,7 @@ static void analyse_function(struct context *ctx, struct mir_unit *unit, struct 
         if (ir_is_loop_header(func->shape, id))
             close_loop_phis(&liveness, id);
     }
-    keep_sources_for_repeats(func);
+    keep_rematerialised_sources(func);
     find_live_ins(&liveness);
     measure_demand(&liveness);
     arena_restore(&ctx->scratch, mark);

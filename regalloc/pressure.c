@@ -3,7 +3,7 @@
 
 static uint32_t lane_bytes(const struct mir_func *func, mir_value value)
 {
-    return mir_zone_lane_bytes(mir_zone_of(func, value));
+    return mir_class_of(func, value).size * mir_zone_lane_bytes(mir_zone_of(func, value));
 }
 
 static uint32_t live_after(const struct mir_func *func, const struct mir_inst *inst,

@@ -20,7 +20,7 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
 
 /* For a unit that will spill: lets some values be computed again instead. Analyse and lay out anew.
  */
-void regalloc_allow_repeats(struct context *ctx, struct mir_unit *unit);
+void regalloc_allow_rematerialisation(struct context *ctx, struct mir_unit *unit);
 
 /* Appends, for each instruction in layout order, the bytes for each lane that are live after it.
  * Returns the source line, or the nearest earlier one, of the first peak. */

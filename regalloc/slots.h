@@ -5,7 +5,7 @@
 #include "regalloc/internal.h"
 #include "regalloc/next_use.h"
 
-enum { MAX_SLOTS = MAX_GRF_COUNT, SLOT_WORDS = MAX_SLOTS / 64 };
+enum { MAX_SLOTS = MIR_MAX_SLOTS, SLOT_WORDS = MAX_SLOTS / 64 };
 
 struct slot_set {
     uint64_t words[SLOT_WORDS];
@@ -24,12 +24,20 @@ struct zone_state {
 struct value_state {
     struct mir_place place;
     uint16_t hint; /* a slot that would save a copy, or MIR_NO_SLOT */
-    bool is_defined, is_repeatable;
+    bool is_defined, is_rematerialisable;
     bool comes_from_phi; /* it is one, or is computed from such a value at its last use */
     mir_value phi;       /* one that takes it as an operand */
-    mir_value heir;      /* a phi's operand that ends a chain of values, each dying into the next */
+    mir_value chain_end; /* a phi's operand that ends a chain of values, each dying into the next */
     uint32_t ternary_use; /* the index of the first source of a three-source user, or 0 */
-    uint32_t group_use;   /* 1 + the index of the first operand of a group that it is in */
+    uint32_t collect;     /* 1 + an instruction that makes it a part of a run */
+    mir_value first_part; /* of a run that is split */
+};
+
+/* A value that outlives a run it is collected into keeps no slot of its own, if the run is only
+ * read and at once: it takes its part back afterwards. */
+struct loan {
+    mir_value value, run;
+    uint32_t part; /* becomes its slot when the loan ends */
 };
 
 /* Sets of the lane zone's slots, which repeat with this period. A bundle's low bit is its bank. */
@@ -48,6 +56,7 @@ struct allocator {
     struct value_state *values;
     bool *is_spilled;
     bool has_spills;
+    VECTOR(struct loan) loans;
     struct next_uses next_uses; /* found when first needed, from the blocks as they came */
 
     ir_block_id block;
@@ -81,60 +90,143 @@ static inline bool slot_is_open(const struct zone_state *zone, uint32_t slot)
            !slot_set_has(&zone->locked, slot);
 }
 
+static inline uint32_t size_of(const struct allocator *allocator, mir_value value)
+{
+    return mir_class_of(allocator->func, value).size;
+}
+
+/* Whether the value could go there as things are. */
+static inline bool fits_at(struct allocator *allocator, mir_value value, uint32_t slot)
+{
+    const struct mir_class class = mir_class_of(allocator->func, value);
+
+    for (uint32_t part = 0; part < class.size; part++) {
+        if (!slot_is_open(&allocator->zones[class.zone], slot + part))
+            return false;
+    }
+    return (slot & (class.alignment - 1U)) == 0;
+}
+
 static inline void occupy_slot(struct allocator *allocator, mir_value value, uint32_t slot)
 {
     struct zone_state *zone = zone_of(allocator, value);
+    const uint32_t end = slot + size_of(allocator, value);
 
-    zone->holders[slot] = value;
-    zone->slots_used = max_u32(zone->slots_used, slot + 1);
-    slot_set_remove(&zone->free, slot);
     allocator->values[value].place.slot = (uint16_t)slot;
+    zone->slots_used = max_u32(zone->slots_used, end);
+    for (; slot < end; slot++) {
+        zone->holders[slot] = value;
+        slot_set_remove(&zone->free, slot);
+    }
 }
 
 static inline void release_slot(struct allocator *allocator, mir_value value)
 {
     struct mir_place *place = &allocator->values[value].place;
 
-    if (place->slot != MIR_NO_SLOT)
-        slot_set_add(&zone_of(allocator, value)->free, place->slot);
+    for (uint32_t part = 0; place->slot != MIR_NO_SLOT && part < size_of(allocator, value); part++)
+        slot_set_add(&zone_of(allocator, value)->free, place->slot + part);
     place->slot = MIR_NO_SLOT;
 }
 
-uint64_t distance_to_next_use(struct allocator *allocator, mir_value value);
+/* Keeps a value that has its slots from being evicted, and them from being given out. */
+static inline void lock_value(struct allocator *allocator, mir_value value)
+{
+    for (uint32_t part = 0; part < size_of(allocator, value); part++)
+        slot_set_add(&zone_of(allocator, value)->locked,
+                     allocator->values[value].place.slot + part);
+}
 
+static inline void unlock_all(struct allocator *allocator)
+{
+    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+        allocator->zones[zone].locked = (struct slot_set){0};
+}
+
+/* Adding instructions moves the operands, so they are named by index. */
+static inline struct mir_operand *operand_at(const struct allocator *allocator, uint32_t index)
+{
+    return &allocator->func->operands.items[index];
+}
+
+static inline void release_last_uses(struct allocator *allocator, uint32_t first, uint32_t end)
+{
+    for (uint32_t index = first; index < end; index++) {
+        if (operand_at(allocator, index)->flags & MIR_LAST_USE)
+            release_slot(allocator, operand_at(allocator, index)->value);
+    }
+}
+
+static inline bool dies_in(const struct mir_func *func, const struct mir_inst *inst,
+                           mir_value value)
+{
+    const struct mir_operand *operands = mir_operands(func, inst);
+
+    for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
+        if (operands[k].flags & MIR_LAST_USE && operands[k].value == value)
+            return true;
+    }
+    return false;
+}
+
+/* slots.c */
+
+uint64_t distance_to_next_use(struct allocator *allocator, mir_value value);
 /* These return MIR_NO_SLOT if there is none that is free and unlocked. */
 uint32_t find_open_slot(struct zone_state *zone);
-uint32_t find_open_run(struct zone_state *zone, uint32_t count);
-
-/* Returns an open slot, the hinted one if it can, evicting the value needed last if it must. */
-uint32_t obtain_slot(struct allocator *allocator, struct zone_state *zone, uint32_t hint);
-/* Locks `count` adjacent slots and clears them of all but the `members` (may be null) that are in
- * their place already. Returns the first. */
-uint32_t obtain_window(struct allocator *allocator, struct zone_state *zone, uint32_t count,
-                       const struct mir_operand *members);
-
+uint32_t find_open_slots(struct allocator *allocator, mir_value value);
+bool has_open_slot(const struct zone_state *zone);
+void advance_cursor(struct zone_state *zone, uint32_t end);
+/* Returns open slots for the value, the hinted ones if it can, evicting what is needed last if it
+ * must. Runs choose first: when one does, only other runs may be locked. */
+uint32_t obtain_slots(struct allocator *allocator, mir_value value, uint32_t hint);
+/* Moves a value out of its locked slot; if there is no room, it or another is evicted. */
+void displace(struct allocator *allocator, mir_value value);
+/* The slot of the value that is best evicted, or of the best run; MIR_NO_SLOT if all are locked. */
+uint32_t best_to_evict(struct allocator *allocator, const struct zone_state *zone, bool wants_run);
+void add_to_output(struct allocator *allocator, mir_inst_id inst);
+void copy_part_to_slot(struct allocator *allocator, mir_value value, uint32_t part, uint32_t slot);
 /* Puts a copy of the value in a slot, from wherever it is, and leaves its place as it was. */
 void copy_to_slot(struct allocator *allocator, mir_value value, uint32_t slot);
 void move_to_slot(struct allocator *allocator, mir_value value, uint32_t slot);
 void mark_in_memory(struct allocator *allocator, mir_value value);
 void evict(struct allocator *allocator, mir_value value);
 
+/* runs.c */
+
+/* Locks adjacent slots for a run, and clears them of all but the `parts` (may be null) that are in
+ * their place already. Returns the first. */
+uint32_t obtain_window(struct allocator *allocator, mir_value run, const struct mir_operand *parts);
+/* Fetches and locks the runs that an instruction reads, and defines those that it makes. */
+void place_runs(struct allocator *allocator, const struct mir_inst *inst);
+/* `index` is its place in the block. */
+void assign_collect(struct allocator *allocator, const struct mir_inst *inst, uint32_t index);
+void assign_split(struct allocator *allocator, const struct mir_inst *inst);
+/* Call when the runs' user is done with them. */
+void end_loans(struct allocator *allocator);
+
+/* hints.c */
+
 /* Records a definition, and asks the values that it meets in phis for the same slot. */
 void define_value(struct allocator *allocator, mir_value value, uint32_t slot);
-/* The hint, after choosing a run for the value's group if it is the first of one. */
+/* The hint, after choosing slots for the run that the value will be a part of. */
 uint32_t preferred_slot(struct allocator *allocator, mir_value value);
 void find_affinities(struct allocator *allocator);
 
 static inline bool is_ternary(const struct mir_inst *inst)
 {
-    return inst->op == MIR_ALU && inst->test_count == 0 &&
+    return inst->op == MIR_ALU && inst->test_count == 0 && !(inst->flags & MIR_TIED) &&
            inst->operand_count == 1 + TERNARY_SOURCES;
 }
+
+/* banks.c */
 
 void find_banks(struct allocator *allocator);
 /* Those that would put the value in conflict with the other sources of its user. */
 uint64_t conflicting_slots(const struct allocator *allocator, mir_value value);
 uint32_t count_bank_conflicts(const struct allocator *allocator);
+
+/* edges.c */
 
 /* Sets up the state at the current block's entry, and records it there. */
 void enter_block(struct allocator *allocator);

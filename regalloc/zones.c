@@ -7,7 +7,7 @@ enum { ABI_UNIFORM_GRFS = 32, ABI_WIDE_SLOTS = 4 };
 struct needs {
     uint32_t uniform_bytes;
     uint32_t demand[MIR_LANE_ZONES];
-    uint32_t least_wide_slots;
+    uint32_t least_slots[MIR_LANE_ZONES];
 };
 
 static uint32_t tallest_callee(const struct mir_func *func, const uint32_t *heights)
@@ -64,17 +64,18 @@ static uint32_t overlay_stack_calls(struct mir_unit *unit, uint32_t area_bytes, 
 static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint32_t width)
 {
     const uint32_t grf_bytes = ctx->target->family->grf_bytes;
-    const uint32_t row_bytes = width * MIR_SLOT_LANE_BYTES;
-    struct needs needs = {0};
+    const uint32_t row_bytes = width * DWORD_BYTES;
+    struct needs needs = {.least_slots[MIR_ZONE_LANE] = LEAST_LANE_SLOTS};
 
     for (uint32_t i = 0; i < unit->func_count; i++) {
         struct mir_func *func = &unit->funcs[i];
 
         func->uniform_base_byte = 0;
         func->uniform_bytes = align_u32(place_uniform_values(ctx, unit, func, width), grf_bytes);
-        needs.least_wide_slots = max_u32(needs.least_wide_slots, func->least_wide_slots);
-        for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+        for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++) {
             needs.demand[zone] = max_u32(needs.demand[zone], func->demand[zone]);
+            needs.least_slots[zone] = max_u32(needs.least_slots[zone], func->least_slots[zone]);
+        }
     }
     needs.uniform_bytes = unit->uses_stack
                               ? overlay_stack_calls(unit, ABI_UNIFORM_GRFS * grf_bytes, row_bytes)
@@ -89,7 +90,7 @@ static uint32_t place_fixed_registers(struct mir_unit *unit, uint32_t byte, uint
                                       bool may_spill)
 {
     struct mir_layout *layout = &unit->layout;
-    const uint32_t row_bytes = layout->width * MIR_SLOT_LANE_BYTES;
+    const uint32_t row_bytes = layout->width * DWORD_BYTES;
 
     layout->temp_byte = byte;
     byte += grf_bytes;
@@ -110,47 +111,64 @@ static uint32_t place_fixed_registers(struct mir_unit *unit, uint32_t byte, uint
     return byte;
 }
 
-/* When both zones cannot have what they ask, each gets its share. A wide slot costs two rows. */
-static uint32_t share_for_wide_slots(const struct needs *needs, uint32_t rows)
+/* When the zones cannot all have what they ask, each gets its share of a lane's bytes. Returns the
+ * slots of one that is not the lane zone, which takes what is left. */
+static uint32_t share_for(const struct needs *needs, enum mir_zone zone, uint32_t lane_bytes)
 {
-    const uint64_t wide = max_u32(needs->demand[MIR_ZONE_WIDE], needs->least_wide_slots);
-    const uint64_t lane = needs->demand[MIR_ZONE_LANE];
+    const uint32_t least = needs->least_slots[zone], slot_bytes = mir_zone_lane_bytes(zone);
+    const uint32_t wanted = min_u32(max_u32(needs->demand[zone], least), MIR_MAX_SLOTS);
+    const uint32_t lane_zone_bytes = needs->least_slots[MIR_ZONE_LANE] * DWORD_BYTES;
+    const uint64_t all_bytes = mir_lane_bytes(needs->demand);
+    const uint64_t other_bytes = all_bytes - needs->demand[MIR_ZONE_LANE] * DWORD_BYTES;
 
-    if (wide == 0 || max_u32((uint32_t)lane, LEAST_LANE_SLOTS) + 2 * wide <= rows)
-        return (uint32_t)wide;
-    const uint32_t share = (uint32_t)(wide * rows / (lane + 2 * wide));
-    const uint32_t most = rows > LEAST_LANE_SLOTS ? (rows - LEAST_LANE_SLOTS) / 2 : 0;
-    return max_u32(needs->least_wide_slots, min_u32(min_u32(share, most), (uint32_t)wide));
+    if (wanted == 0 || (all_bytes <= lane_bytes && other_bytes + lane_zone_bytes <= lane_bytes))
+        return wanted;
+    const uint64_t spare_bytes = lane_bytes - min_u32(lane_bytes, lane_zone_bytes);
+    const uint64_t share = (uint64_t)wanted * lane_bytes / all_bytes;
+    const uint64_t most = wanted * spare_bytes / max_u32((uint32_t)other_bytes, slot_bytes);
+
+    return max_u32(least, min_u32(min_u32((uint32_t)share, (uint32_t)most), wanted));
 }
 
 static enum regalloc_fit place_zones(const struct context *ctx, struct mir_unit *unit,
                                      const struct needs *needs, bool may_spill)
 {
     struct mir_layout *layout = &unit->layout;
-    struct mir_zone_layout *lane = &layout->zones[MIR_ZONE_LANE];
-    struct mir_zone_layout *wide = &layout->zones[MIR_ZONE_WIDE];
+    struct mir_zone_layout *zones = layout->zones, *lane = &zones[MIR_ZONE_LANE];
     const uint32_t grf_bytes = ctx->target->family->grf_bytes;
-    const uint32_t row_bytes = layout->width * MIR_SLOT_LANE_BYTES;
+    const uint32_t row_bytes = layout->width * DWORD_BYTES;
     const uint32_t start = place_fixed_registers(unit, needs->uniform_bytes, grf_bytes, may_spill);
     const uint32_t end = layout->grf_count * grf_bytes;
     const uint32_t rows = (end - min_u32(start, end)) / row_bytes;
     const uint32_t limit = min_u32(ctx->options.register_limit, layout->grf_count) * grf_bytes;
     const uint32_t usable_rows = limit ? (limit - min_u32(start, limit)) / row_bytes : rows;
+    const uint32_t least_rows = needs->least_slots[MIR_ZONE_LANE];
+    uint32_t taken_rows = 0;
 
-    wide->slot_count = unit->uses_stack ? ABI_WIDE_SLOTS : share_for_wide_slots(needs, usable_rows);
-    wide->usable_count = wide->slot_count;
-    if (rows < 2 * wide->slot_count + LEAST_LANE_SLOTS ||
-        wide->slot_count < needs->least_wide_slots)
+    for (enum mir_zone zone = MIR_ZONE_WIDE; zone < MIR_ZONE_UNIFORM; zone++) {
+        const uint32_t slot_bytes = mir_zone_lane_bytes(zone);
+        const uint32_t wanted = !unit->uses_stack
+                                    ? share_for(needs, zone, usable_rows * DWORD_BYTES)
+                                : zone == MIR_ZONE_WIDE ? ABI_WIDE_SLOTS
+                                                        : 0;
+        const uint32_t zone_rows = divide_rounding_up(wanted * slot_bytes, DWORD_BYTES);
+        const uint32_t slot_count = zone_rows * DWORD_BYTES / slot_bytes;
+
+        if (slot_count < needs->least_slots[zone])
+            return REGALLOC_CROWDED;
+        zones[zone] =
+            (struct mir_zone_layout){start + taken_rows * row_bytes, slot_count, slot_count};
+        taken_rows += zone_rows;
+    }
+    if (rows < taken_rows + least_rows)
         return REGALLOC_CROWDED;
-    lane->slot_count = rows - 2 * wide->slot_count;
-    lane->usable_count =
-        max_u32(usable_rows, 2 * wide->slot_count + LEAST_LANE_SLOTS) - 2 * wide->slot_count;
-    wide->first_byte = start;
-    lane->first_byte = start + 2 * wide->slot_count * row_bytes;
-    return needs->demand[MIR_ZONE_LANE] > lane->usable_count ||
-                   needs->demand[MIR_ZONE_WIDE] > wide->usable_count
-               ? REGALLOC_SPILLS
-               : REGALLOC_FITS;
+    *lane = (struct mir_zone_layout){start + taken_rows * row_bytes, rows - taken_rows,
+                                     max_u32(usable_rows, taken_rows + least_rows) - taken_rows};
+    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++) {
+        if (needs->demand[zone] > zones[zone].usable_count)
+            return REGALLOC_SPILLS;
+    }
+    return REGALLOC_FITS;
 }
 
 enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
@@ -163,7 +181,7 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
 
     unit->layout = (struct mir_layout){
         .width = width,
-        .bank_lanes = min_u32(width, 2 * family->grf_bytes / MIR_SLOT_LANE_BYTES),
+        .bank_lanes = min_u32(width, 2 * family->grf_bytes / DWORD_BYTES),
         .grf_count = grf_count,
     };
     if (unit->shares_abi && needs.uniform_bytes > ABI_UNIFORM_GRFS * family->grf_bytes)

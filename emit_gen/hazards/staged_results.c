@@ -5,7 +5,7 @@
 struct waits {
     const struct mir_func *func;
     /* Per slot: the first block from which lanes wait with a value in it for a later block. */
-    ir_block_id since[MIR_LANE_ZONES][MAX_GRF_COUNT];
+    ir_block_id since[MIR_LANE_ZONES][MIR_MAX_SLOTS];
 };
 
 /* Lanes that leave a loop wait through its later rounds. */
@@ -47,11 +47,11 @@ static ir_block_id find_start(const struct mir_func *func, ir_block_id id)
 
 static void hold_slot(struct waits *waits, mir_value value, uint32_t slot, ir_block_id start)
 {
-    if (slot == MIR_NO_SLOT)
-        return;
-    ir_block_id *since = &waits->since[mir_zone_of(waits->func, value)][slot];
+    const struct mir_class class = mir_class_of(waits->func, value);
 
-    *since = min_u32(*since, start);
+    for (uint32_t part = 0; slot != MIR_NO_SLOT && part < class.size; part++)
+        waits->since[class.zone][slot + part] =
+            min_u32(waits->since[class.zone][slot + part], start);
 }
 
 /* The branch before a block of copies may yet take them, so lanes wait with the copies made. */
@@ -67,7 +67,7 @@ static void hold_entry(struct waits *waits, const struct mir_block *block, ir_bl
         const struct mir_operand *def = mir_operands(func, mir_inst(func, block->insts.items[i]));
 
         if (mir_is_lane_value(func, def) && !(def->flags & MIR_IN_MEMORY))
-            hold_slot(waits, def->value, def->slot, start);
+            hold_slot(waits, def->value, def->slot - def->part, start);
     }
 }
 
@@ -79,9 +79,14 @@ static bool meets_waiting_value(const struct waits *waits, const struct mir_inst
     if (inst->op != MIR_SEND && !(inst->op == MIR_MOVE && operands[1].flags & MIR_IN_MEMORY))
         return false;
     for (const struct mir_operand *def = operands; def < operands + inst->def_count; def++) {
-        if (mir_is_lane_value(waits->func, def) && !(def->flags & MIR_IN_MEMORY) &&
-            waits->since[mir_zone_of(waits->func, def->value)][def->slot] <= block)
-            return true;
+        if (!mir_is_lane_value(waits->func, def) || def->flags & MIR_IN_MEMORY)
+            continue;
+        const struct mir_class class = mir_class_of(waits->func, def->value);
+
+        for (uint32_t part = 0; part < (inst->op == MIR_SEND ? class.size : 1U); part++) {
+            if (waits->since[class.zone][def->slot + part] <= block)
+                return true;
+        }
     }
     return false;
 }

@@ -122,7 +122,8 @@ static void emit_for(const struct lowering *lowering, const struct gen_inst *mod
 void lower_alu(struct lowering *lowering, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(lowering->func, inst);
-    const uint32_t count = inst->operand_count - 2U * inst->test_count;
+    const uint32_t tied_count = inst->flags & MIR_TIED ? 1 : 0;
+    const uint32_t count = inst->operand_count - 2U * inst->test_count - tied_count;
     struct gen_inst model = {.opcode = inst->opcode,
                              .condition = inst->condition,
                              .function = inst->function,
@@ -131,7 +132,7 @@ void lower_alu(struct lowering *lowering, const struct mir_inst *inst)
     const bool is_scalar = located[0].bank_bytes == 0;
 
     for (uint32_t i = 1; i < count; i++)
-        located[i] = locate(lowering, &operands[i]);
+        located[i] = locate(lowering, &operands[tied_count + i]);
     if (inst->test_count) {
         model.flag = (uint8_t)flag_for_tests(lowering, inst, is_scalar);
         model.predicate = GEN_PER_LANE;

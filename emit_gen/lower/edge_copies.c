@@ -5,17 +5,15 @@
 enum { MOST_FORWARD_COPIES = 4, MOST_BACKWARD_COPIES = 16 };
 
 /* A uniform copy ignores the predicate, so it must be one that the last round may make as well. */
-static bool can_predicate(const struct mir_func *func, const struct mir_block *edge,
-                          const struct mir_inst *inst, bool is_back_edge)
+static bool can_predicate(const struct mir_func *func, const struct mir_inst *inst,
+                          bool is_back_edge)
 {
     const struct mir_operand *operands = mir_operands(func, inst);
 
     if ((inst->op != MIR_MOVE && inst->op != MIR_SWAP) ||
         (operands[0].flags | operands[1].flags) & MIR_IN_MEMORY)
         return false;
-    return mir_is_lane_value(func, operands) ||
-           (is_back_edge && inst->op == MIR_MOVE &&
-            func->ranges[operands->value].last <= edge->last_position);
+    return mir_is_lane_value(func, operands) || (is_back_edge && inst->flags & MIR_ENDS_WITH_LOOP);
 }
 
 static bool take_copies(const struct target_family *family, struct mir_func *func, ir_block_id id,
@@ -32,11 +30,10 @@ static bool take_copies(const struct target_family *family, struct mir_func *fun
         (!is_back_edge && block->is_uniform_branch && !family->has_fused_eus))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        if (!can_predicate(func, edge, mir_inst(func, edge->insts.items[i]), is_back_edge))
+        if (!can_predicate(func, mir_inst(func, edge->insts.items[i]), is_back_edge))
             return false;
     }
-    block->edge_copies[way] = (index_vector){edge->insts.items, count, count};
-    edge->insts = (index_vector){edge->insts.items + count, 1, 1};
+    edge->is_predicated = true;
     return true;
 }
 

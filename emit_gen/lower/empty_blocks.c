@@ -20,7 +20,8 @@ static bool is_empty(const struct coalescer *coalescer, ir_block_id id)
     const struct mir_block *block = &coalescer->func->blocks[id];
     const struct mir_inst *last = mir_inst(coalescer->func, vector_last(&block->insts));
 
-    return id != IR_ENTRY_BLOCK && block->insts.count == block->phi_count + 1 &&
+    return id != IR_ENTRY_BLOCK &&
+           (block->is_predicated || block->insts.count == block->phi_count + 1) &&
            last->op == MIR_JUMP && !(coalescer->keeps_lines && last->line);
 }
 
@@ -53,10 +54,10 @@ static void choose_blocks(const struct coalescer *coalescer)
 static void pass_on_line(struct mir_func *func, const struct mir_block *removed,
                          const struct mir_block *next)
 {
-    struct mir_inst *heir = mir_inst(func, next->insts.items[next->phi_count]);
+    struct mir_inst *first = mir_inst(func, next->insts.items[mir_first_lowered(next)]);
 
-    if (!heir->line)
-        heir->line = mir_inst(func, vector_last(&removed->insts))->line;
+    if (!first->line)
+        first->line = mir_inst(func, vector_last(&removed->insts))->line;
 }
 
 uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines)
@@ -86,7 +87,7 @@ uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, b
         struct mir_block *block = &func->blocks[id];
 
         for (uint32_t i = 0; i < block->succ_count; i++)
-            block->succs[i] = coalescer.targets[coalescer.targets[block->succs[i]]];
+            block->targets[i] = coalescer.targets[coalescer.targets[block->succs[i]]];
     }
     return removed_count;
 }

@@ -85,13 +85,24 @@ static bool has_scalar_tests(const struct mir_func *func, const struct mir_inst 
     return true;
 }
 
+/* Those that the block's branch makes for the lanes that go one way. */
+static index_vector edge_copies(const struct mir_func *func, const struct mir_block *block,
+                                uint32_t way)
+{
+    const struct mir_block *edge = &func->blocks[block->succs[way]];
+
+    return (index_vector){
+        .items = edge->insts.items,
+        .count = block->succ_count == 2 && edge->is_predicated ? edge->insts.count - 1 : 0};
+}
+
 static bool copies_lanes(const struct mir_func *func, const struct mir_block *block)
 {
     for (uint32_t way = 0; way < 2; way++) {
-        const index_vector *copies = &block->edge_copies[way];
+        const index_vector copies = edge_copies(func, block, way);
 
-        for (uint32_t i = 0; i < copies->count; i++) {
-            if (mir_is_lane_value(func, mir_operands(func, mir_inst(func, copies->items[i]))))
+        for (uint32_t i = 0; i < copies.count; i++) {
+            if (mir_is_lane_value(func, mir_operands(func, mir_inst(func, copies.items[i]))))
                 return true;
         }
     }
@@ -152,11 +163,12 @@ static void emit_edge_copies(struct lowering *lowering, const struct mir_inst *b
     struct gen_code *code = lowering->code;
 
     for (uint32_t way = 0; way < 2; way++) {
-        const index_vector *copies = &lowering->func->blocks[lowering->block].edge_copies[way];
+        const index_vector copies =
+            edge_copies(lowering->func, &lowering->func->blocks[lowering->block], way);
         const uint32_t first = code->insts.count;
 
-        for (uint32_t i = 0; i < copies->count; i++) {
-            const struct mir_inst *copy = mir_inst(lowering->func, copies->items[i]);
+        for (uint32_t i = 0; i < copies.count; i++) {
+            const struct mir_inst *copy = mir_inst(lowering->func, copies.items[i]);
 
             if (copy->op == MIR_SWAP)
                 lower_swap(lowering, copy);
@@ -200,18 +212,21 @@ void lower_terminator(struct lowering *lowering, const struct mir_inst *inst)
     const struct mir_block *block = &lowering->func->blocks[lowering->block];
     const ir_block_id next = next_block(lowering);
 
-    if (block->succ_count == 1 || block->succs[0] == block->succs[1]) {
-        if (block->edge_copies[0].count + block->edge_copies[1].count > 0)
+    if (block->succ_count == 1 || block->targets[0] == block->targets[1]) {
+        if (edge_copies(lowering->func, block, 0).count +
+                edge_copies(lowering->func, block, 1).count >
+            0)
             emit_edge_copies(lowering, inst, flag_for_tests(lowering, inst, false));
-        if (block->succs[0] != next)
-            go_to(lowering, block->succs[0], NULL, true);
+        if (block->targets[0] != next)
+            go_to(lowering, block->targets[0], NULL, true);
         return;
     }
     /* The conditional goto goes where the other way cannot fall, and a backward one comes last. */
-    const uint32_t first =
-        block->succs[0] == next || (block->succs[1] != next && block->succs[1] > block->succs[0]);
+    const uint32_t first = block->targets[0] == next ||
+                           (block->targets[1] != next && block->targets[1] > block->targets[0]);
 
-    go_to(lowering, block->succs[first], inst, (first == 0) != ((inst->flags & MIR_INVERTED) != 0));
-    if (block->succs[!first] != next)
-        go_to(lowering, block->succs[!first], NULL, true);
+    go_to(lowering, block->targets[first], inst,
+          (first == 0) != ((inst->flags & MIR_INVERTED) != 0));
+    if (block->targets[!first] != next)
+        go_to(lowering, block->targets[!first], NULL, true);
 }

@@ -8,7 +8,9 @@ static void lower_instruction(struct lowering *lowering, const struct mir_inst *
         lowering->code->current_line = inst->line;
     switch ((enum mir_op)inst->op) {
     case MIR_PHI:
-    case MIR_ENTRY: break;
+    case MIR_ENTRY:
+    case MIR_COLLECT:
+    case MIR_SPLIT: break;
     case MIR_MOVE: lower_move(lowering, inst); break;
     case MIR_SWAP: lower_swap(lowering, inst); break;
     case MIR_ALU: lower_alu(lowering, inst); break;
@@ -54,7 +56,8 @@ static void lower_function(const struct gen_unit *unit, uint32_t index, struct g
         const struct mir_block *block = &func->blocks[lowering.block];
 
         begin_block(&lowering);
-        for (uint32_t i = block->phi_count; !block->is_removed && i < block->insts.count; i++)
+        for (uint32_t i = mir_first_lowered(block); !block->is_removed && i < block->insts.count;
+             i++)
             lower_instruction(&lowering, mir_inst(func, block->insts.items[i]));
     }
     link_joins(&lowering, first_inst, first_label);

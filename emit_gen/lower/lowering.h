@@ -40,6 +40,13 @@ struct lowering {
     bool has_scratch_surface; /* in a0.2 */
 };
 
+static inline struct mir_operand part_of(struct mir_operand run, uint32_t part)
+{
+    run.part = (uint16_t)part;
+    run.slot = (uint16_t)(run.slot + part);
+    return run;
+}
+
 static inline uint32_t grf_of(const struct lowering *lowering, uint32_t byte)
 {
     return byte >> lowest_bit(lowering->family->grf_bytes);

@@ -48,17 +48,30 @@ void transfer_private(struct lowering *lowering, enum gen_access access, uint32_
 
 static uint32_t dword_count(const struct lowering *lowering, const struct mir_operand *operand)
 {
-    const struct mir_value_info *info = &lowering->func->values.items[operand->value];
+    const struct mir_class class = mir_class_of(lowering->func, operand->value);
 
-    return (info->zone == MIR_ZONE_UNIFORM ? info->size_bytes : mir_zone_lane_bytes(info->zone)) /
-           DWORD_BYTES;
+    return class.zone == MIR_ZONE_UNIFORM ? class.size / DWORD_BYTES : mir_spill_dwords(class.zone);
 }
 
 static uint32_t spill_address(const struct lowering *lowering, const struct mir_operand *operand,
                               uint32_t dword)
 {
     return lowering->func->spill_base +
-           DWORD_BYTES * (lowering->func->values.items[operand->value].home + dword);
+           DWORD_BYTES * (lowering->func->values.items[operand->value].home +
+                          operand->part * dword_count(lowering, operand) + dword);
+}
+
+/* A dword of what a copy moves, or in the narrow zone its word. */
+static struct spread locate_piece(const struct lowering *lowering, const struct mir_inst *copy,
+                                  uint32_t index, uint32_t dword)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, copy);
+    struct mir_operand word = operands[index];
+
+    if (mir_zone_of(lowering->func, operands->value) != MIR_ZONE_NARROW)
+        return locate_dword(lowering, operands[index], dword);
+    word.type = GEN_UW;
+    return locate(lowering, &word);
 }
 
 static bool is_message_row(const struct lowering *lowering, const struct mir_operand *operand)
@@ -76,14 +89,18 @@ static void move_through_memory(struct lowering *lowering, const struct mir_inst
     const struct spread data = is_direct ? locate_dword(lowering, *in_registers, 0)
                                          : row(lowering, GEN_UD, lowering->layout->spill_data_byte);
 
+    struct spread pieces = data;
+
+    if (mir_zone_of(lowering->func, to->value) == MIR_ZONE_NARROW)
+        pieces.first = gen_grf(GEN_UW, (uint32_t)data.first.byte, 2);
     if (from->flags & MIR_IN_MEMORY)
         transfer_private(lowering, GEN_LOAD, spill_address(lowering, from, dword), data, NULL);
     else if (!is_direct)
-        copy_lanes(lowering, data, locate_dword(lowering, *from, dword));
+        copy_lanes(lowering, data, locate_piece(lowering, inst, 1, dword));
     if (to->flags & MIR_IN_MEMORY)
         transfer_private(lowering, GEN_STORE, spill_address(lowering, to, dword), data, NULL);
     else if (!is_direct)
-        copy_lanes(lowering, locate_dword(lowering, *to, dword), data);
+        copy_lanes(lowering, locate_piece(lowering, inst, 0, dword), pieces);
 }
 
 void lower_move(struct lowering *lowering, const struct mir_inst *inst)
@@ -105,8 +122,8 @@ void lower_move(struct lowering *lowering, const struct mir_inst *inst)
             move_through_memory(lowering, inst, dword);
             continue;
         }
-        const struct spread to = locate_dword(lowering, operands[0], dword);
-        const struct spread from = locate_dword(lowering, operands[1], dword);
+        const struct spread to = locate_piece(lowering, inst, 0, dword);
+        const struct spread from = locate_piece(lowering, inst, 1, dword);
 
         if (to.bank_bytes == 0)
             scalar1(lowering, GEN_MOV, to.first, from.first);
@@ -120,13 +137,14 @@ void lower_swap(const struct lowering *lowering, const struct mir_inst *inst)
     const struct mir_operand *operands = mir_operands(lowering->func, inst);
     const bool is_scalar = mir_is_uniform_value(lowering->func, operands);
     const uint32_t lanes = is_scalar ? 1 : lowering->family->min_simd;
-    const struct gen_operand parked = gen_grf(GEN_UD, lowering->layout->temp_byte, 1);
+    const struct gen_operand parked =
+        gen_grf(locate_piece(lowering, inst, 0, 0).first.type, lowering->layout->temp_byte, 1);
 
     for (uint32_t dword = 0; dword < dword_count(lowering, operands); dword++) {
         for (uint32_t lane = 0; lane < (is_scalar ? 1 : lowering->layout->width); lane += lanes) {
             const struct gen_operand ring[] = {
-                parked, at_lane(lowering, locate_dword(lowering, operands[0], dword), lane),
-                at_lane(lowering, locate_dword(lowering, operands[1], dword), lane), parked};
+                parked, at_lane(lowering, locate_piece(lowering, inst, 0, dword), lane),
+                at_lane(lowering, locate_piece(lowering, inst, 1, dword), lane), parked};
 
             for (uint32_t i = 0; i + 1 < COUNT_OF(ring); i++) {
                 struct gen_inst *move =

@@ -5,10 +5,10 @@
 enum { SURFACE_ADDRESS_BYTE = 8 };
 
 struct send {
-    const struct gen_selected_message *selected;
     struct gen_message message;
     struct gen_message_layout layout;
-    const struct mir_operand *results, *addresses, *data, *bindless;
+    const struct mir_operand *result, *addresses, *data,
+        *bindless;         /* the first and third may be null */
     uint32_t staging_byte; /* 0: none */
     bool stages_results;
 };
@@ -67,35 +67,31 @@ static void lower_uniform_send(struct lowering *lowering, struct send *send)
     const uint32_t address_byte =
         send->layout.header ? send->staging_byte : byte_at(lowering, send->addresses, 0);
 
-    const uint32_t result_byte =
-        send->selected->result_count ? byte_at(lowering, send->results, 0) : 0;
-    const uint32_t data_byte = send->selected->data_count ? byte_at(lowering, send->data, 0) : 0;
+    const uint32_t result_byte = send->result ? byte_at(lowering, send->result, 0) : 0;
+    const uint32_t data_byte = send->data ? byte_at(lowering, send->data, 0) : 0;
 
     apply_guard(gen_emit_message(lowering->code, &send->message, grf_of(lowering, result_byte),
                                  grf_of(lowering, address_byte), grf_of(lowering, data_byte)),
                 guard);
 }
 
-/* Copies one piece of each operand to or from consecutive rows, and returns the byte after them. */
+/* Copies some lanes of each part to or from consecutive rows, and returns the byte after them. */
 static uint32_t stage(const struct lowering *lowering, const struct send *send,
-                      const struct mir_operand *operands, uint32_t count, uint32_t lane,
-                      uint32_t byte)
+                      const struct mir_operand *payload, uint32_t lane, uint32_t byte)
 {
-    const uint32_t lanes = send->message.lanes;
+    const struct mir_class class = mir_class_of(lowering->func, payload->value);
+    const uint32_t lanes = send->message.lanes,
+                   dwords = mir_zone_lane_bytes(class.zone) / DWORD_BYTES;
+    const uint32_t piece = min_u32(lanes, 2 * lowering->family->grf_bytes / (dwords * DWORD_BYTES));
+    const bool is_result = payload == send->result;
 
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t dwords =
-            mir_zone_lane_bytes(mir_zone_of(lowering->func, operands[i].value)) / DWORD_BYTES;
-        const uint32_t piece =
-            min_u32(lanes, 2 * lowering->family->grf_bytes / (dwords * DWORD_BYTES));
-
+    for (uint32_t part = 0; part < class.size; part++) {
         for (uint32_t done = 0; done < lanes; done += piece) {
             for (uint32_t dword = 0; dword < dwords; dword++) {
-                const struct gen_operand slot =
-                    at_lane(lowering, locate_dword(lowering, operands[i], dword), lane + done);
+                const struct gen_operand slot = at_lane(
+                    lowering, locate_dword(lowering, part_of(*payload, part), dword), lane + done);
                 const struct gen_operand staged =
                     gen_grf(GEN_UD, byte + (done * dwords + dword) * DWORD_BYTES, dwords);
-                const bool is_result = operands < send->addresses;
 
                 gen_emit1(lowering->code, GEN_MOV, piece, is_result ? slot : staged,
                           is_result ? staged : slot)
@@ -107,40 +103,37 @@ static uint32_t stage(const struct lowering *lowering, const struct send *send,
     return byte;
 }
 
-/* Returns where the part's rows are, after moving them together if they are not. */
+/* Returns where the payload's rows are, after moving them together if the message takes only some
+ * of a bank's lanes. */
 static uint32_t gather(const struct lowering *lowering, const struct send *send,
-                       const struct mir_operand *operands, uint32_t count, uint32_t lane,
-                       uint32_t *free_byte)
+                       const struct mir_operand *payload, uint32_t lane, uint32_t *free_byte)
 {
     const uint32_t byte = *free_byte;
 
-    if (count == 0)
+    if (!payload)
         return 0;
-    if (count == 1 || send->message.lanes == lowering->layout->bank_lanes)
-        return byte_at(lowering, operands, lane);
-    if (operands >= send->addresses)
-        *free_byte = stage(lowering, send, operands, count, lane, byte);
+    if (!mir_is_run(lowering->func, payload) || send->message.lanes == lowering->layout->bank_lanes)
+        return byte_at(lowering, payload, lane);
+    if (payload != send->result)
+        *free_byte = stage(lowering, send, payload, lane, byte);
     return byte;
 }
 
 static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct send *send,
                                    uint32_t lane)
 {
-    const struct gen_selected_message *selected = send->selected;
     uint32_t free_byte = send->staging_byte;
-    uint32_t src0 =
-        gather(lowering, send, send->addresses, selected->address_count, lane, &free_byte);
-    uint32_t src1 = gather(lowering, send, send->data, selected->data_count, lane, &free_byte);
-    const uint32_t dst = send->stages_results ? free_byte
-                                              : gather(lowering, send, send->results,
-                                                       selected->result_count, lane, &free_byte);
+    uint32_t src0 = gather(lowering, send, send->addresses, lane, &free_byte);
+    uint32_t src1 = gather(lowering, send, send->data, lane, &free_byte);
+    const uint32_t dst =
+        send->stages_results ? free_byte : gather(lowering, send, send->result, lane, &free_byte);
 
     struct gen_inst *inst = gen_emit_message(lowering->code, &send->message, grf_of(lowering, dst),
                                              grf_of(lowering, src0), grf_of(lowering, src1));
 
     inst->channel_offset = (uint8_t)lane;
     if (dst != 0 && dst == free_byte)
-        stage(lowering, send, send->results, selected->result_count, lane, dst);
+        stage(lowering, send, send->result, lane, dst);
     return &vector_last(&lowering->code->insts);
 }
 
@@ -197,7 +190,7 @@ static void lower_image_row(struct lowering *lowering, struct send *send)
     const bool is_store = send->message.access == GEN_IMAGE_STORE;
     const struct gen_operand packed = gen_grf(GEN_UB + lowest_bit(send->message.element_bytes),
                                               send->staging_byte + lowering->family->grf_bytes, 1);
-    struct mir_operand value = is_store ? *send->data : *send->results;
+    struct mir_operand value = is_store ? *send->data : *send->result;
     const struct guard guard = find_guard(lowering);
 
     value.type = is_store ? packed.type : GEN_UD;
@@ -233,11 +226,10 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
     const struct mir_operand *operands = mir_operands(lowering->func, inst),
                              *uses = operands + inst->def_count;
     struct send send = {
-        .selected = selected,
         .message = selected->message,
-        .results = operands,
+        .result = selected->result_count ? operands : NULL,
         .addresses = uses,
-        .data = uses + selected->address_count,
+        .data = selected->data_count ? uses + selected->address_count : NULL,
         .bindless = uses + selected->address_count + selected->data_count,
         .staging_byte =
             inst->def_count > selected->result_count ? byte_at(lowering, uses - 1, 0) : 0,

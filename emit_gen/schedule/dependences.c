@@ -10,6 +10,7 @@ struct finder {
     struct dependence_graph *graph;
     uint32_t after_write[MEMORY_COUNT]; /* the node after the last that was ordered, or 0 */
     uint8_t *read_memories;             /* per node, as bits */
+    uint32_t leader;                    /* of the COLLECTs before the node in hand, or that node */
 };
 
 static const struct gen_message *message_of(const struct finder *finder,
@@ -22,6 +23,9 @@ static void add_edge(const struct finder *finder, uint32_t from, uint32_t to, bo
 {
     struct dependence_graph *graph = finder->graph;
 
+    /* A payload is put together only when its message can follow at once. */
+    if (from < finder->leader)
+        to = finder->leader;
     vector_push(&finder->unit->ctx->scratch, &graph->edges,
                 (struct dependence){to, graph->nodes[from].first_dependent, awaits_result});
     graph->nodes[from].first_dependent = graph->edges.count - 1;
@@ -71,6 +75,8 @@ static struct dependence_node timed_node(const struct finder *finder, const stru
     const uint32_t passes = is_scalar ? 1 : finder->unit->mir.layout.width / family->min_simd;
     uint32_t issue = passes + inst->test_count * latency->flag, cycles = latency->alu;
 
+    if (inst->op == MIR_COLLECT || inst->op == MIR_SPLIT)
+        return (struct dependence_node){0};
     if (inst->op == MIR_SEND) {
         const struct gen_message *message = message_of(finder, inst);
 
@@ -105,7 +111,20 @@ static void add_node(struct finder *finder, uint32_t node)
     const struct mir_inst *inst = mir_inst(finder->func, finder->run[node]);
     const struct mir_operand *operands = mir_operands(finder->func, inst);
 
+    const enum mir_op previous = node ? mir_inst(finder->func, finder->run[node - 1])->op : MIR_PHI;
+
     graph->nodes[node] = timed_node(finder, inst);
+    graph->nodes[node].follows_at_once = previous == MIR_COLLECT || inst->op == MIR_SPLIT;
+    if (previous == MIR_COLLECT)
+        add_edge(finder, node - 1, node, false);
+    else
+        finder->leader = node;
+    /* A result is taken apart before it arrives, so it is the parts that are late. */
+    if (inst->op == MIR_SPLIT && previous == MIR_SEND) {
+        graph->nodes[node].latency_cycles =
+            graph->nodes[node - 1].latency_cycles - graph->nodes[node - 1].issue_cycles;
+        graph->nodes[node - 1].latency_cycles = graph->nodes[node - 1].issue_cycles;
+    }
     for (uint32_t k = 0; k < inst->operand_count; k++) {
         if (operands[k].kind != MIR_VALUE)
             continue;
@@ -151,8 +170,8 @@ struct dependence_graph gen_start_dependences(struct context *ctx, const struct 
 void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
                           const mir_inst_id *run, uint32_t count, struct dependence_graph *graph)
 {
-    struct finder finder = {unit,  func, run,
-                            graph, {0},  arena_array(&unit->ctx->scratch, uint8_t, count)};
+    struct finder finder = {
+        unit, func, run, graph, {0}, arena_array(&unit->ctx->scratch, uint8_t, count), 0};
 
     graph->first_position += graph->node_count;
     graph->node_count = count;

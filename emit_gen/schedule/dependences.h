@@ -15,6 +15,8 @@ struct dependence_node {
     uint32_t waiting_count; /* of earlier nodes */
     uint32_t height;        /* cycles from its start to the end of all that depends on it */
     uint16_t issue_cycles, latency_cycles;
+    bool follows_at_once; /* it belongs right after the node before it, so that runs are short-lived
+                           */
 };
 
 /* Positions count the nodes of all runs so far, from 1. */

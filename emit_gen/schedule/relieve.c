@@ -26,7 +26,7 @@ struct reliever {
     struct step *steps; /* per node */
     struct dependence *sources;
     index_vector order, tempting, path;
-    int32_t live, peak; /* dwords for each lane, from the start of the run */
+    int32_t live, peak; /* bytes for each lane, from the start of the run */
 };
 
 static const struct mir_inst *inst_at(const struct reliever *reliever, uint32_t node)
@@ -37,8 +37,8 @@ static const struct mir_inst *inst_at(const struct reliever *reliever, uint32_t 
 static int32_t size_of(const struct mir_func *func, const struct mir_operand *operand)
 {
     return mir_is_lane_value(func, operand)
-               ? (int32_t)(mir_zone_lane_bytes(mir_zone_of(func, operand->value)) /
-                           MIR_SLOT_LANE_BYTES)
+               ? (int32_t)(mir_zone_lane_bytes(mir_zone_of(func, operand->value)) *
+                           mir_class_of(func, operand->value).size)
                : 0;
 }
 
@@ -222,7 +222,7 @@ bool gen_relieve_pressure(const struct gen_unit *unit, struct mir_func *func, ui
     for (ir_block_id id = 0; id < func->block_count; id++) {
         const struct mir_block *block = &func->blocks[id];
 
-        if (block->demand[MIR_ZONE_LANE] + 2 * block->demand[MIR_ZONE_WIDE] <= slot_count)
+        if (mir_lane_bytes(block->demand) <= slot_count * DWORD_BYTES)
             continue;
         for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
             if (!gen_ends_run(mir_inst(func, block->insts.items[end])))

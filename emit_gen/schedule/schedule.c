@@ -6,7 +6,7 @@
  * scheduler never has to back out, and a block that is full already is left much as it was. */
 #include "emit_gen/schedule/dependences.h"
 
-enum { ZONES = MIR_ZONE_UNIFORM + 1, WINDOW = 96 };
+enum { ZONES = MIR_ZONE_UNIFORM + 1 /* scratch is not scarce */, WINDOW = 96 };
 
 /* In slots, or for uniform values dwords. */
 struct amounts {
@@ -35,16 +35,15 @@ struct scheduler {
     uint32_t now;
 };
 
-static void add_size(const struct scheduler *scheduler, struct amounts *amounts, mir_value value,
-                     int32_t sign)
+static void add_size(const struct scheduler *scheduler, struct amounts *amounts, mir_value value)
 {
-    const struct mir_value_info *info = &scheduler->func->values.items[value];
-    const uint32_t size =
-        info->zone == MIR_ZONE_UNIFORM
-            ? mir_uniform_bytes(info, scheduler->unit->mir.layout.width) / DWORD_BYTES
-            : 1;
+    const struct mir_class class = mir_class_of(scheduler->func, value);
 
-    amounts->of[info->zone] += sign * (int32_t)size;
+    if (class.zone < MIR_ZONE_UNIFORM)
+        amounts->of[class.zone] += class.size;
+    else if (class.zone == MIR_ZONE_UNIFORM)
+        amounts->of[class.zone] +=
+            (int32_t)(mir_uniform_bytes(class, scheduler->unit->mir.layout.width) / DWORD_BYTES);
 }
 
 /* Follows `live` through an instruction in the old order, and returns the most that it needs.
@@ -52,16 +51,17 @@ static void add_size(const struct scheduler *scheduler, struct amounts *amounts,
 static struct amounts follow(struct scheduler *scheduler, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(scheduler->func, inst);
+    const bool renames = inst->op == MIR_COLLECT || inst->op == MIR_SPLIT || inst->flags & MIR_TIED;
     struct amounts peak = scheduler->live;
 
     for (uint32_t k = 0; k < (inst->op == MIR_PHI ? 1 : inst->operand_count); k++) {
         if (!mir_is_lane_value(scheduler->func, &operands[k]))
             continue;
-        const enum mir_zone zone = mir_zone_of(scheduler->func, operands[k].value);
+        const struct mir_class class = mir_class_of(scheduler->func, operands[k].value);
         const bool is_def = k < inst->def_count, is_last = operands[k].flags & MIR_LAST_USE;
 
-        scheduler->live.of[zone] += is_def - is_last;
-        peak.of[zone] += is_def || (operands[k].flags & MIR_FOLLOWS && !is_last);
+        scheduler->live.of[class.zone] += (is_def - is_last) * class.size;
+        peak.of[class.zone] += (is_def - (renames && is_last)) * class.size;
     }
     return peak;
 }
@@ -92,22 +92,36 @@ static void survey_run(struct scheduler *scheduler, uint32_t first_position)
     }
 }
 
-/* Returns whether the node may come next, and if so charges the points that it passes. */
-static bool make_room(struct scheduler *scheduler, uint32_t node)
+/* A run that is only put together or taken apart counts as its parts. */
+static void count_values(const struct scheduler *scheduler, const struct mir_inst *inst,
+                         struct amounts *made, struct amounts *ended)
 {
-    const struct mir_inst *inst = mir_inst(scheduler->func, scheduler->run[node]);
     const struct mir_operand *operands = mir_operands(scheduler->func, inst);
-    struct amounts made = {0}, ended = {0};
 
-    for (uint32_t k = 0; k < inst->operand_count; k++) {
+    for (uint32_t k = inst->op == MIR_COLLECT; k < inst->operand_count; k++) {
         if (operands[k].kind != MIR_VALUE)
             continue;
         const struct value_uses *uses = &scheduler->uses[operands[k].value];
 
         if (k < inst->def_count)
-            add_size(scheduler, &made, operands[k].value, 1);
-        else if (uses->dies && uses->remaining == 1)
-            add_size(scheduler, &ended, operands[k].value, 1);
+            add_size(scheduler, made, operands[k].value);
+        else if (uses->dies && uses->remaining == 1 && !mir_is_run(scheduler->func, &operands[k]))
+            add_size(scheduler, ended, operands[k].value);
+    }
+}
+
+/* Returns whether the node may come next, and if so charges the points that it passes. A payload
+ * goes only where its message can follow, so it answers for both. */
+static bool make_room(struct scheduler *scheduler, uint32_t node)
+{
+    struct amounts made = {0}, ended = {0};
+    const struct mir_inst *inst;
+
+    for (uint32_t last = node;; last++) {
+        inst = mir_inst(scheduler->func, scheduler->run[last]);
+        count_values(scheduler, inst, &made, &ended);
+        if (inst->op != MIR_COLLECT || last + 1 == scheduler->count)
+            break;
     }
     for (uint32_t zone = 0; zone < ZONES; zone++) {
         const int32_t *demand = scheduler->demand[zone];
@@ -155,6 +169,27 @@ static uint32_t best_ready(const struct scheduler *scheduler, uint32_t horizon)
     return best;
 }
 
+/* Takes a node off the ready list. What is bound to the last one has had room made for it. */
+static uint32_t choose(struct scheduler *scheduler, uint32_t last)
+{
+    uint32_t choice = 0;
+
+    if (last + 1 < scheduler->admitted && scheduler->graph.nodes[last + 1].follows_at_once &&
+        !scheduler->is_placed[last + 1] && scheduler->graph.nodes[last + 1].waiting_count == 0) {
+        while (scheduler->ready[choice] != last + 1)
+            choice++;
+    } else {
+        choice = best_ready(scheduler, scheduler->count);
+        while (scheduler->ready[choice] != scheduler->frontier &&
+               !make_room(scheduler, scheduler->ready[choice]))
+            choice = best_ready(scheduler, scheduler->ready[choice]);
+    }
+    const uint32_t node = scheduler->ready[choice];
+
+    scheduler->ready[choice] = scheduler->ready[--scheduler->ready_count];
+    return node;
+}
+
 static void place(struct scheduler *scheduler, uint32_t node)
 {
     struct dependence_graph *graph = &scheduler->graph;
@@ -188,20 +223,13 @@ static void schedule_run(struct scheduler *scheduler, mir_inst_id *output, uint3
                          &scheduler->graph);
     survey_run(scheduler, first_position);
     scheduler->frontier = scheduler->admitted = scheduler->ready_count = scheduler->now = 0;
-    for (uint32_t placed = 0; placed < scheduler->count; placed++) {
+    for (uint32_t placed = 0, node = scheduler->count; placed < scheduler->count; placed++) {
         for (; scheduler->admitted < min_u32(scheduler->frontier + WINDOW, scheduler->count);
              scheduler->admitted++) {
             if (scheduler->graph.nodes[scheduler->admitted].waiting_count == 0)
                 scheduler->ready[scheduler->ready_count++] = scheduler->admitted;
         }
-        uint32_t choice = best_ready(scheduler, scheduler->count);
-
-        while (scheduler->ready[choice] != scheduler->frontier &&
-               !make_room(scheduler, scheduler->ready[choice]))
-            choice = best_ready(scheduler, scheduler->ready[choice]);
-        const uint32_t node = scheduler->ready[choice];
-
-        scheduler->ready[choice] = scheduler->ready[--scheduler->ready_count];
+        node = choose(scheduler, node);
         output[placed] = scheduler->run[node];
         place(scheduler, node);
     }
@@ -216,7 +244,7 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
     block->insts.capacity = block->insts.count;
     scheduler->live = (struct amounts){0};
     for (uint32_t i = 0; i < block->live_in.count; i++)
-        add_size(scheduler, &scheduler->live, block->live_in.items[i], 1);
+        add_size(scheduler, &scheduler->live, block->live_in.items[i]);
     for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
         if (!gen_ends_run(mir_inst(func, old[end])))
             continue;
@@ -239,16 +267,20 @@ static struct amounts share_room(const struct gen_unit *unit, const struct mir_f
     const uint32_t usable = layout->zones[MIR_ZONE_LANE].usable_count;
     const uint32_t spare = usable - min_u32(usable, demand + MARGIN_SLOTS);
     const uint32_t wide = func->demand[MIR_ZONE_WIDE] ? min_u32(spare / SHARE, MOST_WIDE_SLOTS) : 0;
+    const uint32_t narrow = func->demand[MIR_ZONE_NARROW] ? spare / SHARE * 2 : 0;
     const uint32_t uniform = min_u32(
         spare / SHARE * 2, MOST_UNIFORM_GRFS * unit->ctx->target->family->grf_bytes / row_bytes);
 
     /* What a subroutine takes, its callers lose. */
     if (!mir_is_kernel(&unit->mir, func) || unit->mir.uses_stack)
-        return (struct amounts){
-            {(int32_t)min_u32(demand, usable), (int32_t)func->demand[MIR_ZONE_WIDE], 0}};
-    return (struct amounts){{(int32_t)(min_u32(demand, usable) + spare - 2 * wide - uniform),
-                             (int32_t)(layout->zones[MIR_ZONE_WIDE].usable_count + wide),
-                             (int32_t)(uniform * row_bytes / DWORD_BYTES / 2)}};
+        return (struct amounts){{(int32_t)min_u32(demand, usable),
+                                 (int32_t)func->demand[MIR_ZONE_WIDE],
+                                 (int32_t)func->demand[MIR_ZONE_NARROW], 0}};
+    return (struct amounts){
+        {(int32_t)(min_u32(demand, usable) + spare - 2 * wide - narrow - uniform),
+         (int32_t)(layout->zones[MIR_ZONE_WIDE].usable_count + wide),
+         (int32_t)(layout->zones[MIR_ZONE_NARROW].usable_count + 2 * narrow),
+         (int32_t)(uniform * row_bytes / DWORD_BYTES / 2)}};
 }
 
 void gen_schedule(const struct gen_unit *unit, struct mir_func *func)

@@ -7,7 +7,7 @@ static mir_value find_constant(const struct selector *selector, const struct con
 {
     for (uint32_t i = 0; i < pool->count; i++) {
         if (pool->items[i].bits == bits &&
-            selector->func->values.items[pool->items[i].value].size_bytes == size_bytes)
+            mir_class_of(selector->func, pool->items[i].value).size == size_bytes)
             return pool->items[i].value;
     }
     return 0;
@@ -18,7 +18,7 @@ static void load_constant(struct selector *selector, struct pooled_constant cons
     const struct mir_operand dst = typed(mir_value_operand(constant.value), GEN_UD);
     const struct mir_operand low = immediate(GEN_UD, (uint32_t)constant.bits);
 
-    if (selector->func->values.items[constant.value].size_bytes > DWORD_BYTES)
+    if (mir_class_of(selector->func, constant.value).size > DWORD_BYTES)
         emit_pack(selector, dst, low, immediate(GEN_UD, (uint32_t)(constant.bits >> 32)));
     else
         emit_unary(selector, GEN_MOV, dst, low);

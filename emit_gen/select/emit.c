@@ -6,23 +6,61 @@ enum { MAX_TESTED_OPERANDS = 3, ALIGN16_BYTES = 16, TERNARY_ALIGNMENT = 8 };
 struct mir_operand new_value(struct selector *selector, enum gen_type type, bool is_varying)
 {
     const uint32_t size_bytes = max_u32(gen_type_bytes(type), DWORD_BYTES);
-    const struct mir_value_info info = {.zone = !is_varying                ? MIR_ZONE_UNIFORM
-                                                : size_bytes > DWORD_BYTES ? MIR_ZONE_WIDE
-                                                                           : MIR_ZONE_LANE,
-                                        .alignment = (uint8_t)size_bytes,
-                                        .size_bytes = (uint16_t)size_bytes};
+    const struct mir_class in_lanes = {size_bytes > DWORD_BYTES ? MIR_ZONE_WIDE : MIR_ZONE_LANE, 1,
+                                       1, 0};
+    const struct mir_class scalar = {MIR_ZONE_UNIFORM, (uint8_t)size_bytes, (uint16_t)size_bytes,
+                                     0};
 
-    return typed(mir_value_operand(mir_add_value(selector->func, info)), type);
+    return typed(mir_value_operand(mir_add_value(selector->func, is_varying ? in_lanes : scalar)),
+                 type);
 }
 
 struct mir_operand new_block(struct selector *selector, uint32_t size_bytes, uint32_t lane_bytes)
 {
-    const struct mir_value_info info = {.zone = MIR_ZONE_UNIFORM,
-                                        .alignment = (uint8_t)selector->family->grf_bytes,
-                                        .lane_bytes = (uint16_t)lane_bytes,
-                                        .size_bytes = (uint16_t)size_bytes};
+    const struct mir_class class = {MIR_ZONE_UNIFORM, (uint8_t)selector->family->grf_bytes,
+                                    (uint16_t)size_bytes, (uint16_t)lane_bytes};
 
-    return typed(mir_value_operand(mir_add_value(selector->func, info)), GEN_UD);
+    return typed(mir_value_operand(mir_add_value(selector->func, class)), GEN_UD);
+}
+
+/* A narrow slot can be half a GRF. */
+struct mir_operand new_run(struct selector *selector, enum mir_zone zone, uint32_t part_count)
+{
+    const uint32_t alignment = zone == MIR_ZONE_NARROW ? 2 : 1;
+    const struct mir_class class = {(uint8_t)zone, (uint8_t)alignment,
+                                    (uint16_t)align_u32(part_count, alignment), 0};
+
+    return mir_value_operand(mir_add_value(selector->func, class));
+}
+
+struct mir_operand emit_collect(struct selector *selector, const struct mir_operand *parts,
+                                uint32_t count)
+{
+    const enum mir_zone zone = mir_zone_of(selector->func, parts->value);
+
+    if (count == 1 && zone != MIR_ZONE_NARROW)
+        return *parts;
+    const struct mir_operand run = new_run(selector, zone, count);
+    const uint32_t size = mir_class_of(selector->func, run.value).size;
+    struct mir_operand operands[1 + MIR_MAX_RUN];
+    operands[0] = run;
+    for (uint32_t i = 0; i < size; i++)
+        operands[1 + i] = i < count ? mir_value_operand(parts[i].value) : (struct mir_operand){0};
+    emit(selector, (struct mir_inst){.op = MIR_COLLECT, .def_count = 1}, operands, 1 + size);
+    return run;
+}
+
+void emit_split(struct selector *selector, const struct mir_operand *parts, uint32_t count,
+                struct mir_operand run)
+{
+    const uint32_t size = mir_class_of(selector->func, run.value).size;
+    struct mir_operand operands[MIR_MAX_RUN + 1];
+
+    for (uint32_t i = 0; i < size; i++)
+        operands[i] = i < count ? parts[i] : (struct mir_operand){0};
+    operands[size] = run;
+    emit(selector, (struct mir_inst){.op = MIR_SPLIT, .def_count = (uint8_t)size}, operands,
+         size + 1);
 }
 
 struct mir_operand new_temporary(struct selector *selector, enum gen_type type,
@@ -119,11 +157,11 @@ struct mir_inst *emit_ternary(struct selector *selector, enum gen_opcode opcode,
     operands[1] = ternary_source(selector, a, &takes_immediate);
     operands[2] = in_register(selector, b);
     if (!varies(selector, dst)) {
-        struct mir_value_info *info = &selector->func->values.items[dst.value];
+        struct mir_class *class = &selector->func->values.items[dst.value].class;
 
-        info->alignment = (uint8_t)max_u32(info->alignment, selector->family->has_ternary_immediates
-                                                                ? TERNARY_ALIGNMENT
-                                                                : ALIGN16_BYTES);
+        class->alignment = (uint8_t)max_u32(
+            class->alignment,
+            selector->family->has_ternary_immediates ? TERNARY_ALIGNMENT : ALIGN16_BYTES);
     }
     return emit(selector, alu(opcode), operands, COUNT_OF(operands));
 }

@@ -2,7 +2,7 @@
 #include "emit_gen/lower/sequences.h"
 #include "emit_gen/select/selector.h"
 
-enum { MAX_MESSAGE_OPERANDS = 16, MAX_ACCESS_COMPONENTS = 4 };
+enum { MAX_MESSAGE_OPERANDS = 6, MAX_ACCESS_COMPONENTS = 4 };
 
 /* Whether W12 may apply, which is only known once the results have their slots. */
 static bool may_stage_results(const struct selector *selector)
@@ -34,57 +34,70 @@ static uint32_t staging_bytes(const struct selector *selector,
     return may_stage_results(selector) ? 2U * layout.result_grfs * family->grf_bytes : 0;
 }
 
-/* One value cannot be in two places of a message (M2), so it is copied for each further one. */
-static struct mir_operand distinct(struct selector *selector, const struct mir_operand *earlier,
-                                   uint32_t count, struct mir_operand operand)
+/* One value cannot be two payloads of a message (M2). */
+static struct mir_operand copy_of(struct selector *selector, struct mir_operand operand)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        if (earlier[i].value != operand.value)
-            continue;
-        const bool is_wide = mir_zone_of(selector->func, operand.value) == MIR_ZONE_WIDE;
-        const struct mir_operand copy = new_value(selector, is_wide ? GEN_UQ : GEN_UD, true);
-        struct mir_operand high = typed(operand, GEN_UD);
+    const bool is_wide = mir_zone_of(selector->func, operand.value) == MIR_ZONE_WIDE;
+    const struct mir_operand copy = new_value(selector, is_wide ? GEN_UQ : GEN_UD, true);
+    struct mir_operand high = typed(operand, GEN_UD);
 
-        high.offset_bytes = DWORD_BYTES;
-        if (is_wide)
-            emit_pack(selector, copy, typed(operand, GEN_UD), high);
-        else
-            emit_unary(selector, GEN_MOV, copy, typed(operand, GEN_UD));
-        return copy;
-    }
-    return operand;
+    high.offset_bytes = DWORD_BYTES;
+    if (is_wide)
+        emit_pack(selector, copy, typed(operand, GEN_UD), high);
+    else
+        emit_unary(selector, GEN_MOV, copy, typed(operand, GEN_UD));
+    return copy;
+}
+
+/* Makes one operand of the addresses and one of the data, and returns how many that leaves. */
+static uint32_t collect_payloads(struct selector *selector, struct gen_selected_message *message,
+                                 const struct mir_operand *rows, struct mir_operand *payloads)
+{
+    const struct mir_operand *data = rows + message->address_count;
+
+    payloads[0] = emit_collect(selector, rows, message->address_count);
+    message->address_count = 1;
+    if (message->data_count == 0)
+        return 1;
+    payloads[1] = emit_collect(selector, data, message->data_count);
+    message->data_count = 1;
+    if (payloads[1].value == payloads[0].value)
+        payloads[1] = copy_of(selector, payloads[1]);
+    return 2;
 }
 
 void emit_message(struct selector *selector, struct gen_selected_message message,
                   const struct mir_operand *operands, uint32_t count, uint32_t flags)
 {
     struct mir_operand all[MAX_MESSAGE_OPERANDS];
-    const uint32_t staging = staging_bytes(selector, &message);
-    const uint32_t def_count = message.result_count + (staging ? 1U : 0);
-    const uint32_t payload_count = (uint32_t)message.address_count + message.data_count;
-    struct mir_operand *uses = all + def_count;
+    const uint32_t staging = staging_bytes(selector, &message), row_count = message.result_count;
+    uint32_t used = 0, next = row_count;
 
-    for (uint32_t i = 0; i < message.result_count; i++) {
-        all[i] =
-            operands[i].kind == MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : operands[i];
-        all[i].flags |= i > 0 ? MIR_FOLLOWS : 0;
-    }
+    if (row_count > 1)
+        all[used++] = new_run(selector, MIR_ZONE_LANE, row_count);
+    else if (row_count == 1)
+        all[used++] =
+            operands->kind == MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : *operands;
+    message.result_count = (uint8_t)used;
     if (staging)
-        all[message.result_count] = new_block(selector, staging, 0);
-    for (uint32_t i = 0; i < count - message.result_count; i++) {
-        uses[i] = operands[message.result_count + i];
-        if (i >= payload_count || message.is_uniform)
-            continue;
-        uses[i] = distinct(selector, uses, i, uses[i]);
-        uses[i].flags |= i != 0 && i != message.address_count ? MIR_FOLLOWS : 0;
+        all[used++] = new_block(selector, staging, 0);
+    const uint32_t def_count = used;
+
+    if (!message.is_uniform) {
+        next += (uint32_t)message.address_count + message.data_count;
+        used += collect_payloads(selector, &message, operands + row_count, all + used);
     }
+    while (next < count)
+        all[used++] = operands[next++];
     vector_push(&selector->ctx->kernel, &selector->unit->messages, message);
     emit(selector,
          (struct mir_inst){.op = MIR_SEND,
                            .flags = (uint8_t)(flags | MIR_EARLY_DEFS),
                            .def_count = (uint8_t)def_count,
                            .detail = selector->unit->messages.count - 1},
-         all, count + (staging != 0));
+         all, used);
+    if (row_count > 1)
+        emit_split(selector, operands, row_count, all[0]);
 }
 
 struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)

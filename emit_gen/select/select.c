@@ -223,7 +223,7 @@ static uint32_t *copy_graph(struct selector *selector)
 
         func->blocks[id].succ_count = source->succ_count;
         for (uint32_t i = 0; i < source->succ_count; i++) {
-            func->blocks[id].succs[i] = source->succs[i];
+            func->blocks[id].succs[i] = func->blocks[id].targets[i] = source->succs[i];
             vector_push(func->arena, &func->blocks[source->succs[i]].preds, id);
         }
         for (uint32_t i = 0; i < source->preds.count; i++)
@@ -266,7 +266,7 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
     vector_reserve(func->arena, &func->insts, source->insts.count);
     vector_reserve(func->arena, &func->values, source->insts.count);
     vector_reserve(func->arena, &func->operands, 3 * (size_t)source->insts.count);
-    mir_add_value(func, (struct mir_value_info){0});
+    mir_add_value(func, (struct mir_class){0});
     selector->ctx = ctx;
     selector->family = ctx->target->family;
     selector->unit = unit;

@@ -129,6 +129,14 @@ static inline bool varies(const struct selector *selector, struct mir_operand op
 struct mir_operand new_value(struct selector *selector, enum gen_type type, bool is_varying);
 /* Registers for a message or a macro, starting on a GRF. */
 struct mir_operand new_block(struct selector *selector, uint32_t size_bytes, uint32_t lane_bytes);
+/* Slots that start on a GRF, as a payload must. */
+struct mir_operand new_run(struct selector *selector, enum mir_zone zone, uint32_t part_count);
+/* Returns a payload of the lane values: a run, or the only one itself. */
+struct mir_operand emit_collect(struct selector *selector, const struct mir_operand *parts,
+                                uint32_t count);
+/* Parts that nobody wants may be undefined. */
+void emit_split(struct selector *selector, const struct mir_operand *parts, uint32_t count,
+                struct mir_operand run);
 /* One of `type` that varies as `like` does. */
 struct mir_operand new_temporary(struct selector *selector, enum gen_type type,
                                  struct mir_operand like);
@@ -238,8 +246,8 @@ uint32_t load_flags(const struct ir_inst *inst);
 void select_memory(struct selector *selector, ir_value value);
 void select_synchronisation(struct selector *selector, ir_value value);
 /* Takes the operands in the order of struct gen_selected_message, without the staging registers,
- * and makes groups of them. An undefined result gets a register of its own. `flags` are enum
- * mir_inst_flag bits. */
+ * with a lane value for each row, which `message` counts. Results may be undefined. `flags` are
+ * enum mir_inst_flag bits. */
 void emit_message(struct selector *selector, struct gen_selected_message message,
                   const struct mir_operand *operands, uint32_t count, uint32_t flags);
 

@@ -170,8 +170,9 @@ struct mir_operand uniform_address(struct selector *selector, struct gen_message
     if (source.kind == MIR_VALUE && source.value == selector->values[address].own &&
         ir_is_integer_arithmetic(inst->op) && inst->block == selector->block &&
         selector->values[address].use_count == 1 && message->offset == 0) {
-        selector->func->values.items[source.value].size_bytes = (uint16_t)size_bytes;
-        selector->func->values.items[source.value].alignment = (uint8_t)selector->family->grf_bytes;
+        selector->func->values.items[source.value].class.size = (uint16_t)size_bytes;
+        selector->func->values.items[source.value].class.alignment =
+            (uint8_t)selector->family->grf_bytes;
         return source;
     }
     const struct mir_operand payload = new_block(selector, size_bytes, 0);

@@ -1,8 +1,9 @@
 #include "ir/machine/mir.h"
 
-mir_value mir_add_value(struct mir_func *func, struct mir_value_info info)
+mir_value mir_add_value(struct mir_func *func, struct mir_class class)
 {
-    vector_push(func->arena, &func->values, info);
+    func->has_runs |= class.zone<MIR_ZONE_UNIFORM &&class.size> 1;
+    vector_push(func->arena, &func->values, (struct mir_value_info){class, 0});
     return func->values.count - 1;
 }
 
@@ -27,14 +28,14 @@ mir_inst_id mir_add_move(struct mir_func *func, struct mir_operand to, struct mi
     return mir_add_inst(func, (struct mir_inst){.op = MIR_MOVE, .def_count = 1}, operands, 2);
 }
 
-mir_inst_id mir_add_repeat(struct mir_func *func, mir_inst_id original, uint32_t slot)
+mir_inst_id mir_add_clone(struct mir_func *func, mir_inst_id original, uint32_t slot)
 {
     const struct mir_inst inst = *mir_inst(func, original);
 
     /* With the room made first, the original's operands stay where they are. */
     vector_reserve(func->arena, &func->operands, (size_t)func->operands.count + inst.operand_count);
     const mir_inst_id id = mir_add_inst(func, inst, mir_operands(func, &inst), inst.operand_count);
-    mir_operands(func, mir_inst(func, id))->slot = slot;
+    mir_operands(func, mir_inst(func, id))->slot = (uint16_t)slot;
     return id;
 }
 

@@ -18,14 +18,27 @@ typedef uint32_t mir_inst_id;
 
 enum { DWORD_BYTES = 4 };
 
-/* A slot of a lane zone holds one value for every lane. Each lane owns the same bytes of it
- * whatever the value, so the two arms of a divergent branch may share slots. */
+/* A value's lane layout, and with it the part of the register file that holds it. A slot of a lane
+ * zone has an element for every lane. Each lane owns the same bytes of it whatever the value, so
+ * the two arms of a divergent branch may share slots. */
 enum mir_zone {
-    MIR_ZONE_LANE, /* 4 bytes a lane; narrower types take the low ones */
-    MIR_ZONE_WIDE, /* 8 bytes a lane */
+    MIR_ZONE_LANE,   /* 4 bytes a lane; narrower types take the low ones */
+    MIR_ZONE_WIDE,   /* 8 bytes a lane */
+    MIR_ZONE_NARROW, /* 2 bytes a lane */
     MIR_ZONE_UNIFORM,
+    MIR_ZONE_SPILLED, /* uniform, and in scratch: only moves and phis can name it */
 };
-enum { MIR_LANE_ZONES = MIR_ZONE_UNIFORM, MIR_SLOT_LANE_BYTES = 4 };
+enum { MIR_LANE_ZONES = MIR_ZONE_UNIFORM, MIR_ZONES = MIR_ZONE_SPILLED + 1 };
+
+/* A register class. The size and alignment count slots in a lane zone, and bytes otherwise. A lane
+ * value of several slots is a run, and each slot of it a part. */
+struct mir_class {
+    uint8_t zone; /* enum mir_zone */
+    uint8_t alignment;
+    uint16_t size;
+    uint16_t lane_bytes; /* of a uniform block: more bytes for each lane */
+};
+enum { MIR_MAX_RUN = 32, MIR_MAX_SLOTS = 256 /* of a zone */ };
 
 /* Arguments and results travel in the lane zone's first slots; further ones go through memory. */
 enum { MIR_CALL_SLOTS = 10 };
@@ -33,11 +46,8 @@ enum { MIR_CALL_SLOTS = 10 };
 enum { MIR_RETURN_BYTES = 8 };
 
 struct mir_value_info {
-    uint8_t zone;        /* enum mir_zone */
-    uint8_t alignment;   /* this and the sizes are for uniform values */
-    uint16_t lane_bytes; /* on top of size_bytes, for each lane */
-    uint16_t size_bytes;
-    uint32_t home; /* a byte from the function's uniform base, or a dword of its spill area */
+    struct mir_class class;
+    uint32_t home; /* a byte of the function's uniform area, or a dword of its spill area */
 };
 
 enum mir_operand_kind {
@@ -58,10 +68,9 @@ enum mir_fixed {
 };
 
 enum mir_operand_flag {
-    MIR_FOLLOWS = 1 << 0,   /* must be in the slot after the previous operand's */
-    MIR_PACKED = 1 << 1,    /* an array in uniform or fixed registers, with an element per lane */
-    MIR_LAST_USE = 1 << 2,  /* of a lane value; on a definition, it has no use at all */
-    MIR_IN_MEMORY = 1 << 3, /* at the value's home in the spill area, not in `slot` */
+    MIR_PACKED = 1 << 0,    /* an array in uniform or fixed registers, with an element per lane */
+    MIR_LAST_USE = 1 << 1,  /* of a lane value; on a definition, it has no use at all */
+    MIR_IN_MEMORY = 1 << 2, /* at the value's home in the spill area, not in `slot` */
 };
 
 struct mir_operand {
@@ -70,8 +79,9 @@ struct mir_operand {
     uint8_t type;   /* the machine's, as are the modifiers */
     uint8_t modifiers;
     uint8_t flags;         /* enum mir_operand_flag bits */
-    uint32_t offset_bytes; /* into the value, or into each lane's part of it */
-    uint32_t slot;         /* of a lane value, once assigned */
+    uint32_t offset_bytes; /* into the value, or into each lane's element */
+    uint16_t part;         /* of a run; an operand that stands for the whole has 0 */
+    uint16_t slot;         /* of that part, once assigned */
 };
 
 #define MIR_OPS(X)                                                                               \
@@ -79,6 +89,8 @@ struct mir_operand {
     X(ENTRY, "entry")         /* defines the parameters */                                       \
     X(MOVE, "move")           /* the allocator's: between slots, memory and uniform registers */ \
     X(SWAP, "swap")           /* the allocator's: exchanges its two uses' registers */           \
+    X(COLLECT, "collect")     /* a run from its parts */                                         \
+    X(SPLIT, "split")         /* the parts of a run */                                           \
     X(ALU, "alu")             /* one instruction, predicated if it has tests */                  \
     X(MULTIPLY, "multiply")   /* two dwords; `function` is 1 for the high half */                \
     X(CARRY, "carry")         /* low, high = low a, low b, high a, high b; addc or subb */       \
@@ -112,6 +124,9 @@ enum mir_inst_flag {
     MIR_READS_MEMORY = 1 << 3,
     MIR_ORDERED = 1 << 4, /* writes memory or synchronises: nothing with memory may cross it */
     MIR_STAGED = 1 << 5,  /* what it loads must not arrive straight in its slots */
+    MIR_TIED = 1 << 6,    /* its first definition starts as its first use, in the same slots */
+    MIR_ENDS_WITH_LOOP =
+        1 << 7, /* a loop's uniform phi that nothing reads after it, or a copy to one */
 };
 
 /* A comparison of two operands, combined with the outcome of those before it. */
@@ -135,7 +150,7 @@ struct mir_inst {
 
 enum { MIR_NO_SLOT = UINT16_MAX };
 
-/* Where a lane value is. With no slot and no copy in memory, it is repeatable. */
+/* Where a lane value is. With no slot and no copy in memory, it is rematerialised. */
 struct mir_place {
     uint16_t slot;
     bool in_memory;
@@ -147,9 +162,11 @@ struct mir_block {
     index_vector preds;
     ir_block_id succs[2];
     uint8_t succ_count;
-    index_vector edge_copies[2]; /* that its branch makes for the lanes that go each way */
+    ir_block_id
+        targets[2]; /* where its branch goes: the successors, or past those that are removed */
     bool is_uniform_branch;
-    bool is_removed; /* it was empty, and no edge leads to it any more */
+    bool is_predicated; /* it holds only copies, which the branch before it makes in its stead */
+    bool is_removed;    /* it has nothing to do, and branches go past it */
 
     index_vector live_in;            /* lane values, phis apart */
     uint32_t demand[MIR_LANE_ZONES]; /* the most slots at once; a header's covers its loop */
@@ -174,13 +191,14 @@ struct mir_func {
     const struct ir_shape *shape;
     index_vector callees; /* in the unit; may repeat */
 
-    index_vector repeatables;            /* instructions that may be repeated in place of a fill */
-    mir_value *home_leaders;             /* per value: a loop's phi whose home it shares, or 0 */
-    mir_inst_id *definitions;            /* per value */
-    struct mir_range *ranges;            /* per value */
-    uint32_t *fixed_last_use;            /* per enum mir_fixed, as a position; 0: none */
-    uint32_t demand[MIR_LANE_ZONES];     /* callees' slots included */
-    uint32_t least_wide_slots;           /* that one instruction needs */
+    index_vector rematerialisable;        /* instructions that may run again in place of a fill */
+    mir_value *home_leaders;              /* per value: a loop's phi whose home it shares, or 0 */
+    mir_inst_id *definitions;             /* per value */
+    struct mir_range *ranges;             /* per value */
+    uint32_t *fixed_last_use;             /* per enum mir_fixed, as a position; 0: none */
+    uint32_t demand[MIR_LANE_ZONES];      /* callees' slots included */
+    uint32_t least_slots[MIR_LANE_ZONES]; /* that one instruction needs */
+    bool has_runs;
     uint32_t slots_used[MIR_LANE_ZONES]; /* from 0: what a call to it clobbers */
     uint32_t uniform_base_byte, uniform_bytes;
 
@@ -236,20 +254,25 @@ static inline struct mir_operand *mir_operands(const struct mir_func *func,
     return func->operands.items + inst->first_operand;
 }
 
+static inline struct mir_class mir_class_of(const struct mir_func *func, mir_value value)
+{
+    return func->values.items[value].class;
+}
+
 static inline enum mir_zone mir_zone_of(const struct mir_func *func, mir_value value)
 {
-    return (enum mir_zone)func->values.items[value].zone;
+    return (enum mir_zone)func->values.items[value].class.zone;
 }
 
 static inline bool mir_is_lane_value(const struct mir_func *func, const struct mir_operand *operand)
 {
-    return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) != MIR_ZONE_UNIFORM;
+    return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) < MIR_ZONE_UNIFORM;
 }
 
 static inline bool mir_is_uniform_value(const struct mir_func *func,
                                         const struct mir_operand *operand)
 {
-    return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) == MIR_ZONE_UNIFORM;
+    return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) >= MIR_ZONE_UNIFORM;
 }
 
 static inline bool mir_is_kernel(const struct mir_unit *unit, const struct mir_func *func)
@@ -257,25 +280,51 @@ static inline bool mir_is_kernel(const struct mir_unit *unit, const struct mir_f
     return unit->has_kernel && func == &unit->funcs[unit->func_count - 1];
 }
 
+/* The first of its instructions that become code in the block itself. */
+static inline uint32_t mir_first_lowered(const struct mir_block *block)
+{
+    return block->is_predicated ? block->insts.count - 1 : block->phi_count;
+}
+
 static inline uint32_t mir_zone_lane_bytes(enum mir_zone zone)
 {
-    return zone == MIR_ZONE_WIDE ? 2 * MIR_SLOT_LANE_BYTES : MIR_SLOT_LANE_BYTES;
+    return zone == MIR_ZONE_LANE ? DWORD_BYTES : zone == MIR_ZONE_WIDE ? 2 * DWORD_BYTES : 2;
 }
 
-static inline uint32_t mir_uniform_bytes(const struct mir_value_info *info, uint32_t width)
+/* What one slot takes of each lane's scratch. */
+static inline uint32_t mir_spill_dwords(enum mir_zone zone)
 {
-    return align_u32(info->size_bytes + info->lane_bytes * width, info->alignment);
+    return zone == MIR_ZONE_WIDE ? 2 : 1;
 }
 
-/* How many operands, from this one, must be in consecutive slots. */
-static inline uint32_t mir_group_size(const struct mir_operand *first,
-                                      const struct mir_operand *end)
+/* For each lane, of so many slots in each lane zone. */
+static inline uint32_t mir_lane_bytes(const uint32_t slots[MIR_LANE_ZONES])
 {
-    uint32_t size = 1;
+    uint32_t bytes = 0;
 
-    while (first + size < end && first[size].flags & MIR_FOLLOWS)
-        size++;
-    return size;
+    for (enum mir_zone zone = 0; zone < MIR_ZONE_UNIFORM; zone++)
+        bytes += slots[zone] * mir_zone_lane_bytes(zone);
+    return bytes;
+}
+
+static inline uint32_t mir_uniform_bytes(struct mir_class class, uint32_t width)
+{
+    return align_u32(class.size + class.lane_bytes * width, class.alignment);
+}
+
+static inline bool mir_is_run(const struct mir_func *func, const struct mir_operand *operand)
+{
+    return mir_is_lane_value(func, operand) && mir_class_of(func, operand->value).size > 1;
+}
+
+/* A part of a lane value whose first is in `slot`, or with MIR_NO_SLOT in memory. */
+static inline struct mir_operand mir_placed(mir_value value, uint32_t part, uint32_t slot)
+{
+    return (struct mir_operand){.kind = MIR_VALUE,
+                                .value = value,
+                                .flags = slot == MIR_NO_SLOT ? MIR_IN_MEMORY : 0,
+                                .part = (uint16_t)part,
+                                .slot = (uint16_t)(slot == MIR_NO_SLOT ? slot : slot + part)};
 }
 
 static inline struct mir_operand mir_value_operand(mir_value value)
@@ -283,13 +332,13 @@ static inline struct mir_operand mir_value_operand(mir_value value)
     return (struct mir_operand){.kind = MIR_VALUE, .value = value};
 }
 
-mir_value mir_add_value(struct mir_func *func, struct mir_value_info info);
+mir_value mir_add_value(struct mir_func *func, struct mir_class class);
 /* Returns an instruction that is in no block yet. The operands must not be the function's own. */
 mir_inst_id mir_add_inst(struct mir_func *func, struct mir_inst inst,
                          const struct mir_operand *operands, uint32_t operand_count);
 mir_inst_id mir_add_move(struct mir_func *func, struct mir_operand to, struct mir_operand from);
-/* Repeats an instruction with one definition, into a slot. */
-mir_inst_id mir_add_repeat(struct mir_func *func, mir_inst_id original, uint32_t slot);
+/* Copies an instruction with one definition, into a slot. */
+mir_inst_id mir_add_clone(struct mir_func *func, mir_inst_id original, uint32_t slot);
 uint32_t mir_pred_index(const struct mir_block *block, ir_block_id pred);
 
 #endif

@@ -17,7 +17,7 @@ static const char *graph_of(struct context *ctx, const struct mir_func *func)
             continue;
         text_format(&text, "%s%u", id ? " " : "", id);
         for (uint32_t i = 0; i < block->succ_count; i++)
-            text_format(&text, "%c%u", i ? ',' : '>', block->succs[i]);
+            text_format(&text, "%c%u", i ? ',' : '>', block->targets[i]);
     }
     return text_string(&text);
 }
@@ -51,7 +51,7 @@ DEVICE_TEST(split_edge_goes_and_its_branch_is_forwarded, "tgllp")
 
     assert_int_equal(coalesce(unit), 1);
     assert_true(func->blocks[empty].is_removed);
-    assert_int_equal(func->blocks[0].succs[1], func->block_count - 1);
+    assert_int_equal(func->blocks[0].targets[1], func->block_count - 1);
     assert_int_equal(count_in_code(unit, "goto"), 1);
     assert_int_equal(count_in_code(unit, "join"), 1);
 }

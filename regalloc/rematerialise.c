@@ -3,58 +3,58 @@
 #include "regalloc/internal.h"
 
 /* One that a loop defines may have changed by the time that it is read again. */
-static void mark_steady_values(const struct mir_func *func, const struct mir_block *block,
-                               bool *is_steady)
+static void mark_invariants(const struct mir_func *func, const struct mir_block *block,
+                            bool *is_invariant)
 {
     for (uint32_t i = 0; i < block->insts.count; i++) {
         const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
         const struct mir_operand *def = mir_operands(func, inst);
 
         if (inst->def_count > 0 && mir_is_uniform_value(func, def))
-            is_steady[def->value] =
-                func->values.items[def->value].size_bytes <= 2 * MIR_SLOT_LANE_BYTES;
+            is_invariant[def->value] = mir_class_of(func, def->value).size <= 2 * DWORD_BYTES;
     }
 }
 
-static bool can_repeat(const struct mir_func *func, const struct mir_inst *inst,
-                       const bool *is_steady)
+static bool can_rematerialise(const struct mir_func *func, const struct mir_inst *inst,
+                              const bool *is_invariant)
 {
     const struct mir_operand *operands = mir_operands(func, inst);
 
-    if (inst->op != MIR_ALU || inst->test_count != 0 || !mir_is_lane_value(func, operands))
+    if (inst->op != MIR_ALU || inst->test_count != 0 || inst->flags & MIR_TIED ||
+        !mir_is_lane_value(func, operands) || mir_is_run(func, operands))
         return false;
     for (uint32_t k = 1; k < inst->operand_count; k++) {
-        if (operands[k].kind == MIR_VALUE && !is_steady[operands[k].value])
+        if (operands[k].kind == MIR_VALUE && !is_invariant[operands[k].value])
             return false;
     }
     return true;
 }
 
-void regalloc_allow_repeats(struct context *ctx, struct mir_unit *unit)
+void regalloc_allow_rematerialisation(struct context *ctx, struct mir_unit *unit)
 {
     for (uint32_t f = 0; f < unit->func_count; f++) {
         struct mir_func *func = &unit->funcs[f];
-        bool *is_steady = arena_array(&ctx->scratch, bool, func->values.count);
+        bool *is_invariant = arena_array(&ctx->scratch, bool, func->values.count);
 
         for (ir_block_id id = 0; id < func->block_count; id++) {
             const struct mir_block *block = &func->blocks[id];
 
             if (func->shape->blocks[id].loop == IR_NO_INDEX)
-                mark_steady_values(func, block, is_steady);
+                mark_invariants(func, block, is_invariant);
             for (uint32_t i = 0; i < block->insts.count; i++) {
                 const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
 
-                if (can_repeat(func, inst, is_steady))
-                    vector_push(func->arena, &func->repeatables, block->insts.items[i]);
+                if (can_rematerialise(func, inst, is_invariant))
+                    vector_push(func->arena, &func->rematerialisable, block->insts.items[i]);
             }
         }
     }
 }
 
-void keep_sources_for_repeats(struct mir_func *func)
+void keep_rematerialised_sources(struct mir_func *func)
 {
-    for (uint32_t i = 0; i < func->repeatables.count; i++) {
-        const struct mir_inst *inst = mir_inst(func, func->repeatables.items[i]);
+    for (uint32_t i = 0; i < func->rematerialisable.count; i++) {
+        const struct mir_inst *inst = mir_inst(func, func->rematerialisable.items[i]);
         const struct mir_operand *operands = mir_operands(func, inst);
         const uint32_t last = func->ranges[operands->value].last;
 
