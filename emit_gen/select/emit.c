@@ -1,7 +1,7 @@
 /* Adds values and instructions to the function that is being selected. */
 #include "emit_gen/select/selector.h"
 
-enum { MAX_TESTED_OPERANDS = 3, ALIGN16_BYTES = 16, TERNARY_ALIGNMENT = 8 };
+enum { ALIGN16_BYTES = 16, TERNARY_ALIGNMENT = 8 };
 
 struct mir_operand new_value(struct selector *selector, enum gen_type type, bool is_varying)
 {

@@ -281,6 +281,7 @@ static ir_value find_low_half(const struct selector *selector, ir_value high)
     const bool is_sum = inst->op == IR_ADD_HIGH;
 
     if (low->op != (is_sum ? IR_ADD : IR_SUB) || !selector->values[previous].own ||
+        selector->values[previous].is_emitted ||
         selector->shape->is_varying[previous] != selector->shape->is_varying[high])
         return IR_NONE;
     return (low->args[0] == inst->args[0] && low->args[1] == inst->args[1]) ||

@@ -10,7 +10,7 @@
 
 #include "emit_gen/unit.h"
 
-enum { MAX_POOLED_CONSTANTS = 48 };
+enum { MAX_POOLED_CONSTANTS = 48, MAX_TESTED_OPERANDS = 5 };
 
 /* A uniform load's share of a block read. All zero if it is on its own. */
 struct block_part {

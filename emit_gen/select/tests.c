@@ -203,6 +203,67 @@ static bool changes_sign(const struct selector *selector, ir_value value)
     return inst_of(selector, value)->op == IR_FNEG || inst_of(selector, value)->op == IR_FABS;
 }
 
+/* Extensions, signs and ids are folded into their users, and a tie would make them take a slot. */
+static bool is_own_register(const struct ir_inst *inst)
+{
+    return !ir_op_is(inst->op, IR_CLASS_CAST) && !ir_op_is(inst->op, IR_CLASS_SIGN) &&
+           inst->op != IR_WORKITEM;
+}
+
+/* Whether the choice is between `old` and an operation on it, which are wanted for nothing else. */
+static bool is_update(const struct selector *selector, ir_value choice, ir_value updated,
+                      ir_value old)
+{
+    const struct ir_inst *inst = inst_of(selector, updated);
+
+    switch (inst->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_FADD:
+    case IR_FMUL:
+    case IR_FMA: break;
+    default: return false;
+    }
+    return (inst->type == IR_I32 || inst->type == IR_F32) && selector->shape->is_varying[old] &&
+           selector->values[old].use_count == 2 && is_own_register(inst_of(selector, old)) &&
+           can_absorb(selector, choice, updated, inst->op) &&
+           (inst->args[0] == old || inst->args[1] == old || inst->args[2] == old);
+}
+
+/* c ? x + y : x needs no selection: the sum runs under the predicate, tied to x. */
+static bool select_update(struct selector *selector, ir_value choice, bool when)
+{
+    const struct ir_inst *inst = inst_of(selector, choice);
+    const ir_value updated = inst->args[2 - when], old = inst->args[1 + when];
+
+    if (!is_update(selector, choice, updated, old) || same_bits(selector, old) != old)
+        return false;
+    const struct mir_operand dst = own(selector, choice), result = own(selector, updated);
+    struct predicate predicate = select_predicate(selector, inst->args[0]);
+
+    predicate.is_inverted ^= !when;
+    (inst->type == IR_F32 ? select_float : select_integer)(selector, updated);
+    selector->values[updated].is_emitted = true;
+    struct mir_inst last = *mir_inst(selector->func, vector_last(&selector->output));
+    struct mir_operand operands[MAX_TESTED_OPERANDS], *plain = mir_operands(selector->func, &last);
+
+    if (last.op != MIR_ALU || last.test_count || last.condition || plain->value != result.value) {
+        emit_choice(selector, typed(dst, GEN_D), predicate, typed(result, GEN_D),
+                    typed(use(selector, old), GEN_D));
+        return true;
+    }
+    operands[0] = typed(dst, plain->type);
+    memcpy(operands + 2, plain + 1, (last.operand_count - 1) * sizeof *plain);
+    selector->output.count--;
+    operands[1] = typed(use_lanes(selector, old), GEN_UD);
+    last.flags |= MIR_TIED;
+    emit_tested(selector, last, operands, last.operand_count + 1, &predicate);
+    return true;
+}
+
 void select_choice(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
@@ -213,6 +274,8 @@ void select_choice(struct selector *selector, ir_value value)
     struct mir_operand dst = own(selector, value), choices[2];
 
     ensure(selector->ctx, inst->type != IR_I64);
+    if (select_update(selector, value, true) || select_update(selector, value, false))
+        return;
     for (uint32_t i = 0; i < 2; i++) {
         if (as_floats)
             choices[i] = use_float(selector, inst->args[1 + i]);

@@ -206,9 +206,9 @@ DEVICE_TEST(checker_refuses_every_use_moved_to_another_slot, "tgllp")
 
         if (inst->op != MIR_MULTIPLY || !mir_is_lane_value(func, use))
             continue;
-        use->slot += unit->mir.layout.zones[MIR_ZONE_LANE].slot_count;
+        use->slot += (uint16_t)unit->mir.layout.zones[MIR_ZONE_LANE].slot_count;
         assert_false(passes(unit));
-        use->slot -= unit->mir.layout.zones[MIR_ZONE_LANE].slot_count;
+        use->slot -= (uint16_t)unit->mir.layout.zones[MIR_ZONE_LANE].slot_count;
         use->slot ^= 1;
         assert_false(passes(unit));
         use->slot ^= 1;
