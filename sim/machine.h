@@ -140,6 +140,7 @@ struct timeline {
 
 struct group {
     uint32_t id[3];
+    uint32_t subslice;
     uint32_t unfinished; /* threads; 0 means that this slot is free */
     uint32_t started;
     uint32_t arrived; /* at the barrier */
@@ -214,6 +215,7 @@ struct sim {
     struct sim_allocation allocations[CACHED_ALLOCATIONS];
     uint32_t last_allocation, next_allocation;
     struct saved_shadow saved;
+    struct caches *caches; /* null without `has_caches` */
     uint64_t thread_cycles, unit_cycles[UNIT_COUNT];
 
     struct group groups[MAX_RESIDENT_GROUPS];

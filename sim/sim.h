@@ -12,7 +12,10 @@
 struct sim;
 struct sim_platform;
 
-/* One allocation of GPU memory and where the host keeps it. */
+enum { SIM_LINE_BYTES = 64 };
+
+/* One allocation of GPU memory and where the host keeps it. With `has_caches`, the host's copy of
+ * any that messages reach must consist of whole, aligned lines. */
 struct sim_allocation {
     uint64_t address;
     uint64_t size;
@@ -54,6 +57,7 @@ struct sim_options {
     bool unchecked;
     bool strict;                 /* also applies the rules that IGC's own code breaks */
     bool run_skipped_blocks;     /* enters them with no lanes, on devices with fused EUs */
+    bool has_caches;             /* otherwise every thread sees every write at once */
     bool estimate_cycles;        /* fills in sim_counts.cycles, at some cost in speed */
     uint64_t seed;               /* 0 runs threads in order; other values interleave them */
     uint64_t instruction_budget; /* per thread; 0 means SIM_DEFAULT_BUDGET */
@@ -62,6 +66,12 @@ struct sim_options {
 };
 
 enum { SIM_DEFAULT_BUDGET = 200000000, SIM_MAX_INLINE_BYTES = 64 };
+
+/* The fields of a surface state, or of STATE_BASE_ADDRESS, that decide what L1 keeps. */
+struct sim_cache_state {
+    uint8_t mocs;       /* the index of the memory object control state */
+    uint8_t l1_control; /* from Xe-HPG on */
+};
 
 /* A walker command with its interface descriptor and state. Addresses are GPU addresses. */
 struct sim_dispatch {
@@ -98,6 +108,7 @@ struct sim_dispatch {
     uint64_t bindless_sampler_base;
     uint64_t binding_table; /* its entries are offsets from surface_base */
     uint64_t sampler_table;
+    struct sim_cache_state stateless_cache;
 
     /* The simulator keeps scratch contents itself, so no address is needed. From Xe-HPG on, r0.5
      * names the surface state at surface_base + scratch_surface. */

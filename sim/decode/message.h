@@ -57,6 +57,25 @@ enum sim_atomic {
     SIM_ATOMIC_FCAS,
 };
 
+/* What an access does with L1. */
+enum sim_l1_policy {
+    SIM_L1_FROM_STATE,
+    SIM_L1_UNCACHED,
+    SIM_L1_CACHED,    /* loads are; stores go on to L3 */
+    SIM_L1_READ_ONCE, /* a load invalidates the line that it reads */
+    SIM_L1_WRITE_BACK,
+};
+
+/* Both as LSC encodes them. Wider scopes follow the tile. */
+enum sim_scope { SIM_SCOPE_GROUP, SIM_SCOPE_SUBSLICE, SIM_SCOPE_TILE };
+enum sim_flush {
+    SIM_FLUSH_NONE,
+    SIM_FLUSH_EVICT,
+    SIM_FLUSH_INVALIDATE,
+    SIM_FLUSH_DISCARD,
+    SIM_FLUSH_CLEAN,
+};
+
 /* The payload is src0 followed by src1: the header, addresses and data, each in whole GRFs. An HDC
  * message may split it anywhere; LSC has its addresses in src0 and its data in src1. */
 struct sim_message {
@@ -64,6 +83,7 @@ struct sim_message {
     enum sim_address_space space;
     enum sim_layout layout;
     enum sim_atomic atomic;
+    enum sim_l1_policy l1_policy;
     bool is_lsc, has_header;
     uint32_t surface;
     int32_t offset;          /* bytes, added to every address */
@@ -84,7 +104,8 @@ struct sim_message {
     uint8_t result_grfs;     /* likewise, but a load or atomic may return none */
     struct {
         bool covers_slm, covers_global;
-        uint8_t scope, flush; /* LSC, as encoded */
+        bool flushes_l3_data; /* HDC */
+        uint8_t scope, flush; /* enum sim_scope (LSC only) and enum sim_flush */
     } fence;
     struct {
         uint8_t operation; /* descriptor bits 16:12 */

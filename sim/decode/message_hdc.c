@@ -126,6 +126,8 @@ static const char *decode_fence(const struct sim_descriptors *d, struct sim_mess
     message->kind = SIM_MSG_FENCE;
     message->fence.covers_global = !is_slm;
     message->fence.covers_slm = is_slm || d->platform->family == SIM_GEN9;
+    message->fence.flush = sim_desc_field(d, 8, 8) ? SIM_FLUSH_INVALIDATE : SIM_FLUSH_NONE;
+    message->fence.flushes_l3_data = sim_desc_field(d, 12, 12);
     message->result_grfs = (uint8_t)sim_desc_field(d, 13, 13);
     return NULL;
 }

@@ -75,6 +75,19 @@ static const char *decode_data(const struct sim_descriptors *d, struct sim_messa
                : "a reserved data size or an empty channel mask";
 }
 
+/* The bit that Xe2 adds below these concerns only L3. Streaming is a hint about what to replace. */
+static enum sim_l1_policy l1_policy(const struct sim_descriptors *d, enum sim_message_kind kind)
+{
+    static const uint8_t loads[8] = {SIM_L1_FROM_STATE, SIM_L1_UNCACHED, SIM_L1_UNCACHED,
+                                     SIM_L1_CACHED,     SIM_L1_CACHED,   SIM_L1_CACHED,
+                                     SIM_L1_CACHED,     SIM_L1_READ_ONCE};
+    static const uint8_t stores[8] = {SIM_L1_FROM_STATE, SIM_L1_UNCACHED,  SIM_L1_UNCACHED,
+                                      SIM_L1_CACHED,     SIM_L1_CACHED,    SIM_L1_WRITE_BACK,
+                                      SIM_L1_WRITE_BACK, SIM_L1_WRITE_BACK};
+
+    return (kind == SIM_MSG_LOAD ? loads : stores)[sim_desc_field(d, 19, 17)];
+}
+
 static const char *decode_access(const struct sim_descriptors *d, struct sim_message *message,
                                  enum operation operation)
 {
@@ -99,6 +112,7 @@ static const char *decode_access(const struct sim_descriptors *d, struct sim_mes
         return "LSC addresses of under 32 bits are not supported";
     message->cache_policy =
         (uint8_t)sim_desc_field(d, 19, d->platform->family >= SIM_XE2 ? 16 : 17);
+    message->l1_policy = l1_policy(d, message->kind);
     return decode_data(d, message,
                        operation == LSC_LOAD_CHANNELS || operation == LSC_STORE_CHANNELS);
 }
@@ -129,6 +143,7 @@ const char *sim_decode_lsc(const struct sim_descriptors *d, struct sim_message *
         d->inst->send.sfid == SIM_SFID_TGM && d->platform->family >= SIM_XE2) {
         message->kind = operation == LSC_LOAD_RECTANGLE ? SIM_MSG_LOAD : SIM_MSG_STORE;
         message->layout = SIM_LAYOUT_MEDIA_BLOCK;
+        message->l1_policy = l1_policy(d, message->kind);
         message->has_header = true;
         return NULL;
     }

@@ -13,8 +13,8 @@ void settings_format(const struct settings *settings, char text[SETTINGS_TEXT_BY
 {
     const struct sim_options *options = &settings->simulator;
 
-    snprintf(text, SETTINGS_TEXT_BYTES, "%d %d %d %d %d %" PRIu64 " %" PRIu64 " %s",
-             options->unchecked, options->strict, options->run_skipped_blocks,
+    snprintf(text, SETTINGS_TEXT_BYTES, "%d %d %d %d %d %d %" PRIu64 " %" PRIu64 " %s",
+             options->unchecked, options->strict, options->run_skipped_blocks, options->has_caches,
              options->estimate_cycles, (int)options->math_error, options->seed,
              options->instruction_budget, settings->model->name);
 }
@@ -35,6 +35,7 @@ bool settings_parse(const char *text, struct settings *settings)
     options->unchecked = next_number(&text);
     options->strict = next_number(&text);
     options->run_skipped_blocks = next_number(&text);
+    options->has_caches = next_number(&text);
     options->estimate_cycles = next_number(&text);
     options->math_error = (enum sim_math_error)next_number(&text);
     options->seed = next_number(&text);

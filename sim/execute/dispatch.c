@@ -12,13 +12,19 @@ enum {
     ORDERED_TURN = 100000,
     LONGEST_SEEDED_TURN = 96,
     SLM_FILLER = 0xA5,
+    /* In instructions. Not every wait looks like polling a line: the host may be the one waiting.
+     */
+    LONGEST_CACHING = 1 << 22,
 };
+
+_Static_assert((int)MAX_RESIDENT_GROUPS <= USED_SUBSLICES, "resident groups share no subslice");
 
 struct schedule {
     uint64_t next_group, group_count;
     uint32_t resident_groups;
     uint32_t slot_count; /* threads beyond it are free */
     uint32_t next_slot;
+    uint64_t caches_emptied_at;
 };
 
 struct sim *sim_create(const struct sim_platform *platform, const struct sim_host *host,
@@ -28,6 +34,10 @@ struct sim *sim_create(const struct sim_platform *platform, const struct sim_hos
 
     if (!sim)
         return NULL;
+    if (options->has_caches && !(sim->caches = sim_create_caches())) {
+        free(sim);
+        return NULL;
+    }
     sim->platform = platform;
     sim->host = *host;
     sim->options = *options;
@@ -51,6 +61,7 @@ void sim_destroy(struct sim *sim)
         free(sim->groups[i].slm);
     sim_forget_saved_registers(sim);
     sim_free_ops(sim);
+    free(sim->caches);
     free(sim);
 }
 
@@ -77,6 +88,8 @@ static void begin_group(struct sim *sim, struct group *group, uint64_t number)
         sim_refuse(sim, "out of memory");
         return;
     }
+    group->subslice =
+        (uint32_t)(sim->options.seed ? (uint64_t)(group - sim->groups) : number % USED_SUBSLICES);
     memset(slm, SLM_FILLER, dispatch->slm_bytes);
     for (uint32_t i = 0; i < 3; i++) {
         group->id[i] = dispatch->group_start[i] + (uint32_t)(number % groups_along(dispatch, i));
@@ -103,9 +116,11 @@ static struct thread *start_thread(struct sim *sim, struct schedule *schedule, s
 
     schedule->slot_count = max_u32(schedule->slot_count, slot + 1);
     thread->sim = sim;
-    thread->slot = slot;
     thread->group = group;
     thread->index = group->started++;
+    /* Private memory is found by hardware thread, so no two subslices may have the same ones. */
+    thread->slot = group->subslice * sim->dispatch.threads_per_group +
+                   (sim->options.seed ? thread->index : slot);
     return sim_start_thread(thread) ? thread : NULL;
 }
 
@@ -151,6 +166,13 @@ static void report_deadlock(struct sim *sim, const struct schedule *schedule)
     }
 }
 
+static void empty_caches(struct sim *sim, struct schedule *schedule)
+{
+    if (sim->caches)
+        sim_empty_caches(sim->caches);
+    schedule->caches_emptied_at = sim->counts.instructions;
+}
+
 static void run_groups(struct sim *sim, struct schedule *schedule)
 {
     const bool is_seeded = sim->options.seed != 0;
@@ -166,7 +188,10 @@ static void run_groups(struct sim *sim, struct schedule *schedule)
             sim_run_thread(thread, ORDERED_TURN);
         else if (!group)
             sim_run_thread(thread, 1 + random_below(sim, LONGEST_SEEDED_TURN));
+        if (sim->counts.instructions - schedule->caches_emptied_at >= LONGEST_CACHING)
+            empty_caches(sim, schedule);
     }
+    empty_caches(sim, schedule);
     report_deadlock(sim, schedule);
 }
 

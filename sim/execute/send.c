@@ -42,7 +42,8 @@ static void deliver(const struct transfer *transfer)
         else
             sim_access_memory(transfer);
         break;
-    case SIM_MSG_FENCE: /* every access has already happened */
+    case SIM_MSG_FENCE:
+        sim_fence(transfer);
         memset(thread->unwritten + transfer->result_at, 0, transfer->result_bytes);
         break;
     case SIM_MSG_BARRIER: sim_signal_barrier(transfer); break;
@@ -90,10 +91,12 @@ static void send(struct thread *thread, const struct sim_inst *inst,
 {
     struct sim *sim = thread->sim;
     const uint32_t grf_bytes = sim->platform->grf_bytes;
+    struct cache_port port = {0};
     struct transfer transfer = {
         .thread = thread,
         .inst = inst,
         .message = message,
+        .port = &port,
         .lanes = lanes,
         .grf_bytes = grf_bytes,
         .addresses = message->has_header ? grf_bytes : 0,

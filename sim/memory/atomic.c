@@ -52,16 +52,20 @@ void sim_apply_atomic(const struct transfer *transfer, uint32_t lane, uint8_t *m
     const struct sim_message *message = transfer->message;
     const uint32_t size = message->memory_bytes;
     const uint32_t at = lane * message->register_bytes;
-    const uint64_t old = load_element(memory, size);
     uint64_t operands[2] = {0};
+    uint64_t old = 0;
 
+    if (memory) {
+        sim_prepare_atomic(transfer->port, memory);
+        old = load_element(memory, size);
+    }
     for (uint32_t i = 0; i < message->operand_count; i++)
         operands[i] = sim_read_payload(
             transfer, transfer->data + i * message->component_grfs * transfer->grf_bytes + at, size,
             "the operand");
     const uint64_t value = new_value(message->atomic, size, old, operands);
 
-    if (value != old)
+    if (memory && value != old)
         store_element(memory, size, value);
     sim_write_result(transfer, at, message->register_bytes,
                      message->atomic == SIM_ATOMIC_PREDEC ? value : old, 0);

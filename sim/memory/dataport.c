@@ -78,6 +78,7 @@ static bool buffer_region(const struct transfer *transfer, struct region *region
     *region =
         (struct region){REGION_BUFFER, surface.address,
                         surface.type == SURFACE_NULL ? 0 : surface.size[0] * surface.pitch, 0};
+    sim_route_through_cache(transfer, surface.cache_state);
     return true;
 }
 
@@ -197,14 +198,18 @@ static inline void load(const struct transfer *transfer, const struct region *re
     const struct span span = find_span(thread, region, offset, size);
     /* LSC clears the rest of a wider element; HDC promises nothing. */
     uint64_t unwritten = message->is_lsc ? 0 : ~low_mask(size * 8);
+    uint8_t bytes[8] = {0};
 
+    if (span.host && size == 4) /* a constant size makes the common case a single move */
+        sim_port_load(transfer->port, span.host, 4, bytes);
+    else if (span.host)
+        sim_port_load(transfer->port, span.host, size, bytes);
     if (span.host && region->kind == REGION_SCRATCH)
         unwritten |=
             ~load_element(thread->scratch_written + span.address, size) & low_mask(size * 8);
     else if (region->kind == REGION_GLOBAL && thread->sim->saved.count)
         unwritten |= sim_saved_unwritten(thread->sim, span.address, size);
-    sim_write_result(transfer, at, message->register_bytes,
-                     span.host ? load_element(span.host, size) : 0, unwritten);
+    sim_write_result(transfer, at, message->register_bytes, load_element(bytes, size), unwritten);
 }
 
 /* The bytes that may belong to the fourth element of a three-element vector, which IGC stores. */
@@ -233,7 +238,10 @@ static inline void store(const struct transfer *transfer, const struct region *r
 
     if (!span.host)
         return;
-    store_element(span.host, size, load_element(thread->registers + place, size));
+    if (size == 4)
+        sim_port_store(transfer->port, span.host, 4, thread->registers + place);
+    else
+        sim_port_store(transfer->port, span.host, size, thread->registers + place);
     if (region->kind == REGION_SCRATCH) {
         store_element(thread->scratch_written + span.address, size, ~unwritten);
         return;
@@ -269,9 +277,8 @@ static void run_atomics(const struct transfer *transfer, const struct region *re
     for_each_bit (lane, transfer->lanes) {
         const struct span span =
             find_span(transfer->thread, region, offsets[lane], message->memory_bytes);
-        uint8_t nowhere[8] = {0};
 
-        sim_apply_atomic(transfer, lane, span.host ? span.host : nowhere);
+        sim_apply_atomic(transfer, lane, span.host);
     }
 }
 
@@ -322,10 +329,10 @@ static bool copy_dwords(const struct transfer *transfer, const struct region *re
             uint8_t *memory = host + (offsets[lane] - lowest);
 
             if (is_load) {
-                store_u32(thread->registers + place, load_u32(memory));
+                sim_port_load(transfer->port, memory, 4, thread->registers + place);
                 store_u32(thread->unwritten + place, 0);
             } else {
-                store_u32(memory, load_u32(thread->registers + place));
+                sim_port_store(transfer->port, memory, 4, thread->registers + place);
                 unwritten |= load_u32(thread->unwritten + place);
             }
         }
@@ -419,6 +426,8 @@ void sim_access_memory(const struct transfer *transfer)
         return;
     if (!find_region(transfer, &region))
         return;
+    if (region.kind == REGION_GLOBAL)
+        sim_route_through_cache(transfer, transfer->thread->sim->dispatch.stateless_cache);
     if (transfer->message->layout == SIM_LAYOUT_SCATTERED)
         run_scattered(transfer, &region);
     else

@@ -2,59 +2,60 @@
 #include "sim/memory/image.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "sim/execute/rounding.h"
 
 enum { SELECT_ONE = 1, SELECT_RED = 4, ALPHA = 3, FLOAT_ONE = 0x3F800000 };
 
 /* Formats whose codes follow each other in the order of enum channel_kind. */
-#define FOUR_KINDS(code, fields, ...)                                                   \
-    {(code), UNORM, {__VA_ARGS__}, fields}, {(code) + 1, SNORM, {__VA_ARGS__}, fields}, \
-        {(code) + 2, SINT, {__VA_ARGS__}, fields},                                      \
-    {                                                                                   \
-        (code) + 3, UINT, {__VA_ARGS__}, fields                                         \
+#define FOUR_KINDS(code, fields, ...)                                \
+    {(code), UNORM, {__VA_ARGS__}, fields, READ_FROM_GEN12},         \
+        {(code) + 1, SNORM, {__VA_ARGS__}, fields, READ_FROM_GEN12}, \
+        {(code) + 2, SINT, {__VA_ARGS__}, fields, TYPED_ALWAYS},     \
+    {                                                                \
+        (code) + 3, UINT, {__VA_ARGS__}, fields, TYPED_ALWAYS        \
     }
 
+/* The last column is from the table in Mesa's isl_format.c. */
 static const struct pixel_format formats[] = {
-    {0x000, FLOAT, {32, 32, 32, 32}, "0123"},
-    {0x001, SINT, {32, 32, 32, 32}, "0123"},
-    {0x002, UINT, {32, 32, 32, 32}, "0123"},
+    {0x000, FLOAT, {32, 32, 32, 32}, "0123", TYPED_ALWAYS},
+    {0x001, SINT, {32, 32, 32, 32}, "0123", TYPED_ALWAYS},
+    {0x002, UINT, {32, 32, 32, 32}, "0123", TYPED_ALWAYS},
     FOUR_KINDS(0x080, "0123", 16, 16, 16, 16),
-    {0x084, FLOAT, {16, 16, 16, 16}, "0123"},
-    {0x085, FLOAT, {32, 32}, "01--"},
-    {0x086, SINT, {32, 32}, "01--"},
-    {0x087, UINT, {32, 32}, "01--"},
-    {0x0C0, UNORM, {8, 8, 8, 8}, "2103"},
-    {0x0C1, SRGB, {8, 8, 8, 8}, "2103"},
-    {0x0C2, UNORM, {10, 10, 10, 2}, "0123"},
-    {0x0C7, UNORM, {8, 8, 8, 8}, "0123"},
-    {0x0C8, SRGB, {8, 8, 8, 8}, "0123"},
-    {0x0C9, SNORM, {8, 8, 8, 8}, "0123"},
-    {0x0CA, SINT, {8, 8, 8, 8}, "0123"},
-    {0x0CB, UINT, {8, 8, 8, 8}, "0123"},
+    {0x084, FLOAT, {16, 16, 16, 16}, "0123", TYPED_ALWAYS},
+    {0x085, FLOAT, {32, 32}, "01--", TYPED_ALWAYS},
+    {0x086, SINT, {32, 32}, "01--", TYPED_ALWAYS},
+    {0x087, UINT, {32, 32}, "01--", TYPED_ALWAYS},
+    {0x0C0, UNORM, {8, 8, 8, 8}, "2103", READ_FROM_XE_HPG},
+    {0x0C1, SRGB, {8, 8, 8, 8}, "2103", TYPED_NEVER},
+    {0x0C2, UNORM, {10, 10, 10, 2}, "0123", READ_FROM_XE_HPG},
+    {0x0C7, UNORM, {8, 8, 8, 8}, "0123", READ_FROM_GEN12},
+    {0x0C8, SRGB, {8, 8, 8, 8}, "0123", TYPED_NEVER},
+    {0x0C9, SNORM, {8, 8, 8, 8}, "0123", READ_FROM_GEN12},
+    {0x0CA, SINT, {8, 8, 8, 8}, "0123", TYPED_ALWAYS},
+    {0x0CB, UINT, {8, 8, 8, 8}, "0123", TYPED_ALWAYS},
     FOUR_KINDS(0x0CC, "01--", 16, 16),
-    {0x0D0, FLOAT, {16, 16}, "01--"},
-    {0x0D6, SINT, {32}, "0---"},
-    {0x0D7, UINT, {32}, "0---"},
-    {0x0D8, FLOAT, {32}, "0---"},
-    {0x0E3, FLOAT, {32}, "0000"},
-    {0x0E4, FLOAT, {32}, "000-"},
-    {0x0E5, FLOAT, {32}, "---0"},
-    {0x100, UNORM, {5, 6, 5}, "210-"},
+    {0x0D0, FLOAT, {16, 16}, "01--", TYPED_ALWAYS},
+    {0x0D6, SINT, {32}, "0---", TYPED_ALWAYS},
+    {0x0D7, UINT, {32}, "0---", TYPED_ALWAYS},
+    {0x0D8, FLOAT, {32}, "0---", TYPED_ALWAYS},
+    {0x0E3, FLOAT, {32}, "0000", TYPED_NEVER},
+    {0x0E4, FLOAT, {32}, "000-", TYPED_NEVER},
+    {0x0E5, FLOAT, {32}, "---0", TYPED_NEVER},
+    {0x100, UNORM, {5, 6, 5}, "210-", READ_NEVER},
     FOUR_KINDS(0x106, "01--", 8, 8),
     FOUR_KINDS(0x10A, "0---", 16),
-    {0x10E, FLOAT, {16}, "0---"},
-    {0x111, UNORM, {16}, "0000"},
-    {0x112, UNORM, {16}, "000-"},
-    {0x113, UNORM, {16}, "---0"},
-    {0x115, FLOAT, {16}, "0000"},
-    {0x116, FLOAT, {16}, "000-"},
-    {0x117, FLOAT, {16}, "---0"},
+    {0x10E, FLOAT, {16}, "0---", TYPED_ALWAYS},
+    {0x111, UNORM, {16}, "0000", TYPED_NEVER},
+    {0x112, UNORM, {16}, "000-", TYPED_NEVER},
+    {0x113, UNORM, {16}, "---0", TYPED_NEVER},
+    {0x115, FLOAT, {16}, "0000", TYPED_NEVER},
+    {0x116, FLOAT, {16}, "000-", TYPED_NEVER},
+    {0x117, FLOAT, {16}, "---0", TYPED_NEVER},
     FOUR_KINDS(0x140, "0---", 8),
-    {0x144, UNORM, {8}, "---0"},
-    {0x145, UNORM, {8}, "0000"},
-    {0x146, UNORM, {8}, "000-"},
+    {0x144, UNORM, {8}, "---0", READ_FROM_GEN12},
+    {0x145, UNORM, {8}, "0000", TYPED_NEVER},
+    {0x146, UNORM, {8}, "000-", TYPED_NEVER},
 };
 
 static uint32_t bits_before(const struct pixel_format *format, uint32_t field)
@@ -84,6 +85,8 @@ bool sim_open_image(const struct transfer *transfer, struct image *image)
                   surface->is_tiled ? "tiled" : "linear", surface->type, surface->format);
         return false;
     }
+    sim_route_through_cache(transfer, surface->cache_state);
+    image->port = transfer->port;
     image->pixel_bytes = bits_before(image->format, CHANNELS) / 8;
     image->dimensions = surface->type == SURFACE_BUFFER ? 1 : surface->type + 1;
     return true;
@@ -164,14 +167,14 @@ static uint32_t narrow(uint32_t channel, uint32_t bits, enum channel_kind kind)
     }
 }
 
-union color sim_unpack_pixel(const struct image *image, const uint8_t *pixel)
+union color sim_unpack_pixel(const struct image *image, uint8_t *pixel)
 {
     const struct pixel_format *format = image->format;
     uint32_t dwords[CHANNELS] = {0};
     union color color = {.bits = {[ALPHA] = one_of(format)}};
 
     if (pixel)
-        memcpy(dwords, pixel, image->pixel_bytes);
+        sim_port_load(image->port, pixel, image->pixel_bytes, (uint8_t *)dwords);
     for (uint32_t channel = 0; channel < CHANNELS; channel++) {
         if (format->fields[channel] == '-')
             continue;
@@ -192,7 +195,8 @@ void sim_pack_pixel(const struct image *image, const union color *color, uint32_
     const struct pixel_format *format = image->format;
     uint32_t dwords[CHANNELS] = {0};
 
-    memcpy(dwords, pixel, image->pixel_bytes);
+    if (channel_mask != low_mask(CHANNELS))
+        sim_load_for_merging(image->port, pixel, image->pixel_bytes, (uint8_t *)dwords);
     /* Red comes last, so it wins where channels share a field. */
     for (uint32_t channel = CHANNELS; channel-- > 0;) {
         const uint32_t select = image->surface.channel_selects[channel];
@@ -208,7 +212,7 @@ void sim_pack_pixel(const struct image *image, const union color *color, uint32_
 
         dwords[first / 32] = (dwords[first / 32] & ~mask) | (value << first % 32 & mask);
     }
-    memcpy(pixel, dwords, image->pixel_bytes);
+    sim_port_store(image->port, pixel, image->pixel_bytes, (uint8_t *)dwords);
 }
 
 union color sim_select_channels(const struct image *image, const union color *color)

@@ -8,16 +8,27 @@ enum { CHANNELS = 4 };
 
 enum channel_kind { UNORM, SNORM, SINT, UINT, FLOAT, SRGB };
 
+/* What the data port's typed messages can do with a format. The sampler reads them all. */
+enum typed_support {
+    TYPED_ALWAYS,
+    READ_FROM_GEN12, /* these three are always written */
+    READ_FROM_XE_HPG,
+    READ_NEVER,
+    TYPED_NEVER,
+};
+
 struct pixel_format {
     uint16_t code;
     enum channel_kind kind;
     uint8_t bits[CHANNELS]; /* of each field in memory, lowest first */
     /* For red, green, blue and alpha: the digit of its field, or '-' if it has none. */
     char fields[CHANNELS + 1];
+    enum typed_support typed;
 };
 
 struct image {
     struct surface surface;
+    struct cache_port *port;
     const struct pixel_format *format;
     uint32_t pixel_bytes;
     uint32_t dimensions; /* without the array's */
@@ -35,7 +46,7 @@ bool sim_open_image(const struct transfer *transfer, struct image *image);
 uint8_t *sim_find_pixel(struct thread *thread, const struct image *image, const int64_t *position);
 
 /* A null pixel gives zeros, with 1 for an alpha that the format lacks. */
-union color sim_unpack_pixel(const struct image *image, const uint8_t *pixel);
+union color sim_unpack_pixel(const struct image *image, uint8_t *pixel);
 void sim_pack_pixel(const struct image *image, const union color *color, uint32_t channel_mask,
                     uint8_t *pixel);
 /* Applies the surface's channel selects to a color that was read. */

@@ -61,6 +61,8 @@ static struct surface parse_surface(const uint8_t *state)
         .pitch = bit_field(dwords[3], 17, 0) + 1,
         .first_layer = bit_field(dwords[4], 28, 18),
         .address = (uint64_t)dwords[9] << 32 | dwords[8],
+        .cache_state = {(uint8_t)bit_field(dwords[1], 30, 25),
+                        (uint8_t)bit_field(dwords[5], 18, 16)},
     };
 
     for (uint32_t i = 0; i < 4; i++)

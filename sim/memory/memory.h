@@ -3,6 +3,7 @@
 #define SIM_MEMORY_H
 
 #include "sim/machine.h"
+#include "sim/memory/cache.h"
 
 enum { SURFACE_STATE_BYTES = 64 };
 
@@ -24,6 +25,7 @@ struct surface {
     uint32_t first_layer;
     uint32_t pitch, layer_rows;
     uint8_t channel_selects[4];
+    struct sim_cache_state cache_state;
 };
 
 /* A message on its way. Offsets into the payload count from the start of src0, on through src1. */
@@ -31,6 +33,7 @@ struct transfer {
     struct thread *thread;
     const struct sim_inst *inst;
     const struct sim_message *message;
+    struct cache_port *port;
     uint32_t lanes;
     uint32_t grf_bytes;
     uint32_t addresses, data; /* offsets into the payload */
@@ -98,9 +101,13 @@ static inline void sim_write_result(const struct transfer *transfer, uint32_t of
         store_element(thread->unwritten + transfer->result_at + offset, size, unwritten);
 }
 
+/* cache_control.c. Without the first, the message's port leads straight to memory. */
+void sim_route_through_cache(const struct transfer *transfer, struct sim_cache_state state);
+void sim_fence(const struct transfer *transfer);
+
 /* dataport.c, atomic.c, typed.c, sampler.c */
 void sim_access_memory(const struct transfer *transfer);
-/* Performs one lane's atomic operation on host memory. */
+/* Performs one lane's atomic operation on host memory, or if that is null on a zero. */
 void sim_apply_atomic(const struct transfer *transfer, uint32_t lane, uint8_t *memory);
 void sim_access_image(const struct transfer *transfer);
 void sim_access_rectangle(const struct transfer *transfer);

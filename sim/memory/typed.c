@@ -19,7 +19,7 @@ static uint8_t *find_lane_pixel(const struct transfer *transfer, const struct im
 }
 
 static void read_pixel(const struct transfer *transfer, const struct image *image, uint32_t lane,
-                       const uint8_t *pixel)
+                       uint8_t *pixel)
 {
     const union color stored = sim_unpack_pixel(image, pixel);
     const union color color = sim_select_channels(image, &stored);
@@ -47,6 +47,38 @@ static void write_pixel(const struct transfer *transfer, const struct image *ima
     sim_pack_pixel(image, &color, transfer->message->channel_mask, pixel);
 }
 
+static bool has_atomics(const struct pixel_format *format, enum sim_family family)
+{
+    const bool is_integer = format->kind == SINT || format->kind == UINT;
+
+    if (format->bits[1] || format->typed != TYPED_ALWAYS || format->bits[0] < 16)
+        return false;
+    return family >= SIM_GEN12LP || (is_integer && format->bits[0] == 32);
+}
+
+static bool is_supported(const struct pixel_format *format, enum sim_message_kind kind,
+                         enum sim_family family)
+{
+    if (kind == SIM_MSG_ATOMIC)
+        return has_atomics(format, family);
+    if (kind == SIM_MSG_STORE)
+        return format->typed != TYPED_NEVER;
+    return format->typed == TYPED_ALWAYS ||
+           (format->typed == READ_FROM_GEN12 && family >= SIM_GEN12LP) ||
+           (format->typed == READ_FROM_XE_HPG && family >= SIM_XE_HPG);
+}
+
+static void check_format(const struct transfer *transfer, const struct pixel_format *format)
+{
+    static const char *const names[] = {
+        [SIM_MSG_LOAD] = "reads", [SIM_MSG_STORE] = "writes", [SIM_MSG_ATOMIC] = "atomics"};
+    const struct sim_platform *platform = transfer->thread->sim->platform;
+
+    if (!is_supported(format, transfer->message->kind, platform->family))
+        sim_report(transfer->thread, "format", "%s has no typed %s of surface format 0x%x",
+                   platform->name, names[transfer->message->kind], format->code);
+}
+
 void sim_access_image(const struct transfer *transfer)
 {
     const enum sim_message_kind kind = transfer->message->kind;
@@ -59,14 +91,14 @@ void sim_access_image(const struct transfer *transfer)
         sim_fault(transfer->thread, "unknown", "the atomic's size is not that of a pixel");
         return;
     }
+    check_format(transfer, image.format);
     for_each_bit (lane, transfer->lanes) {
         uint8_t *pixel = find_lane_pixel(transfer, &image, lane);
-        uint8_t nowhere[8] = {0};
 
         if (kind == SIM_MSG_LOAD)
             read_pixel(transfer, &image, lane, pixel);
         else if (kind == SIM_MSG_ATOMIC)
-            sim_apply_atomic(transfer, lane, pixel ? pixel : nowhere);
+            sim_apply_atomic(transfer, lane, pixel);
         else if (pixel)
             write_pixel(transfer, &image, lane, pixel);
         *(kind == SIM_MSG_LOAD ? &counts->bytes_read : &counts->bytes_written) += image.pixel_bytes;
@@ -88,12 +120,15 @@ static void move_byte(const struct transfer *transfer, const struct image *image
     const int64_t position[3] = {is_read ? clamp(column, image->surface.size[0]) : column,
                                  is_read ? clamp(y, image->surface.size[1]) : y};
     uint8_t *pixel = sim_find_pixel(transfer->thread, image, position);
+    uint8_t byte;
 
-    if (pixel && is_read)
-        sim_write_result(transfer, at, 1, pixel[within], 0);
-    else if (pixel)
-        pixel[within] =
-            (uint8_t)sim_read_payload(transfer, transfer->grf_bytes + at, 1, "the data");
+    if (pixel && is_read) {
+        sim_port_load(image->port, pixel + within, 1, &byte);
+        sim_write_result(transfer, at, 1, byte, 0);
+    } else if (pixel) {
+        byte = (uint8_t)sim_read_payload(transfer, transfer->grf_bytes + at, 1, "the data");
+        sim_port_store(image->port, pixel + within, 1, &byte);
+    }
 }
 
 /* The header has the corner, in bytes and rows, and then both sizes less one. */

@@ -35,7 +35,7 @@ struct rig {
     struct sim_options options;
     struct sim_dispatch dispatch; /* one group of one SIMD8 thread unless set */
     bool writes_own_waits;        /* otherwise iga64 replaces the annotations with its own */
-    uint32_t data[DATA_DWORDS];
+    _Alignas(SIM_LINE_BYTES) uint32_t data[DATA_DWORDS];
     uint32_t image[16], sampler[4]; /* their states */
 
     struct sim_counts counts;

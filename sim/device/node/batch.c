@@ -1,5 +1,5 @@
-/* Fetches commands, and runs those that set pipeline state. Everything happens in order and there
- * are no caches, so flushes and stalls have nothing to do. */
+/* Fetches commands, and runs those that set pipeline state. Everything happens in order and each
+ * dispatch leaves the caches empty, so flushes and stalls have nothing to do. */
 #include "sim/device/node/batch.h"
 
 #include "sim/device/node/node.h"
@@ -75,6 +75,8 @@ static void update_base(uint64_t *base, const uint32_t *dwords)
 
 static void set_bases(struct engine *engine, const uint32_t *command)
 {
+    engine->stateless_cache = (struct sim_cache_state){(uint8_t)field(command[3], 22, 17),
+                                                       (uint8_t)field(command[3], 25, 23)};
     update_base(&engine->general_base, command + 1);
     update_base(&engine->surface_base, command + 4);
     update_base(&engine->dynamic_base, command + 6);

@@ -41,6 +41,7 @@ static struct sim_dispatch start_dispatch(const struct engine *engine, const uin
         .bindless_surface_base = engine->bindless_surface_base,
         .bindless_sampler_base = engine->bindless_sampler_base,
         .sampler_table = engine->dynamic_base + offset_field(descriptor[3], 31, 5),
+        .stateless_cache = engine->stateless_cache,
         .subslices = model->subslices,
         .eus_per_subslice = model->eus_per_subslice,
     };

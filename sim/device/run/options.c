@@ -28,6 +28,7 @@ static const char usage[] =
     "                           give approximate instructions their worst documented error\n"
     "  --budget N               the instructions that one thread may run\n"
     "  --no-strict              hold spvgen's code only to the rules that IGC's follows\n"
+    "  --no-caches              let every thread see every write at once\n"
     "  --no-checks              leave out the scoreboard, register and rule checks\n"
     "\n"
     "The exit status is the program's, or 1 if that is 0 and the simulator reported a problem.\n";
@@ -44,6 +45,7 @@ enum option_id {
     OPTION_MATH_ERROR,
     OPTION_BUDGET,
     OPTION_NO_STRICT,
+    OPTION_NO_CACHES,
     OPTION_NO_CHECKS,
     OPTION_HELP = 'h',
 };
@@ -60,6 +62,7 @@ static const struct option long_options[] = {
     {"math-error", required_argument, NULL, OPTION_MATH_ERROR},
     {"budget", required_argument, NULL, OPTION_BUDGET},
     {"no-strict", no_argument, NULL, OPTION_NO_STRICT},
+    {"no-caches", no_argument, NULL, OPTION_NO_CACHES},
     {"no-checks", no_argument, NULL, OPTION_NO_CHECKS},
     {"help", no_argument, NULL, OPTION_HELP},
     {0},
@@ -134,6 +137,7 @@ static void apply_option(struct run_options *options, enum option_id id, const c
         break;
     case OPTION_BUDGET: simulator->instruction_budget = parse_number(name, optarg); break;
     case OPTION_NO_STRICT: simulator->strict = false; break;
+    case OPTION_NO_CACHES: simulator->has_caches = false; break;
     case OPTION_NO_CHECKS: simulator->unchecked = true; break;
     case OPTION_LIST_DEVICES: print_and_exit(device_names("\n"));
     case OPTION_HELP: print_and_exit(usage);
@@ -158,7 +162,8 @@ static void check_options(const struct run_options *options)
 struct run_options parse_options(int argc, char **argv)
 {
     struct run_options options = {
-        .settings = {.model = model_find("tgllp"), .simulator.strict = true},
+        .settings = {.model = model_find("tgllp"),
+                     .simulator = {.strict = true, .has_caches = true}},
         .uses_spvgen = true,
         .build_options = "",
     };
