@@ -52,16 +52,13 @@ void backend_begin_unit(struct context *ctx, struct backend *backend, const stru
     backend->section_count = 0;
 }
 
-static void analyse_uniformity(struct context *ctx, struct gen_unit *unit, bool computes_per_lane)
-{
-    unit->shapes = arena_raw_array(&ctx->kernel, struct ir_shape *, unit->ir->func_count);
-    for (uint32_t i = 0; i < unit->ir->func_count; i++)
-        unit->shapes[i] = ir_analyse_uniformity(ctx, unit->ir->funcs[i], computes_per_lane);
-}
-
 void backend_analyse_uniformity(struct context *ctx, struct backend *backend)
 {
-    analyse_uniformity(ctx, &backend->unit, false);
+    struct gen_unit *unit = &backend->unit;
+
+    unit->shapes = arena_raw_array(&ctx->kernel, struct ir_shape *, unit->ir->func_count);
+    for (uint32_t i = 0; i < unit->ir->func_count; i++)
+        unit->shapes[i] = ir_analyse_uniformity(ctx, unit->ir->funcs[i]);
 }
 
 void backend_select(struct context *ctx, struct backend *backend)
@@ -76,20 +73,8 @@ void backend_choose_width(struct context *ctx, struct backend *backend)
 
     regalloc_analyse(ctx, &unit->mir);
     backend->choice = choose_width(unit, backend->stack_call_width);
-    /* Uniform values cannot spill. First make fewer of them, then let calls share their registers.
-     */
-    for (uint32_t retry = 0;
-         backend->choice.fit == REGALLOC_CROWDED && retry < min_u32(unit->ir->func_count, 2);
-         retry++) {
-        backend_begin_unit(ctx, backend, unit->ir);
-        unit->mir.uses_stack = retry > 0;
-        analyse_uniformity(ctx, unit, true);
-        gen_select(unit);
-        regalloc_analyse(ctx, &unit->mir);
-        backend->choice = choose_width(unit, backend->stack_call_width);
-    }
     if (backend->choice.fit == REGALLOC_CROWDED)
-        fail(ctx, FAILURE_LIMIT, "arguments and addresses leave too few registers at SIMD%u",
+        fail(ctx, FAILURE_LIMIT, "the kernel's arguments leave too few registers at SIMD%u",
              unit->mir.layout.width);
     warn_of_pressure(unit, backend->choice);
 }

@@ -153,7 +153,7 @@ static enum grf_mode grf_mode_of(const struct gen_unit *unit)
 }
 
 /* Returns whether any instruction moved. */
-static bool relieve_pressure(struct gen_unit *unit)
+static bool reduce_pressure(struct gen_unit *unit)
 {
     enum { SPARE_SLOTS = 4 };
     const struct mir_zone_layout *zones = unit->mir.layout.zones;
@@ -163,11 +163,22 @@ static bool relieve_pressure(struct gen_unit *unit)
     bool has_changed = false;
 
     for (uint32_t i = 0; i < unit->mir.func_count; i++)
-        has_changed |= gen_relieve_pressure(unit, &unit->mir.funcs[i],
-                                            slot_count - min_u32(slot_count, SPARE_SLOTS));
+        has_changed |= gen_reduce_pressure(unit, &unit->mir.funcs[i],
+                                           slot_count - min_u32(slot_count, SPARE_SLOTS));
     if (has_changed)
         regalloc_analyse(unit->ctx, &unit->mir);
     return has_changed;
+}
+
+static uint32_t file_bytes(const struct gen_unit *unit)
+{
+    return unit->mir.layout.grf_count * unit->ctx->target->family->grf_bytes;
+}
+
+/* Past this it is worth computing constants and addresses again where they are used. */
+static bool has_large_uniform_area(const struct gen_unit *unit)
+{
+    return unit->mir.layout.temp_byte > file_bytes(unit) / 4;
 }
 
 static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, uint32_t grf_count)
@@ -178,11 +189,15 @@ static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, u
          width /= 2) {
         gen_place_inputs(unit, width);
         fit = regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
+        if (fit != REGALLOC_FITS && has_large_uniform_area(unit) && !unit->is_rematerialised) {
+            unit->is_rematerialised = true;
+            fit = regalloc_evict_uniforms(unit->ctx, &unit->mir, file_bytes(unit) / 8, false);
+        }
         /* The widest width gains too little to be worth an order that hides less latency. */
         if (fit == REGALLOC_SPILLS && (width <= USUAL_WIDTH || width == range.narrowest) &&
-            !unit->is_relieved && !unit->ctx->options.no_optimise) {
-            unit->is_relieved = true;
-            if (relieve_pressure(unit))
+            !unit->is_reordered && !unit->ctx->options.no_optimise) {
+            unit->is_reordered = true;
+            if (reduce_pressure(unit))
                 fit = regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
         }
     }
@@ -202,8 +217,8 @@ static void shrink_for_more_threads(struct gen_unit *unit)
         regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
 }
 
-/* Repeats keep more uniform values alive, which there may not be room for. */
-static void prefer_repeats_to_spills(struct gen_unit *unit)
+/* That keeps more uniform values alive, which there may not be room for. */
+static void prefer_rematerialising(struct gen_unit *unit)
 {
     struct mir_unit *mir = &unit->mir;
 
@@ -255,9 +270,16 @@ struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_widt
                  group_size(unit), grf_count);
         choice.fit = try_widths(unit, range, grf_count);
     }
+    /* A message that spills a lane value frees far more than one that spills a uniform value, so
+     * those go last. A limit on the registers cuts their area too. */
+    const uint32_t limit_bytes = unit->ctx->options.register_limit * family->grf_bytes;
+
+    if (choice.fit == REGALLOC_CROWDED || limit_bytes)
+        choice.fit = regalloc_evict_uniforms(
+            unit->ctx, &unit->mir, limit_bytes ? limit_bytes / 16 : file_bytes(unit) / 2, true);
     if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
         shrink_for_more_threads(unit);
     if (choice.fit == REGALLOC_SPILLS)
-        prefer_repeats_to_spills(unit);
+        prefer_rematerialising(unit);
     return choice;
 }

@@ -48,7 +48,7 @@ struct gen_unit {
     bool uses_floats, uses_sub_groups, addresses_scratch;
     bool calls_unknown_code; /* indirectly, or in another module */
     bool is_recursive;
-    bool is_relieved; /* of pressure, as far as reordering can */
+    bool is_reordered, is_rematerialised; /* what has been tried against register pressure */
 
     const uint32_t *func_symbols; /* of external functions, which call each other through them */
 };
@@ -75,12 +75,11 @@ uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
 /* Lays out the payload for one width, and fills in mir.inputs. */
 void gen_place_inputs(struct gen_unit *unit, uint32_t width);
 
-/* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed. mir.uses_stack may be set to
- * insist on it. */
+/* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed.  */
 void gen_select(struct gen_unit *unit);
 
-/* relieve.c: reorders the blocks that need more slots than that. Returns whether any changed. */
-bool gen_relieve_pressure(const struct gen_unit *unit, struct mir_func *func, uint32_t slot_count);
+/* pressure.c: reorders the blocks that need more slots than that. Returns whether any changed. */
+bool gen_reduce_pressure(const struct gen_unit *unit, struct mir_func *func, uint32_t slot_count);
 
 /* schedule.c: gives blocks new lists of their instructions, in an order that the layout should have
  * room for. The old lists stay as they were. */

@@ -208,6 +208,8 @@ static void assign_function(struct context *ctx, const struct mir_unit *unit, st
         count_statistic(ctx, "bank conflicts", count_bank_conflicts(allocator));
     if (allocator->has_spills)
         func->spill_dwords = place_spilled_values(ctx, func, allocator->is_spilled);
+    func->spilled_home = func->spill_dwords;
+    func->spill_dwords += divide_rounding_up(func->spilled_bytes, unit->layout.width * DWORD_BYTES);
 }
 
 void regalloc_assign(struct context *ctx, struct mir_unit *unit)

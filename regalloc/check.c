@@ -25,7 +25,7 @@ struct checker {
     struct context *ctx;
     const struct mir_unit *unit;
     const struct mir_func *func;
-    struct cell *slots[MIR_LANE_ZONES], *spills, *uniforms;
+    struct cell *slots[MIR_LANE_ZONES], *spills, *uniforms, *spilled_uniforms;
     ir_block_id *def_blocks;
     ir_block_id block;
 };
@@ -91,11 +91,20 @@ static struct cell *cells_of(const struct checker *checker, const struct mir_ope
                 "is misaligned", operand->value);
         return &checker->uniforms[info->home / DWORD_BYTES];
     }
+    if (zone == MIR_ZONE_SPILLED) {
+        require(checker, info->home + dwords * DWORD_BYTES <= func->spilled_bytes,
+                "is outside the spill area", operand->value);
+        return &checker->spilled_uniforms[info->home / DWORD_BYTES];
+    }
     if (operand->flags & MIR_IN_MEMORY) {
         const uint32_t first = info->home + operand->part * dwords;
 
-        require(checker, first + dwords <= func->spill_dwords, "is outside the spill area",
-                operand->value);
+        require(checker,
+                first + dwords <= func->spill_dwords &&
+                    (first + dwords <= func->spilled_home ||
+                     (first - func->spilled_home) * DWORD_BYTES * checker->unit->layout.width >=
+                         func->spilled_bytes),
+                "is outside the spill area", operand->value);
         return &checker->spills[first];
     }
     require(checker,
@@ -105,15 +114,20 @@ static struct cell *cells_of(const struct checker *checker, const struct mir_ope
     return &checker->slots[zone][operand->slot];
 }
 
+static void overwrite(const struct checker *checker, struct cell *cell, struct content content,
+                      mir_value writer)
+{
+    require(checker, !cell->pinned_until || checker->block > cell->pinned_until,
+            "overwrites what a loop reads again", writer);
+    *cell = (struct cell){.content = content, .stamp = checker->block + 1};
+}
+
 static void put(struct checker *checker, const struct mir_operand *to, struct content content)
 {
     struct cell *cells = cells_of(checker, to);
 
-    for (uint32_t i = 0; i < dwords_of(checker, to); i++) {
-        require(checker, !cells[i].pinned_until || checker->block > cells[i].pinned_until,
-                "overwrites what a loop reads again", to->value);
-        cells[i] = (struct cell){.content = content, .stamp = checker->block + 1};
-    }
+    for (uint32_t i = 0; i < dwords_of(checker, to); i++)
+        overwrite(checker, &cells[i], content, to->value);
 }
 
 static void define(struct checker *checker, const struct mir_operand *def)
@@ -211,7 +225,8 @@ static void check_constraints(const struct checker *checker, const struct mir_in
         const uint32_t rivals =
             inst->flags & MIR_EARLY_DEFS ? inst->operand_count : inst->def_count;
 
-        require(checker, !(operand->flags & MIR_IN_MEMORY), "is used in memory", operand->value);
+        require(checker, inst->op == MIR_COPY || !(operand->flags & MIR_IN_MEMORY),
+                "is used in memory", operand->value);
         require(checker,
                 !mir_is_run(checker->func, operand) ||
                     (operand->slot - operand->part) %
@@ -239,13 +254,15 @@ static void clobber_for_call(const struct checker *checker, const struct mir_ins
     for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
         memset(checker->slots[zone], 0,
                (callee ? callee->slots_used[zone] : MIR_MAX_SLOTS) * sizeof(struct cell));
-    if (callee)
-        require(checker,
-                callee->uniform_base_byte + callee->uniform_bytes <=
-                        checker->func->uniform_base_byte ||
-                    checker->func->uniform_base_byte + checker->func->uniform_bytes <=
-                        callee->uniform_base_byte,
-                "calls a subroutine that shares its uniform registers", 0);
+    if (!callee || checker->func->uniform_base_byte + checker->func->uniform_bytes <=
+                       callee->uniform_base_byte)
+        return;
+    require(checker,
+            callee->uniform_base_byte == checker->func->uniform_base_byte &&
+                callee->uniform_bytes <= checker->func->return_home,
+            "calls a subroutine that overwrites its return address", 0);
+    for (uint32_t i = 0; i < callee->uniform_bytes / DWORD_BYTES; i++)
+        overwrite(checker, &checker->uniforms[i], (struct content){0}, 0);
 }
 
 static void run_copy(struct checker *checker, const struct mir_inst *inst)
@@ -259,6 +276,7 @@ static void run_copy(struct checker *checker, const struct mir_inst *inst)
             aliases[i] = cells_of(checker, &operands[i])->alias;
     }
     note_read(checker, &operands[1]);
+
     put(checker, &operands[0], second);
     cells_of(checker, &operands[0])->alias = aliases[1];
     if (inst->op == MIR_SWAP) {
@@ -460,6 +478,7 @@ static void check_function(struct context *ctx, const struct mir_unit *unit,
         .func = func,
         .spills = arena_array(arena, struct cell, func->spill_dwords),
         .uniforms = arena_array(arena, struct cell, func->uniform_bytes / DWORD_BYTES),
+        .spilled_uniforms = arena_array(arena, struct cell, func->spilled_bytes / DWORD_BYTES),
         .def_blocks = arena_array(arena, ir_block_id, func->values.count),
     };
 

@@ -5,8 +5,9 @@
 enum { WORD_BITS = 64 };
 
 struct interval {
-    mir_value value; /* 0 for an input, which is in place from the start */
-    uint32_t first_dword, dword_count, alignment_dwords;
+    mir_value value;      /* 0 for an input, which is in place from the start */
+    uint32_t first_dword; /* until it is placed, the lowest that it may have */
+    uint32_t dword_count, alignment_dwords;
     struct mir_range range;
 };
 
@@ -62,7 +63,7 @@ static uint32_t lowest_fit(struct area *area, const struct interval *interval)
     uint32_t dword =
         area->first_open_word * WORD_BITS + lowest_bit(~taken_word(area, area->first_open_word));
 
-    dword = align_u32(dword, interval->alignment_dwords);
+    dword = align_u32(max_u32(dword, interval->first_dword), interval->alignment_dwords);
     while (!is_free(area, dword, interval->dword_count))
         dword += interval->alignment_dwords;
     return dword;
@@ -126,6 +127,11 @@ static void add_value(struct area *area, const struct mir_func *func, mir_value 
                                   func->ranges[value]});
 }
 
+static uint32_t end_of(const struct mir_func *func)
+{
+    return func->blocks[func->block_count - 1].last_position + 1;
+}
+
 /* Inputs of under a dword share one, so they are merged into intervals of a dword each. */
 static void add_inputs(struct area *area, const struct mir_unit *unit, uint32_t function_end)
 {
@@ -155,35 +161,78 @@ static void add_inputs(struct area *area, const struct mir_unit *unit, uint32_t 
     area->dword_count = dword_count;
 }
 
-uint32_t place_uniform_values(struct context *ctx, const struct mir_unit *unit,
-                              struct mir_func *func, uint32_t width)
+/* Returns, for each position, how many calls start before it. */
+static uint32_t *count_calls(struct arena *arena, const struct mir_func *func,
+                             uint32_t function_end)
 {
-    const struct arena_mark arena_mark = arena_save(&ctx->scratch);
-    const uint32_t function_end = func->blocks[func->block_count - 1].last_position + 1;
-    struct area area = {.arena = &ctx->scratch};
+    uint32_t *calls_before = arena_array(arena, uint32_t, function_end + 1);
+
+    for (const struct mir_block *block = func->blocks; block < func->blocks + func->block_count;
+         block++) {
+        for (uint32_t i = 0; i < block->insts.count; i++)
+            calls_before[block->first_position + 2 * i + 1] =
+                mir_inst(func, block->insts.items[i])->op == MIR_CALL;
+    }
+    for (uint32_t position = 1; position <= function_end; position++)
+        calls_before[position] += calls_before[position - 1];
+    return calls_before;
+}
+
+/* Those that live across a call go above the first `callee_bytes`. Returns the bytes taken. */
+static uint32_t place_zone(struct area *area, struct mir_func *func, enum mir_zone zone,
+                           uint32_t width, uint32_t callee_bytes)
+{
+    const uint32_t *calls_before =
+        callee_bytes ? count_calls(area->arena, func, end_of(func)) : NULL;
     index_vector followers = {0};
 
-    if (mir_is_kernel(unit, func))
-        add_inputs(&area, unit, function_end);
-    else
-        vector_push(area.arena, &area.intervals,
-                    (struct interval){0, 0, MIR_RETURN_BYTES / DWORD_BYTES, 1, {0, function_end}});
     for (mir_value value = 1; value < func->values.count; value++) {
         const struct mir_class class = mir_class_of(func, value);
+        const struct mir_range range = func->ranges[value];
 
-        if (class.zone != MIR_ZONE_UNIFORM || !func->ranges[value].last)
+        if (class.zone != zone || !range.last)
             continue;
-        if (func->home_leaders[value])
-            vector_push(area.arena, &followers, value);
-        else
-            add_value(&area, func, value, mir_uniform_bytes(class, width), class.alignment);
+        if (func->home_leaders[value]) {
+            vector_push(area->arena, &followers, value);
+            continue;
+        }
+        add_value(area, func, value, mir_uniform_bytes(class, width), class.alignment);
+        if (calls_before && calls_before[range.first] != calls_before[range.last])
+            vector_last(&area->intervals).first_dword = callee_bytes / DWORD_BYTES;
     }
-    scan(&area, func, DWORD_BYTES);
+    scan(area, func, DWORD_BYTES);
     for (uint32_t i = 0; i < followers.count; i++)
         func->values.items[followers.items[i]].home =
             func->values.items[func->home_leaders[followers.items[i]]].home;
+    return area->dword_count * DWORD_BYTES;
+}
+
+static void reserve(struct area *area, const struct mir_func *func, uint32_t byte,
+                    uint32_t size_bytes)
+{
+    vector_push(
+        area->arena, &area->intervals,
+        (struct interval){0, byte / DWORD_BYTES, size_bytes / DWORD_BYTES, 1, {0, end_of(func)}});
+}
+
+void place_uniform_values(struct context *ctx, const struct mir_unit *unit, struct mir_func *func,
+                          uint32_t width, uint32_t callee_bytes)
+{
+    const struct arena_mark arena_mark = arena_save(&ctx->scratch);
+    struct area area = {.arena = &ctx->scratch}, spilled = area;
+
+    func->return_home = callee_bytes;
+    if (mir_is_kernel(unit, func))
+        add_inputs(&area, unit, end_of(func));
+    else
+        reserve(&area, func, func->return_home, MIR_RETURN_BYTES);
+    func->uniform_bytes = align_u32(place_zone(&area, func, MIR_ZONE_UNIFORM, width, callee_bytes),
+                                    ctx->target->family->grf_bytes);
+    if (func->spills_uniforms) {
+        reserve(&spilled, func, 0, PARKING_BYTES);
+        func->spilled_bytes = place_zone(&spilled, func, MIR_ZONE_SPILLED, width, 0);
+    }
     arena_restore(&ctx->scratch, arena_mark);
-    return area.dword_count * DWORD_BYTES;
 }
 
 uint32_t place_spilled_values(struct context *ctx, struct mir_func *func, const bool *is_spilled)

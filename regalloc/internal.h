@@ -32,9 +32,14 @@ static inline bool updates_in_place(const struct mir_func *func, const struct mi
     return dies;
 }
 
-/* Gives uniform values their homes, around the unit's inputs in a kernel, and returns the bytes. */
-uint32_t place_uniform_values(struct context *ctx, const struct mir_unit *unit,
-                              struct mir_func *func, uint32_t width);
+/* A spare home, for breaking a cycle of copies that goes through memory. MIR_ZONE_SPILLED starts
+ * with one. */
+enum { PARKING_BYTES = 8 };
+
+/* Gives uniform values their homes, around the unit's inputs in a kernel, and sizes their zones. A
+ * call overwrites the first `callee_bytes`. */
+void place_uniform_values(struct context *ctx, const struct mir_unit *unit, struct mir_func *func,
+                          uint32_t width, uint32_t callee_bytes);
 
 /* Gives homes to the values that `is_spilled` marks, and returns the dwords. */
 uint32_t place_spilled_values(struct context *ctx, struct mir_func *func, const bool *is_spilled);

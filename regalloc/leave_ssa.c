@@ -21,14 +21,14 @@ struct sequencer {
     struct context *ctx;
     struct mir_func *func;
     struct holder *locations;
-    uint32_t first_spill_location;
-    mir_value parking[MIR_LANE_ZONES]; /* a spare home, for breaking cycles through memory */
+    uint32_t first_spilled_location, first_spill_location; /* of uniform and of lane values */
+    mir_value parking[MIR_LANE_ZONES];
     VECTOR(struct move) moves;
     index_vector clones; /* read no slot, so they can come last */
     index_vector output;
 };
 
-enum { FIRST_UNIFORM_LOCATION = 1 + MIR_LANE_ZONES * MIR_MAX_SLOTS, PARKING_DWORDS = 2 };
+enum { FIRST_UNIFORM_LOCATION = 1 + MIR_LANE_ZONES * MIR_MAX_SLOTS };
 
 /* Homes that overlap in part never meet in one parallel copy, as their ranges would overlap too.
  * Reading any part of a value must hold back a write to it, so a part has the whole's location. */
@@ -40,6 +40,8 @@ static uint32_t location_of(const struct sequencer *sequencer, const struct mir_
 
     if (info->class.zone == MIR_ZONE_UNIFORM)
         return FIRST_UNIFORM_LOCATION + info->home / DWORD_BYTES;
+    if (info->class.zone == MIR_ZONE_SPILLED)
+        return sequencer->first_spilled_location + info->home / DWORD_BYTES;
     if (operand->flags & MIR_IN_MEMORY)
         return sequencer->first_spill_location + info->home +
                operand->part * mir_spill_dwords(info->class.zone);
@@ -89,14 +91,21 @@ static void emit_chain(struct sequencer *sequencer, struct move *move)
     }
 }
 
-static struct mir_operand parking_place(struct sequencer *sequencer, enum mir_zone zone)
+static struct mir_operand parking_place(struct sequencer *sequencer, const struct move *move)
 {
     struct mir_func *func = sequencer->func;
+    struct mir_class class = mir_class_of(func, move->to.value);
+    const enum mir_zone zone = class.zone;
+
+    if (zone >= MIR_ZONE_UNIFORM) {
+        class.zone = MIR_ZONE_SPILLED;
+        return mir_placed(mir_add_value(func, class), 0, MIR_NO_SLOT);
+    }
 
     if (!sequencer->parking[zone]) {
         sequencer->parking[zone] = mir_add_value(func, (struct mir_class){(uint8_t)zone, 1, 1, 0});
         vector_last(&func->values).home = func->spill_dwords;
-        func->spill_dwords += PARKING_DWORDS;
+        func->spill_dwords += PARKING_BYTES / DWORD_BYTES;
     }
     return mir_placed(sequencer->parking[zone], 0, MIR_NO_SLOT);
 }
@@ -113,8 +122,7 @@ static void emit_cycle(struct sequencer *sequencer, struct move *first)
 
     do {
         if (move->from.flags & MIR_IN_MEMORY) {
-            const struct mir_operand parked =
-                parking_place(sequencer, mir_zone_of(func, move->from.value));
+            const struct mir_operand parked = parking_place(sequencer, move);
 
             append(sequencer, mir_add_move(func, parked, move->from));
             emit_chain(sequencer, retire(sequencer, move));
@@ -238,8 +246,11 @@ void regalloc_leave_ssa(struct context *ctx, struct mir_unit *unit)
         struct sequencer sequencer = {
             .ctx = ctx,
             .func = func,
-            .first_spill_location = FIRST_UNIFORM_LOCATION + func->uniform_bytes / DWORD_BYTES,
+            .first_spilled_location = FIRST_UNIFORM_LOCATION + func->uniform_bytes / DWORD_BYTES,
         };
+
+        sequencer.first_spill_location =
+            sequencer.first_spilled_location + func->spilled_bytes / DWORD_BYTES;
 
         sequencer.locations = arena_array(&ctx->scratch, struct holder,
                                           sequencer.first_spill_location + func->spill_dwords);

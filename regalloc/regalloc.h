@@ -10,13 +10,18 @@ void regalloc_analyse(struct context *ctx, struct mir_unit *unit);
 enum regalloc_fit {
     REGALLOC_FITS,
     REGALLOC_SPILLS,
-    REGALLOC_CROWDED, /* uniform values, which cannot spill, leave the zones too little */
+    REGALLOC_CROWDED, /* the uniform area leaves the zones too little */
 };
 
 /* Places the uniform values and sizes the zones for one width, given unit->inputs. The last call
  * decides. */
 enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
                                    uint32_t grf_count);
+
+/* Rematerialises or spills uniform values until each function's take at most so many bytes, or with
+ * `may_spill` until the zones have room, and lays the unit out again as it last was. */
+enum regalloc_fit regalloc_evict_uniforms(struct context *ctx, struct mir_unit *unit,
+                                          uint32_t most_bytes, bool may_spill);
 
 /* For a unit that will spill: lets some values be computed again instead. Analyse and lay out anew.
  */

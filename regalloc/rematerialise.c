@@ -11,7 +11,8 @@ static void mark_invariants(const struct mir_func *func, const struct mir_block 
         const struct mir_operand *def = mir_operands(func, inst);
 
         if (inst->def_count > 0 && mir_is_uniform_value(func, def))
-            is_invariant[def->value] = mir_class_of(func, def->value).size <= 2 * DWORD_BYTES;
+            is_invariant[def->value] =
+                inst->op != MIR_COPY && mir_class_of(func, def->value).size <= 2 * DWORD_BYTES;
     }
 }
 

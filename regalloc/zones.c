@@ -8,31 +8,27 @@ struct needs {
     uint32_t uniform_bytes;
     uint32_t demand[MIR_LANE_ZONES];
     uint32_t least_slots[MIR_LANE_ZONES];
+    bool has_spills;
 };
 
-static uint32_t tallest_callee(const struct mir_func *func, const uint32_t *heights)
+static uint32_t largest_callee_bytes(const struct mir_unit *unit, const struct mir_func *func)
 {
-    uint32_t tallest = 0;
+    uint32_t bytes = 0;
 
     for (uint32_t i = 0; i < func->callees.count; i++)
-        tallest = max_u32(tallest, heights[func->callees.items[i]]);
-    return tallest;
+        bytes = max_u32(bytes, unit->funcs[func->callees.items[i]].uniform_bytes);
+    return bytes;
 }
 
-/* A subroutine's uniform values lie above those of all that it calls, so no call saves any. */
-static uint32_t stack_subroutines(struct context *ctx, struct mir_unit *unit)
+/* Subroutines share the registers after the kernel's. Each keeps clear of its callees' what lives
+ * across a call, so no call saves any. */
+static uint32_t place_subroutines(struct mir_unit *unit)
 {
     const struct mir_func *kernel = &unit->funcs[unit->func_count - 1];
-    uint32_t *heights = arena_array(&ctx->scratch, uint32_t, unit->func_count);
 
-    for (uint32_t i = 0; i + 1 < unit->func_count; i++) {
-        struct mir_func *func = &unit->funcs[i];
-        const uint32_t below = tallest_callee(func, heights);
-
-        func->uniform_base_byte = kernel->uniform_bytes + below;
-        heights[i] = below + func->uniform_bytes;
-    }
-    return kernel->uniform_bytes + tallest_callee(kernel, heights);
+    for (uint32_t i = 0; i + 1 < unit->func_count; i++)
+        unit->funcs[i].uniform_base_byte = kernel->uniform_bytes;
+    return kernel->uniform_bytes + largest_callee_bytes(unit, kernel);
 }
 
 /* A stack call borrows the top of the uniform area and puts it back. Returns the area's size, or
@@ -69,9 +65,12 @@ static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint3
 
     for (uint32_t i = 0; i < unit->func_count; i++) {
         struct mir_func *func = &unit->funcs[i];
+        const bool is_subroutine = !unit->uses_stack && !mir_is_kernel(unit, func);
 
         func->uniform_base_byte = 0;
-        func->uniform_bytes = align_u32(place_uniform_values(ctx, unit, func, width), grf_bytes);
+        place_uniform_values(ctx, unit, func, width,
+                             is_subroutine ? largest_callee_bytes(unit, func) : 0);
+        needs.has_spills |= func->spills_uniforms;
         for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++) {
             needs.demand[zone] = max_u32(needs.demand[zone], func->demand[zone]);
             needs.least_slots[zone] = max_u32(needs.least_slots[zone], func->least_slots[zone]);
@@ -79,7 +78,7 @@ static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint3
     }
     needs.uniform_bytes = unit->uses_stack
                               ? overlay_stack_calls(unit, ABI_UNIFORM_GRFS * grf_bytes, row_bytes)
-                              : stack_subroutines(ctx, unit);
+                              : place_subroutines(unit);
     if (unit->uses_stack && !unit->shares_abi && needs.uniform_bytes > ABI_UNIFORM_GRFS * grf_bytes)
         needs.uniform_bytes = overlay_stack_calls(unit, needs.uniform_bytes, row_bytes);
     return needs;
@@ -177,7 +176,7 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
     const struct target_family *family = ctx->target->family;
     const struct needs needs = find_needs(ctx, unit, width);
     /* What lives across a call may have to spill though the demand is met. */
-    const bool has_calls = unit->uses_stack || unit->func_count > 1;
+    const bool may_spill = unit->uses_stack || unit->func_count > 1 || needs.has_spills;
 
     unit->layout = (struct mir_layout){
         .width = width,
@@ -186,8 +185,8 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
     };
     if (unit->shares_abi && needs.uniform_bytes > ABI_UNIFORM_GRFS * family->grf_bytes)
         return REGALLOC_CROWDED;
-    const enum regalloc_fit fit = place_zones(ctx, unit, &needs, has_calls);
-    if (fit != REGALLOC_SPILLS || has_calls)
+    const enum regalloc_fit fit = place_zones(ctx, unit, &needs, may_spill);
+    if (fit != REGALLOC_SPILLS || may_spill)
         return fit;
     return place_zones(ctx, unit, &needs, true);
 }

@@ -128,7 +128,7 @@ static void emit_transfer(const struct lowering *lowering, enum gen_opcode opcod
 void lower_return(struct lowering *lowering)
 {
     const struct gen_unit *unit = lowering->unit;
-    uint32_t return_byte = lowering->func->uniform_base_byte;
+    uint32_t return_byte = mir_return_byte(lowering->func);
 
     if (mir_is_kernel(&unit->mir, lowering->func)) {
         gen_emit_thread_end(lowering->code, unit->written_memories |
@@ -192,7 +192,7 @@ void lower_call(struct lowering *lowering, const struct mir_inst *inst)
     } else if (unit->mir.has_kernel) {
         emit_transfer(lowering, GEN_CALL,
                       unit->mir.uses_stack ? lowering->layout->return_byte
-                                           : unit->mir.funcs[inst->detail].uniform_base_byte,
+                                           : mir_return_byte(&unit->mir.funcs[inst->detail]),
                       gen_null(GEN_UD), inst->detail);
     } else {
         const struct gen_operand address = temp_register(lowering, GEN_UD, 0);

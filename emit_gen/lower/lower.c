@@ -11,6 +11,7 @@ static void lower_instruction(struct lowering *lowering, const struct mir_inst *
     case MIR_ENTRY:
     case MIR_COLLECT:
     case MIR_SPLIT: break;
+    case MIR_COPY:
     case MIR_MOVE: lower_move(lowering, inst); break;
     case MIR_SWAP: lower_swap(lowering, inst); break;
     case MIR_ALU: lower_alu(lowering, inst); break;

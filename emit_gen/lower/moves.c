@@ -2,35 +2,44 @@
  */
 #include "emit_gen/lower/lowering.h"
 
+/* What to add to a lane's first address in scratch. In a stack call it counts from the frame. */
+static struct gen_operand spill_offset(struct lowering *lowering, uint32_t thread_bytes)
+{
+    const struct gen_operand offset = temp_register(lowering, GEN_UD, 0);
+
+    if (!lowering->unit->mir.uses_stack || mir_is_kernel(&lowering->unit->mir, lowering->func))
+        return gen_immediate(GEN_UD, thread_bytes);
+    scalar2(lowering, GEN_SHL, offset, gen_scalar(GEN_UD, lowering->layout->frame_byte),
+            gen_immediate(GEN_UW, lowest_bit(lowering->layout->width)));
+    scalar2(lowering, GEN_ADD, offset, offset, gen_immediate(GEN_UD, thread_bytes));
+    return offset;
+}
+
 static struct spread scratch_addresses(struct lowering *lowering, uint32_t address, bool no_mask)
 {
     const struct mir_layout *layout = lowering->layout;
-    struct spread operands[] = {row(lowering, GEN_UD, layout->spill_address_byte),
-                                row(lowering, GEN_UD, layout->lane_offsets_byte),
-                                broadcast(gen_immediate(GEN_UD, address * layout->width))};
+    const struct spread operands[] = {row(lowering, GEN_UD, layout->spill_address_byte),
+                                      row(lowering, GEN_UD, layout->lane_offsets_byte),
+                                      broadcast(spill_offset(lowering, address * layout->width))};
 
-    if (lowering->unit->mir.uses_stack && !mir_is_kernel(&lowering->unit->mir, lowering->func)) {
-        const struct gen_operand offset = temp_register(lowering, GEN_UD, 0);
-
-        scalar2(lowering, GEN_ADD, offset, gen_scalar(GEN_UD, layout->frame_byte),
-                gen_immediate(GEN_UD, address));
-        scalar2(lowering, GEN_SHL, offset, offset,
-                gen_immediate(GEN_UW, lowest_bit(layout->width)));
-        operands[2] = broadcast(offset);
-    }
     emit_across(lowering, &(struct gen_inst){.opcode = GEN_ADD, .no_mask = no_mask}, operands,
                 COUNT_OF(operands));
     return operands[0];
 }
 
+static struct gen_message scratch_message(enum gen_access access, uint32_t lanes)
+{
+    return (struct gen_message){.access = access,
+                                .space = GEN_SPACE_SCRATCH,
+                                .lanes = (uint8_t)lanes,
+                                .element_bytes = DWORD_BYTES,
+                                .components = 1};
+}
+
 void transfer_private(struct lowering *lowering, enum gen_access access, uint32_t address,
                       struct spread data, const struct guard *guard)
 {
-    const struct gen_message message = {.access = access,
-                                        .space = GEN_SPACE_SCRATCH,
-                                        .lanes = (uint8_t)lowering->layout->bank_lanes,
-                                        .element_bytes = DWORD_BYTES,
-                                        .components = 1};
+    const struct gen_message message = scratch_message(access, lowering->layout->bank_lanes);
 
     prepare_scratch(lowering);
     const struct spread addresses = scratch_addresses(lowering, address, guard != NULL);
@@ -50,7 +59,7 @@ static uint32_t dword_count(const struct lowering *lowering, const struct mir_op
 {
     const struct mir_class class = mir_class_of(lowering->func, operand->value);
 
-    return class.zone == MIR_ZONE_UNIFORM ? class.size / DWORD_BYTES : mir_spill_dwords(class.zone);
+    return class.zone >= MIR_ZONE_UNIFORM ? class.size / DWORD_BYTES : mir_spill_dwords(class.zone);
 }
 
 static uint32_t spill_address(const struct lowering *lowering, const struct mir_operand *operand,
@@ -103,10 +112,85 @@ static void move_through_memory(struct lowering *lowering, const struct mir_inst
         copy_lanes(lowering, locate_piece(lowering, inst, 0, dword), pieces);
 }
 
+/* Moves so many dwords of a spilled uniform value to or from the start of the spill data. */
+static void transfer_spilled(struct lowering *lowering, enum gen_access access,
+                             const struct mir_operand *spilled, uint32_t first, uint32_t count)
+{
+    const struct mir_layout *layout = lowering->layout;
+    const struct mir_func *func = lowering->func;
+    const struct gen_message message = scratch_message(access, count);
+    const uint32_t byte = (func->spill_base + DWORD_BYTES * func->spilled_home) * layout->width +
+                          func->values.items[spilled->value].home + spilled->offset_bytes +
+                          DWORD_BYTES * first;
+    const uint32_t data_grf = grf_of(lowering, layout->spill_data_byte);
+    const struct guard guard = find_guard(lowering);
+
+    prepare_scratch(lowering);
+    const struct gen_operand offset = spill_offset(lowering, byte);
+
+    gen_emit2(lowering->code, GEN_ADD, count, gen_grf(GEN_UD, layout->spill_address_byte, 1),
+              gen_grf(GEN_UD, layout->lane_offsets_byte, count > 1), offset)
+        ->no_mask = true;
+    apply_guard(gen_emit_message(lowering->code, &message, data_grf,
+                                 grf_of(lowering, layout->spill_address_byte), data_grf),
+                guard);
+}
+
+static void copy_dwords(const struct lowering *lowering, struct gen_operand to,
+                        struct gen_operand from, uint32_t count)
+{
+    to.stride = 1;
+    from.stride = count > 1;
+    gen_emit1(lowering->code, GEN_MOV, count, to, from)->no_mask = true;
+}
+
+static bool is_spilled_uniform(const struct lowering *lowering, const struct mir_operand *operand)
+{
+    return operand->flags & MIR_IN_MEMORY && mir_is_uniform_value(lowering->func, operand);
+}
+
+/* A GRF of it at a time, or else a dword. */
+static void move_spilled_uniform(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *to = mir_operands(lowering->func, inst), *from = to + 1;
+    const struct gen_operand data = gen_scalar(GEN_UD, lowering->layout->spill_data_byte);
+    const uint32_t end = dword_count(lowering, to),
+                   grf_dwords = lowering->family->grf_bytes / DWORD_BYTES;
+
+    for (uint32_t dword = 0, count; dword < end; dword += count) {
+        count = end - dword >= grf_dwords ? grf_dwords : 1;
+        if (from->flags & MIR_IN_MEMORY)
+            transfer_spilled(lowering, GEN_LOAD, from, dword, count);
+        else
+            copy_dwords(lowering, data, locate_dword(lowering, *from, dword).first, count);
+        if (is_spilled_uniform(lowering, to)) {
+            transfer_spilled(lowering, GEN_STORE, to, dword, count);
+        } else if (mir_is_uniform_value(lowering->func, to)) {
+            copy_dwords(lowering, locate_dword(lowering, *to, dword).first, data, count);
+        } else if (to->flags & MIR_IN_MEMORY) {
+            const struct spread lanes = row(lowering, GEN_UD, lowering->layout->spill_data_byte);
+
+            copy_dwords(lowering, temp_register(lowering, GEN_UD, 0), data, 1);
+            copy_lanes(lowering, lanes, broadcast(temp_register(lowering, GEN_UD, 0)));
+            transfer_private(lowering, GEN_STORE, spill_address(lowering, to, dword), lanes, NULL);
+        } else {
+            const struct spread piece = locate_piece(lowering, inst, 0, dword);
+
+            copy_lanes(lowering, piece,
+                       broadcast(gen_scalar(piece.first.type, (uint32_t)data.byte)));
+        }
+    }
+}
+
 void lower_move(struct lowering *lowering, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(lowering->func, inst);
     const uint32_t dwords = dword_count(lowering, &operands[0]);
+
+    if (is_spilled_uniform(lowering, &operands[0]) || is_spilled_uniform(lowering, &operands[1])) {
+        move_spilled_uniform(lowering, inst);
+        return;
+    }
 
     if (dwords == 2 && lowering->family->has_int64 &&
         !((operands[0].flags | operands[1].flags) & MIR_IN_MEMORY) &&

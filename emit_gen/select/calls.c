@@ -17,7 +17,7 @@ void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
 
     uint32_t *depths = arena_array(&unit->ctx->scratch, uint32_t, ir->func_count);
 
-    unit->mir.uses_stack |= !ir->kernel;
+    unit->mir.uses_stack = !ir->kernel;
     for (uint32_t i = 0; i < ir->func_count; i++) {
         const struct ir_func *func = ir->funcs[i];
 

@@ -16,7 +16,7 @@ struct analysis {
     const struct ir_func *func;
     struct ir_shape *shape;
     uint32_t *divergent_before; /* per block: the divergent branches earlier in the layout */
-    bool is_fused, computes_per_lane, distrusts_loops;
+    bool is_fused, distrusts_loops;
 };
 
 static bool varies_at(const struct analysis *analysis, ir_value value, ir_block_id user)
@@ -74,8 +74,6 @@ static bool inst_varies(const struct analysis *analysis, ir_value value, ir_bloc
 {
     const struct ir_inst *inst = ir_inst(analysis->func, value);
 
-    if (analysis->computes_per_lane && inst->op != IR_WORKITEM && inst->op != IR_IMAGE_QUERY)
-        return true;
     if (inst->op == IR_PHI)
         return phi_varies(analysis, value, block);
 
@@ -136,15 +134,13 @@ static bool sweep(struct analysis *analysis)
     return is_stale;
 }
 
-struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func *func,
-                                       bool computes_per_lane)
+struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func *func)
 {
     struct analysis analysis = {
         .func = func,
         .shape = ir_find_shape(&ctx->kernel, func),
         .divergent_before = arena_array(&ctx->scratch, uint32_t, func->blocks.count + 1),
         .is_fused = ctx->target->family->has_fused_eus,
-        .computes_per_lane = computes_per_lane,
     };
 
     analysis.shape->is_varying = arena_array(&ctx->kernel, bool, func->insts.count);

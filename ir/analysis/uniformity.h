@@ -3,11 +3,8 @@
 
 #include "ir/analysis/shape.h"
 
-/* Takes a function in machine-ready form and returns its shape, in ctx->kernel. With
- * `computes_per_lane`, only what arrives uniform stays so: the way out when uniform values, which
- * cannot spill, would crowd the register file. */
-struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func *func,
-                                       bool computes_per_lane);
+/* Takes a function in machine-ready form and returns its shape, in ctx->kernel. */
+struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func *func);
 
 /* Per value of a tidy function, in one sweep: whether it is likely to vary. The rules are the same,
  * but divergence is unknown so early, so only counters are taken for uniform phis. It may guide a

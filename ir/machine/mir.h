@@ -26,7 +26,7 @@ enum mir_zone {
     MIR_ZONE_WIDE,   /* 8 bytes a lane */
     MIR_ZONE_NARROW, /* 2 bytes a lane */
     MIR_ZONE_UNIFORM,
-    MIR_ZONE_SPILLED, /* uniform, and in scratch: only moves and phis can name it */
+    MIR_ZONE_SPILLED, /* uniform, and in scratch: only copies and phis can name it */
 };
 enum { MIR_LANE_ZONES = MIR_ZONE_UNIFORM, MIR_ZONES = MIR_ZONE_SPILLED + 1 };
 
@@ -42,12 +42,11 @@ enum { MIR_MAX_RUN = 32, MIR_MAX_SLOTS = 256 /* of a zone */ };
 
 /* Arguments and results travel in the lane zone's first slots; further ones go through memory. */
 enum { MIR_CALL_SLOTS = 10 };
-/* A called function keeps its return address at the start of its uniform registers. */
 enum { MIR_RETURN_BYTES = 8 };
 
 struct mir_value_info {
     struct mir_class class;
-    uint32_t home; /* a byte of the function's uniform area, or a dword of its spill area */
+    uint32_t home; /* a byte of its zone if it is uniform, else a dword of the spill area */
 };
 
 enum mir_operand_kind {
@@ -84,29 +83,30 @@ struct mir_operand {
     uint16_t slot;         /* of that part, once assigned */
 };
 
-#define MIR_OPS(X)                                                                               \
-    X(PHI, "phi")                                                                                \
-    X(ENTRY, "entry")         /* defines the parameters */                                       \
-    X(MOVE, "move")           /* the allocator's: between slots, memory and uniform registers */ \
-    X(SWAP, "swap")           /* the allocator's: exchanges its two uses' registers */           \
-    X(COLLECT, "collect")     /* a run from its parts */                                         \
-    X(SPLIT, "split")         /* the parts of a run */                                           \
-    X(ALU, "alu")             /* one instruction, predicated if it has tests */                  \
-    X(MULTIPLY, "multiply")   /* two dwords; `function` is 1 for the high half */                \
-    X(CARRY, "carry")         /* low, high = low a, low b, high a, high b; addc or subb */       \
-    X(PACK, "pack")           /* 8 bytes from two dwords */                                      \
-    X(SYMBOL, "symbol")       /* the address of symbol `detail` */                               \
-    X(IOTA, "iota")           /* packed words that count the lanes */                            \
-    X(THREAD_ID, "thread_id") /* among all of the device */                                      \
-    X(BALLOT, "ballot")                                                                          \
-    X(SHUFFLE, "shuffle")                                                                        \
-    X(REDUCE, "reduce")                                                                          \
-    X(SEND, "send")                                                                              \
-    X(FENCE, "fence")                                                                            \
-    X(BARRIER, "barrier")                                                                        \
-    X(CALL, "call") /* of function `detail`, or MIR_INDIRECT with the address as last use */     \
-    X(JUMP, "jump")                                                                              \
-    X(BRANCH, "branch") /* to successor 0 where its tests hold */                                \
+#define MIR_OPS(X)                                                                                 \
+    X(PHI, "phi")                                                                                  \
+    X(ENTRY, "entry")         /* defines the parameters */                                         \
+    X(MOVE, "move")           /* the allocator's: between slots, memory and uniform registers */   \
+    X(SWAP, "swap")           /* the allocator's: exchanges its two uses' registers */             \
+    X(COPY, "copy")           /* defines a uniform value as one that is spilled, or the reverse */ \
+    X(COLLECT, "collect")     /* a run from its parts */                                           \
+    X(SPLIT, "split")         /* the parts of a run */                                             \
+    X(ALU, "alu")             /* one instruction, predicated if it has tests */                    \
+    X(MULTIPLY, "multiply")   /* two dwords; `function` is 1 for the high half */                  \
+    X(CARRY, "carry")         /* low, high = low a, low b, high a, high b; addc or subb */         \
+    X(PACK, "pack")           /* 8 bytes from two dwords */                                        \
+    X(SYMBOL, "symbol")       /* the address of symbol `detail` */                                 \
+    X(IOTA, "iota")           /* packed words that count the lanes */                              \
+    X(THREAD_ID, "thread_id") /* among all of the device */                                        \
+    X(BALLOT, "ballot")                                                                            \
+    X(SHUFFLE, "shuffle")                                                                          \
+    X(REDUCE, "reduce")                                                                            \
+    X(SEND, "send")                                                                                \
+    X(FENCE, "fence")                                                                              \
+    X(BARRIER, "barrier")                                                                          \
+    X(CALL, "call") /* of function `detail`, or MIR_INDIRECT with the address as last use */       \
+    X(JUMP, "jump")                                                                                \
+    X(BRANCH, "branch") /* to successor 0 where its tests hold */                                  \
     X(RETURN, "return")
 
 enum mir_op {
@@ -198,9 +198,12 @@ struct mir_func {
     uint32_t *fixed_last_use;             /* per enum mir_fixed, as a position; 0: none */
     uint32_t demand[MIR_LANE_ZONES];      /* callees' slots included */
     uint32_t least_slots[MIR_LANE_ZONES]; /* that one instruction needs */
-    bool has_runs;
-    uint32_t slots_used[MIR_LANE_ZONES]; /* from 0: what a call to it clobbers */
-    uint32_t uniform_base_byte, uniform_bytes;
+    bool has_runs, spills_uniforms;
+    uint32_t slots_used[MIR_LANE_ZONES];       /* from 0: what a call to it clobbers */
+    uint32_t uniform_base_byte, uniform_bytes; /* a subroutine's include those of its callees */
+    uint32_t return_home;                      /* of its return address, in the uniform area */
+    uint32_t spilled_bytes,
+        spilled_home; /* of MIR_ZONE_SPILLED, which is whole rows of the spill area */
 
     /* Private addresses; for a stack call they count from its frame. */
     uint32_t private_end, spill_base, spill_dwords, frame_bytes;
@@ -273,6 +276,11 @@ static inline bool mir_is_uniform_value(const struct mir_func *func,
                                         const struct mir_operand *operand)
 {
     return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) >= MIR_ZONE_UNIFORM;
+}
+
+static inline uint32_t mir_return_byte(const struct mir_func *func)
+{
+    return func->uniform_base_byte + func->return_home;
 }
 
 static inline bool mir_is_kernel(const struct mir_unit *unit, const struct mir_func *func)
