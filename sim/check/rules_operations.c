@@ -45,6 +45,36 @@ static bool is_integer_only(enum sim_opcode opcode)
            opcode == SIM_OP_MACL || opcode == SIM_OP_AVG;
 }
 
+static bool all_types_within(const struct sim_inst *inst, uint32_t allowed)
+{
+    uint32_t used = 1U << inst->dst.type;
+
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        used |= 1U << inst->src[i].type;
+    return (used & ~allowed) == 0;
+}
+
+static bool lacks_conversion(enum sim_type from, enum sim_type to)
+{
+    return (sim_type_bytes(from) == 8 && (is_byte(to) || to == SIM_HF)) ||
+           (sim_type_bytes(to) == 8 && (is_byte(from) || from == SIM_HF));
+}
+
+static void check_logic(const struct sim_subject *s)
+{
+    const struct sim_inst *inst = s->inst;
+
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const struct sim_operand *src = &inst->src[i];
+
+        sim_forbid(s, src->absolute, "R8", "logic has no abs modifier");
+        sim_forbid(s, src->negate && src->file == SIM_FILE_ACC, "R8",
+                   "logic cannot invert the accumulator");
+    }
+    sim_forbid(s, inst->condition >= SIM_COND_OVERFLOW, "R8",
+               "logic neither overflows nor is unordered");
+}
+
 static void check_types(const struct sim_subject *s)
 {
     const struct sim_inst *inst = s->inst;
@@ -64,10 +94,10 @@ static void check_types(const struct sim_subject *s)
     sim_forbid(
         s, inst->opcode >= SIM_OP_FRC && inst->opcode <= SIM_OP_RNDZ && inst->src[0].type != SIM_F,
         "R8", "frc and rounding take float");
-    sim_forbid(s,
-               sim_opcode_format(inst->opcode) == SIM_FORMAT_LOGIC &&
-                   (inst->src[0].absolute || inst->src[1].absolute),
-               "R8", "logic has no abs modifier");
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        sim_forbid(s, lacks_conversion(inst->src[i].type, inst->dst.type), "R7",
+                   "there is no direct conversion between 64 bits and a byte or half");
+    }
     sim_forbid(
         s, s->family >= SIM_GEN12LP && (is_byte(inst->src[1].type) || is_byte(inst->src[2].type)),
         "R6", "src1 and src2 cannot be bytes");
@@ -108,10 +138,6 @@ static void check_conversion(const struct sim_subject *s)
     const enum sim_type to = inst->dst.type;
 
     sim_forbid(s,
-               (sim_type_bytes(from) == 8 && (is_byte(to) || to == SIM_HF)) ||
-                   (sim_type_bytes(to) == 8 && (is_byte(from) || from == SIM_HF)),
-               "R7", "there is no direct conversion between 64 bits and a byte or half");
-    sim_forbid(s,
                s->family >= SIM_XE_HPG && is_byte(from) && sim_type_is_float(to) &&
                    inst->exec_size > 1 && sim_is_scalar(inst, &inst->src[0]),
                "R7", "a scalar byte cannot be converted to float");
@@ -151,9 +177,11 @@ static void check_accumulating(const struct sim_subject *s)
                    !is_dword(inst->src[0].type) || !is_dword(inst->src[1].type) ||
                        !is_dword(inst->dst.type),
                    "R15", "mach and macl take dwords");
-        sim_forbid(s,
-                   inst->dst.offset_bytes != 0 || (inst->dst.hstride != 1 && inst->exec_size > 1),
-                   "R15", "the destination must be packed and register-aligned");
+        sim_forbid(s, inst->dst.hstride != 1 && inst->exec_size > 1, "R15",
+                   "the destination must be packed");
+        /* oneDNN writes anywhere, and gives the mul's accumulator the same offset. */
+        sim_forbid(s, inst->dst.offset_bytes != 0 && s->rules->strict, "R15",
+                   "the destination must be register-aligned");
         return;
     }
     sim_forbid(
@@ -185,6 +213,16 @@ static void check_math_layout(const struct sim_subject *s, const struct sim_oper
     }
 }
 
+static bool splits_unevenly(const struct sim_subject *s)
+{
+    const struct sim_inst *inst = s->inst;
+    uint32_t in_first = 0;
+
+    for (uint32_t lane = 0; lane < inst->exec_size; lane++)
+        in_first += sim_lane_offset(&inst->dst, lane) < s->platform->grf_bytes;
+    return in_first != inst->exec_size && 2 * in_first != inst->exec_size;
+}
+
 static void check_math(const struct sim_subject *s)
 {
     const struct sim_inst *inst = s->inst;
@@ -193,6 +231,7 @@ static void check_math(const struct sim_subject *s)
 
     sim_forbid(s, inst->dst.file != SIM_FILE_GRF || inst->dst.indirect, "R17",
                "math writes a direct register only");
+    sim_forbid(s, splits_unevenly(s), "R17", "math writes two registers unevenly");
     for (uint32_t i = 0; i < inst->src_count; i++)
         check_math_layout(s, &inst->src[i]);
     if (divides) {
@@ -219,8 +258,13 @@ static void check_three_source_types(const struct sim_subject *s)
     sim_forbid(s, has_int64(inst), "R12", "three sources cannot be 64-bit integers");
     sim_forbid(s, inst->opcode == SIM_OP_BFI2 && (first_is_immediate || last_is_immediate), "R12",
                "bfi2 takes no immediate");
+    sim_forbid(s,
+               inst->opcode == SIM_OP_BFI2 && !all_types_within(inst, 1U << SIM_D | 1U << SIM_UD),
+               "R12", "bfi2 takes dwords");
     if (inst->opcode == SIM_OP_MAD) {
-        sim_forbid(s, first_is_immediate && last_is_immediate, "R12", "mad takes one immediate");
+        /* IGC says so, but oneDNN uses two. */
+        sim_forbid(s, first_is_immediate && last_is_immediate && s->rules->strict, "R12",
+                   "mad takes one immediate");
         sim_forbid(s, s->family >= SIM_GEN12LP && is_dword(inst->src[2].type), "R12",
                    "an integer mad needs a word src2");
     }
@@ -237,19 +281,19 @@ static void check_selection(const struct sim_subject *s)
                    "sel needs either a predicate or a condition");
         return;
     }
-    sim_forbid(s, !conditional, "R18", "a comparison needs a condition");
-    if (inst->opcode == SIM_OP_CSEL)
-        sim_forbid(s, predicated || (s->family == SIM_GEN9 && inst->dst.type != SIM_F), "R18",
-                   "csel takes no predicate, and on Gen9 only float");
-}
-
-static bool all_types_within(const struct sim_inst *inst, uint32_t allowed)
-{
-    uint32_t used = 1U << inst->dst.type;
-
-    for (uint32_t i = 0; i < inst->src_count; i++)
-        used |= 1U << inst->src[i].type;
-    return (used & ~allowed) == 0;
+    /* oneDNN flushes the operand cache with a csel that has none, and copies a register to itself.
+     */
+    sim_forbid(s, !conditional && (inst->opcode != SIM_OP_CSEL || s->rules->strict), "R18",
+               "a comparison needs a condition");
+    if (inst->opcode != SIM_OP_CSEL)
+        return;
+    sim_forbid(s, predicated || (s->family == SIM_GEN9 && inst->dst.type != SIM_F), "R18",
+               "csel takes no predicate, and on Gen9 only float");
+    sim_forbid(s,
+               !all_types_within(inst, 1U << SIM_W | 1U << SIM_UW) &&
+                   !all_types_within(inst, 1U << SIM_D | 1U << SIM_UD) &&
+                   !all_types_within(inst, 1U << SIM_HF) && !all_types_within(inst, 1U << SIM_F),
+               "R18", "csel takes words, dwords, halves or floats, and does not mix them");
 }
 
 void sim_check_operation(const struct sim_subject *s)
@@ -260,6 +304,8 @@ void sim_check_operation(const struct sim_subject *s)
 
     check_types(s);
     check_modifiers(s);
+    if (sim_opcode_format(inst->opcode) == SIM_FORMAT_LOGIC)
+        check_logic(s);
     if (inst->src_count == 3)
         check_three_source_types(s);
     switch (inst->opcode) {
@@ -324,7 +370,8 @@ void sim_check_alu_errata(const struct sim_subject *s)
     if (s->family == SIM_GEN9 &&
         (inst->dst.file == SIM_FILE_CR || inst->src[0].file == SIM_FILE_CR))
         sim_forbid(s, !inst->thread_switch, "P6", "an access to cr0 needs Switch");
-    if ((s->family == SIM_XE_HPG || s->family == SIM_XE_HPC) &&
+    /* IGC always waits so, and oneDNN does not. */
+    if ((s->family == SIM_XE_HPG || s->family == SIM_XE_HPC) && s->rules->strict &&
         inst->dst.file == SIM_FILE_ADDRESS) {
         sim_forbid(s, !sim_drains_float_pipe(inst), "S10", "a write to a0 needs F@1 or A@1");
     }

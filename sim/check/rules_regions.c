@@ -55,7 +55,7 @@ static void check_narrow_destination(const struct sim_subject *s)
     const uint32_t size = sim_type_bytes(inst->dst.type);
     const uint32_t misalignment = inst->dst.offset_bytes % execution_bytes;
 
-    if (size >= execution_bytes || inst->dst.file == SIM_FILE_NULL)
+    if (size >= execution_bytes)
         return;
     if (size == 1 && inst->dst.hstride == 1) {
         sim_forbid(s, !is_plain_copy(inst), "R6", "only a plain copy may write packed bytes");
@@ -80,7 +80,7 @@ static void check_half_conversion(const struct sim_subject *s)
     const bool to_half = inst->dst.type == SIM_HF && !sim_type_is_float(inst->src[0].type);
     const bool from_half = inst->src[0].type == SIM_HF && !sim_type_is_float(inst->dst.type);
 
-    if (inst->opcode == SIM_OP_MOV && (to_half || from_half)) {
+    if (inst->opcode != SIM_OP_CMP && (to_half || from_half)) {
         sim_forbid(s, dst_stride_bytes(inst) != 4 || inst->dst.offset_bytes % 4 != 0, "R7",
                    "a conversion between integer and half must write aligned dwords");
     }
@@ -95,12 +95,26 @@ static void check_vector_immediate(const struct sim_subject *s, const struct sim
                "a vector immediate needs a 16-byte-aligned destination with its element's stride");
 }
 
+static bool is_on_float_or_long_pipe(const struct sim_subject *s)
+{
+    const struct sim_inst *inst = s->inst;
+
+    return s->family >= SIM_XE_HPG &&
+           (sim_execution_bytes(inst) == 8 || sim_type_bytes(inst->dst.type) == 8 ||
+            sim_type_is_float(inst->dst.type));
+}
+
+static bool is_special_register(const struct sim_operand *operand)
+{
+    return is_register(operand) && operand->file != SIM_FILE_GRF && operand->file != SIM_FILE_ACC;
+}
+
 /* The float and 64-bit pipes cannot move data between lanes. */
 static void check_lane_alignment(const struct sim_subject *s, const struct sim_operand *src)
 {
     const struct sim_inst *inst = s->inst;
 
-    sim_forbid(s, is_register(src) && src->file != SIM_FILE_GRF && src->file != SIM_FILE_ACC, "R10",
+    sim_forbid(s, is_special_register(src), "R10",
                "a float or 64-bit operation reads an architecture register");
     if (sim_is_scalar(inst, src) || src->indirect || src->file == SIM_FILE_NULL)
         return;
@@ -165,10 +179,12 @@ static void check_mixed_floats(const struct sim_subject *s)
 
     sim_forbid(s, packs && inst->dst.offset_bytes % 16 != 0, "R13",
                "a packed half destination is not 16-byte aligned");
+    sim_forbid(s, inst->dst.type == SIM_HF && inst->dst.hstride > 2 && inst->exec_size > 1, "R13",
+               "halves made from floats are neither packed nor one to a dword");
+    sim_forbid(s, sim_has_indirect_source(inst) && (inst->opcode != SIM_OP_MOV || s->rules->strict),
+               "R13", "an operation on half and float has an indirect source");
     if (inst->opcode == SIM_OP_MOV)
         return;
-    sim_forbid(s, sim_has_indirect_source(inst), "R13",
-               "an operation on half and float has an indirect source");
     sim_forbid(s, s->family < SIM_XE2 && inst->exec_size > s->platform->native_lanes, "R13",
                "an operation on half and float is wider than native");
     sim_forbid(s,
@@ -226,11 +242,12 @@ static void check_source(const struct sim_subject *s, uint32_t index)
 {
     const struct sim_inst *inst = s->inst;
     const struct sim_operand *src = &inst->src[index];
-    const bool is_wide = sim_execution_bytes(inst) == 8 || sim_type_bytes(inst->dst.type) == 8;
     const bool is_direct_grf = src->file == SIM_FILE_GRF && !src->indirect;
 
     if (src->type >= SIM_UV)
         check_vector_immediate(s, src);
+    sim_forbid(s, src->file == SIM_FILE_NULL && inst->src_count < 3 && inst->opcode != SIM_OP_MOVI,
+               "R9", "a source is null");
     if (!is_register(src))
         return;
     sim_forbid(s, !src->indirect && src->offset_bytes % sim_type_bytes(src->type) != 0, "R2",
@@ -240,7 +257,7 @@ static void check_source(const struct sim_subject *s, uint32_t index)
         if (is_direct_grf && s->family < SIM_XE_HPC)
             check_rows(s, src);
     }
-    if (s->family >= SIM_XE_HPG && (is_wide || sim_type_is_float(inst->dst.type)))
+    if (is_on_float_or_long_pipe(s))
         check_lane_alignment(s, src);
     if (s->family >= SIM_XE_HPC)
         check_crossbar(s, index);
@@ -260,6 +277,10 @@ void sim_check_regions(const struct sim_subject *s)
         return;
     sim_forbid(s, inst->dst.offset_bytes % sim_type_bytes(inst->dst.type) != 0, "R2",
                "the destination is not aligned to its type");
+    sim_forbid(s,
+               s->rules->strict && is_on_float_or_long_pipe(s) && is_special_register(&inst->dst) &&
+                   inst->dst.file != SIM_FILE_SCALAR,
+               "R10", "a float or 64-bit operation writes an architecture register");
     for (uint32_t i = 0; i < inst->src_count; i++)
         check_source(s, i);
     check_narrow_destination(s);
