@@ -9,6 +9,7 @@ enum {
     SPIRV_MAX_ID_BOUND = 1 << 22,
     SPIRV_MAX_TYPE_DEPTH = 255,
     SPIRV_MAX_ALIGNMENT = 1 << 16,
+    SPIRV_MAX_INTEGER_BITS = 128,
     SPIRV_MAX_PARAMETERS = 1024,
     SPIRV_MAX_ARGUMENT_BYTES = 1 << 14, /* of all arguments of a kernel */
     SPIRV_MAX_VALUE_SCALARS = 1 << 14,  /* in one SSA value; memory has no such limit */

@@ -294,6 +294,7 @@
     NAMED(TypeInt)                                              \
     NAMED(TypeFloat)                                            \
     NAMED(TypeVector)                                           \
+    NAMED(TypeVectorIdEXT)                                      \
     NAMED(TypeImage)                                            \
     NAMED(TypeSampler)                                          \
     NAMED(TypeSampledImage)                                     \

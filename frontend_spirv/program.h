@@ -81,8 +81,10 @@ void spirv_read_initialiser(struct spirv_module *module, ir_global_id global, ui
 void spirv_zero_local_variables(struct spirv_program *program);
 void spirv_emit_zeroing(struct ir_builder *builder, index_vector variables);
 
-/* ---- function.c, calls.c, kernel.c, printf_strings.c ---- */
+/* ---- function.c, calls.c, intrinsics.c, kernel.c, printf_strings.c ---- */
 
+/* Whether it is a translator's stand-in for one of LLVM's intrinsics, whose body is never read. */
+bool spirv_is_intrinsic(const struct spirv_symbol *function);
 void spirv_read_function(struct spirv_symbol *symbol, struct ir_func *func);
 /* The enum ir_func_flag bits that the function's control mask and the options ask for. */
 uint32_t spirv_control_flags(const struct spirv_symbol *symbol);

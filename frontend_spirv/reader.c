@@ -85,7 +85,7 @@ static bool is_wanted_unused(struct spirv_symbol *symbol)
                module->words[symbol->offset + 3] != SpvStorageClassFunction;
     if (!symbol->link_name || symbol->is_kernel_body)
         return false;
-    return options->library ||
+    return (options->library && !spirv_is_intrinsic(symbol)) ||
            (options->keep_stack_call_linkage &&
             module->ids[symbol->id].decorations & DECORATED_REFERENCED_INDIRECTLY);
 }

@@ -18,6 +18,7 @@
 #define SpvOpUntypedGroupAsyncCopyKHR 4434
 #define SpvOpTypeCooperativeMatrixKHR 4456
 #define SpvOpCooperativeMatrixLengthKHR 4460
+#define SpvOpTypeVectorIdEXT 5288
 #define SpvOpCompositeConstructContinuedINTEL 6096
 #define SpvOpConvertFToBF16INTEL 6116
 #define SpvOpConvertBF16ToFINTEL 6117
@@ -51,6 +52,7 @@
 #define SpvCapabilityUntypedPointersKHR 4473
 #define SpvCapabilityInt4TypeINTEL 5112
 #define SpvCapabilityBFloat16TypeKHR 5116
+#define SpvCapabilityLongVectorEXT 5425
 #define SpvCapabilityCooperativeMatrixKHR 6022
 #define SpvCapabilityFloatControls2 6029
 #define SpvCapabilityFMAKHR 6030

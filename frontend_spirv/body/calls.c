@@ -164,6 +164,10 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
         !spirv_same_type(call.result_type, signature->element))
         spirv_invalid(reader->module, "the call does not match the type of %s",
                       spirv_symbol_name(callee));
+    if (spirv_call_intrinsic(reader, inst, callee))
+        return;
+    if (!callee->definition->has_body && strstr(spirv_symbol_name(callee), "printf"))
+        spirv_check_usual_operands(reader, inst, CALL_ARGUMENTS);
     if (!callee->definition->has_body &&
         spirv_call_provided(reader, inst, spirv_symbol_name(callee)))
         return;
@@ -197,14 +201,14 @@ void spirv_read_indirect_call(struct spirv_reader *reader, struct spirv_inst ins
 
     for (uint32_t i = 0; leaves && i < count; i++) {
         head.type = (uint8_t)(count > 1 ? IR_TUPLE : leaves[i].type->scalar);
-        head.imm.bits += divide_rounding_up(leaves[i].type->bits, 32);
+        head.imm.bits += divide_rounding_up(ir_type_bits(leaves[i].type->scalar), 32);
     }
     const ir_value value = ir_emit_pooled(&reader->builder, head, call.args.items, call.args.count);
 
     for (uint32_t i = 0, word = 0; leaves && i < count; i++) {
         results[i] =
             count > 1 ? ir_extract(&reader->builder, leaves[i].type->scalar, value, word) : value;
-        word += divide_rounding_up(leaves[i].type->bits, 32);
+        word += divide_rounding_up(ir_type_bits(leaves[i].type->scalar), 32);
     }
     if (is_large(call.result_type))
         spirv_load(reader, call.result_slot, call.result_type, results);

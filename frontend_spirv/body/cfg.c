@@ -20,15 +20,19 @@ uint32_t spirv_block_of(const struct spirv_cfg *cfg, const struct spirv_module *
     return record->index;
 }
 
+static uint32_t extra_words_of(const struct spirv_type *type)
+{
+    return type->bits > 32 ? (type->bits - 1) / 32 : 0;
+}
+
 uint32_t spirv_case_words(const struct spirv_module *module, struct spirv_inst inst)
 {
     const uint32_t selector = spirv_word(module, inst, 1);
     const struct spirv_id *record = spirv_id(module, selector);
-    const bool is_wide = record->kind == ID_CONSTANT
-                             ? spirv_global_type(module, selector)->bits > 32
-                             : record->decorations & DECORATED_WIDE;
 
-    return is_wide ? 3 : 2;
+    return 2 + (record->kind == ID_CONSTANT
+                    ? extra_words_of(spirv_global_type(module, selector))
+                    : (record->decorations & DECORATED_EXTRA_WORDS) / DECORATED_EXTRA_WORD);
 }
 
 /* An OpSwitch cannot be decoded without its selector's width. Only a result type can name a type
@@ -43,8 +47,8 @@ static void mark_wide_integers(struct spirv_module *module, uint32_t offset, uin
             inst.words[1] >= module->id_bound || inst.words[2] >= module->id_bound ||
             module->ids[inst.words[1]].kind != ID_TYPE)
             continue;
-        if (spirv_any_type(module, inst.words[1])->bits > 32)
-            module->ids[inst.words[2]].decorations |= DECORATED_WIDE;
+        module->ids[inst.words[2]].decorations |=
+            extra_words_of(spirv_any_type(module, inst.words[1])) * DECORATED_EXTRA_WORD;
     }
 }
 

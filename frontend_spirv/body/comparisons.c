@@ -83,13 +83,23 @@ static void read_comparison(struct spirv_reader *reader, struct spirv_inst inst,
         results[i] = compare(&reader->builder, inst.opcode, a.scalars[i], b[i]);
 }
 
-/* Translators compare pointers this way too, in constant expressions. */
 void spirv_read_integer_comparison(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const bool has_pointers =
-        spirv_operand(reader, inst.words[OPERAND_0]).type->kind == TYPE_POINTER;
+    const struct spirv_type *type = spirv_operand(reader, inst.words[OPERAND_0]).type;
 
-    read_comparison(reader, inst, has_pointers ? TYPE_POINTER : TYPE_INT);
+    if (!spirv_is_made_of(type, TYPE_ODD_INT)) {
+        /* Translators compare pointers this way too, in constant expressions. */
+        read_comparison(reader, inst, type->kind == TYPE_POINTER ? TYPE_POINTER : TYPE_INT);
+        return;
+    }
+    const struct comparison how = comparisons[inst.opcode - SpvOpIEqual];
+    const ir_value *a = spirv_typed_operand(reader, inst.words[OPERAND_0 + how.is_swapped], type);
+    const ir_value *b = spirv_typed_operand(reader, inst.words[OPERAND_1 - how.is_swapped], type);
+    ir_value *results = spirv_result(reader, spirv_result_of(reader, inst, TYPE_BOOL, type->count));
+
+    for (uint32_t i = 0; i < type->count; i++)
+        results[i] = spirv_int_compare(&reader->builder, how.op, spirv_int_at(type, a, i),
+                                       spirv_int_at(type, b, i));
 }
 
 void spirv_read_float_comparison(struct spirv_reader *reader, struct spirv_inst inst)
@@ -166,7 +176,7 @@ void spirv_read_any_or_all(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_is_made_of(spirv_operand(reader, inst.words[OPERAND_0]).type, TYPE_INT);
     const struct spirv_value vector =
         spirv_components(reader, inst.words[OPERAND_0], has_integers ? TYPE_INT : TYPE_BOOL, 0);
-    ir_value truths[SPIRV_MAX_COMPONENTS];
+    ir_value *truths = spirv_scalars(reader, vector.type->count);
 
     for (uint32_t i = 0; i < vector.type->count; i++)
         truths[i] = has_integers ? ir_binary_const(builder, IR_SLT, vector.scalars[i], 0)

@@ -120,30 +120,31 @@ void spirv_read_shuffle(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_value b = spirv_operand_of_kind(reader, inst.words[OPERAND_1], TYPE_VECTOR);
 
     if (type->kind != TYPE_VECTOR || type->count != inst.word_count - OPERAND_2 ||
-        a.type->scalar != type->scalar || b.type->scalar != type->scalar)
+        !spirv_same_type(a.type->element, type->element) ||
+        !spirv_same_type(b.type->element, type->element))
         spirv_invalid(reader->module, "the result does not match the vectors and components");
     ir_value *scalars = spirv_result(reader, type);
+    const uint32_t step = type->element->scalar_count;
 
-    for (uint32_t i = 0; i < type->count; i++) {
+    for (uint32_t i = 0; i < type->count; i++, scalars += step) {
         const uint32_t index = inst.words[OPERAND_2 + i];
 
         if (index < a.type->count)
-            scalars[i] = a.scalars[index];
+            copy_scalars(scalars, (struct spirv_value){type->element, a.scalars + index * step});
         else if (index - a.type->count < b.type->count)
-            scalars[i] = b.scalars[index - a.type->count];
+            copy_scalars(scalars, (struct spirv_value){type->element,
+                                                       b.scalars + (index - a.type->count) * step});
         else if (index == UINT32_MAX)
-            scalars[i] = ir_undef(&reader->builder, type->scalar);
+            spirv_fill(reader, type->element, true, scalars);
         else
             spirv_invalid(reader->module, "the component %u is out of range", index);
     }
 }
 
-ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_t count,
-                    ir_value index)
+/* Overwrites the choices. */
+static ir_value pick_scalar(struct ir_builder *builder, ir_value *choices, uint32_t count,
+                            ir_value index)
 {
-    ir_value choices[2 * SPIRV_MAX_COMPONENTS];
-
-    memcpy(choices, scalars, count * sizeof *choices);
     for (uint32_t bit = 1; count > 1; bit *= 2, count = (count + 1) / 2) {
         const ir_value is_odd =
             ir_binary_const(builder, IR_NE, ir_binary_const(builder, IR_AND, index, bit), 0);
@@ -156,6 +157,20 @@ ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_
     return choices[0];
 }
 
+void spirv_pick(struct spirv_reader *reader, const struct spirv_type *component,
+                const ir_value *scalars, uint32_t count, ir_value index, ir_value *results)
+{
+    ir_value *choices = arena_raw_array(&reader->ctx->scratch, ir_value, count);
+
+    if (count > 2 * SPIRV_MAX_COMPONENTS) /* more than shuffle2 has in OpenCL C */
+        spirv_charge(reader->module, count);
+    for (uint32_t k = 0; k < component->scalar_count; k++) {
+        for (uint32_t i = 0; i < count; i++)
+            choices[i] = scalars[i * component->scalar_count + k];
+        results[k] = pick_scalar(&reader->builder, choices, count, index);
+    }
+}
+
 void spirv_read_extract_dynamic(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_type *type = spirv_result_type(reader, inst);
@@ -166,8 +181,8 @@ void spirv_read_extract_dynamic(struct spirv_reader *reader, struct spirv_inst i
     if (!spirv_same_type(type, vector.type->element))
         spirv_invalid(reader->module, "the result's type is not the component's");
     if (!spirv_extract_builtin(reader, inst.words[OPERAND_0], index, type))
-        *spirv_result(reader, type) =
-            spirv_pick(&reader->builder, vector.scalars, vector.type->count, index);
+        spirv_pick(reader, type, vector.scalars, vector.type->count, index,
+                   spirv_result(reader, type));
 }
 
 void spirv_read_insert_dynamic(struct spirv_reader *reader, struct spirv_inst inst)
@@ -177,13 +192,14 @@ void spirv_read_insert_dynamic(struct spirv_reader *reader, struct spirv_inst in
 
     if (type->kind != TYPE_VECTOR)
         spirv_invalid(reader->module, "the result is not a vector");
-    const ir_value component = *spirv_typed_operand(reader, inst.words[OPERAND_1], type->element);
+    const uint32_t step = type->element->scalar_count;
+    const ir_value *component = spirv_typed_operand(reader, inst.words[OPERAND_1], type->element);
     const ir_value index = spirv_integer_operand(reader, inst.words[OPERAND_2], IR_I32, false);
     ir_value *scalars = copy_as_result(reader, type, inst.words[OPERAND_0]);
 
-    for (uint32_t i = 0; i < type->count; i++)
-        scalars[i] =
-            spirv_select(builder, ir_binary_const(builder, IR_EQ, index, i), component, scalars[i]);
+    for (uint32_t i = 0; i < type->scalar_count; i++)
+        scalars[i] = spirv_select(builder, ir_binary_const(builder, IR_EQ, index, i / step),
+                                  component[i % step], scalars[i]);
 }
 
 void spirv_read_select(struct spirv_reader *reader, struct spirv_inst inst)
@@ -199,6 +215,7 @@ void spirv_read_select(struct spirv_reader *reader, struct spirv_inst inst)
     if (is_per_component && (type->kind != TYPE_VECTOR || type->count != condition.type->count))
         spirv_invalid(reader->module, "the condition and the result differ in length");
     for (uint32_t i = 0; i < type->scalar_count; i++)
-        scalars[i] =
-            spirv_select(&reader->builder, condition.scalars[is_per_component ? i : 0], a[i], b[i]);
+        scalars[i] = spirv_select(
+            &reader->builder,
+            condition.scalars[is_per_component ? i / type->element->scalar_count : 0], a[i], b[i]);
 }

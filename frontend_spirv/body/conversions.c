@@ -12,28 +12,15 @@ enum math_rounding spirv_rounding(const struct spirv_module *module, uint32_t mo
     }
 }
 
-static ir_value saturate(struct ir_builder *builder, ir_value value, bool is_signed,
-                         enum ir_type to, bool is_to_signed)
-{
-    const uint32_t magnitude_bits = ir_type_bits(spirv_ir_type(builder, value)) - is_signed;
-    const uint32_t kept_bits = ir_type_bits(to) - is_to_signed;
-
-    if (is_signed && (!is_to_signed || kept_bits < magnitude_bits))
-        value = ir_binary_const(builder, IR_SMAX, value, is_to_signed ? ~low_mask(kept_bits) : 0);
-    if (kept_bits < magnitude_bits)
-        value = ir_binary_const(builder, is_signed ? IR_SMIN : IR_UMIN, value, low_mask(kept_bits));
-    return ir_resize(builder, to, value, is_signed);
-}
-
-static ir_value convert_integer(struct ir_builder *builder, uint32_t opcode, ir_value value,
-                                struct conversion how)
+static struct spirv_int convert_integer(struct ir_builder *builder, uint32_t opcode, uint32_t bits,
+                                        struct spirv_int value, struct conversion how)
 {
     if (opcode == SpvOpSatConvertSToU || opcode == SpvOpSatConvertUToS)
-        return saturate(builder, value, opcode == SpvOpSatConvertSToU, how.to,
-                        opcode == SpvOpSatConvertUToS);
+        return spirv_int_saturate(builder, bits, value, opcode == SpvOpSatConvertSToU,
+                                  opcode == SpvOpSatConvertUToS);
     if (how.saturates)
-        return saturate(builder, value, how.is_signed, how.to, how.is_signed);
-    return ir_resize(builder, how.to, value, how.is_signed);
+        return spirv_int_saturate(builder, bits, value, how.is_signed, how.is_signed);
+    return spirv_int_resize(builder, bits, value, how.is_signed);
 }
 
 void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_inst inst,
@@ -43,11 +30,13 @@ void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_in
         opcode == SpvOpConvertFToU || opcode == SpvOpConvertFToS || opcode == SpvOpFConvert;
     const bool is_to_float =
         opcode == SpvOpConvertUToF || opcode == SpvOpConvertSToF || opcode == SpvOpFConvert;
-    const struct spirv_type *type =
-        spirv_result_of(reader, inst, is_to_float ? TYPE_FLOAT : TYPE_INT, 0);
-    const struct spirv_value from =
-        spirv_components(reader, inst.words[inst.word_count - 1],
-                         is_from_float ? TYPE_FLOAT : TYPE_INT, type->count);
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = is_to_float ? spirv_result_of(reader, inst, TYPE_FLOAT, 0)
+                                                : spirv_integer_result(reader, inst, 0);
+    const uint32_t id = inst.words[inst.word_count - 1];
+    const struct spirv_value from = is_from_float
+                                        ? spirv_components(reader, id, TYPE_FLOAT, type->count)
+                                        : spirv_integers(reader, id, type->count);
     struct conversion how = {
         .to = type->scalar,
         .is_signed =
@@ -61,11 +50,20 @@ void spirv_convert(struct spirv_reader *reader, uint32_t opcode, struct spirv_in
         how.rounding = spirv_rounding(reader->module, decorated->rounding);
     for (uint32_t i = 0; i < type->count; i++) {
         if (!is_from_float && !is_to_float)
-            results[i] = convert_integer(&reader->builder, opcode, from.scalars[i], how);
+            spirv_int_put(results, i,
+                          convert_integer(builder, opcode, type->bits,
+                                          spirv_int_at(from.type, from.scalars, i), how));
+        else if (!is_from_float)
+            results[i] = spirv_int_to_float(builder, reader->maths,
+                                            spirv_int_at(from.type, from.scalars, i), how);
+        else if (!is_to_float)
+            spirv_int_put(
+                results, i,
+                spirv_int_of_float(builder, reader->maths, type->bits, from.scalars[i], how));
         else if (from.type->scalar == type->scalar)
             results[i] = from.scalars[i];
         else
-            results[i] = reader->maths->emit_conversion(&reader->builder, from.scalars[i], how);
+            results[i] = reader->maths->emit_conversion(builder, from.scalars[i], how);
     }
 }
 
@@ -95,7 +93,7 @@ void spirv_read_bfloat_conversion(struct spirv_reader *reader, struct spirv_inst
     const bool is_narrowing = inst.opcode == SpvOpConvertFToBF16INTEL;
     const struct spirv_type *type =
         spirv_result_of(reader, inst, is_narrowing ? TYPE_INT : TYPE_FLOAT, 0);
-    ir_value from[SPIRV_MAX_COMPONENTS];
+    ir_value *from = spirv_scalars(reader, type->count);
 
     if (type->scalar != (is_narrowing ? IR_I16 : IR_F32))
         spirv_invalid(reader->module, "the result has the wrong width");
@@ -171,15 +169,17 @@ void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t fro
     }
 }
 
-/* Pointers and handles count as 64 bits. Returns 0 for a type that cannot be cast. */
-static uint32_t cast_bits(const struct spirv_type *type)
+/* LLVM casts vectors of booleans to integers, and translators pass that on. */
+static bool is_bit_packed(const struct spirv_type *type)
 {
-    if (spirv_is_made_of(type, TYPE_INT) || spirv_is_made_of(type, TYPE_FLOAT))
-        return type->bits * type->count;
-    return type->kind == TYPE_POINTER || type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER ||
-                   type->kind == TYPE_EVENT
-               ? 64
-               : 0;
+    return spirv_is_made_of(type, TYPE_ODD_INT) || spirv_is_made_of(type, TYPE_BOOL);
+}
+
+static bool can_be_cast(const struct spirv_type *type)
+{
+    return is_bit_packed(type) || spirv_is_made_of(type, TYPE_INT) ||
+           spirv_is_made_of(type, TYPE_FLOAT) || type->kind == TYPE_POINTER ||
+           type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER || type->kind == TYPE_EVENT;
 }
 
 void spirv_read_bitcast(struct spirv_reader *reader, struct spirv_inst inst)
@@ -198,8 +198,16 @@ void spirv_read_bitcast(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_reuse_as_result(reader, type, from.scalars);
         return;
     }
-    if (cast_bits(type) == 0 || cast_bits(type) != cast_bits(from.type))
+    if (!can_be_cast(type) || !can_be_cast(from.type) ||
+        spirv_packed_bits(type) != spirv_packed_bits(from.type))
         spirv_invalid(reader->module, "the types cannot be cast, or differ in size");
+    if (is_bit_packed(type) || is_bit_packed(from.type)) {
+        const ir_value *words = spirv_pack_words(builder, from.type, from.scalars);
+
+        spirv_charge(reader->module, from.type->count);
+        spirv_unpack_words(builder, words, type, spirv_result(reader, type));
+        return;
+    }
     const bool is_from_pointer = from.type->kind == TYPE_POINTER;
     const ir_value widened =
         is_from_pointer ? ir_resize(builder, IR_I64, *from.scalars, false) : IR_NONE;

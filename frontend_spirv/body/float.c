@@ -129,6 +129,7 @@ void spirv_read_dot(struct spirv_reader *reader, struct spirv_inst inst)
     if (a.type->scalar != type->scalar)
         spirv_invalid(reader->module, "the result's type is not the components'");
     spirv_set_float_flags(reader, inst);
+    spirv_charge(reader->module, a.type->count);
     ir_value total = ir_binary(builder, IR_FMUL, a.scalars[0], b[0]);
 
     for (uint32_t i = 1; i < a.type->count; i++)

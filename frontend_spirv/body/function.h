@@ -3,6 +3,7 @@
 #define FRONTEND_SPIRV_FUNCTION_H
 
 #include "frontend_spirv/body/cfg.h"
+#include "frontend_spirv/integers/integers.h"
 #include "frontend_spirv/opcodes.h"
 #include "frontend_spirv/program.h"
 
@@ -88,6 +89,14 @@ struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t i
 /* A scalar or vector of this kind, with `count` components; with any number if `count` is 0. */
 struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
                                     enum spirv_type_kind kind, uint32_t count);
+/* The same for integers of any width, which TYPE_INT does not cover. */
+struct spirv_value spirv_integers(struct spirv_reader *reader, uint32_t id, uint32_t count);
+/* For instructions that take neither odd integers nor vectors longer than OpenCL C's. */
+void spirv_check_usual_type(const struct spirv_reader *reader, const struct spirv_type *type);
+void spirv_check_usual_operands(struct spirv_reader *reader, struct spirv_inst inst,
+                                uint32_t first_word);
+/* Room in the scratch arena, counted as work if it is large. */
+ir_value *spirv_scalars(struct spirv_reader *reader, uint32_t count);
 /* A vector of `count` numbers of this type, or one number that stands for them all. */
 void spirv_spread_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
                           uint32_t count, ir_value *components);
@@ -96,7 +105,8 @@ void spirv_check_word_count(const struct spirv_reader *reader, struct spirv_inst
 /* An integer scalar of any width, extended or truncated to `type`. */
 ir_value spirv_integer_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
                                bool is_signed);
-/* Returns whether the integer operand is a constant, and if so sets `bits`. */
+/* Returns whether the integer operand is a constant, and if so sets `bits`, to at most
+ * UINT64_MAX. */
 bool spirv_is_known(struct spirv_reader *reader, uint32_t id, uint64_t *bits);
 
 const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
@@ -104,6 +114,8 @@ const struct spirv_type *spirv_result_type(const struct spirv_reader *reader,
 /* The same, and it must be a scalar or vector of this kind, with `count` components unless 0. */
 const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, struct spirv_inst inst,
                                          enum spirv_type_kind kind, uint32_t count);
+const struct spirv_type *spirv_integer_result(const struct spirv_reader *reader,
+                                              struct spirv_inst inst, uint32_t count);
 /* Starts the instruction's result and returns its scalars, to be filled in. */
 ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type);
 /* The instruction's result is made of scalars that exist. */
@@ -133,6 +145,12 @@ void spirv_emit_builtin_table(struct spirv_reader *reader);
 struct spirv_place spirv_pointed_place(struct spirv_reader *reader, struct spirv_value pointer,
                                        uint32_t alignment);
 
+/* ---- intrinsics.c ---- */
+
+/* Returns false if the callee stands for none of LLVM's intrinsics. */
+bool spirv_call_intrinsic(struct spirv_reader *reader, struct spirv_inst inst,
+                          const struct spirv_symbol *callee);
+
 /* ---- control.c ---- */
 
 void spirv_emit_phi_constants(struct spirv_reader *reader);
@@ -154,6 +172,8 @@ struct spirv_loop {
 };
 
 struct spirv_loop spirv_begin_loop(struct ir_builder *builder, ir_value counter, ir_value total);
+/* One more value to carry, before the loop's test. The caller sets its second operand. */
+ir_value spirv_loop_phi(struct ir_builder *builder, ir_value initial);
 void spirv_loop_while(struct ir_builder *builder, const struct spirv_loop *loop,
                       ir_value condition);
 void spirv_end_loop(struct ir_builder *builder, const struct spirv_loop *loop, ir_value counter,
@@ -209,12 +229,13 @@ ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
 
 /* ---- composite.c, integer.c, integer_functions.c ---- */
 
-/* Returns the scalar that the low bits of an i32 choose, from up to 32. */
-ir_value spirv_pick(struct ir_builder *builder, const ir_value *scalars, uint32_t count,
-                    ir_value index);
+/* Gives the one of `count` components of this type that the low bits of an i32 choose. */
+void spirv_pick(struct spirv_reader *reader, const struct spirv_type *component,
+                const ir_value *scalars, uint32_t count, ir_value index, ir_value *results);
 ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
                           ir_value if_clear);
-ir_value spirv_add_saturating(struct ir_builder *builder, ir_value a, ir_value b, bool is_signed);
+struct spirv_int spirv_add_saturating(struct ir_builder *builder, struct spirv_int a,
+                                      struct spirv_int b, bool is_signed);
 /* Applies a binary operation from left to right. */
 ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
                        uint32_t count);

@@ -4,21 +4,23 @@
 void spirv_read_integer_unary(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const uint32_t id = inst.words[OPERAND_0];
-    const ir_value *a = inst.opcode == SpvOpBitCount
-                            ? spirv_components(reader, id, TYPE_INT, type->count).scalars
-                            : spirv_typed_operand(reader, id, type);
+    const struct spirv_value operand =
+        inst.opcode == SpvOpBitCount
+            ? spirv_integers(reader, id, type->count)
+            : (struct spirv_value){type, spirv_typed_operand(reader, id, type)};
+    const enum ir_op op = inst.opcode == SpvOpNot        ? IR_NOT
+                          : inst.opcode == SpvOpBitCount ? IR_POPCOUNT
+                                                         : IR_BIT_REVERSE;
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
-        if (inst.opcode == SpvOpSNegate)
-            results[i] = ir_binary(builder, IR_SUB, ir_const(builder, type->scalar, 0), a[i]);
-        else if (inst.opcode == SpvOpBitCount)
-            results[i] =
-                ir_resize(builder, type->scalar, ir_unary(builder, IR_POPCOUNT, a[i]), false);
-        else
-            results[i] = ir_unary(builder, inst.opcode == SpvOpNot ? IR_NOT : IR_BIT_REVERSE, a[i]);
+        struct spirv_int a = spirv_int_at(operand.type, operand.scalars, i);
+
+        a = inst.opcode == SpvOpSNegate ? spirv_int_negate(builder, a)
+                                        : spirv_int_unary(builder, op, a);
+        spirv_int_put(results, i, spirv_int_resize(builder, type->bits, a, false));
     }
 }
 
@@ -42,7 +44,7 @@ static enum ir_op binary_op(uint32_t opcode)
     }
 }
 
-/* The instruction without its operands. */
+/* The instruction without its operands. Its flags do not hold for an odd integer's container. */
 static struct ir_inst binary_head(const struct spirv_reader *reader, struct spirv_inst inst,
                                   const struct spirv_type *type)
 {
@@ -56,47 +58,65 @@ static struct ir_inst binary_head(const struct spirv_reader *reader, struct spir
     return head;
 }
 
-static ir_value take_divisor_sign(struct ir_builder *builder, ir_value remainder, ir_value divisor)
+static struct spirv_int take_divisor_sign(struct ir_builder *builder, struct spirv_int remainder,
+                                          struct spirv_int divisor)
 {
-    const ir_value signs_differ =
-        ir_binary_const(builder, IR_SLT, ir_binary(builder, IR_XOR, remainder, divisor), 0);
-    const ir_value needs_divisor =
-        ir_binary(builder, IR_AND, signs_differ, ir_binary_const(builder, IR_NE, remainder, 0));
+    const ir_value signs_differ = spirv_int_compare_const(
+        builder, IR_SLT, spirv_int_binary(builder, IR_XOR, remainder, divisor), 0);
+    const ir_value needs_divisor = ir_binary(builder, IR_AND, signs_differ,
+                                             spirv_int_compare_const(builder, IR_NE, remainder, 0));
 
-    return spirv_select(builder, needs_divisor, ir_binary(builder, IR_ADD, remainder, divisor),
-                        remainder);
+    return spirv_int_select(builder, needs_divisor,
+                            spirv_int_binary(builder, IR_ADD, remainder, divisor), remainder);
 }
 
 void spirv_read_integer_binary(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const ir_value *a = spirv_typed_operand(reader, inst.words[OPERAND_0], type);
     const ir_value *b = spirv_typed_operand(reader, inst.words[OPERAND_1], type);
     struct ir_inst head = binary_head(reader, inst, type);
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
-        head.args[0] = a[i];
-        head.args[1] = b[i];
-        results[i] = ir_emit(&reader->builder, head);
+        if (spirv_is_odd_width(type->bits)) {
+            spirv_int_put(results, i,
+                          spirv_int_binary(builder, head.op, spirv_int_at(type, a, i),
+                                           spirv_int_at(type, b, i)));
+        } else {
+            head.args[0] = a[i];
+            head.args[1] = b[i];
+            results[i] = ir_emit(builder, head);
+        }
         if (inst.opcode == SpvOpSMod)
-            results[i] = take_divisor_sign(&reader->builder, results[i], b[i]);
+            spirv_int_put(results, i,
+                          take_divisor_sign(builder, spirv_int_at(type, results, i),
+                                            spirv_int_at(type, b, i)));
     }
 }
 
 void spirv_read_shift(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const ir_value *a = spirv_typed_operand(reader, inst.words[OPERAND_0], type);
-    const ir_value *counts =
-        spirv_components(reader, inst.words[OPERAND_1], TYPE_INT, type->count).scalars;
+    const struct spirv_value counts = spirv_integers(reader, inst.words[OPERAND_1], type->count);
     struct ir_inst head = binary_head(reader, inst, type);
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
-        head.args[0] = a[i];
-        head.args[1] = ir_resize(&reader->builder, IR_I32, counts[i], false);
-        results[i] = ir_emit(&reader->builder, head);
+        const ir_value count =
+            spirv_int_word(builder, spirv_int_at(counts.type, counts.scalars, i));
+
+        if (spirv_is_odd_width(type->bits)) {
+            spirv_int_put(results, i,
+                          spirv_int_shift(builder, head.op, spirv_int_at(type, a, i), count));
+        } else {
+            head.args[0] = a[i];
+            head.args[1] = count;
+            results[i] = ir_emit(builder, head);
+        }
     }
 }
 
@@ -121,7 +141,7 @@ ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value
 void spirv_read_bit_field(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const ir_value *bases = spirv_typed_operand(reader, inst.words[OPERAND_0], type);
     const ir_value *inserted = inst.opcode == SpvOpBitFieldInsert
                                    ? spirv_typed_operand(reader, inst.words[OPERAND_1], type)
@@ -132,26 +152,28 @@ void spirv_read_bit_field(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_integer_operand(reader, inst.words[inst.word_count - 1], IR_I32, false);
     const ir_value unused = ir_binary(builder, IR_SUB, spirv_i32(builder, type->bits), count);
     const ir_value is_empty = ir_binary_const(builder, IR_EQ, count, 0);
-    const ir_value zero = ir_const(builder, type->scalar, 0);
-    const ir_value ones = ir_binary(builder, IR_LSHR, ir_unary(builder, IR_NOT, zero), unused);
-    const ir_value mask = spirv_select(builder, is_empty, zero, ones);
-    const ir_value field = ir_binary(builder, IR_SHL, mask, offset);
+    const struct spirv_int zero = spirv_int_const(builder, type->bits, 0);
+    const struct spirv_int ones =
+        spirv_int_shift(builder, IR_LSHR, spirv_int_const(builder, type->bits, -1), unused);
+    const struct spirv_int mask = spirv_int_select(builder, is_empty, zero, ones);
+    const struct spirv_int field = spirv_int_shift(builder, IR_SHL, mask, offset);
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
-        const ir_value lowered = ir_binary(builder, IR_LSHR, bases[i], offset);
+        const struct spirv_int base = spirv_int_at(type, bases, i);
+        struct spirv_int part = spirv_int_shift(builder, IR_LSHR, base, offset);
 
         if (inserted) {
-            results[i] = spirv_merge_bits(
-                builder, field, ir_binary(builder, IR_SHL, inserted[i], offset), bases[i]);
+            part = spirv_int_shift(builder, IR_SHL, spirv_int_at(type, inserted, i), offset);
+            part = spirv_int_merge(builder, field, part, base);
         } else if (inst.opcode == SpvOpBitFieldUExtract) {
-            results[i] = ir_binary(builder, IR_AND, lowered, mask);
+            part = spirv_int_binary(builder, IR_AND, part, mask);
         } else {
-            const ir_value raised = ir_binary(builder, IR_SHL, lowered, unused);
-
-            results[i] =
-                spirv_select(builder, is_empty, zero, ir_binary(builder, IR_ASHR, raised, unused));
+            part = spirv_int_shift(builder, IR_SHL, part, unused);
+            part = spirv_int_select(builder, is_empty, zero,
+                                    spirv_int_shift(builder, IR_ASHR, part, unused));
         }
+        spirv_int_put(results, i, part);
     }
 }
 
@@ -159,7 +181,7 @@ void spirv_read_bitwise_function(struct spirv_reader *reader, struct spirv_inst 
 {
     enum { INPUTS = 3, ROWS = 1 << INPUTS };
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const ir_value *inputs[INPUTS];
     uint64_t truth_table;
 
@@ -170,16 +192,16 @@ void spirv_read_bitwise_function(struct spirv_reader *reader, struct spirv_inst 
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
-        ir_value rows[ROWS];
+        struct spirv_int rows[ROWS];
 
         for (uint32_t row = 0; row < ROWS; row++)
-            rows[row] = ir_const(builder, type->scalar, truth_table >> row & 1 ? UINT64_MAX : 0);
+            rows[row] = spirv_int_const(builder, type->bits, truth_table >> row & 1 ? -1 : 0);
         for (uint32_t input = 0; input < INPUTS; input++) {
             for (uint32_t row = 0; row < (uint32_t)ROWS >> input; row += 2)
-                rows[row / 2] =
-                    spirv_merge_bits(builder, inputs[input][i], rows[row + 1], rows[row]);
+                rows[row / 2] = spirv_int_merge(builder, spirv_int_at(type, inputs[input], i),
+                                                rows[row + 1], rows[row]);
         }
-        results[i] = rows[0];
+        spirv_int_put(results, i, rows[0]);
     }
 }
 
@@ -187,68 +209,87 @@ void spirv_read_wide_arithmetic(struct spirv_reader *reader, struct spirv_inst i
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *pair = spirv_result_type(reader, inst);
-    const struct spirv_value a = spirv_components(reader, inst.words[OPERAND_0], TYPE_INT, 0);
+    const struct spirv_value a = spirv_integers(reader, inst.words[OPERAND_0], 0);
     const ir_value *b = spirv_typed_operand(reader, inst.words[OPERAND_1], a.type);
 
     if (pair->kind != TYPE_STRUCT || pair->count != 2 ||
         !spirv_same_type(pair->members[0].type, a.type) ||
         !spirv_same_type(pair->members[1].type, a.type))
         spirv_invalid(reader->module, "the result is not a pair of the operands' type");
-    ir_value *low = spirv_result(reader, pair), *high = low + a.type->count;
+    ir_value *results = spirv_result(reader, pair);
 
     for (uint32_t i = 0; i < a.type->count; i++) {
-        const ir_value x = a.scalars[i], y = b[i];
+        const struct spirv_int x = spirv_int_at(a.type, a.scalars, i),
+                               y = spirv_int_at(a.type, b, i);
+        struct spirv_int low, high;
 
         if (inst.opcode == SpvOpIAddCarry) {
-            low[i] = ir_binary(builder, IR_ADD, x, y);
-            high[i] = ir_binary(builder, IR_ULT, low[i], x);
+            low = spirv_int_binary(builder, IR_ADD, x, y);
+            high = spirv_int_of_bool(builder, x.bits, spirv_int_compare(builder, IR_ULT, low, x));
         } else if (inst.opcode == SpvOpISubBorrow) {
-            low[i] = ir_binary(builder, IR_SUB, x, y);
-            high[i] = ir_binary(builder, IR_ULT, x, y);
+            low = spirv_int_binary(builder, IR_SUB, x, y);
+            high = spirv_int_of_bool(builder, x.bits, spirv_int_compare(builder, IR_ULT, x, y));
         } else {
-            low[i] = ir_binary(builder, IR_MUL, x, y);
-            high[i] = ir_binary(
+            low = spirv_int_binary(builder, IR_MUL, x, y);
+            high = spirv_int_binary(
                 builder, inst.opcode == SpvOpUMulExtended ? IR_UMUL_HIGH : IR_SMUL_HIGH, x, y);
         }
-        high[i] = ir_convert(builder, IR_ZEXT, a.type->scalar, high[i]);
+        spirv_int_put(results, i, low);
+        spirv_int_put(results, a.type->count + i, high);
     }
 }
 
-/* A scalar operand holds four bytes. Returns how many components there are. */
-static uint32_t widen_factors(struct spirv_reader *reader, uint32_t id, enum ir_type type,
-                              bool is_signed, ir_value *factors)
-{
-    const struct spirv_value value = spirv_components(reader, id, TYPE_INT, 0);
-    const uint32_t count = value.type->kind == TYPE_VECTOR ? value.type->count : 4;
+struct factors {
+    struct spirv_int *items;
+    uint32_t count;
+};
 
-    if (value.type->kind == TYPE_VECTOR)
-        memcpy(factors, value.scalars, count * sizeof *factors);
-    else if (value.type->scalar == IR_I32)
-        spirv_repack(&reader->builder, value.scalars, 1, IR_I8, factors);
-    else
+/* A scalar operand holds four bytes. */
+static struct factors widen_factors(struct spirv_reader *reader, uint32_t id, uint32_t bits,
+                                    bool is_signed)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_value value = spirv_integers(reader, id, 0);
+    const bool is_packed = value.type->kind != TYPE_VECTOR;
+    struct factors factors = {.count = is_packed ? 4 : value.type->count};
+    ir_value bytes[4] = {0};
+
+    if (is_packed && value.type->bits != 32)
         spirv_invalid(reader->module, "a packed vector must have 32 bits");
-    for (uint32_t i = 0; i < count; i++)
-        factors[i] = ir_resize(&reader->builder, type, factors[i], is_signed);
-    return count;
+    if (is_packed)
+        spirv_repack(builder, value.scalars, 1, IR_I8, bytes);
+    spirv_charge(reader->module, factors.count);
+    factors.items = arena_raw_array(&reader->ctx->scratch, struct spirv_int, factors.count);
+    for (uint32_t i = 0; i < factors.count; i++)
+        factors.items[i] = spirv_int_resize(builder, bits,
+                                            is_packed ? spirv_int_of(builder, bytes[i])
+                                                      : spirv_int_at(value.type, value.scalars, i),
+                                            is_signed);
+    return factors;
 }
 
 void spirv_read_integer_dot(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 1);
     const bool is_signed = inst.opcode != SpvOpUDot && inst.opcode != SpvOpUDotAccSat;
     const bool are_both_signed = inst.opcode == SpvOpSDot || inst.opcode == SpvOpSDotAccSat;
-    ir_value a[SPIRV_MAX_COMPONENTS], b[SPIRV_MAX_COMPONENTS];
-    const uint32_t count = widen_factors(reader, inst.words[OPERAND_0], type->scalar, is_signed, a);
+    const struct factors a = widen_factors(reader, inst.words[OPERAND_0], type->bits, is_signed);
+    const struct factors b =
+        widen_factors(reader, inst.words[OPERAND_1], type->bits, are_both_signed);
 
-    if (count != widen_factors(reader, inst.words[OPERAND_1], type->scalar, are_both_signed, b))
+    if (a.count != b.count)
         spirv_invalid(reader->module, "the vectors differ in length");
-    for (uint32_t i = 0; i < count; i++)
-        a[i] = ir_binary(builder, IR_MUL, a[i], b[i]);
-    ir_value total = spirv_combine(builder, IR_ADD, a, count);
+    for (uint32_t i = 0; i < a.count; i++)
+        a.items[i] = spirv_int_binary(builder, IR_MUL, a.items[i], b.items[i]);
+    struct spirv_int total = a.items[0];
 
-    if (inst.opcode >= SpvOpSDotAccSat)
-        total = spirv_add_saturating(
-            builder, total, *spirv_typed_operand(reader, inst.words[OPERAND_2], type), is_signed);
-    *spirv_result(reader, type) = total;
+    for (uint32_t i = 1; i < a.count; i++)
+        total = spirv_int_binary(builder, IR_ADD, total, a.items[i]);
+    if (inst.opcode >= SpvOpSDotAccSat) {
+        const ir_value *accumulator = spirv_typed_operand(reader, inst.words[OPERAND_2], type);
+
+        total = spirv_add_saturating(builder, total, spirv_int_at(type, accumulator, 0), is_signed);
+    }
+    spirv_int_put(spirv_result(reader, type), 0, total);
 }

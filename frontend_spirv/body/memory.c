@@ -67,7 +67,12 @@ struct ir_access spirv_access(struct spirv_place place, enum ir_type element, ui
 void spirv_load_components(struct ir_builder *builder, struct spirv_place place,
                            enum ir_type element, uint32_t count, ir_value *components)
 {
-    ir_load(builder, spirv_access(place, element, count), place.flags, place.address, components);
+    for (uint32_t i = 0; i < count; i += SPIRV_MAX_COMPONENTS) {
+        const struct spirv_place at = spirv_place_plus(builder, place, i * ir_type_bytes(element));
+
+        ir_load(builder, spirv_access(at, element, min_u32(count - i, SPIRV_MAX_COMPONENTS)),
+                at.flags, at.address, components + i);
+    }
 }
 
 void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place place)
@@ -79,9 +84,16 @@ void spirv_check_writable(const struct spirv_reader *reader, struct spirv_place 
 void spirv_store_components(struct spirv_reader *reader, struct spirv_place place, uint32_t count,
                             const ir_value *components)
 {
+    struct ir_builder *builder = &reader->builder;
+
     spirv_check_writable(reader, place);
-    ir_store(&reader->builder, spirv_access(place, ir_type_of(reader->func, *components), count),
-             place.flags, place.address, components);
+    for (uint32_t i = 0; i < count; i += SPIRV_MAX_COMPONENTS) {
+        const enum ir_type element = spirv_ir_type(builder, *components);
+        const struct spirv_place at = spirv_place_plus(builder, place, i * ir_type_bytes(element));
+
+        ir_store(builder, spirv_access(at, element, min_u32(count - i, SPIRV_MAX_COMPONENTS)),
+                 at.flags, at.address, components + i);
+    }
 }
 
 enum ir_type spirv_memory_type(const struct spirv_type *scalar)
@@ -99,14 +111,48 @@ ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *
     return ir_convert(builder, IR_TRUNC, scalar->scalar, value);
 }
 
-/* How many leaves from this one on go in one access: a vector's all do, an aggregate's one by one.
- */
-static uint32_t run_length(struct spirv_reader *reader, const struct spirv_type *type)
+/* As in LLVM, an access to odd integers touches just the bytes that hold their bits: whole words,
+ * and then up to three bytes. */
+static void load_odd_integers(struct ir_builder *builder, struct spirv_place place,
+                              const struct spirv_type *type, ir_value *scalars)
+{
+    const uint32_t size_bytes = divide_rounding_up(spirv_packed_bits(type), 8);
+    ir_value *words = arena_raw_array(&builder->ctx->scratch, ir_value, size_bytes / 4 + 1);
+    ir_value bytes[4];
+
+    spirv_load_components(builder, place, IR_I32, size_bytes / 4, words);
+    for (uint32_t i = 0; i < 4; i++)
+        bytes[i] = ir_const(builder, IR_I8, 0);
+    spirv_load_components(builder, spirv_place_plus(builder, place, size_bytes & ~3U), IR_I8,
+                          size_bytes % 4, bytes);
+    spirv_repack(builder, bytes, 4, IR_I32, words + size_bytes / 4);
+    spirv_unpack_words(builder, words, type, scalars);
+}
+
+static void store_odd_integers(struct spirv_reader *reader, struct spirv_place place,
+                               struct spirv_value value)
+{
+    struct ir_builder *builder = &reader->builder;
+    const uint32_t size_bytes = divide_rounding_up(spirv_packed_bits(value.type), 8);
+    const ir_value *words = spirv_pack_words(builder, value.type, value.scalars);
+    ir_value bytes[4];
+
+    spirv_store_components(reader, place, size_bytes / 4, words);
+    if (size_bytes % 4 == 0)
+        return;
+    spirv_repack(builder, words + size_bytes / 4, 1, IR_I8, bytes);
+    spirv_store_components(reader, spirv_place_plus(builder, place, size_bytes & ~3U),
+                           size_bytes % 4, bytes);
+}
+
+/* How many leaves from this one on go together: a vector's all do, an aggregate's one by one. */
+static uint32_t run_length(struct spirv_reader *reader, const struct spirv_type *type,
+                           struct spirv_leaf leaf)
 {
     if (type->kind == TYPE_VECTOR)
-        return type->count;
-    spirv_charge(reader->module, 1);
-    return 1;
+        return type->scalar_count;
+    spirv_charge(reader->module, leaf.type->scalar_count);
+    return leaf.type->scalar_count;
 }
 
 void spirv_load(struct spirv_reader *reader, struct spirv_place place,
@@ -116,9 +162,14 @@ void spirv_load(struct spirv_reader *reader, struct spirv_place place,
     const struct spirv_leaf *leaves = spirv_leaves(reader->module, type);
 
     for (uint32_t i = 0, count; i < type->scalar_count; i += count) {
-        count = run_length(reader, type);
-        spirv_load_components(builder, spirv_place_plus(builder, place, leaves[i].offset_bytes),
-                              spirv_memory_type(leaves[i].type), count, scalars + i);
+        const struct spirv_place at = spirv_place_plus(builder, place, leaves[i].offset_bytes);
+
+        count = run_length(reader, type, leaves[i]);
+        if (spirv_is_made_of(leaves[i].type, TYPE_ODD_INT)) {
+            load_odd_integers(builder, at, leaves[i].type, scalars + i);
+            continue;
+        }
+        spirv_load_components(builder, at, spirv_memory_type(leaves[i].type), count, scalars + i);
         for (uint32_t k = i; k < i + count; k++)
             scalars[k] = spirv_from_memory(builder, leaves[k].type, scalars[k]);
     }
@@ -128,15 +179,19 @@ void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct s
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_leaf *leaves = spirv_leaves(reader->module, value.type);
-    ir_value components[SPIRV_MAX_COMPONENTS] = {0};
+    ir_value *components = spirv_scalars(reader, value.type->scalar_count);
 
     for (uint32_t i = 0, count; i < value.type->scalar_count; i += count) {
-        count = run_length(reader, value.type);
+        count = run_length(reader, value.type, leaves[i]);
         for (uint32_t k = 0; k < count; k++)
             components[k] = ir_convert(builder, IR_ZEXT, spirv_memory_type(leaves[i].type),
                                        value.scalars[i + k]);
-        spirv_store_components(reader, spirv_place_plus(builder, place, leaves[i].offset_bytes),
-                               count, components);
+        const struct spirv_place at = spirv_place_plus(builder, place, leaves[i].offset_bytes);
+
+        if (spirv_is_made_of(leaves[i].type, TYPE_ODD_INT))
+            store_odd_integers(reader, at, (struct spirv_value){leaves[i].type, components});
+        else
+            spirv_store_components(reader, at, count, components);
     }
 }
 

@@ -61,6 +61,10 @@ static const struct spirv_type *step_into(struct spirv_reader *reader, struct ch
 
     if (!spirv_is_composite(type))
         spirv_invalid(reader->module, "there are more indices than the type has levels");
+    if (spirv_is_made_of(type, TYPE_ODD_INT) && type->bits != 8 * type->element->size_bytes)
+        spirv_unsupported(reader->module,
+                          "pointers into a vector of integers of %u bits are not supported",
+                          type->bits);
     if (type->kind != TYPE_STRUCT) {
         step(reader, chain, index_id, type->element);
         return type->element;
@@ -175,15 +179,29 @@ void spirv_call_checked_cast(struct spirv_reader *reader, struct spirv_inst inst
     *spirv_result(reader, type) = cast_space(reader, pointer, type, true);
 }
 
+static void give_integer(struct spirv_reader *reader, struct spirv_inst inst, ir_value value,
+                         bool is_signed)
+{
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 1);
+    const struct spirv_int resized =
+        spirv_int_resize(builder, type->bits, spirv_int_of(builder, value), is_signed);
+
+    spirv_int_put(spirv_result(reader, type), 0, resized);
+}
+
 void spirv_read_pointer_conversion(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const bool is_to_pointer = inst.opcode == SpvOpConvertUToPtr;
-    const struct spirv_type *type =
-        spirv_result_of(reader, inst, is_to_pointer ? TYPE_POINTER : TYPE_INT, 1);
-    const struct spirv_value value = spirv_operand_of_kind(reader, inst.words[OPERAND_0],
-                                                           is_to_pointer ? TYPE_INT : TYPE_POINTER);
+    const uint32_t id = inst.words[OPERAND_0];
 
-    *spirv_result(reader, type) = ir_resize(&reader->builder, type->scalar, *value.scalars, false);
+    if (inst.opcode == SpvOpConvertPtrToU) {
+        give_integer(reader, inst, *spirv_operand_of_kind(reader, id, TYPE_POINTER).scalars, false);
+        return;
+    }
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
+    const ir_value address = spirv_integer_operand(reader, id, type->scalar, false);
+
+    *spirv_result(reader, type) = address;
 }
 
 void spirv_read_pointer_comparison(struct spirv_reader *reader, struct spirv_inst inst)
@@ -198,24 +216,22 @@ void spirv_read_pointer_comparison(struct spirv_reader *reader, struct spirv_ins
 void spirv_read_pointer_difference(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
     const struct spirv_value a = spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_POINTER);
     const ir_value b = *spirv_typed_operand(reader, inst.words[OPERAND_1], a.type);
     const uint64_t stride = a.type->pointee_id ? spirv_pointee(reader, a.type)->size_bytes : 1;
     const ir_value bytes =
         ir_resize(builder, IR_I64, ir_binary(builder, IR_SUB, *a.scalars, b), true);
 
-    *spirv_result(reader, type) = ir_resize(
-        builder, type->scalar, ir_binary_const(builder, IR_SDIV, bytes, stride ? stride : 1), true);
+    give_integer(reader, inst, ir_binary_const(builder, IR_SDIV, bytes, stride ? stride : 1), true);
 }
 
 void spirv_read_size_of(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
     const struct spirv_type *pointer = pointer_operand(reader, inst.words[OPERAND_0]).value.type;
 
-    *spirv_result(reader, type) =
-        ir_const(&reader->builder, type->scalar, spirv_pointee(reader, pointer)->size_bytes);
+    give_integer(reader, inst,
+                 ir_const(&reader->builder, IR_I64, spirv_pointee(reader, pointer)->size_bytes),
+                 false);
 }
 
 void spirv_read_pointer_semantics(struct spirv_reader *reader, struct spirv_inst inst)

@@ -16,7 +16,7 @@ void spirv_end_if(struct ir_builder *builder, ir_block_id join)
     ir_enter_block(builder, join);
 }
 
-static ir_value begin_phi(struct ir_builder *builder, ir_value initial)
+ir_value spirv_loop_phi(struct ir_builder *builder, ir_value initial)
 {
     if (initial == IR_NONE)
         return IR_NONE;
@@ -33,8 +33,8 @@ struct spirv_loop spirv_begin_loop(struct ir_builder *builder, ir_value counter,
     loop.exit = ir_add_block(builder->func);
     ir_jump(builder, loop.header);
     ir_enter_block(builder, loop.header);
-    loop.counter = begin_phi(builder, counter);
-    loop.total = begin_phi(builder, total);
+    loop.counter = spirv_loop_phi(builder, counter);
+    loop.total = spirv_loop_phi(builder, total);
     return loop;
 }
 

@@ -87,6 +87,29 @@ static ir_block_id landing_of(const struct spirv_reader *reader, uint32_t label)
     return reader->cfg.blocks.items[spirv_block_of(&reader->cfg, reader->module, label)].stamp;
 }
 
+/* The search compares 64 bits. Cases of a wider selector are numbered from 1, and it looks for the
+ * number of the one that matches. */
+static ir_value number_wide_cases(struct ir_builder *builder, struct spirv_inst inst,
+                                  struct spirv_int selector, struct range *ranges, uint32_t count)
+{
+    const uint32_t literal_words = divide_rounding_up(selector.bits, 32);
+    ir_value number = spirv_i32(builder, 0);
+
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *words = inst.words + FIRST_CASE + i * (literal_words + 1);
+        const uint64_t high = (uint64_t)words[3] << 32 | words[2];
+        struct spirv_int literal = {.bits = selector.bits};
+
+        literal.low = ir_const(builder, IR_I64, ranges[i].first);
+        literal.high = ir_const(builder, IR_I64, high & low_mask(selector.bits - 64));
+        const ir_value matches = spirv_int_compare(builder, IR_EQ, selector, literal);
+
+        number = spirv_select(builder, matches, spirv_i32(builder, i + 1), number);
+        ranges[i].first = ranges[i].last = i + 1;
+    }
+    return number;
+}
+
 void spirv_read_switch(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_value selector = spirv_operand(reader, inst.words[SELECTOR]);
@@ -98,7 +121,8 @@ void spirv_read_switch(struct spirv_reader *reader, struct spirv_inst inst)
     struct range *ranges = arena_raw_array(&reader->ctx->scratch, struct range, count);
 
     /* Translators switch on booleans too. */
-    if (selector.type->kind != TYPE_INT && selector.type->kind != TYPE_BOOL)
+    if (selector.type->kind != TYPE_INT && selector.type->kind != TYPE_ODD_INT &&
+        selector.type->kind != TYPE_BOOL)
         spirv_invalid(reader->module, "the selector is not an integer");
     if (case_words != 1 + divide_rounding_up(selector.type->bits, 32))
         spirv_invalid(reader->module, "the cases do not have the selector's width");
@@ -107,13 +131,17 @@ void spirv_read_switch(struct spirv_reader *reader, struct spirv_inst inst)
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t *words = inst.words + FIRST_CASE + i * case_words;
         const uint64_t value =
-            ((uint64_t)words[1] << 32 | words[0]) & low_mask(selector.type->bits);
+            ((uint64_t)words[1] << 32 | words[0]) & low_mask(min_u32(selector.type->bits, 64));
 
         ranges[i] = (struct range){value, value, landing_of(reader, words[case_words - 1])};
     }
     const enum ir_type type = selector.type->kind == TYPE_BOOL ? IR_I32 : selector.type->scalar;
-    const struct search search = {&reader->builder,
-                                  ir_convert(&reader->builder, IR_ZEXT, type, *selector.scalars),
+    const ir_value key =
+        selector.type->bits > 64
+            ? number_wide_cases(&reader->builder, inst,
+                                spirv_int_at(selector.type, selector.scalars, 0), ranges, count)
+            : ir_convert(&reader->builder, IR_ZEXT, type, *selector.scalars);
+    const struct search search = {&reader->builder, key,
                                   landing_of(reader, inst.words[DEFAULT_LABEL])};
 
     emit_search(&search, ranges, join_ranges(reader->module, ranges, count, search.otherwise));

@@ -26,6 +26,27 @@ struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id)
     return definition->value;
 }
 
+static void check_width(const struct spirv_reader *reader, const struct spirv_type *type)
+{
+    if (spirv_is_made_of(type, TYPE_ODD_INT))
+        spirv_unsupported(reader->module, "integers of %u bits are not supported here", type->bits);
+}
+
+void spirv_check_usual_type(const struct spirv_reader *reader, const struct spirv_type *type)
+{
+    check_width(reader, type);
+    if (type->kind == TYPE_VECTOR && type->count > SPIRV_MAX_COMPONENTS)
+        spirv_unsupported(reader->module, "vectors of %u components are not supported here",
+                          type->count);
+}
+
+void spirv_check_usual_operands(struct spirv_reader *reader, struct spirv_inst inst,
+                                uint32_t first_word)
+{
+    for (uint32_t at = first_word; at < inst.word_count; at++)
+        spirv_check_usual_type(reader, spirv_definition(reader, inst.words[at])->value.type);
+}
+
 static _Noreturn void refuse_operand(const struct spirv_reader *reader, uint32_t id)
 {
     spirv_invalid(reader->module, "the operand %%%u has the wrong type", id);
@@ -46,8 +67,11 @@ struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t i
 {
     const struct spirv_value value = spirv_operand(reader, id);
 
-    if (value.type->kind != kind)
+    if (value.type->kind != kind) {
+        if (kind == TYPE_INT)
+            check_width(reader, value.type);
         refuse_operand(reader, id);
+    }
     return value;
 }
 
@@ -56,7 +80,19 @@ struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
 {
     const struct spirv_value value = spirv_operand(reader, id);
 
-    if (!spirv_is_made_of(value.type, kind) || (count && value.type->count != count))
+    if (!spirv_is_made_of(value.type, kind) || (count && value.type->count != count)) {
+        if (kind == TYPE_INT)
+            check_width(reader, value.type);
+        refuse_operand(reader, id);
+    }
+    return value;
+}
+
+struct spirv_value spirv_integers(struct spirv_reader *reader, uint32_t id, uint32_t count)
+{
+    const struct spirv_value value = spirv_operand(reader, id);
+
+    if (!spirv_has_integers(value.type) || (count && value.type->count != count))
         refuse_operand(reader, id);
     return value;
 }
@@ -64,18 +100,23 @@ struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
 ir_value spirv_integer_operand(struct spirv_reader *reader, uint32_t id, enum ir_type type,
                                bool is_signed)
 {
-    const ir_value value = *spirv_operand_of_kind(reader, id, TYPE_INT).scalars;
+    const struct spirv_value value = spirv_integers(reader, id, 1);
 
-    return ir_resize(&reader->builder, type, value, is_signed);
+    return spirv_int_resize(&reader->builder, ir_type_bits(type),
+                            spirv_int_at(value.type, value.scalars, 0), is_signed)
+        .low;
 }
 
 bool spirv_is_known(struct spirv_reader *reader, uint32_t id, uint64_t *bits)
 {
-    const ir_value value = *spirv_operand_of_kind(reader, id, TYPE_INT).scalars;
+    const struct spirv_value value = spirv_integers(reader, id, 1);
+    struct spirv_int number = spirv_int_at(value.type, value.scalars, 0);
 
-    if (!ir_is_const(reader->func, value))
+    if (number.bits > 64)
+        number = spirv_int_saturate(&reader->builder, 64, number, false, false);
+    if (!ir_is_const(reader->func, number.low))
         return false;
-    *bits = ir_inst(reader->func, value)->imm.bits;
+    *bits = ir_inst(reader->func, number.low)->imm.bits;
     return true;
 }
 
@@ -90,17 +131,35 @@ const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, stru
 {
     const struct spirv_type *type = spirv_result_type(reader, inst);
 
-    if (!spirv_is_made_of(type, kind) || (count && type->count != count))
+    if (!spirv_is_made_of(type, kind) || (count && type->count != count)) {
+        if (kind == TYPE_INT)
+            check_width(reader, type);
+        spirv_invalid(reader->module, "the result has the wrong type");
+    }
+    return type;
+}
+
+const struct spirv_type *spirv_integer_result(const struct spirv_reader *reader,
+                                              struct spirv_inst inst, uint32_t count)
+{
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+
+    if (!spirv_has_integers(type) || (count && type->count != count))
         spirv_invalid(reader->module, "the result has the wrong type");
     return type;
+}
+
+ir_value *spirv_scalars(struct spirv_reader *reader, uint32_t count)
+{
+    if (count > SPIRV_MAX_COMPONENTS)
+        spirv_charge(reader->module, count);
+    return arena_raw_array(&reader->ctx->scratch, ir_value, count);
 }
 
 ir_value *spirv_result(struct spirv_reader *reader, const struct spirv_type *type)
 {
     spirv_check_value_type(reader->module, type);
-    if (type->scalar_count > SPIRV_MAX_COMPONENTS)
-        spirv_charge(reader->module, type->scalar_count);
-    ir_value *scalars = arena_raw_array(&reader->ctx->scratch, ir_value, type->scalar_count);
+    ir_value *scalars = spirv_scalars(reader, type->scalar_count);
 
     spirv_reuse_as_result(reader, type, scalars);
     return scalars;

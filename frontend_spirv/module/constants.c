@@ -10,8 +10,10 @@ void spirv_fill(struct spirv_reader *reader, const struct spirv_type *type, bool
     const struct spirv_leaf *leaves = spirv_leaves(reader->module, type);
 
     for (uint32_t i = 0; i < type->scalar_count; i++)
-        scalars[i] = is_undefined ? ir_undef(&reader->builder, leaves[i].type->scalar)
-                                  : ir_const(&reader->builder, leaves[i].type->scalar, 0);
+        /* The spare bits of an odd integer are always zeros. */
+        scalars[i] = is_undefined && !spirv_is_made_of(leaves[i].type, TYPE_ODD_INT)
+                         ? ir_undef(&reader->builder, leaves[i].type->scalar)
+                         : ir_const(&reader->builder, leaves[i].type->scalar, 0);
 }
 
 void spirv_read_undefined(struct spirv_reader *reader, struct spirv_inst inst)
@@ -124,9 +126,14 @@ static void evaluate_constant(struct spirv_reader *reader, const struct spirv_co
 
     switch (constant->kind) {
     case CONSTANT_SCALAR:
-    case CONSTANT_SAMPLER:
-        *spirv_result(reader, type) = ir_const(&reader->builder, type->scalar, constant->bits);
+    case CONSTANT_SAMPLER: {
+        ir_value *scalars = spirv_result(reader, type);
+
+        scalars[0] = ir_const(&reader->builder, type->scalar, constant->bits);
+        if (type->bits > 64)
+            scalars[1] = ir_const(&reader->builder, IR_I64, constant->high_bits);
         break;
+    }
     case CONSTANT_NULL:
     case CONSTANT_UNDEFINED:
         spirv_fill(reader, type, constant->kind == CONSTANT_UNDEFINED, spirv_result(reader, type));
@@ -209,12 +216,14 @@ const struct spirv_definition *spirv_global_value(struct spirv_reader *reader, u
 
 uint64_t spirv_constant_integer(struct spirv_module *module, uint32_t id)
 {
-    if (spirv_global_type(module, id)->kind != TYPE_INT || module->ids[id].kind != ID_CONSTANT)
+    const enum spirv_type_kind kind = spirv_global_type(module, id)->kind;
+
+    if ((kind != TYPE_INT && kind != TYPE_ODD_INT) || module->ids[id].kind != ID_CONSTANT)
         spirv_invalid(module, "%%%u is not an integer constant", id);
     const struct spirv_constant *constant = &module->constants.items[module->ids[id].index];
 
     if (constant->kind == CONSTANT_SCALAR)
-        return constant->bits;
+        return constant->high_bits ? UINT64_MAX : constant->bits;
 
     const struct arena_mark mark = arena_save(&module->ctx->scratch);
     struct spirv_reader reader;

@@ -88,21 +88,33 @@ struct spirv_variable spirv_decode_variable(const struct spirv_module *module,
     return variable;
 }
 
-static uint64_t decode_scalar(const struct spirv_module *module, struct spirv_inst inst,
-                              const struct spirv_type *type)
+void spirv_set_bits(struct spirv_constant *constant, uint64_t low, uint64_t high)
 {
+    const uint32_t bits = constant->type->bits;
+
+    constant->bits = low & low_mask(min_u32(bits, 64));
+    constant->high_bits = bits > 64 ? high & low_mask(bits - 64) : 0;
+}
+
+static void decode_scalar(const struct spirv_module *module, struct spirv_inst inst,
+                          struct spirv_constant *constant)
+{
+    const struct spirv_type *type = constant->type;
+    uint32_t words[SPIRV_MAX_INTEGER_BITS / 32] = {0};
+
     if (inst.opcode != SpvOpConstant && inst.opcode != SpvOpSpecConstant) {
         if (type->kind != TYPE_BOOL)
             spirv_invalid(module, "the result type is not a boolean");
-        return inst.opcode == SpvOpConstantTrue || inst.opcode == SpvOpSpecConstantTrue;
+        constant->bits = inst.opcode == SpvOpConstantTrue || inst.opcode == SpvOpSpecConstantTrue;
+        return;
     }
-    if (type->kind != TYPE_INT && type->kind != TYPE_FLOAT)
+    if (type->kind != TYPE_INT && type->kind != TYPE_ODD_INT && type->kind != TYPE_FLOAT)
         spirv_invalid(module, "the result type is not an integer or a float");
     if (inst.word_count != OPERAND_0 + divide_rounding_up(type->bits, 32))
         spirv_invalid(module, "the literal does not have the type's width");
-    const uint64_t high = type->bits > 32 ? inst.words[OPERAND_1] : 0;
-
-    return (high << 32 | inst.words[OPERAND_0]) & low_mask(type->bits);
+    memcpy(words, inst.words + OPERAND_0, (inst.word_count - OPERAND_0) * sizeof *words);
+    spirv_set_bits(constant, (uint64_t)words[1] << 32 | words[0],
+                   (uint64_t)words[3] << 32 | words[2]);
 }
 
 static void decode_composite(struct spirv_module *module, struct spirv_inst inst,
@@ -211,7 +223,7 @@ static void declare_constant(struct spirv_module *module, struct spirv_inst inst
         constant.kind = CONSTANT_UNDEFINED;
     switch (constant.kind) {
     case CONSTANT_SCALAR:
-        constant.bits = decode_scalar(module, inst, constant.type);
+        decode_scalar(module, inst, &constant);
         if (inst.opcode >= SpvOpSpecConstantTrue)
             spirv_specialise(module, id, &constant);
         break;

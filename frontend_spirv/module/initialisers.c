@@ -45,14 +45,39 @@ static void put_scalar(struct layout *layout, ir_value value, const struct spirv
                                   "global address plus a number");
 }
 
+/* Returns how many scalars it took. */
+static uint32_t put_odd_integers(struct layout *layout, struct spirv_value value,
+                                 uint64_t offset_bytes)
+{
+    const ir_value *words = spirv_pack_words(&layout->reader.builder, value.type, value.scalars);
+
+    for (uint32_t i = 0; i < divide_rounding_up(spirv_packed_bits(value.type), 8); i++) {
+        const struct ir_inst *word = ir_inst(layout->reader.func, words[i / 4]);
+
+        if (word->op != IR_CONST)
+            spirv_unsupported(layout->reader.module,
+                              "an initialiser holds an integer of %u bits that is no number",
+                              value.type->bits);
+        layout->bytes[offset_bytes + i] = (uint8_t)(word->imm.bits >> i % 4 * 8);
+    }
+    return value.type->scalar_count;
+}
+
 static void put_value(struct layout *layout, uint32_t id, uint64_t offset_bytes)
 {
     const struct spirv_value value = spirv_operand(&layout->reader, id);
     const struct spirv_leaf *leaves = spirv_leaves(layout->reader.module, value.type);
 
     spirv_charge(layout->reader.module, value.type->scalar_count);
-    for (uint32_t i = 0; i < value.type->scalar_count; i++)
-        put_scalar(layout, value.scalars[i], leaves[i].type, offset_bytes + leaves[i].offset_bytes);
+    for (uint32_t i = 0; i < value.type->scalar_count;) {
+        const struct spirv_leaf leaf = leaves[i];
+
+        if (spirv_is_made_of(leaf.type, TYPE_ODD_INT))
+            i += put_odd_integers(layout, (struct spirv_value){leaf.type, value.scalars + i},
+                                  offset_bytes + leaf.offset_bytes);
+        else
+            put_scalar(layout, value.scalars[i++], leaf.type, offset_bytes + leaf.offset_bytes);
+    }
 }
 
 /* SPIRV_MAX_TYPE_DEPTH bounds the recursion. */
@@ -62,8 +87,9 @@ static void put(struct layout *layout, uint32_t id, uint64_t offset_bytes)
     const struct spirv_id *record = &module->ids[id];
     const struct spirv_constant *constant =
         record->kind == ID_CONSTANT ? &module->constants.items[record->index] : NULL;
+    const bool is_plain = constant && !spirv_is_made_of(constant->type, TYPE_ODD_INT);
 
-    switch (constant ? constant->kind : CONSTANT_EXPRESSION) {
+    switch (is_plain ? constant->kind : CONSTANT_EXPRESSION) {
     case CONSTANT_NULL:
     case CONSTANT_UNDEFINED: break;
     case CONSTANT_SCALAR:
@@ -92,7 +118,8 @@ static enum content content_of(const struct spirv_module *module, uint32_t id)
     const struct spirv_constant *constant = &module->constants.items[record->index];
     enum content content = CONTENT_UNDEFINED;
 
-    if (constant->kind == CONSTANT_NULL || (constant->kind == CONSTANT_SCALAR && !constant->bits))
+    if (constant->kind == CONSTANT_NULL ||
+        (constant->kind == CONSTANT_SCALAR && !constant->bits && !constant->high_bits))
         return CONTENT_ZEROS;
     if (constant->kind != CONSTANT_COMPOSITE)
         return constant->kind == CONSTANT_UNDEFINED ? CONTENT_UNDEFINED : CONTENT_OTHER;

@@ -61,9 +61,11 @@ enum spirv_decoration {
     DECORATED_ROUNDING = 1 << 12,      /* `rounding` is set */
     DECORATED_FAST_MATH = 1 << 13,     /* `fast_math` is set */
     DECORATED_SPEC_ID = 1 << 14,       /* `name` holds the SpecId instead */
-    DECORATED_WIDE = 1 << 15, /* not a decoration: a 64-bit integer, as OpSwitch needs to know */
-    DECORATED_ALIGNMENT = 1 << 16, /* `alignment_log2` is set */
-    DECORATED_VOLATILE = 1 << 17,  /* of a structure: one of its members is */
+    DECORATED_VOLATILE = 1 << 15,      /* of a structure: one of its members is */
+    DECORATED_ALIGNMENT = 1 << 16,     /* `alignment_log2` is set */
+    /* Not decorations: how many words a literal of its type has past the first, for OpSwitch. */
+    DECORATED_EXTRA_WORD = 1 << 17,
+    DECORATED_EXTRA_WORDS = 3 * DECORATED_EXTRA_WORD,
 };
 
 enum spirv_fast_math {
@@ -109,6 +111,7 @@ struct spirv_constant {
         uint64_t bits;
         const uint32_t *parts; /* ids, `type->count` of them */
     };
+    uint64_t high_bits; /* of an integer wider than 64 */
     struct spirv_cached_value cached;
     uint32_t task; /* 1 + the task that lays it out in memory, or 0 */
 };
@@ -292,6 +295,8 @@ void spirv_read_declarations(struct spirv_module *module);
  * continue this one. */
 const uint32_t *spirv_continued_operands(struct spirv_module *module, struct spirv_inst inst,
                                          uint32_t first, uint32_t *count);
+/* Gives a scalar constant those of the bits that its type has room for. */
+void spirv_set_bits(struct spirv_constant *constant, uint64_t low, uint64_t high);
 /* How many of an OpSpecConstantOp's operands, from word 4 on, are ids. */
 uint32_t spirv_expression_id_count(struct spirv_inst inst);
 /* The type of a constant or program-scope variable. */
@@ -315,7 +320,7 @@ static inline struct spirv_variable spirv_variable_of(const struct spirv_symbol 
 
 /* ---- constants.c ---- */
 
-/* The value of an integer constant, zero-extended. */
+/* The value of an integer constant, zero-extended; UINT64_MAX if it is larger. */
 uint64_t spirv_constant_integer(struct spirv_module *module, uint32_t id);
 
 /* ---- link.c ---- */

@@ -3,7 +3,9 @@
 
 #include "frontend_spirv/program.h"
 
-enum { MAX_SCALAR_BYTES = 16 };
+/* Runtimes pass no more, so a wider constant is listed with this size and takes it zero-extended.
+ */
+enum { MAX_VALUE_BYTES = 8 };
 
 void spirv_specialise(const struct spirv_module *module, uint32_t id,
                       struct spirv_constant *constant)
@@ -20,9 +22,7 @@ void spirv_specialise(const struct spirv_module *module, uint32_t id,
         const uint64_t bits = options->spec_constants[i].bits;
 
         if (options->spec_constants[i].id == record->name)
-            constant->bits = constant->type->kind == TYPE_BOOL
-                                 ? bits != 0
-                                 : bits & low_mask(constant->type->bits);
+            spirv_set_bits(constant, constant->type->kind == TYPE_BOOL ? bits != 0 : bits, 0);
     }
 }
 
@@ -49,12 +49,12 @@ static void note_inst(struct spirv_module *module, struct spirv_inst inst, const
         const uint32_t bits = inst.opcode == SpvOpTypeBool ? 1 : spirv_word(module, inst, 2);
 
         spirv_id(module, spirv_word(module, inst, 1))->index =
-            next_power_of_two(bits / 8 + (bits % 8 != 0));
+            next_power_of_two(min_u32(bits / 8 + (bits % 8 != 0), MAX_VALUE_BYTES));
     } else if (inst.opcode >= SpvOpSpecConstantTrue && inst.opcode <= SpvOpSpecConstant) {
         const struct spirv_id *record = spirv_id(module, spirv_word(module, inst, RESULT_ID));
         const uint32_t size_bytes = spirv_id(module, inst.words[RESULT_TYPE])->index;
 
-        if (size_bytes == 0 || size_bytes > MAX_SCALAR_BYTES)
+        if (size_bytes == 0 || size_bytes > MAX_VALUE_BYTES)
             spirv_invalid(module, "the specialization constant's type is not a scalar");
         if (record->decorations & DECORATED_SPEC_ID)
             vector_push(&module->ctx->module, found,

@@ -38,8 +38,10 @@ static void list_leaves(struct spirv_module *module, const struct spirv_type *ty
 {
     if (type->scalar_count == 0)
         return;
-    if (!spirv_is_composite(type) && type->kind != TYPE_SAMPLED_IMAGE) {
-        *leaves = (struct spirv_leaf){type, offset_bytes};
+    if ((!spirv_is_composite(type) && type->kind != TYPE_SAMPLED_IMAGE) ||
+        spirv_is_made_of(type, TYPE_ODD_INT)) {
+        for (uint32_t i = 0; i < type->scalar_count; i++)
+            leaves[i] = (struct spirv_leaf){type, offset_bytes};
         return;
     }
     spirv_charge(module, type->count);
@@ -91,6 +93,17 @@ static void make_refused(struct spirv_type *type, const char *what)
     type->refused = what;
 }
 
+/* LLVM aligns an integer as the next usual one, or as the largest, and pads it to that. */
+static void make_odd_integer(struct spirv_type *type, uint32_t bits)
+{
+    make_scalar(type, TYPE_ODD_INT, spirv_container(bits),
+                next_power_of_two(divide_rounding_up(bits, 8)));
+    type->bits = bits;
+    type->scalar_count = divide_rounding_up(bits, 64);
+    type->alignment = min_u32(type->alignment, 8);
+    add_to_shape(type, bits);
+}
+
 static void declare_number(struct spirv_module *module, struct spirv_inst inst,
                            struct spirv_type *type)
 {
@@ -99,8 +112,10 @@ static void declare_number(struct spirv_module *module, struct spirv_inst inst,
 
     if (inst.opcode == SpvOpTypeInt && (is_usual || bits == 8))
         make_scalar(type, TYPE_INT, ir_integer_type(bits / 8), bits / 8);
+    else if (inst.opcode == SpvOpTypeInt && bits >= 1 && bits <= SPIRV_MAX_INTEGER_BITS)
+        make_odd_integer(type, bits);
     else if (inst.opcode == SpvOpTypeInt)
-        make_refused(type, "integers of other than 8, 16, 32 or 64 bits");
+        make_refused(type, "integers of no bits, or of more than 128,");
     else if (is_usual && inst.word_count == 3)
         make_scalar(type, TYPE_FLOAT, bits == 16 ? IR_F16 : bits == 32 ? IR_F32 : IR_F64, bits / 8);
     else
@@ -148,21 +163,31 @@ static void declare_vector(struct spirv_module *module, struct spirv_inst inst,
                            struct spirv_type *type)
 {
     const struct spirv_type *element = include_sized(module, type, spirv_word(module, inst, 2));
-    const uint32_t count = spirv_word(module, inst, 3);
+    const uint32_t operand = spirv_word(module, inst, 3);
+    const uint64_t count =
+        inst.opcode == SpvOpTypeVector ? operand : spirv_constant_integer(module, operand);
+    /* As in LLVM, odd integers lie in a vector with no bits between them. */
+    const uint64_t component_bits =
+        element->kind == TYPE_ODD_INT ? element->bits : 8 * element->size_bytes;
 
     if (element->refused)
         make_refused(type, element->refused);
     else if (element->kind == TYPE_POINTER)
         make_refused(type, "vectors of pointers");
-    else if (count < 2 || count > SPIRV_MAX_COMPONENTS)
-        make_refused(type, "vectors of fewer than 2 or more than 16 components");
+    else if (count == 0 || count > SPIRV_MAX_VALUE_SCALARS ||
+             count * component_bits > 8 * SPIRV_MAX_ALIGNMENT)
+        make_refused(type, "vectors of no components, or of more than 16384 or 64 KiB,");
     if (type->refused)
         return;
-    if (element->kind != TYPE_BOOL && element->kind != TYPE_INT && element->kind != TYPE_FLOAT)
+    if (element->kind != TYPE_BOOL && element->kind != TYPE_INT && element->kind != TYPE_ODD_INT &&
+        element->kind != TYPE_FLOAT)
         spirv_invalid(module, "a vector's components must be scalars");
-    make_scalar(type, TYPE_VECTOR, element->scalar, element->alignment * next_power_of_two(count));
+    make_scalar(type, TYPE_VECTOR, element->scalar,
+                next_power_of_two(divide_rounding_up((uint32_t)(count * component_bits), 8)));
     type->element = element;
-    type->count = type->scalar_count = count;
+    type->bits = element->bits;
+    type->count = (uint32_t)count;
+    type->scalar_count = type->count * element->scalar_count;
 }
 
 static void declare_array(struct spirv_module *module, struct spirv_inst inst,
@@ -311,7 +336,8 @@ static bool declares_refused_type(uint32_t opcode)
 static bool declares_type(uint32_t opcode)
 {
     return (opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeForwardPointer) ||
-           opcode == SpvOpTypeUntypedPointerKHR || declares_refused_type(opcode);
+           opcode == SpvOpTypeUntypedPointerKHR || opcode == SpvOpTypeVectorIdEXT ||
+           declares_refused_type(opcode);
 }
 
 static void complete_forward_pointer(struct spirv_module *module, struct spirv_id *record,
@@ -342,7 +368,8 @@ bool spirv_declare_type(struct spirv_module *module, struct spirv_inst inst)
     case SpvOpTypeEvent: make_scalar(type, TYPE_EVENT, IR_I64, HANDLE_BYTES); break;
     case SpvOpTypeInt:
     case SpvOpTypeFloat: declare_number(module, inst, type); break;
-    case SpvOpTypeVector: declare_vector(module, inst, type); break;
+    case SpvOpTypeVector:
+    case SpvOpTypeVectorIdEXT: declare_vector(module, inst, type); break;
     case SpvOpTypeArray:
     case SpvOpTypeRuntimeArray: declare_array(module, inst, type); break;
     case SpvOpTypeStruct: declare_struct(module, inst, type); break;

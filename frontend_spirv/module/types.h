@@ -11,6 +11,7 @@ enum spirv_type_kind {
     TYPE_VOID,
     TYPE_BOOL,
     TYPE_INT,
+    TYPE_ODD_INT, /* of a width that the IR lacks: see integers/integers.h */
     TYPE_FLOAT,
     TYPE_POINTER,
     TYPE_VECTOR,
@@ -24,7 +25,7 @@ enum spirv_type_kind {
     TYPE_OPAQUE,
 };
 
-enum { SPIRV_MAX_COMPONENTS = 16, SPIRV_POINTER_BYTES = 8 };
+enum { SPIRV_MAX_COMPONENTS = 16 /* the most that OpenCL C has */, SPIRV_POINTER_BYTES = 8 };
 
 struct spirv_member {
     const struct spirv_type *type;
@@ -32,7 +33,8 @@ struct spirv_member {
     uint32_t first_scalar;
 };
 
-/* One of the scalars that a value splits into. */
+/* One of the scalars that a value splits into. Those of an odd integer, or of a vector of them,
+ * share bytes, so each has the type and offset of the whole. */
 struct spirv_leaf {
     const struct spirv_type *type;
     uint64_t offset_bytes;
@@ -91,6 +93,22 @@ static inline bool spirv_is_composite(const struct spirv_type *type)
 static inline bool spirv_is_made_of(const struct spirv_type *type, enum spirv_type_kind kind)
 {
     return type->kind == kind || (type->kind == TYPE_VECTOR && type->element->kind == kind);
+}
+
+static inline bool spirv_has_integers(const struct spirv_type *type)
+{
+    return spirv_is_made_of(type, TYPE_INT) || spirv_is_made_of(type, TYPE_ODD_INT);
+}
+
+static inline bool spirv_is_odd_width(uint32_t bits)
+{
+    return bits != 32 && bits != 64 && bits != 8 && bits != 16;
+}
+
+/* The type of the one or two scalars that hold an integer. */
+static inline enum ir_type spirv_container(uint32_t bits)
+{
+    return bits > 32 ? IR_I64 : bits == 16 ? IR_I16 : bits == 8 ? IR_I8 : IR_I32;
 }
 
 /* Member, element or component `index` of a composite; the index is below its count. */

@@ -6,7 +6,7 @@ static const struct spirv_type *numeric_result(const struct spirv_reader *reader
 {
     const bool is_float = spirv_is_made_of(spirv_result_type(reader, inst), TYPE_FLOAT);
 
-    return spirv_result_of(reader, inst, is_float ? TYPE_FLOAT : TYPE_INT, 0);
+    return is_float ? spirv_result_type(reader, inst) : spirv_integer_result(reader, inst, 0);
 }
 
 static void read_bit_select(struct spirv_reader *reader, struct spirv_inst inst)
@@ -20,7 +20,7 @@ static void read_bit_select(struct spirv_reader *reader, struct spirv_inst inst)
         operands[k] = spirv_typed_operand(reader, inst.words[EXTENDED_0 + k], type);
     ir_value *results = spirv_result(reader, type);
 
-    for (uint32_t i = 0; i < type->count; i++) {
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
         ir_value bits[3];
 
         for (uint32_t k = 0; k < 3; k++)
@@ -38,40 +38,43 @@ static void read_select(struct spirv_reader *reader, struct spirv_inst inst)
     spirv_check_word_count(reader, inst, EXTENDED_0 + 3);
     const ir_value *a = spirv_typed_operand(reader, inst.words[EXTENDED_0], type);
     const ir_value *b = spirv_typed_operand(reader, inst.words[EXTENDED_0 + 1], type);
-    const ir_value *choices =
-        spirv_components(reader, inst.words[EXTENDED_0 + 2], TYPE_INT, type->count).scalars;
+    const struct spirv_value choices =
+        spirv_integers(reader, inst.words[EXTENDED_0 + 2], type->count);
     const enum ir_op test = type->kind == TYPE_VECTOR ? IR_SLT : IR_NE;
     ir_value *results = spirv_result(reader, type);
 
-    for (uint32_t i = 0; i < type->count; i++)
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
+        const struct spirv_int choice =
+            spirv_int_at(choices.type, choices.scalars, i / type->element->scalar_count);
+
         results[i] =
-            spirv_select(builder, ir_binary_const(builder, test, choices[i], 0), b[i], a[i]);
+            spirv_select(builder, spirv_int_compare_const(builder, test, choice, 0), b[i], a[i]);
+    }
 }
 
 static void read_shuffle(struct spirv_reader *reader, struct spirv_inst inst, uint32_t source_count)
 {
-    struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = numeric_result(reader, inst);
-    ir_value choices[2 * SPIRV_MAX_COMPONENTS];
 
     spirv_check_word_count(reader, inst, EXTENDED_0 + source_count + 1);
     const struct spirv_type *source =
         spirv_operand_of_kind(reader, inst.words[EXTENDED_0], TYPE_VECTOR).type;
-    const ir_value *mask =
-        spirv_components(reader, inst.words[EXTENDED_0 + source_count], TYPE_INT, type->count)
-            .scalars;
+    const struct spirv_value mask =
+        spirv_integers(reader, inst.words[EXTENDED_0 + source_count], type->count);
+    ir_value *choices = spirv_scalars(reader, source_count * source->scalar_count);
 
-    if (source->scalar != type->scalar)
+    if (!spirv_same_type(source->element, type->element))
         spirv_invalid(reader->module, "the result has other components than the vector");
     for (uint32_t k = 0; k < source_count; k++)
-        memcpy(choices + k * source->count,
+        memcpy(choices + k * source->scalar_count,
                spirv_typed_operand(reader, inst.words[EXTENDED_0 + k], source),
-               source->count * sizeof *choices);
+               source->scalar_count * sizeof *choices);
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++)
-        results[i] = spirv_pick(builder, choices, source_count * source->count,
-                                ir_resize(builder, IR_I32, mask[i], false));
+        spirv_pick(reader, type->element, choices, source_count * source->count,
+                   spirv_int_word(&reader->builder, spirv_int_at(mask.type, mask.scalars, i)),
+                   results + i * type->element->scalar_count);
 }
 
 void spirv_read_extended(struct spirv_reader *reader, struct spirv_inst inst)
@@ -95,7 +98,10 @@ void spirv_read_extended(struct spirv_reader *reader, struct spirv_inst inst)
     case OpenCLstd_Select: read_select(reader, inst); break;
     case OpenCLstd_Shuffle: read_shuffle(reader, inst, 1); break;
     case OpenCLstd_Shuffle2: read_shuffle(reader, inst, 2); break;
-    case OpenCLstd_Printf: spirv_read_printf(reader, inst, EXTENDED_0); break;
+    case OpenCLstd_Printf:
+        spirv_check_usual_operands(reader, inst, EXTENDED_0);
+        spirv_read_printf(reader, inst, EXTENDED_0);
+        break;
     case OpenCLstd_Prefetch: break;
     default:
         if (number < OpenCLstd_Vloadn || number > OpenCLstd_Vstorea_halfn_r)

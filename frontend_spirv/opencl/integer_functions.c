@@ -78,125 +78,149 @@ static const struct meaning intel_meanings[] = {
 #undef INTEL
 /* clang-format on */
 
-static ir_value clamp(struct ir_builder *builder, ir_value value, ir_value low, ir_value high,
-                      bool is_signed)
+static struct spirv_int clamp(struct ir_builder *builder, struct spirv_int value,
+                              struct spirv_int low, struct spirv_int high, bool is_signed)
 {
-    return ir_binary(builder, is_signed ? IR_SMIN : IR_UMIN,
-                     ir_binary(builder, is_signed ? IR_SMAX : IR_UMAX, value, low), high);
+    return spirv_int_binary(builder, is_signed ? IR_SMIN : IR_UMIN,
+                            spirv_int_binary(builder, is_signed ? IR_SMAX : IR_UMAX, value, low),
+                            high);
 }
 
-static ir_value signed_maximum(struct ir_builder *builder, enum ir_type type)
+static struct spirv_int signed_maximum(struct ir_builder *builder, uint32_t bits)
 {
-    return ir_const(builder, type, low_mask(ir_type_bits(type) - 1));
+    return spirv_int_ones(builder, bits, bits - 1);
 }
 
 /* Both clamp the second operand to what cannot overflow. */
-ir_value spirv_add_saturating(struct ir_builder *builder, ir_value a, ir_value b, bool is_signed)
+struct spirv_int spirv_add_saturating(struct ir_builder *builder, struct spirv_int a,
+                                      struct spirv_int b, bool is_signed)
 {
     if (!is_signed)
-        return ir_binary(builder, IR_ADD, a,
-                         ir_binary(builder, IR_UMIN, b, ir_unary(builder, IR_NOT, a)));
-    const ir_value maximum = signed_maximum(builder, spirv_ir_type(builder, a));
-    const ir_value minimum = ir_unary(builder, IR_NOT, maximum);
-    const ir_value low =
-        ir_binary(builder, IR_SUB, minimum, ir_binary_const(builder, IR_SMIN, a, 0));
-    const ir_value high =
-        ir_binary(builder, IR_SUB, maximum, ir_binary_const(builder, IR_SMAX, a, 0));
+        return spirv_int_binary(
+            builder, IR_ADD, a,
+            spirv_int_binary(builder, IR_UMIN, b, spirv_int_unary(builder, IR_NOT, a)));
+    const struct spirv_int maximum = signed_maximum(builder, a.bits);
+    const struct spirv_int minimum = spirv_int_unary(builder, IR_NOT, maximum);
+    const struct spirv_int low =
+        spirv_int_binary(builder, IR_SUB, minimum, spirv_int_binary_const(builder, IR_SMIN, a, 0));
+    const struct spirv_int high =
+        spirv_int_binary(builder, IR_SUB, maximum, spirv_int_binary_const(builder, IR_SMAX, a, 0));
 
-    return ir_binary(builder, IR_ADD, a, clamp(builder, b, low, high, true));
+    return spirv_int_binary(builder, IR_ADD, a, clamp(builder, b, low, high, true));
 }
 
-static ir_value subtract_saturating(struct ir_builder *builder, ir_value a, ir_value b,
-                                    bool is_signed)
+static struct spirv_int subtract_saturating(struct ir_builder *builder, struct spirv_int a,
+                                            struct spirv_int b, bool is_signed)
 {
     if (!is_signed)
-        return ir_binary(builder, IR_SUB, a, ir_binary(builder, IR_UMIN, a, b));
-    const ir_value maximum = signed_maximum(builder, spirv_ir_type(builder, a));
-    const ir_value minimum = ir_unary(builder, IR_NOT, maximum);
-    const ir_value low =
-        ir_binary(builder, IR_SUB, ir_binary_const(builder, IR_SMAX, a, UINT64_MAX), maximum);
-    const ir_value high =
-        ir_binary(builder, IR_SUB, ir_binary_const(builder, IR_SMIN, a, UINT64_MAX), minimum);
+        return spirv_int_binary(builder, IR_SUB, a, spirv_int_binary(builder, IR_UMIN, a, b));
+    const struct spirv_int maximum = signed_maximum(builder, a.bits);
+    const struct spirv_int minimum = spirv_int_unary(builder, IR_NOT, maximum);
+    const struct spirv_int low =
+        spirv_int_binary(builder, IR_SUB, spirv_int_binary_const(builder, IR_SMAX, a, -1), maximum);
+    const struct spirv_int high =
+        spirv_int_binary(builder, IR_SUB, spirv_int_binary_const(builder, IR_SMIN, a, -1), minimum);
 
-    return ir_binary(builder, IR_SUB, a, clamp(builder, b, low, high, true));
+    return spirv_int_binary(builder, IR_SUB, a, clamp(builder, b, low, high, true));
 }
 
-static ir_value high_product(struct ir_builder *builder, ir_value a, ir_value b, bool is_signed)
+static struct spirv_int high_product(struct ir_builder *builder, struct spirv_int a,
+                                     struct spirv_int b, bool is_signed)
 {
-    return ir_binary(builder, is_signed ? IR_SMUL_HIGH : IR_UMUL_HIGH, a, b);
+    return spirv_int_binary(builder, is_signed ? IR_SMUL_HIGH : IR_UMUL_HIGH, a, b);
 }
 
 /* Works out the double-width result as two halves. */
-static ir_value multiply_add_saturating(struct ir_builder *builder, const ir_value *x,
-                                        bool is_signed)
+static struct spirv_int multiply_add_saturating(struct ir_builder *builder,
+                                                const struct spirv_int *x, bool is_signed)
 {
-    const enum ir_type type = spirv_ir_type(builder, x[0]);
-    const uint32_t sign_bit = ir_type_bits(type) - 1;
-    const ir_value low = ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, x[0], x[1]), x[2]);
-    const ir_value carry =
-        ir_convert(builder, IR_ZEXT, type, ir_binary(builder, IR_ULT, low, x[2]));
-    ir_value high = ir_binary(builder, IR_ADD, high_product(builder, x[0], x[1], is_signed), carry);
+    const uint32_t bits = x[0].bits;
+    const struct spirv_int low =
+        spirv_int_binary(builder, IR_ADD, spirv_int_binary(builder, IR_MUL, x[0], x[1]), x[2]);
+    const struct spirv_int carry =
+        spirv_int_of_bool(builder, bits, spirv_int_compare(builder, IR_ULT, low, x[2]));
+    struct spirv_int high =
+        spirv_int_binary(builder, IR_ADD, high_product(builder, x[0], x[1], is_signed), carry);
 
-    if (!is_signed)
-        return ir_binary(
-            builder, IR_OR, low,
-            ir_convert(builder, IR_SEXT, type, ir_binary_const(builder, IR_NE, high, 0)));
-    high = ir_binary(builder, IR_ADD, high, ir_binary_const(builder, IR_ASHR, x[2], sign_bit));
-    const ir_value fits =
-        ir_binary(builder, IR_EQ, high, ir_binary_const(builder, IR_ASHR, low, sign_bit));
-    const ir_value sign = ir_binary_const(builder, IR_ASHR, high, sign_bit);
+    if (!is_signed) {
+        const ir_value overflows = spirv_int_compare_const(builder, IR_NE, high, 0);
 
-    return spirv_select(builder, fits, low,
-                        ir_binary(builder, IR_XOR, sign, signed_maximum(builder, type)));
+        return spirv_int_select(builder, overflows, spirv_int_const(builder, bits, -1), low);
+    }
+    high = spirv_int_binary(builder, IR_ADD, high,
+                            spirv_int_binary_const(builder, IR_ASHR, x[2], bits - 1));
+    const ir_value fits = spirv_int_compare(
+        builder, IR_EQ, high, spirv_int_binary_const(builder, IR_ASHR, low, bits - 1));
+    const struct spirv_int sign = spirv_int_binary_const(builder, IR_ASHR, high, bits - 1);
+
+    return spirv_int_select(builder, fits, low,
+                            spirv_int_binary(builder, IR_XOR, sign, signed_maximum(builder, bits)));
 }
 
-static ir_value average(struct ir_builder *builder, ir_value a, ir_value b, struct meaning meaning)
+static struct spirv_int join_halves(struct ir_builder *builder, struct spirv_int high,
+                                    struct spirv_int low)
 {
-    const ir_value half_difference = ir_binary_const(builder, meaning.is_signed ? IR_ASHR : IR_LSHR,
-                                                     ir_binary(builder, IR_XOR, a, b), 1);
+    const uint32_t bits = 2 * low.bits;
+
+    if (bits == 64)
+        return spirv_int_of(builder, ir_binary(builder, IR_PACK, low.low, high.low));
+    low = spirv_int_resize(builder, bits, low, false);
+    high = spirv_int_resize(builder, bits, high, false);
+    return spirv_int_binary(builder, IR_OR, low,
+                            spirv_int_binary_const(builder, IR_SHL, high, bits / 2));
+}
+
+static struct spirv_int average(struct ir_builder *builder, struct spirv_int a, struct spirv_int b,
+                                struct meaning meaning)
+{
+    const struct spirv_int half_difference = spirv_int_binary_const(
+        builder, meaning.is_signed ? IR_ASHR : IR_LSHR, spirv_int_binary(builder, IR_XOR, a, b), 1);
 
     if (meaning.function == AVERAGE)
-        return ir_binary(builder, IR_ADD, ir_binary(builder, IR_AND, a, b), half_difference);
-    return ir_binary(builder, IR_SUB, ir_binary(builder, IR_OR, a, b), half_difference);
+        return spirv_int_binary(builder, IR_ADD, spirv_int_binary(builder, IR_AND, a, b),
+                                half_difference);
+    return spirv_int_binary(builder, IR_SUB, spirv_int_binary(builder, IR_OR, a, b),
+                            half_difference);
 }
 
-static ir_value apply(struct ir_builder *builder, struct meaning meaning, enum ir_type type,
-                      const ir_value *x)
+static struct spirv_int apply(struct ir_builder *builder, struct meaning meaning,
+                              const struct spirv_int *x)
 {
     const bool is_signed = meaning.is_signed;
     const enum ir_op maximum = is_signed ? IR_SMAX : IR_UMAX,
                      minimum = is_signed ? IR_SMIN : IR_UMIN;
-    ir_value first;
+    struct spirv_int first;
 
     switch (meaning.function) {
-    case ABSOLUTE: return is_signed ? ir_unary(builder, IR_ABS, x[0]) : x[0];
-    case LEADING_ZEROS: return ir_unary(builder, IR_CLZ, x[0]);
-    case TRAILING_ZEROS: return ir_unary(builder, IR_CTZ, x[0]);
-    case SET_BITS: return ir_unary(builder, IR_POPCOUNT, x[0]);
+    case ABSOLUTE: return is_signed ? spirv_int_unary(builder, IR_ABS, x[0]) : x[0];
+    case LEADING_ZEROS: return spirv_int_unary(builder, IR_CLZ, x[0]);
+    case TRAILING_ZEROS: return spirv_int_unary(builder, IR_CTZ, x[0]);
+    case SET_BITS: return spirv_int_unary(builder, IR_POPCOUNT, x[0]);
     case DIFFERENCE:
-        first = ir_binary(builder, maximum, x[0], x[1]);
-        return ir_binary(builder, IR_SUB, first, ir_binary(builder, minimum, x[0], x[1]));
+        first = spirv_int_binary(builder, maximum, x[0], x[1]);
+        return spirv_int_binary(builder, IR_SUB, first,
+                                spirv_int_binary(builder, minimum, x[0], x[1]));
     case SATURATED_SUM: return spirv_add_saturating(builder, x[0], x[1], is_signed);
     case SATURATED_DIFFERENCE: return subtract_saturating(builder, x[0], x[1], is_signed);
     case AVERAGE:
     case ROUNDED_AVERAGE: return average(builder, x[0], x[1], meaning);
-    case MAXIMUM: return ir_binary(builder, maximum, x[0], x[1]);
-    case MINIMUM: return ir_binary(builder, minimum, x[0], x[1]);
-    case PRODUCT: return ir_binary(builder, IR_MUL, x[0], x[1]);
+    case MAXIMUM: return spirv_int_binary(builder, maximum, x[0], x[1]);
+    case MINIMUM: return spirv_int_binary(builder, minimum, x[0], x[1]);
+    case PRODUCT: return spirv_int_binary(builder, IR_MUL, x[0], x[1]);
     case PRODUCT_BY_HALF:
-        first = ir_resize(builder, IR_I16, x[1], is_signed);
-        return ir_binary(builder, IR_MUL, x[0], ir_resize(builder, type, first, is_signed));
+        first = spirv_int_resize(builder, 16, x[1], is_signed);
+        return spirv_int_binary(builder, IR_MUL, x[0],
+                                spirv_int_resize(builder, x[0].bits, first, is_signed));
     case HIGH_PRODUCT: return high_product(builder, x[0], x[1], is_signed);
-    case ROTATION:
-        return ir_binary(builder, IR_ROTL, x[0], ir_resize(builder, IR_I32, x[1], false));
-    case JOINED_HALVES:
-        spirv_repack(builder, (const ir_value[]){x[1], x[0]}, 2, type, &first);
-        return first;
+    case ROTATION: return spirv_int_funnel(builder, IR_SHL, x[0], x[0], x[1]);
+    case JOINED_HALVES: return join_halves(builder, x[0], x[1]);
     case CLAMPED: return clamp(builder, x[0], x[1], x[2], is_signed);
     case PRODUCT_PLUS:
-        return ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, x[0], x[1]), x[2]);
+        return spirv_int_binary(builder, IR_ADD, spirv_int_binary(builder, IR_MUL, x[0], x[1]),
+                                x[2]);
     case HIGH_PRODUCT_PLUS:
-        return ir_binary(builder, IR_ADD, high_product(builder, x[0], x[1], is_signed), x[2]);
+        return spirv_int_binary(builder, IR_ADD, high_product(builder, x[0], x[1], is_signed),
+                                x[2]);
     default: return multiply_add_saturating(builder, x, is_signed);
     }
 }
@@ -204,24 +228,30 @@ static ir_value apply(struct ir_builder *builder, struct meaning meaning, enum i
 static void read_function(struct spirv_reader *reader, struct spirv_inst inst, uint32_t first_word,
                           struct meaning meaning)
 {
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
+    const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const uint32_t count =
         1U + (meaning.function >= FIRST_BINARY) + (meaning.function >= FIRST_TERNARY);
-    const enum ir_type operand_type =
-        meaning.function == JOINED_HALVES ? type->scalar - 1 : type->scalar;
-    ir_value operands[3][SPIRV_MAX_COMPONENTS] = {{0}};
+    const uint32_t parts = meaning.function == JOINED_HALVES ? 2 : 1;
+    struct spirv_value operands[3];
 
-    if (!ir_type_is_integer(operand_type))
-        spirv_invalid(reader->module, "the result has the wrong type");
     spirv_check_word_count(reader, inst, first_word + count);
-    for (uint32_t k = 0; k < count; k++)
-        spirv_spread_operand(reader, inst.words[first_word + k], operand_type, type->count,
-                             operands[k]);
+    for (uint32_t k = 0; k < count; k++) {
+        operands[k] = spirv_integers(reader, inst.words[first_word + k], 0);
+        if (operands[k].type->bits * parts != type->bits ||
+            (operands[k].type->count != type->count && operands[k].type->count != 1))
+            spirv_invalid(reader->module, "the operand %%%u has the wrong type",
+                          inst.words[first_word + k]);
+    }
     ir_value *results = spirv_result(reader, type);
 
-    for (uint32_t i = 0; i < type->count; i++)
-        results[i] = apply(&reader->builder, meaning, type->scalar,
-                           (const ir_value[]){operands[0][i], operands[1][i], operands[2][i]});
+    for (uint32_t i = 0; i < type->count; i++) {
+        struct spirv_int x[3] = {{0}};
+
+        /* A scalar stands for all components. */
+        for (uint32_t k = 0; k < count; k++)
+            x[k] = spirv_int_at(operands[k].type, operands[k].scalars, i % operands[k].type->count);
+        spirv_int_put(results, i, apply(&reader->builder, meaning, x));
+    }
 }
 
 bool spirv_read_integer_function(struct spirv_reader *reader, struct spirv_inst inst)

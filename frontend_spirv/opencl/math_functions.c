@@ -67,8 +67,7 @@ static void read_componentwise(struct spirv_reader *reader, struct spirv_inst in
     const uint32_t count = (uint32_t)strlen(signature) - 1;
     const struct spirv_type *type =
         spirv_result_of(reader, inst, *signature == 'f' ? TYPE_FLOAT : TYPE_INT, 0);
-    ir_value operands[MAX_OPERANDS][SPIRV_MAX_COMPONENTS] = {{0}},
-             seconds[SPIRV_MAX_COMPONENTS] = {0};
+    ir_value *operands[MAX_OPERANDS], *seconds = spirv_scalars(reader, type->count);
 
     spirv_check_word_count(reader, inst, EXTENDED_0 + count + meaning.result_count - 1);
     const enum ir_type float_type =
@@ -78,18 +77,22 @@ static void read_componentwise(struct spirv_reader *reader, struct spirv_inst in
 
     if (type->scalar != signature_type(*signature, float_type))
         spirv_invalid(reader->module, "the result has the wrong width");
-    for (uint32_t k = 0; k < count; k++)
+    for (uint32_t k = 0; k < count; k++) {
+        operands[k] = spirv_scalars(reader, type->count);
         spirv_spread_operand(reader, inst.words[EXTENDED_0 + k],
                              signature_type(signature[k + 1], float_type), type->count,
                              operands[k]);
+    }
     const enum math_precision allowed = spirv_set_float_flags(reader, inst);
     const enum math_precision precision =
         meaning.precision == MATH_FULL ? allowed : meaning.precision;
     ir_value *results[] = {spirv_result(reader, type), seconds};
 
     for (uint32_t i = 0; i < type->count; i++) {
-        const ir_value x[MAX_OPERANDS] = {operands[0][i], operands[1][i], operands[2][i]};
+        ir_value x[MAX_OPERANDS] = {0};
 
+        for (uint32_t k = 0; k < count; k++)
+            x[k] = operands[k][i];
         for (uint32_t r = 0; r < meaning.result_count; r++)
             results[r][i] = reader->maths->emit(&reader->builder, meaning.functions[r], float_type,
                                                 x, precision);

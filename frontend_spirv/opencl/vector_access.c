@@ -16,6 +16,8 @@ static struct spirv_place find_place(struct spirv_reader *reader, struct spirv_i
     const uint32_t stride =
         element_bytes * (is_aligned ? next_power_of_two(type->count) : type->count);
 
+    if (type->element)
+        spirv_check_usual_type(reader, type->element);
     if (!spirv_is_made_of(type, TYPE_FLOAT) &&
         (holds_halves(number) || !spirv_is_made_of(type, TYPE_INT)))
         spirv_invalid(reader->module, "the data has the wrong type");
@@ -56,13 +58,13 @@ static void read_store(struct spirv_reader *reader, struct spirv_inst inst, uint
     const bool has_rounding = number == OpenCLstd_Vstore_half_r ||
                               number == OpenCLstd_Vstore_halfn_r ||
                               number == OpenCLstd_Vstorea_halfn_r;
-    ir_value components[SPIRV_MAX_COMPONENTS] = {0};
 
     spirv_check_word_count(reader, inst, EXTENDED_0 + (has_rounding ? 4 : 3));
     const struct spirv_value data = spirv_operand(reader, inst.words[EXTENDED_0]);
     const struct spirv_place place = find_place(reader, inst, EXTENDED_0 + 1, data.type);
     const enum math_rounding rounding =
         has_rounding ? spirv_rounding(reader->module, inst.words[EXTENDED_0 + 3]) : ROUND_TO_EVEN;
+    ir_value *components = spirv_scalars(reader, data.type->count);
 
     for (uint32_t i = 0; i < data.type->count; i++)
         components[i] = convert(reader, data.scalars[i],

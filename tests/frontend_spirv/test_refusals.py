@@ -102,7 +102,21 @@ UNSUPPORTED = {
     ),
     "ArrayStride 8 is not supported": dict(notes="OpDecorate %global ArrayStride 8"),
     "pipes are not": dict(declare=PIPE, body="$q = OpCopyObject %pipe %no_pipe"),
-    "integers of other than": dict(declare="%odd = OpTypeInt 24 0", body="$v = OpUConvert %odd $x"),
+    "more than 128": dict(declare="%odd = OpTypeInt 129 0", body="$v = OpUConvert %odd $x"),
+    "more than 16384": dict(declare="%many = OpTypeVector %int 16385", body="$v = OpUndef %many"),
+    "pointers into a vector of integers of 24 bits": dict(
+        declare="""%odd = OpTypeInt 24 0 %odd2 = OpTypeVector %odd 2
+            %to = OpTypePointer Function %odd2 %into = OpTypePointer Function %odd""",
+        body="$v = OpVariable %to Function $q = OpAccessChain %into $v %one",
+    ),
+    "vectors of 17 components": dict(
+        declare="%many = OpTypeVector %int 17 %c = OpVariable %constant UniformConstant %one",
+        body="$v = OpUndef %many $n = OpExtInst %int %std printf %c $v",
+    ),
+    "OpGroupIAdd: integers of 24 bits": dict(
+        declare="%odd = OpTypeInt 24 0 %group = OpConstant %int 3",
+        body="$v = OpUConvert %odd $x $s = OpGroupIAdd %odd %group Reduce $v",
+    ),
     "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
     "SubgroupsPerWorkgroup": dict(notes="OpExecutionMode %k SubgroupsPerWorkgroup 2"),
     "only the Subgroup scope": dict(
