@@ -37,6 +37,8 @@ struct backend *backend_begin_module(struct context *ctx, struct ir_module *modu
     backend->outcome = outcome;
     backend->symbols = gen_define_symbols(ctx, module, &backend->zebin);
     backend->stack_call_width = width_of_stack_calls(ctx, module);
+    gen_state_convention(ctx, &backend->symbols, &backend->zebin, backend->stack_call_width,
+                         spvgen_build_id());
     for (uint32_t i = 1; i < module->lines.count; i++)
         vector_push(&ctx->module, &backend->blank_code.lines,
                     (struct gen_line){module->lines.items[i].file, module->lines.items[i].line});
@@ -227,9 +229,11 @@ static void record_functions(struct context *ctx, struct backend *backend)
 
     for (uint32_t i = 0; i < unit->mir.func_count; i++)
         functions[i] = (struct zebin_function){
-            backend->zebin.symbols.items[unit->func_symbols[i]].name,
-            backend->compiled.functions[i], unit->mir.layout.width, unit->mir.layout.grf_count,
-            ir_func_has_op(unit->ir->funcs[i], IR_BARRIER)};
+            .name = backend->zebin.symbols.items[unit->func_symbols[i]].name,
+            .binary = backend->compiled.functions[i],
+            .simd_width = unit->mir.layout.width,
+            .grf_count = unit->mir.layout.grf_count,
+            .has_barrier = ir_func_has_op(unit->ir->funcs[i], IR_BARRIER)};
     gen_define_functions(ctx, &backend->zebin, functions, unit->func_symbols, unit->mir.func_count);
 }
 

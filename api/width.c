@@ -126,7 +126,8 @@ static struct range allowed_widths(const struct gen_unit *unit, uint32_t require
     while (range.narrowest < family->max_simd &&
            !holds_required_group(unit, range.narrowest, grf_count))
         range.narrowest *= 2;
-    range.widest = max_u32(range.widest, range.narrowest);
+    /* The stack is a thread's, so the fewer lanes share it, the deeper they can go. */
+    range.widest = unit->is_recursive ? range.narrowest : max_u32(range.widest, range.narrowest);
     /* Lanes that a small group leaves idle are wasted, and scratch must leave room for spills. */
     while (
         range.widest > range.narrowest &&

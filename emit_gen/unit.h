@@ -14,6 +14,13 @@ enum {
     GEN_OVERFLOW_ADDRESS = 16, /* of arguments and results past MIR_CALL_SLOTS; 0 is null */
     GEN_ABI_OVERFLOW_BYTES = 1024,
     GEN_FRAME_ALIGNMENT = 16,
+    GEN_MAX_VARIABLE_BYTES = 1 << 24,
+    GEN_FEW_VARIABLE_BYTES = 256, /* not worth an argument for moving them out of scratch */
+};
+
+/* Private addresses. */
+struct gen_stack {
+    uint32_t start, end;
 };
 
 /* The detail of a MIR_SEND. It defines the results, then any staging registers, and uses the
@@ -42,8 +49,10 @@ struct gen_unit {
     struct gen_payload payload;
 
     uint32_t overflow_bytes;
-    uint32_t
-        global_lane_bytes; /* of private memory, if that is in global memory and not in scratch */
+    uint32_t private_base, printf_buffer,
+        assert_buffer; /* the enum mir_fixed of those arguments, or 0 */
+    struct gen_stack variable_stack, spill_stack;
+    bool has_global_variables; /* the private ones are in global memory, not in scratch */
     uint32_t written_memories; /* enum gen_memory */
     bool uses_floats, uses_sub_groups, addresses_scratch;
     bool calls_unknown_code; /* indirectly, or in another module */
@@ -52,6 +61,19 @@ struct gen_unit {
 
     const uint32_t *func_symbols; /* of external functions, which call each other through them */
 };
+
+/* Whether its calls nest to a depth that is only known as they run. */
+static inline bool gen_checks_stack(const struct gen_unit *unit)
+{
+    return unit->is_recursive || unit->mir.shares_abi;
+}
+
+/* For each lane: a stack call's spills, then the uniform registers that it borrows. */
+static inline uint32_t gen_spill_frame_bytes(const struct mir_unit *unit,
+                                             const struct mir_func *func)
+{
+    return DWORD_BYTES * func->spill_dwords + func->uniform_bytes / unit->layout.width;
+}
 
 /* interface.c: what the driver passes. */
 
@@ -94,8 +116,7 @@ uint32_t gen_predicate_edge_copies(const struct target_family *family, struct mi
 /* empty_blocks.c: after leaving SSA. Returns how many blocks went. */
 uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines);
 
-/* frames.c: places spills and stack frames once they are known, and fills in the kernel's scratch.
- */
+/* frames.c: once spills are known, places them and the private variables, with their stacks. */
 void gen_lay_out_frames(struct gen_unit *unit);
 
 /* lower.c: these fill in an empty section: with the kernel and all that it calls, or with one

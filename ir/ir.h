@@ -248,7 +248,8 @@ struct ir_kernel {
     const char *vector_type_hint;
     uint32_t slm_bytes;                           /* set when SLM is laid out */
     VECTOR(struct ir_slm_variable) slm_variables; /* likewise */
-    uint32_t slm_lock; /* likewise: the address of the word that guards emulated atomics, or 0 */
+    uint32_t slm_lock;    /* likewise: the address of the word that guards emulated atomics, or 0 */
+    uint32_t slm_mailbox; /* and of the one through which a stopped thread stops its group */
 };
 
 enum ir_func_flag {
@@ -372,6 +373,13 @@ static inline struct ir_args ir_args(const struct ir_func *func, ir_value value)
 static inline bool ir_func_has_op(const struct ir_func *func, enum ir_op op)
 {
     return func->op_set[op / 64] >> op % 64 & 1;
+}
+
+/* Whether it is a stack call, or makes one that names no such function. */
+static inline bool ir_func_needs_stack(const struct ir_func *func)
+{
+    return func->flags & (IR_FUNC_STACK_CALL | IR_FUNC_DECLARATION) ||
+           ir_func_has_op(func, IR_CALL_INDIRECT);
 }
 
 bool ir_func_has_class(const struct ir_func *func, enum ir_op_class op_class);

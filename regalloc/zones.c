@@ -175,8 +175,10 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
 {
     const struct target_family *family = ctx->target->family;
     const struct needs needs = find_needs(ctx, unit, width);
-    /* What lives across a call may have to spill though the demand is met. */
-    const bool may_spill = unit->uses_stack || unit->func_count > 1 || needs.has_spills;
+    /* What lives across a call may have to spill though the demand is met. Variables that are too
+     * large for scratch take their addresses from the same rows. */
+    const bool may_spill = unit->uses_stack || unit->func_count > 1 || needs.has_spills ||
+                           (uint64_t)unit->private_bytes * width > family->scratch_bytes;
 
     unit->layout = (struct mir_layout){
         .width = width,

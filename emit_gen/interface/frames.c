@@ -1,79 +1,147 @@
-/* Lays out each lane's scratch once the spills are known: the static private variables, the spills
- * of the kernel and its subroutines, then the stack. */
+/* Plans a thread's private memory once its spills are known. Variables and spills each have a
+ * static part, then a stack. Spills are in scratch, after the variables if those fit there too. */
 #include "emit_gen/unit.h"
 
-enum { DEFAULT_STACK_BYTES = 8192 };
+/* What calls to an unknown depth get. IGC gives variables 4 KiB a lane and spills 128 KiB a thread.
+ * We give twice that, as our frames may be larger, less some room for variables in scratch. */
+enum { VARIABLE_STACK_BYTES = 8 << 10, SPILL_STACK_THREAD_BYTES = 240 << 10 };
 
-static uint32_t lay_out_frame(struct mir_func *func, uint32_t width)
+/* Bytes of a lane. */
+struct extents {
+    uint64_t variables, spills;
+};
+
+static uint64_t larger(uint64_t a, uint64_t b)
 {
-    func->spill_base = func->private_end;
-    func->frame_bytes =
-        align_u32(func->spill_base + DWORD_BYTES * func->spill_dwords + func->uniform_bytes / width,
-                  GEN_FRAME_ALIGNMENT);
-    return func->frame_bytes;
-}
-
-/* Calls to a depth that cannot be known get what the user asks for, or what there is room for. */
-static uint64_t allowance(const struct gen_unit *unit, uint64_t used_bytes)
-{
-    const uint64_t room_bytes = unit->ctx->target->family->scratch_bytes / unit->mir.layout.width;
-
-    if (!unit->is_recursive && !unit->calls_unknown_code)
-        return 0;
-    if (unit->ctx->options.stack_bytes)
-        return align_u64(unit->ctx->options.stack_bytes, DWORD_BYTES);
-    return used_bytes + DEFAULT_STACK_BYTES > room_bytes && used_bytes < room_bytes
-               ? room_bytes - used_bytes
-               : DEFAULT_STACK_BYTES;
+    return a > b ? a : b;
 }
 
 /* Callees come first, but on a cycle; the allowance covers those. */
-static uint64_t deepest_callee(const struct mir_func *func, const uint64_t *stack_bytes)
+static struct extents deepest_callees(const struct mir_func *func, const struct extents *chains)
 {
-    uint64_t deepest = 0;
+    struct extents deepest = {0};
 
     for (uint32_t i = 0; i < func->callees.count; i++) {
-        if (stack_bytes[func->callees.items[i]] > deepest)
-            deepest = stack_bytes[func->callees.items[i]];
+        deepest.variables = larger(deepest.variables, chains[func->callees.items[i]].variables);
+        deepest.spills = larger(deepest.spills, chains[func->callees.items[i]].spills);
     }
     return deepest;
 }
 
-void gen_lay_out_frames(struct gen_unit *unit)
+/* Returns the deepest chains of frames under the unit's last function. */
+static struct extents lay_out_stack_frames(struct gen_unit *unit)
+{
+    struct mir_unit *mir = &unit->mir;
+    struct extents *chains = arena_array(&unit->ctx->scratch, struct extents, mir->func_count);
+
+    for (uint32_t i = 0; i < mir->func_count - mir->has_kernel; i++) {
+        struct mir_func *func = &mir->funcs[i];
+        const struct extents below = deepest_callees(func, chains);
+
+        func->frame_bytes = align_u32(func->private_end, GEN_FRAME_ALIGNMENT);
+        chains[i] = (struct extents){func->frame_bytes + below.variables,
+                                     gen_spill_frame_bytes(mir, func) + below.spills};
+    }
+    return deepest_callees(&mir->funcs[mir->func_count - 1], chains);
+}
+
+/* A pointer may lead to any of the module's functions, so the largest must fit. */
+static uint64_t largest_variables(const struct ir_module *module)
+{
+    uint64_t largest = 0;
+
+    for (ir_func_id id = 0; id < module->funcs.count; id++) {
+        const struct ir_func *func = module->funcs.items[id];
+        uint64_t bytes = 0;
+
+        for (uint32_t i = 0; func && !func->kernel && i < func->slots.count; i++)
+            bytes += (uint64_t)func->slots.items[i].size_bytes + func->slots.items[i].alignment;
+        if (bytes <= GEN_MAX_VARIABLE_BYTES)
+            largest = larger(largest, bytes);
+    }
+    return largest;
+}
+
+static struct extents allowance(const struct gen_unit *unit, struct extents chains)
+{
+    const uint32_t asked = align_u32(unit->ctx->options.stack_bytes, DWORD_BYTES);
+    struct extents extra = {0};
+
+    if (!gen_checks_stack(unit))
+        return extra;
+    extra.spills = asked ? asked : SPILL_STACK_THREAD_BYTES / unit->mir.layout.width;
+    if (chains.variables || unit->calls_unknown_code)
+        extra.variables = asked ? asked : VARIABLE_STACK_BYTES;
+    if (unit->calls_unknown_code)
+        extra.variables += align_u64(largest_variables(unit->ir->module), DWORD_BYTES);
+    return extra;
+}
+
+/* Those of the kernel and its subroutines. Returns the address after them. */
+static uint64_t place_static_spills(struct mir_unit *mir, uint64_t address)
+{
+    for (uint32_t i = mir->uses_stack ? mir->func_count - 1 : 0; i < mir->func_count; i++) {
+        mir->funcs[i].spill_base = (uint32_t)address;
+        address += (uint64_t)DWORD_BYTES * mir->funcs[i].spill_dwords;
+    }
+    return address;
+}
+
+/* Returns the bytes of a lane that they take in scratch. Code that is compiled apart cannot know
+ * whether they would fit, so for it they never do. */
+static uint32_t place_variables(struct gen_unit *unit, uint64_t bytes, bool fit_in_scratch)
+{
+    if (bytes > 2 * GEN_MAX_VARIABLE_BYTES)
+        fail(unit->ctx, FAILURE_LIMIT,
+             "private variables and their stack take %llu bytes, and the limit is %d",
+             (unsigned long long)bytes, 2 * GEN_MAX_VARIABLE_BYTES);
+    unit->variable_stack.end = (uint32_t)bytes;
+    unit->has_global_variables =
+        unit->mir.shares_abi || (!fit_in_scratch && bytes > GEN_FEW_VARIABLE_BYTES);
+    if (!unit->has_global_variables)
+        return (uint32_t)bytes;
+    unit->kernel.global_private_bytes = (uint32_t)bytes * unit->mir.layout.width;
+    unit->kernel.has_stateless_writes = true;
+    return 0;
+}
+
+static void plan_kernel(struct gen_unit *unit, struct extents chains)
 {
     struct mir_unit *mir = &unit->mir;
     const uint32_t width = mir->layout.width,
-                   limit_bytes = unit->ctx->target->family->scratch_bytes;
-    uint64_t *stack_bytes = arena_array(&unit->ctx->scratch, uint64_t, mir->func_count);
-    uint64_t end = unit->global_lane_bytes ? 0 : mir->private_bytes, spill_bytes = 0;
+                   room = unit->ctx->target->family->scratch_bytes / width;
+    const struct extents extra = allowance(unit, chains);
+    const uint64_t spills = place_static_spills(mir, 0) + chains.spills;
 
-    for (uint32_t i = 0; i < mir->func_count; i++) {
-        struct mir_func *func = &mir->funcs[i];
+    unit->variable_stack.start =
+        align_u32(mir->private_bytes, mir->uses_stack ? GEN_FRAME_ALIGNMENT : 1);
+    const uint64_t variables = unit->variable_stack.start + chains.variables + extra.variables;
+    const uint32_t first =
+        place_variables(unit, variables, variables + spills + extra.spills <= room);
 
-        spill_bytes += (uint64_t)DWORD_BYTES * func->spill_dwords;
-        if (mir->uses_stack && !mir_is_kernel(mir, func)) {
-            stack_bytes[i] = lay_out_frame(func, width) + deepest_callee(func, stack_bytes);
-        } else {
-            func->spill_base = (uint32_t)end;
-            end += (uint64_t)DWORD_BYTES * func->spill_dwords;
-        }
-    }
-    if (!mir->has_kernel)
-        return;
-    if (mir->uses_stack) {
-        end = align_u64(end, GEN_FRAME_ALIGNMENT);
-        mir->funcs[mir->func_count - 1].frame_bytes = (uint32_t)end;
-        end += deepest_callee(&mir->funcs[mir->func_count - 1], stack_bytes);
-        end += allowance(unit, end);
-    }
-    if (end * width > limit_bytes)
+    if (first + spills > room)
         fail(unit->ctx, FAILURE_LIMIT,
-             "private memory, spills and stack take %llu bytes for each work-item, and at SIMD%u "
-             "%s has room for %u",
-             (unsigned long long)end, width, unit->ctx->target->name, limit_bytes / width);
-    spill_bytes = spill_bytes < end ? spill_bytes : end; /* frames may share the stack */
-    unit->kernel.spill_bytes = (uint32_t)(spill_bytes * width);
-    unit->kernel.scratch_private_bytes = (uint32_t)((end - spill_bytes) * width);
-    unit->kernel.global_private_bytes = unit->global_lane_bytes * width;
+             "spills take %llu bytes for each work-item, and at SIMD%u %s has room for %u",
+             (unsigned long long)spills, width, unit->ctx->target->name, room - first);
+    uint64_t end = first + spills + extra.spills;
+
+    /* The driver rounds scratch up so anyway. */
+    if (extra.spills)
+        end = end < room ? next_power_of_two((uint32_t)end) : room;
+    unit->spill_stack =
+        (struct gen_stack){(uint32_t)place_static_spills(mir, first), (uint32_t)end};
+    unit->kernel.spill_bytes = (uint32_t)(spills * width);
+    unit->kernel.scratch_private_bytes = (uint32_t)((end - spills) * width);
     unit->kernel.has_stack_calls = mir->uses_stack;
+}
+
+void gen_lay_out_frames(struct gen_unit *unit)
+{
+    const struct extents chains =
+        unit->mir.uses_stack ? lay_out_stack_frames(unit) : (struct extents){0};
+
+    if (unit->mir.has_kernel)
+        plan_kernel(unit, chains);
+    else
+        unit->has_global_variables = true;
 }

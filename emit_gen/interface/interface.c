@@ -77,12 +77,12 @@ static void add_abi_arguments(struct gen_unit *unit)
 {
     static const uint8_t kinds[] = {
         ZEBIN_GLOBAL_OFFSET,       ZEBIN_GLOBAL_SIZE,     ZEBIN_PRINTF_BUFFER, ZEBIN_LOCAL_SIZE,
-        ZEBIN_ENQUEUED_LOCAL_SIZE, ZEBIN_WORK_DIMENSIONS, ZEBIN_GROUP_COUNT};
+        ZEBIN_ENQUEUED_LOCAL_SIZE, ZEBIN_WORK_DIMENSIONS, ZEBIN_GROUP_COUNT,   ZEBIN_PRIVATE_BASE};
 
     for (uint32_t i = 0; i < COUNT_OF(kinds); i++)
         add_argument(unit, (struct zebin_argument){.kind = (enum zebin_argument_kind)kinds[i]});
-    if (ir_has_assert_buffer(unit->ctx))
-        add_argument(unit, (struct zebin_argument){.kind = ZEBIN_ASSERT_BUFFER});
+    add_argument(unit, (struct zebin_argument){.kind = ZEBIN_ASSERT_BUFFER,
+                                               .is_withheld = !ir_has_assert_buffer(unit->ctx)});
     unit->kernel.local_id_dimensions = LOCAL_ID_DIMENSIONS;
     unit->kernel.needs_linear_order = true;
 }
@@ -182,8 +182,8 @@ void gen_place_inputs(struct gen_unit *unit, uint32_t width)
         const struct zebin_argument *argument = &unit->kernel.arguments.items[i];
 
         if (!argument->is_unused)
-            inputs[MIR_FIXED_ARGUMENT + i] =
-                (struct mir_input){gen_argument_byte(payload, argument), argument->size_bytes,
-                                   i < unit->first_explicit_argument};
+            inputs[MIR_FIXED_ARGUMENT + i] = (struct mir_input){
+                gen_argument_byte(payload, argument), argument->size_bytes,
+                i < unit->first_explicit_argument || argument->kind == ZEBIN_PRIVATE_BASE};
     }
 }

@@ -2,61 +2,36 @@
 #include "emit_gen/lower/lowering.h"
 #include "emit_gen/lower/sequences.h"
 
-enum { SCRATCH_BASE_BYTE = 20, SCRATCH_BASE_MASK = ~0x3ff, SEED_LANES = 8 };
-
 static bool is_stack_call(const struct lowering *lowering)
 {
     return lowering->unit->mir.uses_stack && !mir_is_kernel(&lowering->unit->mir, lowering->func);
 }
 
-static void set_lane_offsets(const struct lowering *lowering)
-{
-    const struct mir_layout *layout = lowering->layout;
-    const struct gen_operand offsets = gen_grf(GEN_UD, layout->lane_offsets_byte, 1);
-
-    count_lanes(lowering, layout->temp_byte, SEED_LANES);
-    gen_emit2(lowering->code, GEN_SHL, SEED_LANES, offsets, gen_grf(GEN_UW, layout->temp_byte, 1),
-              gen_immediate(GEN_UW, 2))
-        ->no_mask = true;
-    if (lowering->family->messages == MESSAGES_HDC) {
-        const struct gen_operand base = temp_register(lowering, GEN_UD, SEED_LANES - 1);
-
-        scalar2(lowering, GEN_AND, base, gen_scalar(GEN_UD, SCRATCH_BASE_BYTE),
-                gen_immediate(GEN_UD, (uint32_t)SCRATCH_BASE_MASK));
-        gen_emit2(lowering->code, GEN_ADD, SEED_LANES, offsets, offsets, base)->no_mask = true;
-    }
-    for (uint32_t done = SEED_LANES; done < layout->width; done *= 2)
-        gen_emit2(lowering->code, GEN_ADD, done, shifted(offsets, done * DWORD_BYTES), offsets,
-                  gen_immediate(GEN_UW, done * DWORD_BYTES))
-            ->no_mask = true;
-}
-
-void lower_thread_id(const struct lowering *lowering, const struct mir_inst *inst)
-{
-    const struct gen_operand id = locate(lowering, mir_operands(lowering->func, inst)).first;
-    const struct gen_operand part = temp_register(lowering, GEN_UD, 0);
-
-    scalar1(lowering, GEN_MOV, id, gen_immediate(GEN_UD, 0));
-    for (uint32_t i = 0; i < THREAD_ID_FIELDS && lowering->family->thread_id[i].scale != 0; i++) {
-        const struct target_id_field field = lowering->family->thread_id[i];
-
-        scalar1(lowering, GEN_MOV, part,
-                gen_register(field.is_in_msg0 ? GEN_FILE_MESSAGE : GEN_FILE_STATE, GEN_UD, 0, 0));
-        scalar2(lowering, GEN_SHR, part, part, gen_immediate(GEN_UW, field.first_bit));
-        scalar2(lowering, GEN_AND, part, part,
-                gen_immediate(GEN_UD, (uint32_t)low_mask(field.bit_count)));
-        scalar2(lowering, GEN_MUL, part, part, gen_immediate(GEN_UW, field.scale));
-        scalar2(lowering, GEN_ADD, id, id, part);
-    }
-}
-
 static bool has_private_memory(const struct gen_unit *unit)
 {
     return unit->kernel.spill_bytes || unit->kernel.scratch_private_bytes ||
-           unit->global_lane_bytes;
+           unit->has_global_variables;
 }
 
-static void start_kernel(const struct lowering *lowering)
+static void set_state(const struct lowering *lowering, enum call_state part, uint32_t value)
+{
+    scalar1(lowering, GEN_MOV, call_state(lowering, GEN_UD, part), gen_immediate(GEN_UD, value));
+}
+
+static void start_stacks(struct lowering *lowering)
+{
+    const struct gen_unit *unit = lowering->unit;
+
+    set_state(lowering, STATE_FRAME, unit->variable_stack.start);
+    set_state(lowering, STATE_SPILL_FRAME, unit->spill_stack.start * lowering->layout->width);
+    if (!gen_checks_stack(unit))
+        return;
+    set_state(lowering, STATE_FRAME_LIMIT, unit->variable_stack.end);
+    set_state(lowering, STATE_SPILL_LIMIT, unit->spill_stack.end * lowering->layout->width);
+    start_running(lowering);
+}
+
+static void start_kernel(struct lowering *lowering)
 {
     const struct gen_unit *unit = lowering->unit;
     const uint32_t flushed = lowering->ctx->options.flush_denormals ? GEN_CR0_FLOAT_DENORMALS : 0;
@@ -65,9 +40,10 @@ static void start_kernel(const struct lowering *lowering)
                           unit->uses_floats ? GEN_CR0_DENORMALS & ~flushed : 0);
     if (has_private_memory(unit))
         set_lane_offsets(lowering);
+    if (unit->has_global_variables)
+        find_private_slice(lowering);
     if (unit->mir.uses_stack)
-        scalar1(lowering, GEN_MOV, gen_scalar(GEN_UD, lowering->layout->frame_byte),
-                gen_immediate(GEN_UD, lowering->func->frame_bytes));
+        start_stacks(lowering);
 }
 
 /* A stack call's uniform registers are its caller's too. It keeps them after its spills, spread
@@ -99,20 +75,6 @@ static void switch_thread(const struct lowering *lowering)
         scalar1(lowering, GEN_MOV, gen_null(GEN_UD), gen_scalar(GEN_UD, 0))->switches_thread = true;
 }
 
-void lower_prologue(struct lowering *lowering)
-{
-    if (mir_is_kernel(&lowering->unit->mir, lowering->func)) {
-        start_kernel(lowering);
-        return;
-    }
-    switch_thread(lowering);
-    if (is_stack_call(lowering)) {
-        transfer_uniforms(lowering, GEN_STORE);
-        copy_return_address(lowering, lowering->func->uniform_base_byte,
-                            lowering->layout->return_byte);
-    }
-}
-
 static void emit_transfer(const struct lowering *lowering, enum gen_opcode opcode,
                           uint32_t return_byte, struct gen_operand source, uint32_t label)
 {
@@ -125,12 +87,60 @@ static void emit_transfer(const struct lowering *lowering, enum gen_opcode opcod
     }
 }
 
+static uint32_t spill_frame_bytes(const struct lowering *lowering)
+{
+    return gen_spill_frame_bytes(&lowering->unit->mir, lowering->func) * lowering->layout->width;
+}
+
+static void check_room(struct lowering *lowering, enum call_state frame, enum call_state limit,
+                       uint32_t bytes)
+{
+    const struct gen_operand end = temp_register(lowering, GEN_UD, 0);
+
+    if (bytes == 0)
+        return;
+    scalar2(lowering, GEN_ADD, end, call_state(lowering, GEN_UD, frame),
+            gen_immediate(GEN_UD, bytes));
+    stop_if(lowering, GEN_GT, end, call_state(lowering, GEN_UD, limit), GEN_STACK_OVERFLOW,
+            (struct guard){GEN_NO_PREDICATE, 0});
+}
+
+/* Before anything is written to either frame. */
+static void return_unless_frames_fit(struct lowering *lowering)
+{
+    check_room(lowering, STATE_FRAME, STATE_FRAME_LIMIT, lowering->func->frame_bytes);
+    check_room(lowering, STATE_SPILL_FRAME, STATE_SPILL_LIMIT, spill_frame_bytes(lowering));
+    const uint32_t flag = flag_if_stopped(lowering);
+
+    emit_transfer(lowering, GEN_RET, 0, gen_scalar(GEN_UD, lowering->layout->return_byte), 0);
+    only_if(&vector_last(&lowering->code->insts), flag);
+}
+
+void lower_prologue(struct lowering *lowering)
+{
+    if (mir_is_kernel(&lowering->unit->mir, lowering->func)) {
+        start_kernel(lowering);
+        return;
+    }
+    switch_thread(lowering);
+    if (gen_checks_stack(lowering->unit))
+        return_unless_frames_fit(lowering);
+    if (is_stack_call(lowering)) {
+        transfer_uniforms(lowering, GEN_STORE);
+        copy_return_address(lowering, lowering->func->uniform_base_byte,
+                            lowering->layout->return_byte);
+    }
+}
+
 void lower_return(struct lowering *lowering)
 {
     const struct gen_unit *unit = lowering->unit;
     uint32_t return_byte = mir_return_byte(lowering->func);
 
+    gather_stopped_lanes(lowering);
     if (mir_is_kernel(&unit->mir, lowering->func)) {
+        if (gen_checks_stack(unit))
+            finish_running(lowering);
         gen_emit_thread_end(lowering->code, unit->written_memories |
                                                 (has_private_memory(unit) ? GEN_MEMORY_GLOBAL : 0));
         return;
@@ -143,9 +153,38 @@ void lower_return(struct lowering *lowering)
     emit_transfer(lowering, GEN_RET, 0, gen_scalar(GEN_UD, return_byte), 0);
 }
 
-static void call_address(const struct lowering *lowering, struct gen_operand address)
+static void move_frame(const struct lowering *lowering, enum call_state part, uint32_t bytes)
 {
-    emit_transfer(lowering, GEN_CALLA, lowering->layout->return_byte, address, 0);
+    const struct gen_operand frame = call_state(lowering, GEN_UD, part);
+
+    if (bytes != 0)
+        scalar2(lowering, GEN_ADD, frame, frame, gen_immediate(GEN_UD, bytes));
+}
+
+static void move_frames(const struct lowering *lowering, int32_t direction)
+{
+    if (!is_stack_call(lowering))
+        return;
+    move_frame(lowering, STATE_FRAME, lowering->func->frame_bytes * (uint32_t)direction);
+    move_frame(lowering, STATE_SPILL_FRAME, spill_frame_bytes(lowering) * (uint32_t)direction);
+}
+
+/* A symbol's value is not yet the function's entry (zebin.h). */
+static void call_pointer(const struct lowering *lowering, struct gen_operand pointer)
+{
+    const uint32_t tag = lowering->unit->symbols->pointer_tag;
+
+    scalar2(lowering, GEN_ADD, pointer, pointer, gen_immediate(GEN_UW, ZEBIN_TRAP_BYTES - tag));
+    emit_transfer(lowering, GEN_CALLA, lowering->layout->return_byte, pointer, 0);
+}
+
+static void check_pointer(struct lowering *lowering, struct gen_operand pointer)
+{
+    const struct gen_operand tag = temp_register(lowering, GEN_UD, 1);
+
+    scalar2(lowering, GEN_AND, tag, pointer, gen_immediate(GEN_UW, ZEBIN_TRAP_BYTES - 1));
+    stop_if(lowering, GEN_NE, tag, gen_immediate(GEN_UW, lowering->unit->symbols->pointer_tag),
+            GEN_FOREIGN_POINTER, find_guard(lowering));
 }
 
 /* Each round calls the first remaining lane's function, for all lanes that want the same. */
@@ -167,26 +206,21 @@ static void call_each_target(struct lowering *lowering, const struct mir_operand
                 &(struct gen_inst){.opcode = GEN_CMP, .condition = GEN_NE, .flag = (uint8_t)flag},
                 operands, COUNT_OF(operands));
     emit_goto(lowering, later, false, flag, true);
-    call_address(lowering, chosen);
+    forget_flags(lowering);
+    check_pointer(lowering, chosen);
+    emit_goto(lowering, done, false, flag_if_stopped(lowering), true);
+    call_pointer(lowering, chosen);
     emit_goto(lowering, done, false, NO_FLAG, true);
     emit_join(lowering, later);
     emit_goto(lowering, again, true, NO_FLAG, true);
     emit_join(lowering, done);
 }
 
-static void move_frame(const struct lowering *lowering, uint32_t bytes)
-{
-    const struct gen_operand frame = gen_scalar(GEN_UD, lowering->layout->frame_byte);
-
-    if (is_stack_call(lowering))
-        scalar2(lowering, GEN_ADD, frame, frame, gen_immediate(GEN_UD, bytes));
-}
-
 void lower_call(struct lowering *lowering, const struct mir_inst *inst)
 {
     const struct gen_unit *unit = lowering->unit;
 
-    move_frame(lowering, lowering->func->frame_bytes);
+    move_frames(lowering, 1);
     if (inst->detail == MIR_INDIRECT) {
         call_each_target(lowering, mir_operands(lowering->func, inst) + inst->operand_count - 1);
     } else if (unit->mir.has_kernel) {
@@ -200,9 +234,11 @@ void lower_call(struct lowering *lowering, const struct mir_inst *inst)
 
         move->relocation = GEN_RELOCATE_LOW;
         move->symbol = unit->func_symbols[inst->detail];
-        call_address(lowering, address);
+        call_pointer(lowering, address);
     }
-    move_frame(lowering, -lowering->func->frame_bytes);
+    move_frames(lowering, -1);
     forget_flags(lowering);
+    if (gen_checks_stack(unit))
+        leave_if_stopped(lowering);
     lowering->has_scratch_surface = false;
 }

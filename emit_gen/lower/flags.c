@@ -138,6 +138,30 @@ uint32_t flag_for_comparison(struct lowering *lowering, const struct mir_inst *i
     return flag;
 }
 
+uint32_t compare_scalars(struct lowering *lowering, enum gen_condition condition,
+                         struct gen_operand a, struct gen_operand b)
+{
+    const uint32_t flag = take_flag(lowering, false);
+    struct gen_inst *compare = scalar2(lowering, GEN_CMP, nowhere(a.type), a, b);
+
+    compare->condition = (uint8_t)condition;
+    compare->flag = (uint8_t)flag;
+    return flag;
+}
+
+uint32_t compare_lanes(struct lowering *lowering, enum gen_condition condition, struct spread a,
+                       struct gen_operand b)
+{
+    const uint32_t flag = take_flag(lowering, false);
+    const struct spread operands[] = {broadcast(nowhere(a.first.type)), a, broadcast(b)};
+
+    emit_across(lowering,
+                &(struct gen_inst){
+                    .opcode = GEN_CMP, .condition = (uint8_t)condition, .flag = (uint8_t)flag},
+                operands, COUNT_OF(operands));
+    return flag;
+}
+
 void mark_live_lanes(const struct lowering *lowering, uint32_t flag, uint32_t first, uint32_t count)
 {
     const struct gen_operand anything = gen_scalar(GEN_UW, 0);
@@ -155,7 +179,7 @@ struct guard find_guard(struct lowering *lowering)
     uint32_t flag;
 
     if (!target_needs(lowering->ctx->target, WA_GUARD_NOMASK_SENDS) ||
-        (mir_is_kernel(&lowering->unit->mir, lowering->func) &&
+        (mir_is_kernel(&lowering->unit->mir, lowering->func) && !gen_checks_stack(lowering->unit) &&
          !lowering->func->shape->blocks[lowering->block].is_conditional))
         return (struct guard){GEN_NO_PREDICATE, 0};
     if (!find_flag(lowering, (struct flag_state){.content = FLAG_LIVE_LANES}, &flag)) {

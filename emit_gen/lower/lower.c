@@ -24,13 +24,12 @@ static void lower_instruction(struct lowering *lowering, const struct mir_inst *
                     (uint32_t)locate(lowering, mir_operands(lowering->func, inst)).first.byte,
                     lowering->layout->width);
         break;
-    case MIR_THREAD_ID: lower_thread_id(lowering, inst); break;
     case MIR_BALLOT: lower_ballot(lowering, inst); break;
     case MIR_SHUFFLE: lower_shuffle(lowering, inst); break;
     case MIR_REDUCE: lower_reduce(lowering, inst); break;
     case MIR_SEND: lower_send(lowering, inst); break;
-    case MIR_FENCE:
-    case MIR_BARRIER: lower_synchronisation(lowering, inst); break;
+    case MIR_FENCE: lower_synchronisation(lowering, inst); break;
+    case MIR_BARRIER: lower_barrier(lowering, inst); break;
     case MIR_CALL: lower_call(lowering, inst); break;
     case MIR_JUMP:
     case MIR_BRANCH: lower_terminator(lowering, inst); break;

@@ -38,6 +38,7 @@ struct lowering {
     struct flag_state flags[MAX_FLAGS]; /* by 16-bit half */
     uint32_t flag_clock;
     bool has_scratch_surface; /* in a0.2 */
+    uint32_t stop_label;      /* where stopped lanes leave the function; 0 until some may */
 };
 
 static inline struct mir_operand part_of(struct mir_operand run, uint32_t part)
@@ -45,6 +46,35 @@ static inline struct mir_operand part_of(struct mir_operand run, uint32_t part)
     run.part = (uint16_t)part;
     run.slot = (uint16_t)(run.slot + part);
     return run;
+}
+
+/* What stack calls share, in bytes from layout->frame_byte. */
+enum call_state {
+    STATE_FRAME = 0, /* of variables, as a private address */
+    STATE_FRAME_LIMIT = 4,
+    STATE_SPILL_FRAME = 8, /* as an offset in scratch */
+    STATE_SPILL_LIMIT = 12,
+    STATE_MAILBOX = 16,     /* 0: none */
+    STATE_STOP_REASON = 20, /* a word: enum gen_stop */
+    STATE_PHASE = 22,       /* a word: that of the last barrier */
+};
+
+static inline struct gen_operand call_state(const struct lowering *lowering, enum gen_type type,
+                                            enum call_state part)
+{
+    return gen_scalar(type, lowering->layout->frame_byte + part);
+}
+
+static inline struct gen_operand negated(struct gen_operand operand)
+{
+    operand.modifiers = GEN_NEGATE;
+    return operand;
+}
+
+static inline void only_if(struct gen_inst *inst, uint32_t flag)
+{
+    inst->predicate = GEN_PER_LANE;
+    inst->flag = (uint8_t)flag;
 }
 
 static inline uint32_t grf_of(const struct lowering *lowering, uint32_t byte)
@@ -140,6 +170,10 @@ uint32_t flag_for_tests(struct lowering *lowering, const struct mir_inst *inst, 
 /* For a CMP that writes a mask. */
 uint32_t flag_for_comparison(struct lowering *lowering, const struct mir_inst *inst,
                              bool is_scalar);
+uint32_t compare_scalars(struct lowering *lowering, enum gen_condition condition,
+                         struct gen_operand a, struct gen_operand b);
+uint32_t compare_lanes(struct lowering *lowering, enum gen_condition condition, struct spread a,
+                       struct gen_operand b);
 /* Sets the bits of the live lanes among `count` from `first`. */
 void mark_live_lanes(const struct lowering *lowering, uint32_t flag, uint32_t first,
                      uint32_t count);
@@ -199,9 +233,33 @@ void link_joins(const struct lowering *lowering, uint32_t first, uint32_t first_
 
 /* lower_calls.c */
 
-void lower_thread_id(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_prologue(struct lowering *lowering);
 void lower_call(struct lowering *lowering, const struct mir_inst *inst);
 void lower_return(struct lowering *lowering);
+
+/* private.c */
+
+void set_lane_offsets(const struct lowering *lowering);
+/* Adds an unsigned dword to the two at `address`. */
+void advance_address(struct lowering *lowering, struct gen_operand address,
+                     struct gen_operand offset);
+/* Moves the address of the driver's buffer, in the payload, on to the thread's part of it. */
+void find_private_slice(struct lowering *lowering);
+/* Puts each lane's global address in the two rows from spill_address_byte. Returns a flag with the
+ * lanes whose upper half is not the slice's. */
+uint32_t widen_private_offsets(struct lowering *lowering, struct spread offsets);
+
+/* stops.c: for units that check their stack, but for lower_barrier(). */
+
+void start_running(struct lowering *lowering);
+/* Records the reason if the scalars compare so, and the guard sees a lane. */
+void stop_if(struct lowering *lowering, enum gen_condition condition, struct gen_operand a,
+             struct gen_operand b, enum gen_stop reason, struct guard guard);
+uint32_t flag_if_stopped(struct lowering *lowering);
+void leave_if_stopped(struct lowering *lowering);
+void lower_barrier(struct lowering *lowering, const struct mir_inst *inst);
+/* Before a function's epilogue. In a kernel, finish_running() follows. */
+void gather_stopped_lanes(struct lowering *lowering);
+void finish_running(struct lowering *lowering);
 
 #endif

@@ -9,9 +9,8 @@ static struct gen_operand spill_offset(struct lowering *lowering, uint32_t threa
 
     if (!lowering->unit->mir.uses_stack || mir_is_kernel(&lowering->unit->mir, lowering->func))
         return gen_immediate(GEN_UD, thread_bytes);
-    scalar2(lowering, GEN_SHL, offset, gen_scalar(GEN_UD, lowering->layout->frame_byte),
-            gen_immediate(GEN_UW, lowest_bit(lowering->layout->width)));
-    scalar2(lowering, GEN_ADD, offset, offset, gen_immediate(GEN_UD, thread_bytes));
+    scalar2(lowering, GEN_ADD, offset, call_state(lowering, GEN_UD, STATE_SPILL_FRAME),
+            gen_immediate(GEN_UD, thread_bytes));
     return offset;
 }
 

@@ -11,6 +11,7 @@ struct send {
         *bindless;         /* the first and third may be null */
     uint32_t staging_byte; /* 0: none */
     bool stages_results;
+    bool is_redirected; /* from scratch to global memory */
 };
 
 void prepare_scratch(struct lowering *lowering)
@@ -123,7 +124,9 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
                                    uint32_t lane)
 {
     uint32_t free_byte = send->staging_byte;
-    uint32_t src0 = gather(lowering, send, send->addresses, lane, &free_byte);
+    uint32_t src0 = send->is_redirected
+                        ? lowering->layout->spill_address_byte + lane * (uint32_t)sizeof(uint64_t)
+                        : gather(lowering, send, send->addresses, lane, &free_byte);
     uint32_t src1 = gather(lowering, send, send->data, lane, &free_byte);
     const uint32_t dst =
         send->stages_results ? free_byte : gather(lowering, send, send->result, lane, &free_byte);
@@ -162,6 +165,28 @@ static void emit_by_high_bits(struct lowering *lowering, const struct send *send
     inst->flag = (uint8_t)flag;
     emit_goto(lowering, again, true, flag, true);
     emit_join(lowering, gen_new_label(lowering->code));
+}
+
+/* W1: a slice has at most two values of the upper address bits. */
+static void lower_redirected_send(struct lowering *lowering, struct send *send)
+{
+    const uint32_t carry =
+        widen_private_offsets(lowering, locate_dword(lowering, *send->addresses, 0));
+    const bool splits = target_needs(lowering->ctx->target, WA_A64_SHARED_HIGH_BITS);
+
+    send->is_redirected = true;
+    send->message.space = GEN_SPACE_A64;
+    send->message.lanes = (uint8_t)min_u32(lowering->layout->bank_lanes,
+                                           gen_message_max_lanes(lowering->family, &send->message));
+    for (uint32_t lane = 0; lane < lowering->layout->width; lane += send->message.lanes) {
+        struct gen_inst *inst = emit_lanes(lowering, send, lane);
+
+        if (!splits)
+            continue;
+        only_if(inst, carry);
+        inst->invert_predicate = true;
+        only_if(emit_lanes(lowering, send, lane), carry);
+    }
 }
 
 static void describe_row(const struct lowering *lowering, const struct send *send, uint32_t lane)
@@ -237,6 +262,10 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
     };
 
     ensure(lowering->ctx, !send.stages_results || send.staging_byte != 0);
+    if (send.message.space == GEN_SPACE_SCRATCH && lowering->unit->has_global_variables) {
+        lower_redirected_send(lowering, &send);
+        return;
+    }
     point_at_surface(lowering, &send);
     if (gen_is_image_row(&send.message)) {
         lower_image_row(lowering, &send);

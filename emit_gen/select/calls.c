@@ -44,8 +44,18 @@ void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
     unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive ||
                             depths[ir->func_count - 1] > MAX_SUBROUTINE_DEPTH;
     unit->mir.shares_abi = !ir->kernel || unit->calls_unknown_code;
-    if (unit->mir.uses_stack)
+    if (unit->mir.shares_abi)
         unit->overflow_bytes = GEN_ABI_OVERFLOW_BYTES;
+}
+
+/* A thread that is stopped says why, and tells its group (stops.c). */
+void prepare_for_reports(struct gen_unit *unit)
+{
+    unit->printf_buffer = gen_implicit_argument(unit, ZEBIN_PRINTF_BUFFER, 0);
+    unit->assert_buffer = gen_implicit_argument(unit, ZEBIN_ASSERT_BUFFER, 0);
+    unit->written_memories |=
+        GEN_MEMORY_GLOBAL | (unit->ir->kernel->slm_mailbox ? GEN_MEMORY_SLM : 0);
+    unit->kernel.has_stateless_writes = true;
 }
 
 void allow_for_unknown_code(struct gen_unit *unit)
@@ -67,7 +77,8 @@ static uint32_t overflow_address(struct selector *selector, uint32_t index)
     const uint32_t offset_bytes = DWORD_BYTES * (index - MIR_CALL_SLOTS);
 
     if (offset_bytes >= selector->unit->overflow_bytes)
-        fail(selector->ctx, FAILURE_LIMIT, "a stack call passes or returns more than %d bytes",
+        fail(selector->ctx, FAILURE_LIMIT,
+             "an indirect or external call passes or returns more than %d bytes",
              DWORD_BYTES * MIR_CALL_SLOTS + GEN_ABI_OVERFLOW_BYTES);
     return GEN_OVERFLOW_ADDRESS + offset_bytes;
 }
@@ -110,8 +121,6 @@ void select_entry(struct selector *selector)
     if (count > 0)
         emit(selector, (struct mir_inst){.op = MIR_ENTRY, .def_count = (uint8_t)count}, params,
              count);
-    if (selector->unit->global_lane_bytes)
-        select_private_base(selector);
     for (uint32_t i = count; i < source->param_count; i++) {
         if (params[i].kind != MIR_UNDEFINED)
             emit_private_access(selector, GEN_LOAD, overflow_address(selector, i), params[i]);

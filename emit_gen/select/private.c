@@ -1,12 +1,12 @@
-/* Selects the addresses of private memory: in scratch, or in global memory if it is too much for
- * that. The lanes are interleaved alike in both (unit.h). */
+/* Selects the addresses of private variables: offsets in scratch, with the lanes interleaved
+ * (unit.h). If the variables turn out not to fit there, lowering redirects the messages. */
 #include "emit_gen/select/selector.h"
-
-enum { MAX_PRIVATE_BYTES = 1 << 24, USUAL_WIDTH = 16 };
 
 uint32_t place_slots(struct selector *selector, uint32_t address)
 {
     const struct ir_func *source = selector->source;
+    const uint32_t reserved_bytes =
+        selector->has_frame ? 0 : GEN_OVERFLOW_ADDRESS + selector->unit->overflow_bytes;
 
     selector->slot_addresses =
         arena_raw_array(&selector->ctx->scratch, uint32_t, source->slots.count);
@@ -21,79 +21,25 @@ uint32_t place_slots(struct selector *selector, uint32_t address)
 
         /* A frame cannot promise more, so such a slot is aligned as the function runs. */
         if (selector->has_frame && slot.alignment > GEN_FRAME_ALIGNMENT)
-            slot = (struct ir_extent){min_u32(slot.size_bytes, MAX_PRIVATE_BYTES) + slot.alignment,
+            slot = (struct ir_extent){min_u32(slot.size_bytes, GEN_MAX_VARIABLE_BYTES) +
+                                          slot.alignment,
                                       GEN_FRAME_ALIGNMENT};
         const uint64_t start = align_u64(address, max_u32(slot.alignment, DWORD_BYTES));
 
-        if (start + slot.size_bytes > MAX_PRIVATE_BYTES)
+        if (start + slot.size_bytes > GEN_MAX_VARIABLE_BYTES + reserved_bytes)
             fail(selector->ctx, FAILURE_LIMIT, "private variables take more than %d bytes",
-                 MAX_PRIVATE_BYTES);
+                 GEN_MAX_VARIABLE_BYTES);
         selector->slot_addresses[inst->imm.ref.index] = (uint32_t)start;
         address = align_u32((uint32_t)start + max_u32(slot.size_bytes, 1), DWORD_BYTES);
     }
     return address;
 }
 
-/* A quarter of scratch is left for spills. A stack needs the same addresses for both, so it stays.
- */
-void choose_private_memory(struct gen_unit *unit)
+/* Whether they fit in scratch is known only with the spills, when the payload is settled. */
+void ask_for_private_buffer(struct gen_unit *unit)
 {
-    const struct target_family *family = unit->ctx->target->family;
-    const uint32_t width = max_u32(
-        USUAL_WIDTH, max_u32(unit->kernel.required_sub_group_size, unit->ctx->options.simd_width));
-    uint64_t most_bytes = GEN_OVERFLOW_ADDRESS + unit->overflow_bytes;
-
-    for (uint32_t i = 0; i < unit->ir->func_count; i++) {
-        const struct ir_func *func = unit->ir->funcs[i];
-
-        for (uint32_t slot = 0; slot < func->slots.count; slot++)
-            most_bytes += align_u64(func->slots.items[slot].size_bytes + UINT64_C(1), DWORD_BYTES) +
-                          func->slots.items[slot].alignment;
-    }
-    if (family->thread_id[0].scale != 0 && !unit->mir.uses_stack &&
-        most_bytes * width > family->scratch_bytes / 4 * 3)
-        unit->global_lane_bytes =
-            align_u32((uint32_t)(most_bytes < MAX_PRIVATE_BYTES ? most_bytes : MAX_PRIVATE_BYTES),
-                      DWORD_BYTES);
-}
-
-/* The driver's buffer has a slice for each of the device's threads. */
-void select_private_base(struct selector *selector)
-{
-    const uint32_t buffer = gen_implicit_argument(selector->unit, ZEBIN_PRIVATE_BASE, 0);
-    const struct mir_operand id = new_value(selector, GEN_UD, false);
-    const struct mir_operand slice_bytes =
-        times_width(GEN_UD, selector->unit->global_lane_bytes, 0);
-    struct mir_operand offset[2];
-
-    emit(selector, (struct mir_inst){.op = MIR_THREAD_ID, .def_count = 1}, &id, 1);
-    for (uint32_t half = 0; half < 2; half++) {
-        offset[half] = new_value(selector, GEN_UD, false);
-        emit_multiply(selector, offset[half], id, slice_bytes, half);
-    }
-    const struct mir_operand high = new_value(selector, GEN_D, false);
-    emit_binary(selector, GEN_ADD, high, typed(offset[1], GEN_D),
-                fixed_register(GEN_D, buffer, DWORD_BYTES));
-    emit_carry(selector, true,
-               (const struct mir_operand[]){selector->private_base[0], selector->private_base[1],
-                                            offset[0], fixed_register(GEN_UD, buffer, 0), high});
-}
-
-static struct mir_operand in_private_memory(struct selector *selector, struct gen_message *message,
-                                            struct mir_operand offset)
-{
-    const struct mir_operand *base = selector->private_base;
-
-    if (!selector->unit->global_lane_bytes)
-        return offset;
-    const struct mir_operand low = new_value(selector, GEN_UD, true),
-                             high = new_value(selector, GEN_D, true);
-    const struct mir_operand address = new_value(selector, GEN_UQ, true);
-
-    emit_carry(selector, true, (const struct mir_operand[]){low, high, offset, base[0], base[1]});
-    emit_pack(selector, address, low, typed(high, GEN_UD));
-    message->space = GEN_SPACE_A64;
-    return address;
+    if (unit->mir.uses_stack || unit->mir.private_bytes > GEN_FEW_VARIABLE_BYTES)
+        unit->private_base = gen_implicit_argument(unit, ZEBIN_PRIVATE_BASE, 0);
 }
 
 static struct mir_operand lane_offsets(struct selector *selector)
@@ -149,17 +95,14 @@ void emit_private_access(struct selector *selector, enum gen_access access, uint
                                            .address_count = 1,
                                            .data_count = !is_load,
                                            .result_count = is_load};
-    const struct mir_operand offset = constant_scratch_address(selector, address);
-    const struct mir_operand place = in_private_memory(selector, &message.message, offset);
+    const struct mir_operand place = constant_scratch_address(selector, address);
     const struct mir_operand operands[] = {is_load ? data : place, is_load ? place : data};
 
     emit_message(selector, message, operands, COUNT_OF(operands), MIR_ORDERED);
 }
 
-struct mir_operand private_address(struct selector *selector, struct gen_message *message,
+struct mir_operand private_address(struct selector *selector, const struct gen_message *message,
                                    ir_value address)
 {
-    return in_private_memory(
-        selector, message,
-        scratch_address(selector, address, message->element_bytes == DWORD_BYTES));
+    return scratch_address(selector, address, message->element_bytes == DWORD_BYTES);
 }

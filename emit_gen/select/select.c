@@ -281,8 +281,6 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
 
     for (enum ir_type type = IR_F16; type <= IR_F64; type++)
         unit->uses_floats |= ir_func_has_type(source, type);
-    for (uint32_t half = 0; unit->global_lane_bytes && half < 2; half++)
-        selector->private_base[half] = new_value(selector, half ? GEN_D : GEN_UD, false);
     count_uses(selector);
     func->private_end = place_slots(selector, selector->has_frame ? 0 : *static_end);
     if (!selector->has_frame)
@@ -309,7 +307,6 @@ void gen_select(struct gen_unit *unit)
     mir->has_kernel = ir->kernel != NULL;
     survey_calls(unit, unit_indices);
     gen_begin_interface(unit);
-    choose_private_memory(unit);
 
     uint32_t static_end = GEN_OVERFLOW_ADDRESS + unit->overflow_bytes;
     for (uint32_t i = 0; i < ir->func_count; i++) {
@@ -319,8 +316,11 @@ void gen_select(struct gen_unit *unit)
         arena_restore(&ctx->scratch, mark);
     }
     /* A generic pointer may be tested for private memory in a kernel that has none. */
-    if (static_end > GEN_OVERFLOW_ADDRESS || unit->addresses_scratch || unit->global_lane_bytes)
+    if (static_end > GEN_OVERFLOW_ADDRESS || unit->addresses_scratch)
         mir->private_bytes = static_end;
+    ask_for_private_buffer(unit);
+    if (mir->has_kernel && gen_checks_stack(unit))
+        prepare_for_reports(unit);
     if (unit->calls_unknown_code)
         allow_for_unknown_code(unit);
     mir->fixed_count = MIR_FIXED_ARGUMENT + unit->kernel.arguments.count;

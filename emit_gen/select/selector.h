@@ -50,7 +50,6 @@ struct selector {
     index_vector results;     /* the mir_value of each component of a tuple, or 0 */
     uint32_t *slot_addresses; /* for a stack call, from its frame */
     bool has_frame;
-    struct mir_operand private_base[2]; /* the halves of the thread's address in global memory */
 
     ir_block_id block;
     ir_value previous; /* the instruction before the one in hand */
@@ -253,13 +252,10 @@ void emit_message(struct selector *selector, struct gen_selected_message message
 
 /* select_private.c */
 
-void choose_private_memory(struct gen_unit *unit);
+void ask_for_private_buffer(struct gen_unit *unit);
 /* Only the slots that are used take room. Returns the address after them. */
 uint32_t place_slots(struct selector *selector, uint32_t address);
-/* Defines selector->private_base. */
-void select_private_base(struct selector *selector);
-/* Also changes the message's space, if need be. */
-struct mir_operand private_address(struct selector *selector, struct gen_message *message,
+struct mir_operand private_address(struct selector *selector, const struct gen_message *message,
                                    ir_value address);
 /* A dword at a fixed private address, to or from a lane value. */
 void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
@@ -274,6 +270,7 @@ void select_sub_group(struct selector *selector, ir_value value);
 /* Chooses how the unit's calls are made, before any is selected. */
 void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices);
 /* Assumes the worst of the code that the unit calls but cannot see. */
+void prepare_for_reports(struct gen_unit *unit);
 void allow_for_unknown_code(struct gen_unit *unit);
 void select_entry(struct selector *selector);
 void select_call(struct selector *selector, ir_value value);

@@ -68,11 +68,43 @@ static uint32_t declare_function(struct context *ctx, const struct ir_func *func
 
     if (!func || func->kernel || !(func->flags & (named | IR_FUNC_ADDRESS_TAKEN)))
         return IR_NO_INDEX;
+    const bool is_linked = func->flags & named && func->name;
+
     return add_symbol(
         ctx, zebin,
-        (struct zebin_symbol){.name = func->flags & named && func->name
-                                          ? func->name
-                                          : internal_name(ctx, "__spvgen_function_", id)});
+        (struct zebin_symbol){.name = is_linked ? func->name
+                                                : internal_name(ctx, "__spvgen_function_", id),
+                              .is_linked = is_linked});
+}
+
+static const char *const reports[GEN_STOP_COUNT] = {
+    [GEN_STACK_OVERFLOW] = "spvgen: stack overflow: calls nest too deeply. The kernel was stopped, "
+                           "and its results are incomplete.\n",
+    [GEN_FOREIGN_POINTER] =
+        "spvgen: a function pointer is invalid, or its function was compiled for another sub-group "
+        "size, for another register file or by another compiler. The kernel was stopped, and its "
+        "results are incomplete.\n"};
+
+static bool has_stack_calls(const struct ir_module *module)
+{
+    for (ir_func_id id = 0; id < module->funcs.count; id++) {
+        if (module->funcs.items[id] && ir_func_needs_stack(module->funcs.items[id]))
+            return true;
+    }
+    return false;
+}
+
+static uint32_t define_report(struct context *ctx, struct zebin_module *zebin, enum gen_stop reason)
+{
+    struct zebin_data_section *section = &zebin->data[ZEBIN_STRINGS];
+    const struct zebin_symbol symbol = {.name = internal_name(ctx, "__spvgen_report_", reason),
+                                        .kind = ZEBIN_SYMBOL_DATA,
+                                        .home = ZEBIN_STRINGS,
+                                        .offset = section->size_bytes,
+                                        .size_bytes = (uint32_t)strlen(reports[reason]) + 1};
+
+    section->size_bytes += symbol.size_bytes;
+    return add_symbol(ctx, zebin, symbol);
 }
 
 static void initialise(struct context *ctx, const struct ir_global *global,
@@ -96,9 +128,11 @@ static void initialise(struct context *ctx, const struct ir_global *global,
 struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_module *module,
                                       struct zebin_module *zebin)
 {
-    const struct gen_symbols symbols = {
-        arena_raw_array(&ctx->module, uint32_t, module->globals.count),
-        arena_raw_array(&ctx->module, uint32_t, module->funcs.count), module->funcs.count};
+    struct gen_symbols symbols = {
+        .of_globals = arena_raw_array(&ctx->module, uint32_t, module->globals.count),
+        .of_funcs = arena_raw_array(&ctx->module, uint32_t, module->funcs.count),
+        .func_count = module->funcs.count};
+    const enum gen_stop reports_end = has_stack_calls(module) ? GEN_STOP_COUNT : GEN_FIRST_REPORTED;
     uint8_t *bytes[ZEBIN_DATA_COUNT];
 
     for (ir_global_id id = 0; id < module->globals.count; id++) {
@@ -110,6 +144,8 @@ struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_modul
     }
     for (ir_func_id id = 0; id < module->funcs.count; id++)
         symbols.of_funcs[id] = declare_function(ctx, module->funcs.items[id], id, zebin);
+    for (enum gen_stop reason = GEN_FIRST_REPORTED; reason < reports_end; reason++)
+        symbols.of_reports[reason] = define_report(ctx, zebin, reason);
     for (uint32_t i = 0; i < ZEBIN_DATA_COUNT; i++)
         zebin->data[i].bytes = bytes[i] =
             arena_array(&ctx->module, uint8_t, zebin->data[i].size_bytes);
@@ -120,7 +156,30 @@ struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_modul
             initialise(ctx, global, &symbols, &zebin->symbols.items[symbols.of_globals[id]],
                        &zebin->data[section_of(global)], bytes[section_of(global)]);
     }
+    for (enum gen_stop reason = GEN_FIRST_REPORTED; reason < reports_end; reason++) {
+        const struct zebin_symbol *symbol = &zebin->symbols.items[symbols.of_reports[reason]];
+
+        memcpy(bytes[ZEBIN_STRINGS] + symbol->offset, reports[reason], symbol->size_bytes);
+    }
     return symbols;
+}
+
+/* A name has room for the build, and a pointer only for a revision, which goes up with each release
+ * that changes the convention. Bit 0 stays clear: C++ marks virtual members with it. */
+void gen_state_convention(struct context *ctx, struct gen_symbols *symbols,
+                          struct zebin_module *zebin, uint32_t width, const char *build_id)
+{
+    enum { REVISION = 0 };
+    const struct target *target = ctx->target;
+    const bool is_large =
+        ctx->options.grf_mode == GRF_LARGE && target_grf_mode(target, MAX_GRF_COUNT);
+    struct text suffix = text_new(&ctx->module);
+
+    text_format(&suffix, ".simd%u.grf%u.spvgen_%.8s", width,
+                is_large ? MAX_GRF_COUNT : target->family->grf_count, build_id);
+    zebin->link_suffix = text_string(&suffix);
+    zebin->pointer_tag = symbols->pointer_tag =
+        REVISION << 4 | (uint32_t)is_large << 3 | (lowest_bit(width / 4) & 3) << 1;
 }
 
 const uint32_t *gen_name_functions(struct context *ctx, const struct ir_unit *unit,
@@ -145,6 +204,7 @@ static void define_function(struct context *ctx, struct zebin_module *zebin, uin
 {
     zebin->symbols.items[symbol].kind = ZEBIN_SYMBOL_FUNCTION;
     zebin->symbols.items[symbol].home = zebin->functions.count;
+    function.is_linked = zebin->symbols.items[symbol].is_linked;
     vector_push(&ctx->module, &zebin->functions, function);
 }
 
@@ -175,12 +235,12 @@ void gen_define_functions(struct context *ctx, struct zebin_module *zebin,
             *symbol = aliases[position];
         }
         if (aliases[i + 1])
-            define_function(ctx, zebin, aliases[i + 1],
-                            (struct zebin_function){zebin->symbols.items[aliases[i + 1]].name,
-                                                    {0},
-                                                    functions[i].simd_width,
-                                                    functions[i].grf_count,
-                                                    has_barrier});
+            define_function(
+                ctx, zebin, aliases[i + 1],
+                (struct zebin_function){.name = zebin->symbols.items[aliases[i + 1]].name,
+                                        .simd_width = functions[i].simd_width,
+                                        .grf_count = functions[i].grf_count,
+                                        .has_barrier = has_barrier});
         define_function(ctx, zebin, symbols[i], functions[i]);
     }
 }

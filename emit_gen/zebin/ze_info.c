@@ -232,6 +232,8 @@ static void put_argument(struct writer *writer, const struct zebin_argument *arg
         "image_1d",       "image_1d_array", "image_buffer",         "image_2d",
         "image_2d_array", "image_2d_depth", "image_2d_array_depth", "image_3d"};
 
+    if (argument->is_withheld)
+        return;
     if (is_buffer(argument) && argument->is_stateful) {
         put_argument_head(writer, argument, 0, 0);
         put_pointer(writer, argument, "stateful");
@@ -323,7 +325,8 @@ static void put_functions(struct writer *writer, const struct zebin_module *modu
     put_common_environment(writer, functions[0].simd_width, functions[0].grf_count, false);
     text_put(writer->out, "functions:\n");
     for (uint32_t i = 0; i < module->functions.count; i++) {
-        put_name(writer, "  - name: ", functions[i].name);
+        put_name(writer, "  - name: ",
+                 zebin_link_name(writer->ctx, module, functions[i].name, functions[i].is_linked));
         put_common_environment(writer, functions[i].simd_width, functions[i].grf_count,
                                functions[i].has_barrier);
     }

@@ -50,6 +50,7 @@ static void add_kernels(struct layout *layout)
 
 static void add_functions(struct layout *layout)
 {
+    static const char zeros[ZEBIN_TRAP_BYTES], compact_illegal[GEN_INST_BYTES / 2] = {[3] = 0x20};
     struct arena *scratch = &layout->elf.ctx->scratch;
     struct text text = text_new(scratch);
 
@@ -57,9 +58,14 @@ static void add_functions(struct layout *layout)
     for (uint32_t i = 0; i < layout->module->functions.count; i++) {
         const struct gen_binary *binary = &layout->module->functions.items[i].binary;
 
-        layout->function_offsets[i] = text.length;
-        if (binary->size_bytes)
-            text_append(&text, binary->bytes, binary->size_bytes);
+        if (text.length % GEN_INST_BYTES != 0)
+            text_append(&text, compact_illegal, sizeof compact_illegal);
+        text_append(&text, zeros, -text.length % ZEBIN_TRAP_BYTES);
+        layout->function_offsets[i] = text.length + ZEBIN_TRAP_BYTES;
+        if (binary->size_bytes == 0)
+            continue;
+        text_append(&text, zeros, ZEBIN_TRAP_BYTES);
+        text_append(&text, binary->bytes, binary->size_bytes);
     }
     if (text.length == 0)
         return;
@@ -94,6 +100,41 @@ static void add_data(struct layout *layout)
     }
 }
 
+const char *zebin_link_name(struct context *ctx, const struct zebin_module *module,
+                            const char *name, bool is_linked)
+{
+    if (!is_linked)
+        return name;
+    struct text full = text_new(&ctx->scratch);
+
+    text_put(&full, name);
+    text_put(&full, module->link_suffix);
+    return text_string(&full);
+}
+
+static Elf64_Sym describe_function(const struct layout *layout, uint32_t index, bool has_size)
+{
+    const uint32_t before_bytes = ZEBIN_TRAP_BYTES - layout->module->pointer_tag,
+                   code_bytes = layout->module->functions.items[index].binary.size_bytes;
+
+    return (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                       .st_shndx = (uint16_t)layout->function_section,
+                       .st_value = layout->function_offsets[index] - before_bytes,
+                       .st_size = has_size && code_bytes ? before_bytes + code_bytes : 0};
+}
+
+/* The host asks for pointers by these. They are empty, so that the driver finds a relocation's
+ * function under the other name. */
+static void add_plain_names(struct layout *layout)
+{
+    for (uint32_t i = 0; i < layout->module->functions.count; i++) {
+        const struct zebin_function *function = &layout->module->functions.items[i];
+
+        if (function->is_linked)
+            elf_add_symbol(&layout->elf, function->name, describe_function(layout, i, false));
+    }
+}
+
 /* All are global: Debian 12's driver resolves no others. */
 static void add_symbols(struct layout *layout)
 {
@@ -108,13 +149,13 @@ static void add_symbols(struct layout *layout)
                                 .st_value = symbol->offset,
                                 .st_size = symbol->size_bytes};
         else if (symbol->kind == ZEBIN_SYMBOL_FUNCTION)
-            entry = (Elf64_Sym){
-                .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
-                .st_shndx = (uint16_t)layout->function_section,
-                .st_value = layout->function_offsets[symbol->home],
-                .st_size = layout->module->functions.items[symbol->home].binary.size_bytes};
-        elf_add_symbol(&layout->elf, symbol->name, entry);
+            entry = describe_function(layout, symbol->home, true);
+        elf_add_symbol(
+            &layout->elf,
+            zebin_link_name(layout->elf.ctx, layout->module, symbol->name, symbol->is_linked),
+            entry);
     }
+    add_plain_names(layout);
 }
 
 typedef VECTOR(Elf64_Rela) relocation_table;

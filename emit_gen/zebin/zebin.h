@@ -68,6 +68,7 @@ struct zebin_argument {
     bool is_stateful;
     bool is_bindless; /* an image whose state's offset arrives in the payload */
     bool is_unused;   /* goes last, and may not arrive */
+    bool is_withheld; /* from the driver, which leaves its place zero */
     uint32_t slot;
     uint32_t offset; /* in the cross-thread data; gen_lay_out_payload() sets it */
 };
@@ -126,7 +127,13 @@ struct zebin_function {
     struct gen_binary binary;
     uint32_t simd_width, grf_count;
     bool has_barrier;
+    bool is_linked; /* as its symbol is */
 };
+
+/* Illegal instructions before each function, which starts on a multiple of as many bytes. Its
+ * symbol points into them, at the module's pointer_tag. So a caller can tell the function's
+ * convention from a pointer, and one from another compiler faults. */
+enum { ZEBIN_TRAP_BYTES = 64 };
 
 enum zebin_data { ZEBIN_GLOBALS, ZEBIN_CONSTANTS, ZEBIN_STRINGS /* printf's */, ZEBIN_DATA_COUNT };
 
@@ -144,6 +151,7 @@ struct zebin_symbol {
     uint32_t home;               /* enum zebin_data, or an index into the functions */
     uint32_t offset, size_bytes; /* of data */
     bool is_host_visible;        /* a variable that the host may look up by name */
+    bool is_linked; /* a function that is imported or exported: its name gets link_suffix */
 };
 
 struct zebin_module {
@@ -151,10 +159,16 @@ struct zebin_module {
     VECTOR(struct zebin_function) functions;
     VECTOR(struct zebin_symbol) symbols;
     struct zebin_data_section data[ZEBIN_DATA_COUNT];
+    const char *link_suffix; /* names the calling convention, so that no other links */
+    uint32_t pointer_tag;
     const void *spirv; /* may be null, as may the options */
     uint32_t spirv_bytes;
     const char *build_options;
 };
+
+/* In ctx->scratch. */
+const char *zebin_link_name(struct context *ctx, const struct zebin_module *module,
+                            const char *name, bool is_linked);
 
 /* Returns the file for ctx->target, in ctx->module. */
 struct text zebin_write(struct context *ctx, const struct zebin_module *module);

@@ -83,30 +83,29 @@ struct mir_operand {
     uint16_t slot;         /* of that part, once assigned */
 };
 
-#define MIR_OPS(X)                                                                                 \
-    X(PHI, "phi")                                                                                  \
-    X(ENTRY, "entry")         /* defines the parameters */                                         \
-    X(MOVE, "move")           /* the allocator's: between slots, memory and uniform registers */   \
-    X(SWAP, "swap")           /* the allocator's: exchanges its two uses' registers */             \
-    X(COPY, "copy")           /* defines a uniform value as one that is spilled, or the reverse */ \
-    X(COLLECT, "collect")     /* a run from its parts */                                           \
-    X(SPLIT, "split")         /* the parts of a run */                                             \
-    X(ALU, "alu")             /* one instruction, predicated if it has tests */                    \
-    X(MULTIPLY, "multiply")   /* two dwords; `function` is 1 for the high half */                  \
-    X(CARRY, "carry")         /* low, high = low a, low b, high a, high b; addc or subb */         \
-    X(PACK, "pack")           /* 8 bytes from two dwords */                                        \
-    X(SYMBOL, "symbol")       /* the address of symbol `detail` */                                 \
-    X(IOTA, "iota")           /* packed words that count the lanes */                              \
-    X(THREAD_ID, "thread_id") /* among all of the device */                                        \
-    X(BALLOT, "ballot")                                                                            \
-    X(SHUFFLE, "shuffle")                                                                          \
-    X(REDUCE, "reduce")                                                                            \
-    X(SEND, "send")                                                                                \
-    X(FENCE, "fence")                                                                              \
-    X(BARRIER, "barrier")                                                                          \
-    X(CALL, "call") /* of function `detail`, or MIR_INDIRECT with the address as last use */       \
-    X(JUMP, "jump")                                                                                \
-    X(BRANCH, "branch") /* to successor 0 where its tests hold */                                  \
+#define MIR_OPS(X)                                                                               \
+    X(PHI, "phi")                                                                                \
+    X(ENTRY, "entry")       /* defines the parameters */                                         \
+    X(MOVE, "move")         /* the allocator's: between slots, memory and uniform registers */   \
+    X(SWAP, "swap")         /* the allocator's: exchanges its two uses' registers */             \
+    X(COPY, "copy")         /* defines a uniform value as one that is spilled, or the reverse */ \
+    X(COLLECT, "collect")   /* a run from its parts */                                           \
+    X(SPLIT, "split")       /* the parts of a run */                                             \
+    X(ALU, "alu")           /* one instruction, predicated if it has tests */                    \
+    X(MULTIPLY, "multiply") /* two dwords; `function` is 1 for the high half */                  \
+    X(CARRY, "carry")       /* low, high = low a, low b, high a, high b; addc or subb */         \
+    X(PACK, "pack")         /* 8 bytes from two dwords */                                        \
+    X(SYMBOL, "symbol")     /* the address of symbol `detail` */                                 \
+    X(IOTA, "iota")         /* packed words that count the lanes */                              \
+    X(BALLOT, "ballot")                                                                          \
+    X(SHUFFLE, "shuffle")                                                                        \
+    X(REDUCE, "reduce")                                                                          \
+    X(SEND, "send")                                                                              \
+    X(FENCE, "fence")                                                                            \
+    X(BARRIER, "barrier")                                                                        \
+    X(CALL, "call") /* of function `detail`, or MIR_INDIRECT with the address as last use */     \
+    X(JUMP, "jump")                                                                              \
+    X(BRANCH, "branch") /* to successor 0 where its tests hold */                                \
     X(RETURN, "return")
 
 enum mir_op {

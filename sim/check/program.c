@@ -204,6 +204,15 @@ static bool is_callable(const struct sim_symbol *symbol, const struct sim_zebin_
            !(kernel->holds_functions && strcmp(symbol->name, "_entry") == 0);
 }
 
+/* spvgen's symbols are not addresses of instructions. They lead to the next multiple of 64. */
+static uint64_t entry_of(const struct sim_symbol *symbol)
+{
+    enum { TRAP_BYTES = 64 };
+
+    return symbol->offset % SIM_COMPACT_BYTES ? (symbol->offset | (TRAP_BYTES - 1)) + 1
+                                              : symbol->offset;
+}
+
 /* Returns false if memory ran out. */
 static bool build_program(struct sim_program *program, const struct sim_zebin *zebin)
 {
@@ -221,7 +230,7 @@ static bool build_program(struct sim_program *program, const struct sim_zebin *z
         const struct sim_symbol *symbol = &zebin->symbols[i];
 
         if (symbol->section == kernel->section && is_callable(symbol, kernel))
-            add_entry(program, symbol->offset, true);
+            add_entry(program, entry_of(symbol), true);
     }
     for (uint32_t i = 0; i < program->count; i++) {
         if (sim_opcode_format(program->steps[i].inst.opcode) == SIM_FORMAT_BRANCH)

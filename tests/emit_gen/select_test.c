@@ -144,8 +144,11 @@ DEVICE_TEST(required_sizes_bound_the_width, "tgllp")
     assert_int_equal(width_for(ctx, 10, "volatile", "group_x=64 group_y=1 group_z=1 slm=16384"), 8);
 }
 
-DEVICE_TEST(large_register_file_comes_before_spills, "dg2")
+DEVICE_TEST(automatic_register_file_grows_before_spills, "dg2")
 {
+    assert_int_equal(
+        selected_unit(ctx, sum_of_loads(ctx, 160, "volatile", ""))->mir.layout.grf_count, 128);
+    ctx->options.grf_mode = GRF_AUTOMATIC;
     assert_int_equal(
         selected_unit(ctx, sum_of_loads(ctx, 80, "volatile", ""))->mir.layout.grf_count, 128);
     assert_int_equal(
@@ -206,7 +209,7 @@ int main(void)
         cmocka_unit_test(width_is_the_widest_that_fits),
         cmocka_unit_test(loads_that_may_wait_do_not_narrow_a_kernel),
         cmocka_unit_test(required_sizes_bound_the_width),
-        cmocka_unit_test(large_register_file_comes_before_spills),
+        cmocka_unit_test(automatic_register_file_grows_before_spills),
         cmocka_unit_test(load_moves_up_but_not_past_a_store),
         cmocka_unit_test(copy_on_an_edge_is_predicated_and_its_block_goes),
     };

@@ -62,7 +62,11 @@ FAMILY_TEST(relocations_patch_the_immediate)
         GEN_RELOCATE_LOW;
     kernel.binary = gen_assemble(&code, NULL);
     vector_push(&ctx->module, &module.symbols,
-                (struct zebin_symbol){"table", ZEBIN_SYMBOL_DATA, ZEBIN_CONSTANTS, 8, 8, false});
+                (struct zebin_symbol){.name = "table",
+                                      .kind = ZEBIN_SYMBOL_DATA,
+                                      .home = ZEBIN_CONSTANTS,
+                                      .offset = 8,
+                                      .size_bytes = 8});
     struct sim_zebin zebin = write_and_load(ctx, &module, kernel);
     const struct sim_symbol *symbol = &zebin.symbols[zebin.relocations[0].symbol];
 
