@@ -88,8 +88,9 @@ void spirv_read_phi(struct spirv_reader *reader, struct spirv_inst inst)
 void spirv_emit_phi_constants(struct spirv_reader *reader)
 {
     const struct spirv_module *module = reader->module;
+    const bool has_any = module->has_emitted_constants || module->wide_spaces;
 
-    for (uint32_t i = 0; module->has_emitted_constants && i < reader->cfg.reachable_count; i++) {
+    for (uint32_t i = 0; has_any && i < reader->cfg.reachable_count; i++) {
         const struct spirv_block *block = block_at(reader, reader->cfg.order[i]);
 
         for (uint32_t offset = block->offset; offset < block->terminator_offset;) {

@@ -77,6 +77,12 @@ static const struct spirv_type *step_into(struct spirv_reader *reader, struct ch
     return type->members[member].type;
 }
 
+static bool may_use_all_bits(const struct spirv_reader *reader, struct spirv_value pointer)
+{
+    return reader->module->wide_spaces >> pointer.type->space & 1 &&
+           ir_inst(reader->func, *pointer.scalars)->op != IR_ZEXT;
+}
+
 void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
@@ -93,7 +99,9 @@ void spirv_read_access_chain(struct spirv_reader *reader, struct spirv_inst inst
     const struct spirv_type *result = spirv_result_of(reader, inst, TYPE_POINTER, 1);
     const struct spirv_type *type = is_untyped ? spirv_type(reader->module, inst.words[OPERAND_0])
                                                : spirv_pointee(reader, base.value.type);
-    const enum ir_type address_type = base.builtin ? IR_I64 : ir_pointer_type(result->space);
+    const enum ir_type address_type = base.builtin || may_use_all_bits(reader, base.value)
+                                          ? IR_I64
+                                          : ir_pointer_type(result->space);
     struct chain chain = {
         .address = base.builtin ? base.builtin_offset
                                 : ir_resize(builder, address_type, *base.value.scalars, false),

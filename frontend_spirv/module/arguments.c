@@ -116,14 +116,14 @@ static void read_pointer(struct spirv_reader *reader, uint32_t index, const stru
         spirv_invalid(reader->module, "a kernel cannot take a private pointer, except ByVal");
     arg->kind = IR_ARG_POINTER;
     arg->space = type->space == IR_SPACE_GENERIC ? IR_SPACE_GLOBAL : type->space;
-    arg->size_bytes = ir_type_bytes(type->scalar);
+    arg->size_bytes = ir_type_bytes(ir_pointer_type(arg->space));
     arg->alignment = pointer_alignment(reader->module, type, decorated);
     arg->is_restrict = decorated.decorations & DECORATED_RESTRICT;
     if (arg->space == IR_SPACE_CONSTANT || decorated.decorations & DECORATED_NO_WRITE)
         arg->access = IR_ACCESS_READ_ONLY;
 
-    const struct spirv_place place = {ir_leaf(builder, IR_PARAM, type->scalar, index, 0),
-                                      arg->space, 1, 0};
+    const struct spirv_place place = {
+        ir_leaf(builder, IR_PARAM, ir_pointer_type(arg->space), index, 0), arg->space, 1, 0};
 
     *spirv_result(reader, type) = spirv_pointer_to(builder, place, type);
 }

@@ -77,8 +77,12 @@ static void evaluate_variable(struct spirv_reader *reader, uint32_t id)
     } else if (type->space == IR_SPACE_PRIVATE) {
         *address = copy_private_constant(reader, symbol);
     } else {
-        *address =
-            ir_leaf(&reader->builder, IR_GLOBAL, type->scalar, spirv_reach_variable(symbol), 0);
+        const ir_value leaf = ir_leaf(&reader->builder, IR_GLOBAL, ir_pointer_type(type->space),
+                                      spirv_reach_variable(symbol), 0);
+
+        *address = ir_resize(&reader->builder, type->scalar, leaf, false);
+        if (*address != leaf)
+            reader->result.block = reader->block;
     }
 }
 

@@ -74,6 +74,29 @@ static struct spirv_symbol *add_symbol(struct spirv_module *module, struct spirv
     return &vector_last(&module->symbols);
 }
 
+static void note_pointer_from_integer(struct spirv_module *module, struct spirv_inst inst)
+{
+    if (inst.word_count <= RESULT_TYPE || inst.words[RESULT_TYPE] >= module->id_bound)
+        return; /* an error only if it is read */
+    module->ids[inst.words[RESULT_TYPE]].decorations |= DECORATED_FROM_INTEGER;
+    module->has_pointers_from_integers = true;
+}
+
+static void find_wide_spaces(struct spirv_module *module)
+{
+    for (uint32_t i = 0; i < module->declarations.count; i++) {
+        const struct spirv_inst inst = spirv_visit(module, module->declarations.items[i]);
+
+        if ((inst.opcode != SpvOpTypePointer && inst.opcode != SpvOpTypeUntypedPointerKHR) ||
+            !(spirv_id(module, spirv_word(module, inst, 1))->decorations & DECORATED_FROM_INTEGER))
+            continue;
+        if (spirv_word(module, inst, 2) == SpvStorageClassFunction)
+            module->wide_spaces |= 1 << IR_SPACE_PRIVATE;
+        if (inst.words[2] == SpvStorageClassWorkgroup)
+            module->wide_spaces |= 1 << IR_SPACE_LOCAL;
+    }
+}
+
 /* Returns the offset after the function. Most of a large module passes through this loop. */
 static uint32_t index_function(struct spirv_module *module, struct spirv_inst first,
                                uint32_t offset)
@@ -96,6 +119,8 @@ static uint32_t index_function(struct spirv_module *module, struct spirv_inst fi
             symbol->end_offset = offset;
             return offset + length;
         }
+        if (opcode == SpvOpConvertUToPtr)
+            note_pointer_from_integer(module, spirv_inst_at(module, offset));
         has_body |= opcode == SpvOpLabel;
         offset += length;
     }
@@ -203,7 +228,11 @@ static void index_inst(struct indexer *indexer, struct spirv_inst inst, uint32_t
     case SpvOpTypeStructContinuedINTEL:
     case SpvOpConstantCompositeContinuedINTEL:
     case SpvOpSpecConstantCompositeContinuedINTEL: break;
-    default: vector_push(module->arena, &module->declarations, offset);
+    default:
+        if (inst.opcode == SpvOpSpecConstantOp &&
+            spirv_word(module, inst, OPERAND_0) == SpvOpConvertUToPtr)
+            note_pointer_from_integer(module, inst);
+        vector_push(module->arena, &module->declarations, offset);
     }
 }
 
@@ -255,6 +284,9 @@ void spirv_index_module(struct spirv_module *module, struct context *ctx,
     if (!indexer.has_memory_model)
         spirv_invalid(module, "the module has no OpMemoryModel; it may be truncated");
     check_entry_points(module);
+    /* Modules that the driver links must agree on how a pointer is passed. */
+    if (module->has_pointers_from_integers && !ctx->options.library)
+        find_wide_spaces(module);
 
     for (uint32_t i = 0; i < indexer.postponed.count; i++) {
         const uint32_t offset = indexer.postponed.items[i];

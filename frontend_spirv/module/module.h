@@ -66,6 +66,7 @@ enum spirv_decoration {
     /* Not decorations: how many words a literal of its type has past the first, for OpSwitch. */
     DECORATED_EXTRA_WORD = 1 << 17,
     DECORATED_EXTRA_WORDS = 3 * DECORATED_EXTRA_WORD,
+    DECORATED_FROM_INTEGER = 1 << 19, /* nor this: a type that OpConvertUToPtr gives */
 };
 
 enum spirv_fast_math {
@@ -176,6 +177,10 @@ struct spirv_module {
     /* For messages: what it declares and we do not support, as a clause. Null if nothing. */
     const char *lacking;
     bool has_function_pointers; /* this module or one that it is linked with takes an address */
+    /* Bit s is for enum ir_space s: the local or private pointers that this module, or one that it
+     * is linked with, makes of integers. They hold 64 bits, of which an address needs only 32. */
+    uint8_t wide_spaces;
+    bool has_pointers_from_integers;
     bool has_float_controls2; /* the capability, under which FPFastMathMode says all that is allowed
                                */
     bool has_emitted_constants; /* some constant or variable takes instructions to compute */

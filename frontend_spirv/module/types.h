@@ -49,8 +49,8 @@ struct spirv_image_type {
 
 struct spirv_type {
     enum spirv_type_kind kind;
-    /* Of a scalar, or of the components of a vector. A private pointer may be wider than the
-     * address that it holds. */
+    /* Of a scalar, or of the components of a vector. A local or private pointer may be wider than
+     * the address that it holds. */
     enum ir_type scalar;
     uint32_t id;
     uint32_t bits;  /* of a boolean, integer or float, or of the components of a vector */

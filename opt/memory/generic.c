@@ -41,8 +41,9 @@ static uint8_t spaces_of(const struct ir_func *func, const uint8_t *spaces, ir_v
     uint8_t set = 0;
 
     switch (inst->op) {
-    case IR_UNDEF: return 0;
-    case IR_CONST: return inst->imm.bits == 0 ? 0 : unknown;
+    case IR_UNDEF:
+    case IR_SLOT: return 0;
+    case IR_CONST: return inst->imm.bits == 0 && inst->type == IR_I64 ? 0 : unknown;
     case IR_TO_GENERIC: return space_set(inst->imm.bits);
     case IR_OFFSET: return ir_is_const(func, args.items[0]) ? unknown : spaces[args.items[0]];
     case IR_SELECT: return spaces[args.items[1]] | spaces[args.items[2]];
@@ -54,7 +55,8 @@ static uint8_t spaces_of(const struct ir_func *func, const uint8_t *spaces, ir_v
     }
 }
 
-/* Per value: the spaces that it may point into. */
+/* Per i64: the spaces that it may point into. Per i32: 0 if it comes only from private variables,
+ * and so is no null pointer. */
 static uint8_t *find_spaces(struct arena *arena, const struct ir_func *func, uint8_t unknown)
 {
     uint8_t *spaces = arena_array(arena, uint8_t, func->insts.count);
@@ -63,7 +65,7 @@ static uint8_t *find_spaces(struct arena *arena, const struct ir_func *func, uin
         bool has_changed = false;
 
         for (ir_value value = 1; value < func->insts.count; value++) {
-            if (ir_type_of(func, value) != IR_I64)
+            if (ir_type_of(func, value) != IR_I64 && ir_type_of(func, value) != IR_I32)
                 continue;
 
             const uint8_t set = spaces_of(func, spaces, value, unknown);
@@ -91,15 +93,27 @@ static ir_value *find_bases(struct arena *arena, const struct ir_func *func)
     return bases;
 }
 
-/* Folding moves casts past OFFSETs, which may step to or below address 0 and later back. So the
- * base says whether the pointer is null, and a negative address borrows from the tag. */
+/* A private base may itself have been stepped to 0. Local addresses carry a tag, and stay far from
+ * it. */
+static ir_value is_null_pointer(struct ir_builder *builder, uint64_t space, ir_value pointer,
+                                ir_value base)
+{
+    return ir_binary_const(
+        builder, IR_EQ, space == IR_SPACE_PRIVATE ? ir_binary(builder, IR_OR, pointer, base) : base,
+        0);
+}
+
+/* Folding moves casts past OFFSETs, which may step to or below address 0 and later back. So a
+ * pointer is null only if its base is too, and a negative address borrows from the tag. The base is
+ * IR_NONE where it cannot be null. */
 static ir_value to_generic(struct ir_builder *builder, uint64_t space, ir_value pointer,
                            ir_value base)
 {
     if (space_set(space) == GLOBAL)
         return pointer;
 
-    const ir_value is_null = ir_binary_const(builder, IR_EQ, base, 0);
+    const ir_value is_null = base == IR_NONE ? ir_const(builder, IR_BOOL, false)
+                                             : is_null_pointer(builder, space, pointer, base);
     const ir_value zero = ir_const(builder, IR_I32, 0);
     const ir_value tag =
         ir_ternary(builder, IR_SELECT, is_null, zero, ir_const(builder, IR_I32, tag_of(space)));
@@ -202,7 +216,9 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     switch (inst->op) {
     case IR_TO_GENERIC:
         return to_generic(rewrite->builder, inst->imm.bits, inst->args[0],
-                          rewrite->map[pointers->bases[old_args.items[0]]]);
+                          pointers->spaces[old_args.items[0]]
+                              ? rewrite->map[pointers->bases[old_args.items[0]]]
+                              : IR_NONE);
     case IR_FROM_GENERIC: return from_generic(rewrite->builder, inst->imm.bits, inst->args[0]);
     case IR_IS_SPACE: return is_space(rewrite->builder, inst->imm.bits, inst->args[0]);
     default: return IR_UNCHANGED;

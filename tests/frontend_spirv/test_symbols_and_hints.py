@@ -145,12 +145,12 @@ def test_a_failed_exchange_may_acquire():
     "access", ["OpAtomicStore %cell %one %zero %wide", "$v = OpAtomicLoad %long %cell %one %zero"]
 )
 def test_a_wide_atomic_access_takes_the_lock_of_local_memory(access):
-    def atomic_count(storage):
+    def takes_lock(storage):
         declare = f"""%wide = OpConstant %long 5
             %to = OpTypePointer {storage} %long %cell = OpVariable %to {storage}"""
-        return ir_of(module(access, declare=declare)).count("atomic")
+        return "atomic i32 local" in ir_of(module(access, declare=declare), after="atomics")
 
-    assert (atomic_count("CrossWorkgroup"), atomic_count("Workgroup")) == (0, 1)
+    assert takes_lock("Workgroup") and not takes_lock("CrossWorkgroup")
 
 
 def test_an_empty_format_prints_no_argument():

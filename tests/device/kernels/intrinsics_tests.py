@@ -140,3 +140,15 @@ def long_vectors() -> None:
         ", wide step")
     check_items(build(optimised(source)), lambda i, x: (x + i % 32)**2 + i % 32,
                 np.arange(32, dtype=np.int32).tobytes())
+
+
+@test
+def bit_precise_integers_from_intels_front_end() -> None:
+    require(USES_SPVGEN)
+    for bits in (24, 33, 100):
+        def model(i: int, x: int, bits: int = bits) -> int:
+            return int((x**3 * (2**(bits - 1) + 12345) - 9) % 2**bits // 7 >> bits - 20)
+
+        check(f"typedef unsigned _BitInt({bits}) Bits;",
+              f"""Bits v = (Bits)x * x * x * (((Bits)1 << {bits - 1}) + 12345) + (Bits)-9;
+              r = v / 7 >> {bits - 20};""", model)

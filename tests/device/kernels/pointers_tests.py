@@ -2,7 +2,9 @@
 
 import numpy as np
 from instructions_tests import check
-from support import SIZE, USES_SPVGEN, build, expect, launch, require, test
+from support import (SIZE, USES_SPVGEN, build, check_items, expect, item_kernel, launch, require,
+                     test)
+from support import check as check_source
 
 BUILTINS = {
     "decorations": """OpDecorate %size BuiltIn GlobalSize OpDecorate %dims BuiltIn WorkDim
@@ -64,3 +66,31 @@ def copies_with_a_size_of_64_bits() -> None:
     sizes, out = np.arange(SIZE, dtype=np.uint64) % 64, np.zeros_like(given)
     launch(program, SIZE, 40, out, given, sizes)
     expect(out, np.where(np.arange(64) < sizes[:, None], given, 0))
+
+
+@test
+def integers_kept_in_local_and_private_pointers() -> None:
+    require(USES_SPVGEN)  # IGC keeps 32 bits of a local one
+    for space in ("local", "private"):
+        check_source(f"""
+            __attribute__((noinline)) {space} int *next({space} int *p) {{ return p + 1; }}""", f"""
+            {space} int cells[80];
+            {space} int *volatile held = ({space} int *)((ulong)x << 40 | 0xfffffffc);
+            {space} int *real = next(({space} int *)((ulong)(cells + 2 * l) + (x & 3) & ~3UL));
+            *real = i;
+            r = ((ulong)next(held) >> 32) + cells[2 * l + 1];""", lambda i, x: (x << 8) + 1 + i)
+
+
+@test
+def private_pointer_steps_through_address_zero() -> None:
+    """Private addresses are small, so some step back from a variable reaches 0, which is null."""
+    program = build(item_kernel("""
+        int one[4] = {1, 2, 3, 4}, other[4] = {5, 6, 7, 8};
+        private int *chosen = x & 1 ? one : other;
+        for (int back = 0; back < limit; back++) {
+            int *volatile held = chosen - back;
+            r += held[back + (x >> 1 & 3)] + read(chosen - back, back);
+        }""", """__attribute__((noinline)) int read(private int *p, int at) {
+            int *volatile held = (int *)p + at;
+            return *held; }""", ", int limit"))
+    check_items(program, lambda i, x: 64 * (2 * (1 if x & 1 else 5) + (x >> 1 & 3)), np.int32(64))
