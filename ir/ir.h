@@ -91,6 +91,12 @@ struct ir_reduction {
     uint8_t cluster; /* lanes per cluster of a plain reduction, a power of two; 0: all */
 };
 
+struct ir_dot {
+    bool is_a_signed; /* and so are the addend and the result */
+    bool is_b_signed; /* only if a is */
+    bool saturates;
+};
+
 enum ir_image_shape {
     IR_IMAGE_1D,
     IR_IMAGE_1D_ARRAY,
@@ -180,6 +186,7 @@ union ir_immediate {
     struct ir_copy copy;
     struct ir_sync sync;
     struct ir_reduction reduction;
+    struct ir_dot dot;
     struct ir_image image;
     struct ir_extent pool;
 };

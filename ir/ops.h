@@ -36,6 +36,7 @@ enum ir_op_class {
     IR_CLASS_LOGIC,
     IR_CLASS_SHIFT,
     IR_CLASS_BIT_SCAN,
+    IR_CLASS_COMPOUND, /* stays whole where ir/unit.h says that the device has it */
     IR_CLASS_CARRY,
     IR_CLASS_HALVES,
     IR_CLASS_ADDRESS,
@@ -79,8 +80,10 @@ enum ir_immediate_kind {
     IR_IMM_WORDS,       /* imm.bits: how many 32-bit words the results take */
     IR_IMM_SPACE,       /* imm.bits: enum ir_space */
     IR_IMM_IMAGE_QUERY, /* imm.bits: enum ir_image_query */
+    IR_IMM_TABLE,       /* imm.bits */
     IR_IMM_ACCESS,      /* this and the rest: the member of that name */
     IR_IMM_ATOMIC,      /* imm.access */
+    IR_IMM_DOT,
     IR_IMM_COPY,
     IR_IMM_SYNC,
     IR_IMM_POOL,
@@ -137,6 +140,20 @@ enum ir_immediate_kind {
     X(CTZ, "ctz", BIT_SCAN, PURE | ONLY_32, NONE, 1, INT, SAME) \
     X(POPCOUNT, "popcount", BIT_SCAN, PURE | ONLY_32, NONE, 1, INT, SAME) \
     X(BIT_REVERSE, "bit_reverse", BIT_SCAN, PURE | ONLY_32, NONE, 1, INT, SAME) \
+    \
+    X(SADD_SAT, "sadd_sat", COMPOUND, PURE | COMMUTES | SIGNED, NONE, 1, INT, SAME, SAME) \
+    X(UADD_SAT, "uadd_sat", COMPOUND, PURE | COMMUTES, NONE, 1, INT, SAME, SAME) \
+    /* (a + b + 1) >> 1, without overflow. */ \
+    X(SAVERAGE, "saverage", COMPOUND, PURE | COMMUTES | SIGNED, NONE, 1, INT, SAME, SAME) \
+    X(UAVERAGE, "uaverage", COMPOUND, PURE | COMMUTES, NONE, 1, INT, SAME, SAME) \
+    /* Base, what to insert (SET_FIELD only), offset, count. Both are modulo the width. */ \
+    X(SFIELD, "sfield", COMPOUND, PURE | SIGNED, NONE, 1, INT, SAME, I32, I32) \
+    X(UFIELD, "ufield", COMPOUND, PURE, NONE, 1, INT, SAME, I32, I32) \
+    X(SET_FIELD, "set_field", COMPOUND, PURE, NONE, 2, INT, SAME, SAME, I32, I32) \
+    /* In each position, bit a + 2b + 4c of the table. */ \
+    X(BITWISE, "bitwise", COMPOUND, PURE, TABLE, 1, INT, SAME, SAME, SAME) \
+    /* The products of a's and b's four bytes, plus c. */ \
+    X(DOT4, "dot4", COMPOUND, PURE, DOT, 1, I32, I32, I32, I32) \
     \
     /* 64-bit arithmetic in halves: (low a, low b, high a, high b) gives the high half. */ \
     X(ADD_HIGH, "add_high", CARRY, PURE, NONE, 1, I32, I32, I32, I32, I32) \

@@ -14,6 +14,7 @@
  * has them; so are CLZ, CTZ, POPCOUNT and BIT_REVERSE. FLOOR, CEIL, FTRUNC and RINT are on f32.
  * Conversions between integers and floats have i32 on one side and f32 or f64 on the other, and
  * FCONVERT has f32 on one side. FTOS and FTOU give i32. f64 is there only if the device has it.
+ * Compound operations are those that ir_device_has_compound allows.
  *
  * i64: it comes only from PACK, CONST, UNDEF, GLOBAL, FUNCTION, a kernel's PARAM, ATOMIC and the
  * buffer queries; it goes only to LOW, HIGH, addresses, ATOMIC operands, images and samplers. Where
@@ -55,6 +56,15 @@ enum ir_assert_cause { IR_ASSERT_FAILED = 1, IR_ASSERT_STACK_OVERFLOW };
 static inline bool ir_has_assert_buffer(const struct context *ctx)
 {
     return ctx->target->family->has_assert_buffer;
+}
+
+/* Of IR_CLASS_COMPOUND. */
+static inline bool ir_device_has_compound(const struct target_family *family,
+                                          const struct ir_inst *inst)
+{
+    if (inst->op == IR_BITWISE)
+        return family->has_bfn && inst->type != IR_I64;
+    return inst->type == IR_I32 && (inst->op != IR_DOT4 || family->has_dp4a);
 }
 
 static inline bool ir_may_be_unaligned(const struct target_family *family, struct ir_access access)

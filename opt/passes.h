@@ -59,6 +59,11 @@ void opt_load_legally(struct ir_builder *builder, struct ir_access access, uint1
 void opt_store_legally(struct ir_builder *builder, struct ir_access access, uint16_t flags,
                        ir_value address, const ir_value *components);
 
+/* For opt_expand_integers, on IR_CLASS_COMPOUND. */
+bool opt_must_expand_compound(const struct context *ctx, const struct ir_func *func,
+                              const struct ir_inst *inst);
+ir_value opt_expand_compound(struct ir_builder *builder, const struct ir_inst *inst);
+
 /* Folds until nothing more comes of it, within reason. */
 void opt_simplify(struct context *ctx, struct ir_module *module, struct ir_func *func);
 

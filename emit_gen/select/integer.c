@@ -156,6 +156,11 @@ static bool select_fused_add(struct selector *selector, ir_value sum, ir_value i
     const struct ir_inst *inst = inst_of(selector, inner);
     struct product product;
 
+    if (can_absorb(selector, sum, inner, IR_DOT4) && !inst->imm.dot.saturates &&
+        is_constant(selector, inst->args[2], 0)) {
+        emit_dot_product(selector, inst, other, dst);
+        return true;
+    }
     if (!selector->family->has_ternary_immediates)
         return false;
     if ((can_absorb(selector, sum, inner, IR_MUL) || can_absorb(selector, sum, inner, IR_SHL)) &&

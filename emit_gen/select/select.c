@@ -48,6 +48,7 @@ static void select_operation(struct selector *selector, ir_value value)
     case IR_CLASS_SUB_GROUP: select_sub_group(selector, value); return;
     case IR_CLASS_IMAGE: select_image(selector, value); return;
     case IR_CLASS_CALL: select_call(selector, value); return;
+    case IR_CLASS_COMPOUND: select_compound(selector, value); return;
     case IR_CLASS_ADDRESS: select_address_step(selector, value, own(selector, value)); return;
     case IR_CLASS_COMPARISON:
     case IR_CLASS_FLOAT_COMPARISON: select_comparison(selector, value); return;

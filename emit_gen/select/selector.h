@@ -204,6 +204,10 @@ void emit_carry(struct selector *selector, bool is_sum, const struct mir_operand
 /* dst = addend + a * b, where b is a word. */
 void emit_multiply_add(struct selector *selector, struct mir_operand dst, struct mir_operand addend,
                        struct mir_operand a, struct mir_operand b);
+void select_compound(struct selector *selector, ir_value value);
+/* A DOT4, with `addend` in place of its own. */
+void emit_dot_product(struct selector *selector, const struct ir_inst *inst, ir_value addend,
+                      struct mir_operand dst);
 /* Returns false, having done nothing, unless bfn saves an instruction. */
 bool select_logic_tree(struct selector *selector, ir_value value, struct mir_operand dst);
 void select_address_step(struct selector *selector, ir_value value, struct mir_operand dst);

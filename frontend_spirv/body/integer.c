@@ -123,9 +123,7 @@ void spirv_read_shift(struct spirv_reader *reader, struct spirv_inst inst)
 ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
                           ir_value if_clear)
 {
-    const ir_value differences = ir_binary(builder, IR_XOR, if_set, if_clear);
-
-    return ir_binary(builder, IR_XOR, if_clear, ir_binary(builder, IR_AND, differences, mask));
+    return ir_merge_bits(builder, mask, if_set, if_clear);
 }
 
 ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
@@ -150,36 +148,24 @@ void spirv_read_bit_field(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_integer_operand(reader, inst.words[inst.word_count - 2], IR_I32, false);
     const ir_value count =
         spirv_integer_operand(reader, inst.words[inst.word_count - 1], IR_I32, false);
-    const ir_value unused = ir_binary(builder, IR_SUB, spirv_i32(builder, type->bits), count);
-    const ir_value is_empty = ir_binary_const(builder, IR_EQ, count, 0);
-    const struct spirv_int zero = spirv_int_const(builder, type->bits, 0);
-    const struct spirv_int ones =
-        spirv_int_shift(builder, IR_LSHR, spirv_int_const(builder, type->bits, -1), unused);
-    const struct spirv_int mask = spirv_int_select(builder, is_empty, zero, ones);
-    const struct spirv_int field = spirv_int_shift(builder, IR_SHL, mask, offset);
+    const enum ir_op op = inserted                               ? IR_SET_FIELD
+                          : inst.opcode == SpvOpBitFieldSExtract ? IR_SFIELD
+                                                                 : IR_UFIELD;
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
         const struct spirv_int base = spirv_int_at(type, bases, i);
-        struct spirv_int part = spirv_int_shift(builder, IR_LSHR, base, offset);
 
-        if (inserted) {
-            part = spirv_int_shift(builder, IR_SHL, spirv_int_at(type, inserted, i), offset);
-            part = spirv_int_merge(builder, field, part, base);
-        } else if (inst.opcode == SpvOpBitFieldUExtract) {
-            part = spirv_int_binary(builder, IR_AND, part, mask);
-        } else {
-            part = spirv_int_shift(builder, IR_SHL, part, unused);
-            part = spirv_int_select(builder, is_empty, zero,
-                                    spirv_int_shift(builder, IR_ASHR, part, unused));
-        }
-        spirv_int_put(results, i, part);
+        spirv_int_put(results, i,
+                      spirv_int_field(builder, op, base,
+                                      inserted ? spirv_int_at(type, inserted, i) : base, offset,
+                                      count));
     }
 }
 
 void spirv_read_bitwise_function(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    enum { INPUTS = 3, ROWS = 1 << INPUTS };
+    enum { INPUTS = 3 };
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = spirv_integer_result(reader, inst, 0);
     const ir_value *inputs[INPUTS];
@@ -191,18 +177,11 @@ void spirv_read_bitwise_function(struct spirv_reader *reader, struct spirv_inst 
         spirv_invalid(reader->module, "the truth table is not a constant");
     ir_value *results = spirv_result(reader, type);
 
-    for (uint32_t i = 0; i < type->count; i++) {
-        struct spirv_int rows[ROWS];
-
-        for (uint32_t row = 0; row < ROWS; row++)
-            rows[row] = spirv_int_const(builder, type->bits, truth_table >> row & 1 ? -1 : 0);
-        for (uint32_t input = 0; input < INPUTS; input++) {
-            for (uint32_t row = 0; row < (uint32_t)ROWS >> input; row += 2)
-                rows[row / 2] = spirv_int_merge(builder, spirv_int_at(type, inputs[input], i),
-                                                rows[row + 1], rows[row]);
-        }
-        spirv_int_put(results, i, rows[0]);
-    }
+    for (uint32_t i = 0; i < type->count; i++)
+        spirv_int_put(
+            results, i,
+            spirv_int_bitwise(builder, (uint8_t)truth_table, spirv_int_at(type, inputs[0], i),
+                              spirv_int_at(type, inputs[1], i), spirv_int_at(type, inputs[2], i)));
 }
 
 void spirv_read_wide_arithmetic(struct spirv_reader *reader, struct spirv_inst inst)
@@ -239,57 +218,87 @@ void spirv_read_wide_arithmetic(struct spirv_reader *reader, struct spirv_inst i
     }
 }
 
-struct factors {
-    struct spirv_int *items;
-    uint32_t count;
-};
+enum { WORD_BYTES = 4 };
 
-/* A scalar operand holds four bytes. */
-static struct factors widen_factors(struct spirv_reader *reader, uint32_t id, uint32_t bits,
-                                    bool is_signed)
+/* A scalar operand holds four bytes. Returns how many components there are, and their width. */
+static struct spirv_value read_factors(struct spirv_reader *reader, uint32_t id, uint32_t *count,
+                                       uint32_t *bits)
 {
-    struct ir_builder *builder = &reader->builder;
     const struct spirv_value value = spirv_integers(reader, id, 0);
     const bool is_packed = value.type->kind != TYPE_VECTOR;
-    struct factors factors = {.count = is_packed ? 4 : value.type->count};
-    ir_value bytes[4] = {0};
 
     if (is_packed && value.type->bits != 32)
         spirv_invalid(reader->module, "a packed vector must have 32 bits");
-    if (is_packed)
-        spirv_repack(builder, value.scalars, 1, IR_I8, bytes);
-    spirv_charge(reader->module, factors.count);
-    factors.items = arena_raw_array(&reader->ctx->scratch, struct spirv_int, factors.count);
-    for (uint32_t i = 0; i < factors.count; i++)
-        factors.items[i] = spirv_int_resize(builder, bits,
-                                            is_packed ? spirv_int_of(builder, bytes[i])
-                                                      : spirv_int_at(value.type, value.scalars, i),
-                                            is_signed);
-    return factors;
+    *count = is_packed ? WORD_BYTES : value.type->count;
+    *bits = is_packed ? 8 : value.type->bits;
+    return value;
+}
+
+static struct spirv_int sum_products(struct ir_builder *builder, struct spirv_value a,
+                                     struct spirv_value b, struct ir_dot dot, uint32_t bits)
+{
+    struct spirv_int sum = spirv_int_const(builder, bits, 0);
+
+    for (uint32_t i = 0; i < a.type->count; i++) {
+        const struct spirv_int x =
+            spirv_int_resize(builder, bits, spirv_int_at(a.type, a.scalars, i), dot.is_a_signed);
+        const struct spirv_int y =
+            spirv_int_resize(builder, bits, spirv_int_at(b.type, b.scalars, i), dot.is_b_signed);
+
+        sum = spirv_int_binary(builder, IR_ADD, sum, spirv_int_binary(builder, IR_MUL, x, y));
+    }
+    return sum;
+}
+
+static struct spirv_int sum_byte_products(struct ir_builder *builder, struct spirv_value a,
+                                          struct spirv_value b, struct ir_dot dot, ir_value sum)
+{
+    const ir_value *x = spirv_pack_words(builder, a.type, a.scalars);
+    const ir_value *y = spirv_pack_words(builder, b.type, b.scalars);
+
+    for (uint32_t i = 0; 32 * i < spirv_packed_bits(a.type); i++) {
+        struct ir_inst inst = {.op = IR_DOT4, .type = IR_I32, .args = {x[i], y[i], sum}};
+
+        inst.imm.dot = dot;
+        sum = ir_emit(builder, inst);
+    }
+    return spirv_int_of(builder, sum);
 }
 
 void spirv_read_integer_dot(struct spirv_reader *reader, struct spirv_inst inst)
 {
+    /* So many products of bytes cannot overflow 32 bits. */
+    enum { MAX_BYTES = 1 << 15 };
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = spirv_integer_result(reader, inst, 1);
-    const bool is_signed = inst.opcode != SpvOpUDot && inst.opcode != SpvOpUDotAccSat;
-    const bool are_both_signed = inst.opcode == SpvOpSDot || inst.opcode == SpvOpSDotAccSat;
-    const struct factors a = widen_factors(reader, inst.words[OPERAND_0], type->bits, is_signed);
-    const struct factors b =
-        widen_factors(reader, inst.words[OPERAND_1], type->bits, are_both_signed);
+    uint32_t counts[2], bits[2];
+    const struct spirv_value a = read_factors(reader, inst.words[OPERAND_0], &counts[0], &bits[0]);
+    const struct spirv_value b = read_factors(reader, inst.words[OPERAND_1], &counts[1], &bits[1]);
+    const ir_value *addend = inst.opcode >= SpvOpSDotAccSat
+                                 ? spirv_typed_operand(reader, inst.words[OPERAND_2], type)
+                                 : NULL;
+    const bool has_bytes = bits[0] == 8 && counts[0] <= MAX_BYTES;
+    /* Only a single DOT4 can saturate: a partial sum must not. */
+    const struct ir_dot dot = {
+        .is_a_signed = inst.opcode != SpvOpUDot && inst.opcode != SpvOpUDotAccSat,
+        .is_b_signed = inst.opcode == SpvOpSDot || inst.opcode == SpvOpSDotAccSat,
+        .saturates = addend && has_bytes && counts[0] <= WORD_BYTES && type->bits == 32,
+    };
 
-    if (a.count != b.count)
+    if (counts[0] != counts[1])
         spirv_invalid(reader->module, "the vectors differ in length");
-    for (uint32_t i = 0; i < a.count; i++)
-        a.items[i] = spirv_int_binary(builder, IR_MUL, a.items[i], b.items[i]);
-    struct spirv_int total = a.items[0];
+    if (bits[0] != bits[1])
+        spirv_invalid(reader->module, "the vectors' components differ in width");
+    spirv_charge(reader->module, 2 * counts[0]);
 
-    for (uint32_t i = 1; i < a.count; i++)
-        total = spirv_int_binary(builder, IR_ADD, total, a.items[i]);
-    if (inst.opcode >= SpvOpSDotAccSat) {
-        const ir_value *accumulator = spirv_typed_operand(reader, inst.words[OPERAND_2], type);
+    struct spirv_int total =
+        has_bytes
+            ? sum_byte_products(builder, a, b, dot, dot.saturates ? *addend : spirv_i32(builder, 0))
+            : sum_products(builder, a, b, dot, type->bits);
 
-        total = spirv_add_saturating(builder, total, spirv_int_at(type, accumulator, 0), is_signed);
-    }
+    total = spirv_int_resize(builder, type->bits, total, dot.is_a_signed);
+    if (addend && !dot.saturates)
+        total =
+            spirv_add_saturating(builder, total, spirv_int_at(type, addend, 0), dot.is_a_signed);
     spirv_int_put(spirv_result(reader, type), 0, total);
 }

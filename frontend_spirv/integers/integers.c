@@ -1,11 +1,6 @@
 /* Brings operations on odd widths to their containers. */
 #include "frontend_spirv/integers/integers.h"
 
-static bool is_odd(struct spirv_int a)
-{
-    return spirv_is_odd_width(a.bits);
-}
-
 static uint32_t container_bits(uint32_t bits)
 {
     return spirv_is_odd_width(bits) ? max_u32(32, next_power_of_two(bits)) : bits;
@@ -132,7 +127,7 @@ static bool reads_sign(enum ir_op op)
 
 struct spirv_int spirv_int_unary(struct ir_builder *builder, enum ir_op op, struct spirv_int a)
 {
-    if (!is_odd(a))
+    if (!spirv_int_is_odd(a))
         return with_low(a, ir_unary(builder, op, a.low));
     if (a.bits == 128)
         return spirv_int128_unary(builder, op, a);
@@ -153,7 +148,7 @@ struct spirv_int spirv_int_binary(struct ir_builder *builder, enum ir_op op, str
 {
     const uint32_t bits = a.bits;
 
-    if (!is_odd(a))
+    if (!spirv_int_is_odd(a))
         return with_low(a, ir_binary(builder, op, a.low, b.low));
     if (bits == 128)
         return spirv_int128_binary(builder, op, a, b);
@@ -168,7 +163,7 @@ struct spirv_int spirv_int_binary(struct ir_builder *builder, enum ir_op op, str
 struct spirv_int spirv_int_shift(struct ir_builder *builder, enum ir_op op, struct spirv_int a,
                                  ir_value count)
 {
-    if (!is_odd(a))
+    if (!spirv_int_is_odd(a))
         return with_low(a, ir_binary(builder, op, a.low, count));
     if (a.bits == 128)
         return spirv_int128_shift(builder, op, a, count);
@@ -187,7 +182,7 @@ struct spirv_int spirv_int_binary_const(struct ir_builder *builder, enum ir_op o
 ir_value spirv_int_compare(struct ir_builder *builder, enum ir_op op, struct spirv_int a,
                            struct spirv_int b)
 {
-    if (is_odd(a)) {
+    if (spirv_int_is_odd(a)) {
         a = extend(builder, a, reads_sign(op));
         b = extend(builder, b, reads_sign(op));
     }
@@ -230,7 +225,7 @@ struct spirv_int spirv_int_funnel(struct ir_builder *builder, enum ir_op op, str
     const uint32_t bits = high.bits;
     const bool is_left = op == IR_SHL;
 
-    if (!is_odd(high) && high.low == low.low) {
+    if (!spirv_int_is_odd(high) && high.low == low.low) {
         count = is_left ? count : spirv_int_negate(builder, count);
         return with_low(high,
                         ir_binary(builder, IR_ROTL, high.low, spirv_int_word(builder, count)));
@@ -247,4 +242,64 @@ struct spirv_int spirv_int_funnel(struct ir_builder *builder, enum ir_op op, str
 
     return spirv_int_binary(builder, IR_OR, kept,
                             spirv_int_shift(builder, opposite, entering, rest));
+}
+
+static struct spirv_int odd_field(struct ir_builder *builder, enum ir_op op, struct spirv_int base,
+                                  struct spirv_int inserted, ir_value offset, ir_value count)
+{
+    const ir_value unused = ir_binary(builder, IR_SUB, ir_const(builder, IR_I32, base.bits), count);
+
+    if (op != IR_SET_FIELD) {
+        base = spirv_int_shift(builder, IR_SHL, spirv_int_shift(builder, IR_LSHR, base, offset),
+                               unused);
+        return spirv_int_shift(builder, op == IR_SFIELD ? IR_ASHR : IR_LSHR, base, unused);
+    }
+
+    const struct spirv_int ones =
+        spirv_int_shift(builder, IR_LSHR, spirv_int_const(builder, base.bits, -1), unused);
+    const struct spirv_int field = spirv_int_shift(builder, IR_SHL, ones, offset);
+
+    return spirv_int_merge(builder, field, spirv_int_shift(builder, IR_SHL, inserted, offset),
+                           base);
+}
+
+struct spirv_int spirv_int_field(struct ir_builder *builder, enum ir_op op, struct spirv_int base,
+                                 struct spirv_int inserted, ir_value offset, ir_value count)
+{
+    const bool inserts = op == IR_SET_FIELD;
+
+    if (spirv_int_is_odd(base)) {
+        const ir_value is_empty = ir_binary_const(builder, IR_EQ, count, 0);
+        const struct spirv_int part = odd_field(builder, op, base, inserted, offset, count);
+
+        return spirv_int_select(builder, is_empty,
+                                inserts ? base : spirv_int_const(builder, base.bits, 0), part);
+    }
+
+    const ir_value is_whole = ir_binary_const(builder, IR_EQ, count, base.bits);
+    const ir_value part =
+        inserts ? ir_emit(builder,
+                          (struct ir_inst){.op = IR_SET_FIELD,
+                                           .type = (uint8_t)ir_type_of(builder->func, base.low),
+                                           .args = {base.low, inserted.low, offset, count}})
+                : ir_ternary(builder, op, base.low, offset, count);
+
+    return spirv_int_select(builder, is_whole, inserts ? inserted : base, with_low(base, part));
+}
+
+struct spirv_int spirv_int_bitwise(struct ir_builder *builder, uint8_t table, struct spirv_int a,
+                                   struct spirv_int b, struct spirv_int c)
+{
+    struct ir_inst inst = {.op = IR_BITWISE,
+                           .type = (uint8_t)ir_type_of(builder->func, a.low),
+                           .args = {a.low, b.low, c.low},
+                           .imm.bits = table};
+
+    a.low = ir_emit(builder, inst);
+    if (a.high != IR_NONE) {
+        memcpy(inst.args, (const ir_value[]){a.high, b.high, c.high}, 3 * sizeof *inst.args);
+        a.high = ir_emit(builder, inst);
+    }
+    /* The table may have set the bits above the width. */
+    return spirv_int_is_odd(a) ? spirv_int_binary_const(builder, IR_AND, a, -1) : a;
 }

@@ -24,6 +24,11 @@ static inline struct spirv_int spirv_int_at(const struct spirv_type *type, const
     return (struct spirv_int){scalars[index], IR_NONE, type->bits};
 }
 
+static inline bool spirv_int_is_odd(struct spirv_int a)
+{
+    return a.bits < 8 || a.bits > 64 || !is_power_of_two(a.bits);
+}
+
 static inline void spirv_int_put(ir_value *scalars, uint32_t index, struct spirv_int value)
 {
     if (value.bits > 64) {
@@ -69,6 +74,11 @@ struct spirv_int spirv_int_select(struct ir_builder *builder, ir_value condition
 struct spirv_int spirv_int_negate(struct ir_builder *builder, struct spirv_int a);
 struct spirv_int spirv_int_merge(struct ir_builder *builder, struct spirv_int mask,
                                  struct spirv_int if_set, struct spirv_int if_clear);
+/* SFIELD, UFIELD or SET_FIELD, which alone reads `inserted`. The count may be the whole width. */
+struct spirv_int spirv_int_field(struct ir_builder *builder, enum ir_op op, struct spirv_int base,
+                                 struct spirv_int inserted, ir_value offset, ir_value count);
+struct spirv_int spirv_int_bitwise(struct ir_builder *builder, uint8_t table, struct spirv_int a,
+                                   struct spirv_int b, struct spirv_int c);
 /* Shifts `high` and `low` as one number, by the count modulo the width. Gives the high half for
  * IR_SHL, and the low one for IR_LSHR. */
 struct spirv_int spirv_int_funnel(struct ir_builder *builder, enum ir_op op, struct spirv_int high,

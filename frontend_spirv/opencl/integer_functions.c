@@ -91,10 +91,12 @@ static struct spirv_int signed_maximum(struct ir_builder *builder, uint32_t bits
     return spirv_int_ones(builder, bits, bits - 1);
 }
 
-/* Both clamp the second operand to what cannot overflow. */
+/* At an odd width, clamps the second operand to what cannot overflow. */
 struct spirv_int spirv_add_saturating(struct ir_builder *builder, struct spirv_int a,
                                       struct spirv_int b, bool is_signed)
 {
+    if (!spirv_int_is_odd(a))
+        return spirv_int_binary(builder, is_signed ? IR_SADD_SAT : IR_UADD_SAT, a, b);
     if (!is_signed)
         return spirv_int_binary(
             builder, IR_ADD, a,
@@ -109,19 +111,15 @@ struct spirv_int spirv_add_saturating(struct ir_builder *builder, struct spirv_i
     return spirv_int_binary(builder, IR_ADD, a, clamp(builder, b, low, high, true));
 }
 
+/* A complement is -a - 1, and so turns a signed difference into a sum with mirrored limits. */
 static struct spirv_int subtract_saturating(struct ir_builder *builder, struct spirv_int a,
                                             struct spirv_int b, bool is_signed)
 {
     if (!is_signed)
         return spirv_int_binary(builder, IR_SUB, a, spirv_int_binary(builder, IR_UMIN, a, b));
-    const struct spirv_int maximum = signed_maximum(builder, a.bits);
-    const struct spirv_int minimum = spirv_int_unary(builder, IR_NOT, maximum);
-    const struct spirv_int low =
-        spirv_int_binary(builder, IR_SUB, spirv_int_binary_const(builder, IR_SMAX, a, -1), maximum);
-    const struct spirv_int high =
-        spirv_int_binary(builder, IR_SUB, spirv_int_binary_const(builder, IR_SMIN, a, -1), minimum);
-
-    return spirv_int_binary(builder, IR_SUB, a, clamp(builder, b, low, high, true));
+    return spirv_int_unary(
+        builder, IR_NOT,
+        spirv_add_saturating(builder, spirv_int_unary(builder, IR_NOT, a), b, true));
 }
 
 static struct spirv_int high_product(struct ir_builder *builder, struct spirv_int a,
@@ -173,6 +171,9 @@ static struct spirv_int join_halves(struct ir_builder *builder, struct spirv_int
 static struct spirv_int average(struct ir_builder *builder, struct spirv_int a, struct spirv_int b,
                                 struct meaning meaning)
 {
+    if (meaning.function == ROUNDED_AVERAGE && !spirv_int_is_odd(a))
+        return spirv_int_binary(builder, meaning.is_signed ? IR_SAVERAGE : IR_UAVERAGE, a, b);
+
     const struct spirv_int half_difference = spirv_int_binary_const(
         builder, meaning.is_signed ? IR_ASHR : IR_LSHR, spirv_int_binary(builder, IR_XOR, a, b), 1);
 

@@ -49,6 +49,9 @@ ir_value ir_binary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_val
 ir_value ir_binary_const(struct ir_builder *builder, enum ir_op op, ir_value a, uint64_t bits);
 ir_value ir_ternary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_value b, ir_value c);
 
+ir_value ir_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
+                       ir_value if_clear);
+
 /* Returns the operand itself if it has the type already. */
 ir_value ir_convert(struct ir_builder *builder, enum ir_op op, enum ir_type type, ir_value a);
 /* Extends or truncates an integer. */

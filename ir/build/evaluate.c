@@ -31,6 +31,70 @@ static uint64_t divide(enum ir_op op, uint64_t a, uint64_t b, uint32_t width)
     }
 }
 
+static wide_signed extend(uint64_t bits, uint32_t width, bool is_signed)
+{
+    return is_signed ? (wide_signed)sign_extend(bits, width)
+                     : (wide_signed)(bits & low_mask(width));
+}
+
+static uint64_t saturate(wide_signed value, uint32_t width, bool is_signed)
+{
+    const wide_signed most = low_mask(width - is_signed), least = is_signed ? -most - 1 : 0;
+
+    return (uint64_t)(value < least ? least : value > most ? most : value);
+}
+
+static uint64_t dot_product(struct ir_dot dot, const uint64_t *operands)
+{
+    wide_signed sum = extend(operands[2], 32, dot.is_a_signed);
+
+    for (uint32_t shift = 0; shift < 32; shift += 8)
+        sum += extend(operands[0] >> shift, 8, dot.is_a_signed) *
+               extend(operands[1] >> shift, 8, dot.is_b_signed);
+    return dot.saturates ? saturate(sum, 32, dot.is_a_signed) : (uint64_t)sum;
+}
+
+static uint64_t look_up_bits(uint64_t table, const uint64_t *x)
+{
+    uint64_t result = 0;
+
+    for (uint32_t row = 0; row < 8; row++) {
+        if (table >> row & 1)
+            result |=
+                (row & 1 ? x[0] : ~x[0]) & (row & 2 ? x[1] : ~x[1]) & (row & 4 ? x[2] : ~x[2]);
+    }
+    return result;
+}
+
+static uint64_t evaluate_compound(const struct ir_inst *inst, const uint64_t *x)
+{
+    const uint32_t width = ir_type_bits(inst->type);
+    const bool is_signed = ir_op_has(inst->op, IR_SIGNED);
+    const wide_signed a = extend(x[0], width, is_signed), b = extend(x[1], width, is_signed);
+
+    switch (inst->op) {
+    case IR_SADD_SAT:
+    case IR_UADD_SAT: return saturate(a + b, width, is_signed);
+    case IR_SAVERAGE:
+    case IR_UAVERAGE: return (uint64_t)((a + b + 1) >> 1);
+    case IR_SFIELD:
+    case IR_UFIELD: {
+        const uint32_t count = (uint32_t)x[2] & (width - 1);
+
+        return count ? (uint64_t)extend((uint64_t)(a >> (x[1] & (width - 1))), count, is_signed)
+                     : 0;
+    }
+    case IR_SET_FIELD: {
+        const uint32_t offset = (uint32_t)x[2] & (width - 1);
+        const uint64_t field = low_mask((uint32_t)x[3] & (width - 1)) << offset;
+
+        return (x[0] & ~field) | (x[1] << offset & field);
+    }
+    case IR_BITWISE: return look_up_bits(inst->imm.bits, x);
+    default: return dot_product(inst->imm.dot, x);
+    }
+}
+
 static bool evaluate_integer(enum ir_op op, enum ir_type type, const uint64_t *operands,
                              uint64_t *result)
 {
@@ -90,8 +154,10 @@ static bool evaluate_integer(enum ir_op op, enum ir_type type, const uint64_t *o
 bool ir_evaluate(const struct ir_inst *inst, enum ir_type operand_type, const uint64_t *operands,
                  bool flushes_denormals, uint64_t *result)
 {
-    if (!evaluate_integer(inst->op, operand_type, operands, result) &&
-        !ir_evaluate_float(inst, operand_type, operands, flushes_denormals, result))
+    if (ir_op_is(inst->op, IR_CLASS_COMPOUND))
+        *result = evaluate_compound(inst, operands);
+    else if (!evaluate_integer(inst->op, operand_type, operands, result) &&
+             !ir_evaluate_float(inst, operand_type, operands, flushes_denormals, result))
         return false;
     *result &= ir_type_mask(inst->type);
     return true;

@@ -67,6 +67,14 @@ ir_value ir_binary_const(struct ir_builder *builder, enum ir_op op, ir_value a, 
                      ir_const(builder, is_count ? IR_I32 : ir_type_of(builder->func, a), bits));
 }
 
+ir_value ir_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
+                       ir_value if_clear)
+{
+    const ir_value differences = ir_binary(builder, IR_XOR, if_set, if_clear);
+
+    return ir_binary(builder, IR_XOR, if_clear, ir_binary(builder, IR_AND, differences, mask));
+}
+
 ir_value ir_convert(struct ir_builder *builder, enum ir_op op, enum ir_type type, ir_value a)
 {
     if (ir_type_of(builder->func, a) == type)

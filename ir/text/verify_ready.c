@@ -43,6 +43,8 @@ static bool operation_is_ready(const struct target_family *family, const struct 
         return false;
     if (ir_op_is(inst->op, IR_CLASS_DIVISION))
         return family->has_integer_divide;
+    if (ir_op_is(inst->op, IR_CLASS_COMPOUND))
+        return ir_device_has_compound(family, inst);
     switch (inst->op) {
     case IR_ROTL: return family->has_rotate;
     case IR_WORKITEM:

@@ -37,6 +37,8 @@ static bool needs_work(const struct context *ctx, const struct ir_func *func,
 {
     const bool is_narrow = inst->type < IR_I32;
 
+    if (ir_op_is(inst->op, IR_CLASS_COMPOUND))
+        return opt_must_expand_compound(ctx, func, inst);
     if (!ir_op_has(inst->op, IR_ONLY_32) || !ir_type_is_integer(inst->type))
         return false;
 
@@ -181,6 +183,8 @@ ir_value opt_lower_integer(struct ir_rewrite *rewrite, struct ir_inst *inst)
     }
     if (!needs_work(builder->ctx, builder->func, inst))
         return IR_UNCHANGED;
+    if (ir_op_is(inst->op, IR_CLASS_COMPOUND))
+        return opt_expand_compound(builder, inst);
 
     const bool is_signed = ir_op_has(inst->op, IR_SIGNED);
 

@@ -13,7 +13,8 @@ ir_value opt_take_along(struct ir_rewrite *rewrite, struct ir_inst *inst)
     /* From here on, no pass asks which variable a 32-bit address is in. */
     if (inst->op == IR_OFFSET && inst->type == IR_I32)
         inst->op = IR_ADD;
-    if (ir_op_has(inst->op, IR_ONLY_32) && ir_type_is_integer(inst->type))
+    if ((ir_op_has(inst->op, IR_ONLY_32) && ir_type_is_integer(inst->type)) ||
+        ir_op_is(inst->op, IR_CLASS_COMPOUND))
         return opt_lower_integer(rewrite, inst);
     /* Emulated doubles change their type, which takes a rewrite of its own. */
     if (builtin_must_expand(ctx, old, rewrite->value) && !ir_func_has_type(old, IR_F64))

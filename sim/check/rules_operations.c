@@ -261,6 +261,12 @@ static void check_three_source_types(const struct sim_subject *s)
     sim_forbid(s,
                inst->opcode == SIM_OP_BFI2 && !all_types_within(inst, 1U << SIM_D | 1U << SIM_UD),
                "R12", "bfi2 takes dwords");
+    if (inst->opcode == SIM_OP_DP4A || inst->opcode == SIM_OP_BFE)
+        sim_forbid(s,
+                   !is_dword(inst->dst.type) || !is_dword(inst->src[1].type) ||
+                       !(first_is_immediate || is_dword(inst->src[0].type)) ||
+                       !(last_is_immediate || is_dword(inst->src[2].type)),
+                   "R12", "this operation's registers are dwords");
     if (inst->opcode == SIM_OP_MAD) {
         /* IGC says so, but oneDNN uses two. */
         sim_forbid(s, first_is_immediate && last_is_immediate && s->rules->strict, "R12",

@@ -124,6 +124,8 @@ static void randomise_ternary(const struct gen_code *code, struct gen_inst *inst
         if (inst->exec_size > 1 && (i == 0 || (is_gen9(code) && operands[i]->stride != 0)))
             operands[i]->byte &= ~15;
     }
+    if (inst->opcode == GEN_DP4A)
+        inst->src[2].type = (uint8_t)ONE_OF(GEN_D, GEN_UD);
     if (code->family->encoding == ENCODING_XE_LP)
         inst->dst.byte &= ~7; /* R12 */
     if (code->family->has_ternary_immediates && !is_float && rarely())
@@ -163,7 +165,7 @@ static void emit_random_alu(struct gen_code *code)
     if (opcode == GEN_CMP || opcode == GEN_CSEL ||
         (is_arithmetic && opcode != GEN_MOV && !inst->predicate && rarely()))
         inst->condition = (uint8_t)(GEN_EQ + random_below(GEN_LE));
-    inst->saturate = is_arithmetic && rarely();
+    inst->saturate = (is_arithmetic && rarely()) || (opcode == GEN_DP4A && random_below(2));
     inst->write_accumulator =
         code->family->has_acc_write_control && (opcode == GEN_MACH || opcode == GEN_ADDC);
     for (uint32_t i = 0; i < gen_source_count(inst); i++) {

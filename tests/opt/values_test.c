@@ -86,7 +86,8 @@ static ir_value operand(struct generator *generator, enum ir_type type)
 
 static bool is_step(enum ir_op op)
 {
-    return op == IR_SELECT || ir_is_integer_arithmetic(op) || ir_op_is(op, IR_CLASS_BIT_SCAN);
+    return op == IR_SELECT || ir_is_integer_arithmetic(op) || ir_op_is(op, IR_CLASS_BIT_SCAN) ||
+           ir_op_is(op, IR_CLASS_COMPOUND);
 }
 
 static bool is_test(enum ir_op op)
@@ -122,6 +123,15 @@ static void add_step(struct generator *generator)
         inst.op = IR_SELECT;
     else if (from == IR_BOOL && below(generator, 2))
         inst = (struct ir_inst){.op = pick(generator, is_logic), .type = IR_BOOL};
+
+    if (inst.op == IR_BITWISE)
+        inst.imm.bits = below(generator, 256);
+    if (inst.op == IR_DOT4) {
+        const uint32_t signs = below(generator, 3);
+
+        inst.type = IR_I32;
+        inst.imm.dot = (struct ir_dot){signs > 0, signs > 1, below(generator, 2)};
+    }
 
     const enum ir_type operands = is_test(inst.op) ? type : inst.type;
 
