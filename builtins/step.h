@@ -13,7 +13,8 @@ enum step_op {
     STEP_END_IF,
     STEP_MERGE, /* after END_IF: the value from each arm */
     STEP_LOOP,
-    STEP_CARRY, /* after LOOP: the value on entry, and from a later step that of the next round */
+    STEP_CARRY, /* after LOOP: the value on entry, and from a later step that of the next iteration
+                 */
     STEP_WHILE, /* condition */
     STEP_END_LOOP,
 };

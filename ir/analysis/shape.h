@@ -9,7 +9,7 @@ struct ir_block_shape {
     ir_block_id loop;       /* the header of the innermost one, or IR_NO_INDEX */
     ir_block_id outer_loop; /* this and the next two are a header's */
     ir_block_id latch;
-    bool scatters_lanes; /* lanes may leave the loop in different rounds */
+    bool scatters_lanes; /* lanes may leave the loop in different iterations */
     bool is_conditional; /* some lanes of the function's may skip it, or run it more often */
     ir_block_id dominator;
 };
@@ -27,7 +27,7 @@ static inline bool ir_is_loop_header(const struct ir_shape *shape, ir_block_id b
     return shape->blocks[block].loop == block;
 }
 
-/* Whether lanes reach `user` holding what `definer` computed in different rounds of a loop. */
+/* Whether lanes reach `user` holding what `definer` computed in different iterations of a loop. */
 static inline bool ir_leaves_scattering_loop(const struct ir_shape *shape, ir_block_id definer,
                                              ir_block_id user)
 {

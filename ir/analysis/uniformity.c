@@ -2,8 +2,8 @@
  *
  * Everything starts uniform and sweeps in layout order spread variation. A phi where divergent
  * paths may meet varies, and so does the use of a value outside a loop that lanes leave in
- * different rounds. A fused EU may run any block with no lanes, and so clobber what a uniform phi
- * or a finished loop had left in a scalar register: there every branch counts as divergent. */
+ * different iterations. A fused EU may run any block with no lanes, and so clobber what a uniform
+ * phi or a finished loop had left in a scalar register: there every branch counts as divergent. */
 #include "ir/analysis/uniformity.h"
 
 #include "ir/analysis/counters.h"

@@ -106,7 +106,7 @@ static ir_value match_part(const struct ir_builder *builder, ir_value part, uint
 }
 
 /* Vectors of bytes are taken apart where they are loaded, and often just put together again. */
-static ir_value fold_reunion(struct ir_builder *builder, const struct ir_inst *inst)
+static ir_value fold_rejoined_parts(struct ir_builder *builder, const struct ir_inst *inst)
 {
     uint64_t masks[2];
     const ir_value whole = match_part(builder, inst->args[0], &masks[0]);
@@ -131,7 +131,7 @@ static ir_value fold_or_xor(struct ir_builder *builder, const struct ir_inst *in
     if (!is_or && right.op == IR_XOR && (right.args[0] == a || right.args[1] == a))
         return right.args[right.args[0] == a];
     if (right.op != IR_CONST)
-        return fold_reunion(builder, inst);
+        return fold_rejoined_parts(builder, inst);
     if (right.imm.bits == 0)
         return a;
     if (is_or && !(ir_possible_bits(builder, a) & ~right.imm.bits))

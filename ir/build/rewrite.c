@@ -4,15 +4,15 @@
 #include "ir/build/fold.h"
 #include "ir/build/tidy.h"
 
-/* Marks a stand-in for a tuple; the other bits index rewrite->components. */
-#define TUPLE_STAND_IN (UINT32_C(1) << 31)
+/* Marks a placeholder for a tuple; the other bits index rewrite->components. */
+#define TUPLE_PLACEHOLDER (UINT32_C(1) << 31)
 
 /* The edges made so far into the copy of one old block. */
 struct arrivals {
     ir_block_id block; /* the copy; IR_ENTRY_BLOCK until an edge needs it */
     uint32_t edge_count;
     index_vector values; /* edge by edge, what it brings for each phi (two for a split one) */
-    uint32_t rounds_peeled;
+    uint32_t iterations_peeled;
     bool is_open_loop; /* its phis wait for back edges */
 };
 
@@ -258,8 +258,8 @@ static ir_value copy_inst(struct copier *copier, ir_value value)
     } else {
         for (uint32_t i = 0; i < IR_INLINE_ARGS; i++)
             inst.args[i] = rewrite->map[old->args[i]];
-        if (inst.args[0] & TUPLE_STAND_IN)
-            return rewrite->components.items[(inst.args[0] & ~TUPLE_STAND_IN) + inst.imm.bits];
+        if (inst.args[0] & TUPLE_PLACEHOLDER)
+            return rewrite->components.items[(inst.args[0] & ~TUPLE_PLACEHOLDER) + inst.imm.bits];
     }
     if (copier->rules.lower) {
         rewrite->value = value;
@@ -347,10 +347,10 @@ static ir_block_id leave_block(struct copier *copier, const struct ir_loop_info 
             close_loop(copier, arrivals);
             forget_arrivals(arrivals);
         } else if (arrivals->edge_count > 0) {
-            arrivals->rounds_peeled++;
+            arrivals->iterations_peeled++;
             return header;
         }
-        arrivals->rounds_peeled = 0;
+        arrivals->iterations_peeled = 0;
     }
     return id + 1;
 }
@@ -379,7 +379,7 @@ static void copy_body(struct copier *copier)
 {
     const struct ir_func *old = copier->rewrite.old;
     const struct ir_loop_info *loops = ir_find_loops(copier->scratch, old);
-    const uint32_t *peeled_rounds = copier->rules.peeled_rounds;
+    const uint32_t *peeled_iterations = copier->rules.peeled_iterations;
 
     ensure(copier->scratch->ctx, old->leaf_end != 0);
     copier->rewrite.map = arena_raw_array(copier->scratch, ir_value, old->insts.count);
@@ -395,8 +395,9 @@ static void copy_body(struct copier *copier)
 
         if (id != IR_ENTRY_BLOCK && arrivals->edge_count == 0)
             continue;
-        arrivals->is_open_loop = loops[id].loop == id &&
-                                 (!peeled_rounds || arrivals->rounds_peeled >= peeled_rounds[id]);
+        arrivals->is_open_loop =
+            loops[id].loop == id &&
+            (!peeled_iterations || arrivals->iterations_peeled >= peeled_iterations[id]);
         copy_block(copier, id);
     }
 }
@@ -433,7 +434,7 @@ ir_value ir_replace_tuple(struct ir_rewrite *rewrite, const ir_value *components
         return count == 1 ? components[0] : IR_NONE;
     for (uint32_t i = 0; i < count; i++)
         vector_push(&rewrite->builder->ctx->scratch, &rewrite->components, components[i]);
-    return first | TUPLE_STAND_IN;
+    return first | TUPLE_PLACEHOLDER;
 }
 
 void ir_inline(struct ir_builder *builder, const struct ir_func *callee, const ir_value *args,

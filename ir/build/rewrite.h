@@ -24,9 +24,9 @@ struct ir_rules {
     uint32_t expected_size; /* in instructions, if the function is about to grow a lot */
     /* Per value, or null: whether a 64-bit phi becomes a PACK of two i32 phis. */
     const bool *split_phis;
-    /* Per block, or null: how many rounds to peel off the loop that it heads. Unless only one of
-     * the copied exits remains, values must leave the loop through phis. */
-    const uint32_t *peeled_rounds;
+    /* Per block, or null: how many iterations to peel off the loop that it heads. Unless only one
+     * of the copied exits remains, values must leave the loop through phis. */
+    const uint32_t *peeled_iterations;
 };
 
 struct ir_rewrite {
@@ -44,8 +44,8 @@ struct ir_rewrite {
 bool ir_rewrite(struct context *ctx, struct ir_module *module, struct ir_func *func,
                 const struct ir_rules *rules);
 
-/* What `lower` returns in place of a load or call: the one component, or a stand-in for the tuple
- * that its EXTRACTs see through. */
+/* What `lower` returns in place of a load or call: the one component, or a placeholder for the
+ * tuple that its EXTRACTs see through. */
 ir_value ir_replace_tuple(struct ir_rewrite *rewrite, const ir_value *components, uint32_t count);
 
 /* Emits a copy of a tidy function's body. Calls in it stay calls. `slots` gives, per slot of the

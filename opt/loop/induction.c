@@ -1,5 +1,10 @@
 /* Strength reduction: the product of a loop's counter and an invariant becomes a counter of its
- * own, as a 32-bit multiplication costs several times what an addition does. */
+ * own, as a 32-bit multiplication costs several times what an addition does.
+ *
+ *     loop: %i = phi i32 entry 0, loop %next    loop: %at = phi i32 entry 0, loop %on
+ *           %at = mul i32 %i, %n                      %on = add i32 %at, %n
+ *           %next = add i32 %i, 1
+ */
 #include "ir/analysis/counters.h"
 #include "ir/analysis/loops.h"
 #include "ir/build/tidy.h"

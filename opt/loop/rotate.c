@@ -1,9 +1,16 @@
-/* Moves a loop's test from its top to its bottom, leaving a copy in front. A round then takes one
- * branch instead of two, and what the body does is sure to run once the loop is entered. */
+/* Moves a loop's test from its top to its bottom, leaving a copy in front. An iteration then takes
+ * one branch instead of two, and what the body does is sure to run once the loop is entered.
+ *
+ *     entry: jump head                         entry: %any = slt bool 0, %n;  br %any, body, done
+ *     head:  %i = phi i32 entry 0, body %j     body:  %i = phi i32 entry 0, body %j
+ *            %c = slt bool %i, %n                     %j = add i32 %i, 1
+ *            br %c, body, done                        %c = slt bool %j, %n
+ *     body:  %j = add i32 %i, 1;  jump head           br %c, body, done
+ */
 #include "ir/analysis/loops.h"
 #include "opt/cost.h"
 #include "opt/passes.h"
-#include "opt/scalar/detour.h"
+#include "opt/scalar/duplicate.h"
 
 enum { MAX_COPIED_COST = 8, MAX_COPIED_INSTS = 32 };
 
@@ -41,7 +48,7 @@ static uint32_t find_entry(const struct ir_func *func, const struct ir_loop_info
     const ir_block_id from = header->preds.items[entry];
 
     for (uint32_t i = 0; i < 2; i++) {
-        if (ir_block(func, header->succs[i])->preds.count > MAX_DETOUR_PREDECESSORS)
+        if (ir_block(func, header->succs[i])->preds.count > MAX_DUPLICATED_PREDECESSORS)
             return IR_NO_INDEX;
     }
     if (ir_block(func, header->preds.items[1 - entry])->succ_count != 1)
@@ -52,21 +59,21 @@ static uint32_t find_entry(const struct ir_func *func, const struct ir_loop_info
     return is_cheap_to_copy(func, id) ? entry : IR_NO_INDEX;
 }
 
-static void copy_header(struct detours *detours, ir_block_id id, uint32_t entry)
+static void copy_header(struct duplicator *duplicator, ir_block_id id, uint32_t entry)
 {
-    const struct ir_func *func = detours->func;
+    const struct ir_func *func = duplicator->func;
     const struct ir_block *header = ir_block(func, id);
 
-    opt_open_detour(detours, header->preds.items[entry], id);
+    opt_start_duplicate(duplicator, header->preds.items[entry], id);
     for (ir_value value = header->insts.items[0]; value <= ir_terminator(func, id); value++) {
         if (ir_inst(func, value)->op == IR_PHI)
-            opt_define_in_detour(detours, value, ir_args(func, value).items[entry]);
+            opt_define_in_duplicate(duplicator, value, ir_args(func, value).items[entry]);
         else
-            opt_copy_to_detour(detours, value);
+            opt_copy_to_duplicate(duplicator, value);
     }
     for (uint32_t i = 0; i < 2; i++)
-        opt_leave_detour(detours, id, header->succs[i]);
-    ir_block(detours->draft, id + 1)->unroll = header->unroll;
+        opt_add_duplicate_edge(duplicator, id, header->succs[i]);
+    ir_block(duplicator->draft, id + 1)->unroll = header->unroll;
 }
 
 void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_func *func)
@@ -75,18 +82,18 @@ void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_f
         return;
 
     const struct ir_loop_info *loops = ir_find_loops(&ctx->scratch, func);
-    struct detours detours = {0};
+    struct duplicator duplicator = {0};
 
     for (ir_block_id id = 1; id < func->blocks.count; id++) {
         const uint32_t entry = find_entry(func, loops, id);
 
         if (entry == IR_NO_INDEX)
             continue;
-        if (!detours.draft)
-            detours = opt_begin_detours(ctx, func);
-        copy_header(&detours, id, entry);
+        if (!duplicator.draft)
+            duplicator = opt_begin_duplication(ctx, func);
+        copy_header(&duplicator, id, entry);
         count_statistic(ctx, "loops rotated", 1);
     }
-    if (detours.draft)
-        opt_finish_detours(&detours, module);
+    if (duplicator.draft)
+        opt_finish_duplication(&duplicator, module);
 }

@@ -1,4 +1,10 @@
-/* Unrolls loops whose number of rounds is a constant, found by running their counters. */
+/* Fully unrolls loops whose trip count is a constant.
+ *
+ *     loop: %i = phi i32 entry 0, loop %j              store i32 global %p, 0
+ *           store i32 global %p, %i                    store i32 global %p, 1
+ *           %j = add i32 %i, 1
+ *           %c = ult bool %j, 2;  br %c, loop, done
+ */
 #include "ir/analysis/counters.h"
 #include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
@@ -12,8 +18,8 @@ enum {
     MAX_SIZE = 256,
     MAX_SIZE_FOR_ARRAYS = 4096, /* unrolling may put a private array in registers */
     MAX_SIZE_WANTED = 32768,
-    MAX_ROUNDS = 1024,
-    MAX_PLAIN_ROUNDS = 32,
+    MAX_ITERATIONS = 1024,
+    MAX_PLAIN_ITERATIONS = 32,
     MAX_HEADER_EDGES = 16,
     MAX_NEST_SWEEPS = 3, /* an inner loop's bounds may come from an outer one */
 };
@@ -30,13 +36,13 @@ struct unroller {
     const struct ir_loop_info *nest;
     ir_dominators dominators;
     struct loop *loops; /* per header */
-    uint32_t *rounds;
+    uint32_t *iterations;
 };
 
 /* How often the block is reached before it leaves the loop, or 0 if that is unknown or too often.
  */
-static uint32_t count_rounds(const struct context *ctx, const struct unroller *unroller,
-                             ir_block_id header, ir_block_id id, uint32_t most)
+static uint32_t trip_count_at(const struct context *ctx, const struct unroller *unroller,
+                              ir_block_id header, ir_block_id id, uint32_t most)
 {
     const struct ir_func *func = unroller->func;
     const index_vector *preds = &ir_block(func, header)->preds;
@@ -101,8 +107,8 @@ static void measure_loops(struct arena *arena, const struct unroller *unroller)
     }
 }
 
-static uint32_t choose_rounds(const struct context *ctx, const struct unroller *unroller,
-                              ir_block_id header)
+static uint32_t choose_trip_count(const struct context *ctx, const struct unroller *unroller,
+                                  ir_block_id header)
 {
     const struct ir_func *func = unroller->func;
     const struct loop *loop = &unroller->loops[header];
@@ -111,9 +117,9 @@ static uint32_t choose_rounds(const struct context *ctx, const struct unroller *
                            : loop->indexes_array    ? MAX_SIZE_FOR_ARRAYS
                                                     : MAX_SIZE;
     /* The counter's step, test and branch fold away. */
-    const uint64_t round_size = loop->size > 3 ? loop->size - 3 : 1;
-    const uint32_t most =
-        (uint32_t)min_u64(limit / round_size, limit == MAX_SIZE ? MAX_PLAIN_ROUNDS : MAX_ROUNDS);
+    const uint64_t body_size = loop->size > 3 ? loop->size - 3 : 1;
+    const uint32_t most = (uint32_t)min_u64(
+        limit / body_size, limit == MAX_SIZE ? MAX_PLAIN_ITERATIONS : MAX_ITERATIONS);
 
     if (hint == IR_UNROLL_NEVER || (loop->exit_count > 1 && loop->is_used_outside))
         return 0;
@@ -125,11 +131,11 @@ static uint32_t choose_rounds(const struct context *ctx, const struct unroller *
         } else if (block->succ_count == 2 && leaves(unroller, header, block->succs[0]) !=
                                                  leaves(unroller, header, block->succs[1])) {
             const bool is_tested_first = id == header && unroller->nest[header].last != header;
-            const uint32_t rounds =
-                count_rounds(ctx, unroller, header, id, max_u32(most, 1) + is_tested_first);
+            const uint32_t iterations =
+                trip_count_at(ctx, unroller, header, id, max_u32(most, 1) + is_tested_first);
 
-            if (rounds > 0)
-                return rounds;
+            if (iterations > 0)
+                return iterations;
         }
     }
     return 0;
@@ -148,14 +154,14 @@ static uint64_t choose_loops(struct context *ctx, struct ir_module *module,
         if (unroller->nest[header].loop != header)
             continue;
 
-        const uint32_t rounds = choose_rounds(ctx, unroller, header);
+        const uint32_t iterations = choose_trip_count(ctx, unroller, header);
 
-        if (rounds > 0 && loop->inst_count * rounds <= module->copy_budget) {
-            module->copy_budget -= loop->inst_count * (rounds - 1);
-            growth += loop->inst_count * (rounds - 1) + 1;
-            unroller->rounds[header] = rounds;
-            loop->size *= max_u32(rounds - (unroller->nest[header].last != header), 1);
-            loop->inst_count *= rounds;
+        if (iterations > 0 && loop->inst_count * iterations <= module->copy_budget) {
+            module->copy_budget -= loop->inst_count * (iterations - 1);
+            growth += loop->inst_count * (iterations - 1) + 1;
+            unroller->iterations[header] = iterations;
+            loop->size *= max_u32(iterations - (unroller->nest[header].last != header), 1);
+            loop->inst_count *= iterations;
             count_statistic(ctx, "loops unrolled", 1);
         }
         if (outer != IR_NO_INDEX) {
@@ -176,7 +182,7 @@ void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_f
             .nest = ir_find_loops(arena, func),
             .dominators = ir_find_dominators(arena, func),
             .loops = arena_array(arena, struct loop, func->blocks.count),
-            .rounds = arena_array(arena, uint32_t, func->blocks.count),
+            .iterations = arena_array(arena, uint32_t, func->blocks.count),
         };
 
         if (ir_is_nested_too_deeply(func, unroller.nest))
@@ -184,7 +190,7 @@ void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_f
         measure_loops(arena, &unroller);
 
         const uint64_t growth = choose_loops(ctx, module, &unroller);
-        const struct ir_rules rules = {.peeled_rounds = unroller.rounds,
+        const struct ir_rules rules = {.peeled_iterations = unroller.iterations,
                                        .expected_size = func->insts.count + (uint32_t)(growth / 4)};
 
         if (growth == 0)

@@ -1,12 +1,19 @@
-/* Puts in front of a short loop that only reads memory a copy that does several rounds at once, so
- * that their loads overlap and merge. The loop itself is left the last few rounds. */
+/* Unrolls a short loop that only reads memory four times, so that the loads overlap and merge. The
+ * loop itself stays for the remaining iterations.
+ *
+ *     entry: jump loop                             entry: br %four_left, four, loop
+ *     loop:  %a = load ...;  %j = add i32 %i, 1    four:  %a0 = load ...;  ...;  %a3 = load ...
+ *            %c = slt bool %j, %n                         br %four_more, four, rest
+ *            br %c, loop, done                     rest:  br %any_left, loop, done
+ *                                                  loop:  as before
+ */
 #include "ir/analysis/counters.h"
 #include "opt/cost.h"
 #include "opt/passes.h"
-#include "opt/scalar/detour.h"
+#include "opt/scalar/duplicate.h"
 
-/* A dearer round has enough work to hide its loads behind. */
-enum { ROUNDS = 4, MAX_ROUND_COST = 24, MAX_ROUND_INSTS = 96, MAX_LOOPS = 8, MAX_STEP = 1 << 16 };
+/* A costlier iteration has enough work to hide its loads behind. */
+enum { FACTOR = 4, MAX_BODY_COST = 24, MAX_BODY_INSTS = 96, MAX_LOOPS = 8, MAX_STEP = 1 << 16 };
 
 /* A loop of one block that goes on while `counter` compares to `bound` by `test`. */
 struct counted_loop {
@@ -24,7 +31,7 @@ static bool waits_for_loads(const struct ir_func *func, ir_block_id id)
     uint32_t cost = 0;
     bool reads = false;
 
-    if (block->unroll == IR_UNROLL_NEVER || block->insts.count > MAX_ROUND_INSTS)
+    if (block->unroll == IR_UNROLL_NEVER || block->insts.count > MAX_BODY_INSTS)
         return false;
     for (uint32_t i = 0; i + 1 < block->insts.count; i++) {
         const struct ir_inst *inst = ir_inst(func, block->insts.items[i]);
@@ -34,7 +41,7 @@ static bool waits_for_loads(const struct ir_func *func, ir_block_id id)
         reads |= ir_op_has(inst->op, IR_READS);
         cost += opt_cost(func, inst);
     }
-    return reads && cost <= MAX_ROUND_COST;
+    return reads && cost <= MAX_BODY_COST;
 }
 
 static bool find_step(const struct ir_func *func, struct counted_loop *loop)
@@ -91,71 +98,74 @@ static bool find_loop(const struct ir_func *func, ir_block_id id, struct counted
 
     if (block->succ_count != 2 || block->preds.count != 2 ||
         (block->succs[0] != id && block->succs[1] != id) ||
-        ir_block(func, block->succs[block->succs[0] == id])->preds.count > MAX_DETOUR_PREDECESSORS)
+        ir_block(func, block->succs[block->succs[0] == id])->preds.count >
+            MAX_DUPLICATED_PREDECESSORS)
         return false;
     *loop = (struct counted_loop){.id = id, .entry = block->preds.items[0] == id};
     return waits_for_loads(func, id) && find_exit_test(func, loop);
 }
 
-static ir_value emit(const struct detours *detours, enum ir_op op, ir_value a, ir_value b)
+static ir_value emit(const struct duplicator *duplicator, enum ir_op op, ir_value a, ir_value b)
 {
-    const uint8_t type = ir_is_comparison(op) ? IR_BOOL : ir_inst(detours->draft, a)->type;
+    const uint8_t type = ir_is_comparison(op) ? IR_BOOL : ir_inst(duplicator->draft, a)->type;
     const struct ir_inst inst = {.op = (uint8_t)op,
                                  .type = op == IR_BRANCH ? IR_VOID : type,
-                                 .block = detours->current,
+                                 .block = duplicator->current,
                                  .args = {a, b}};
 
-    return ir_append(detours->draft, inst, NULL, 0);
+    return ir_append(duplicator->draft, inst, NULL, 0);
 }
 
-static ir_value constant(const struct detours *detours, const struct counted_loop *loop,
+static ir_value constant(const struct duplicator *duplicator, const struct counted_loop *loop,
                          uint64_t bits)
 {
-    const uint8_t type = ir_inst(detours->func, loop->phi)->type;
+    const uint8_t type = ir_inst(duplicator->func, loop->phi)->type;
     const struct ir_inst inst = {
         .op = IR_CONST, .type = type, .imm.bits = bits & low_mask(ir_type_bits(type))};
 
-    return ir_add_inst(detours->draft, inst, NULL, 0);
+    return ir_add_inst(duplicator->draft, inst, NULL, 0);
 }
 
-static ir_value distance(const struct detours *detours, const struct counted_loop *loop,
+static ir_value distance(const struct duplicator *duplicator, const struct counted_loop *loop,
                          ir_value counter)
 {
-    return loop->step > 0 ? emit(detours, IR_SUB, loop->bound, counter)
-                          : emit(detours, IR_SUB, counter, loop->bound);
+    return loop->step > 0 ? emit(duplicator, IR_SUB, loop->bound, counter)
+                          : emit(duplicator, IR_SUB, counter, loop->bound);
 }
 
 /* How far the counter moves while the copy skips its tests. */
-static ir_value reach(const struct detours *detours, const struct counted_loop *loop)
+static ir_value reach(const struct duplicator *duplicator, const struct counted_loop *loop)
 {
-    return constant(detours, loop,
-                    (uint64_t)(loop->step < 0 ? -loop->step : loop->step) * (ROUNDS - 1));
+    return constant(duplicator, loop,
+                    (uint64_t)(loop->step < 0 ? -loop->step : loop->step) * (FACTOR - 1));
 }
 
-/* Whether a whole turn of the copy is due. If so, the bound less the reach does not wrap. */
-static ir_value test_first_turn(const struct detours *detours, const struct counted_loop *loop)
+/* Whether the unrolled copy has a whole iteration to do. If so, the bound less the reach does not
+ * wrap. */
+static ir_value test_entry(const struct duplicator *duplicator, const struct counted_loop *loop)
 {
     const ir_value counter =
-        emit(detours, IR_ADD, loop->start, constant(detours, loop, loop->lead));
+        emit(duplicator, IR_ADD, loop->start, constant(duplicator, loop, loop->lead));
     const ir_value is_far =
-        emit(detours, IR_ULE, reach(detours, loop), distance(detours, loop, counter));
+        emit(duplicator, IR_ULE, reach(duplicator, loop), distance(duplicator, loop, counter));
 
     if (loop->test == IR_NE)
         return is_far;
-    return emit(detours, IR_AND, is_far, emit(detours, loop->test, counter, loop->bound));
+    return emit(duplicator, IR_AND, is_far, emit(duplicator, loop->test, counter, loop->bound));
 }
 
-static ir_value test_next_turn(const struct detours *detours, const struct counted_loop *loop)
+static ir_value test_back_edge(const struct duplicator *duplicator, const struct counted_loop *loop)
 {
-    const ir_value counter = opt_detour_value(detours, loop->counter);
+    const ir_value counter = opt_value_in_duplicate(duplicator, loop->counter);
 
     if (loop->test == IR_NE)
-        return emit(detours, IR_ULT, reach(detours, loop), distance(detours, loop, counter));
-    return emit(detours, loop->test, counter,
-                emit(detours, IR_SUB, loop->bound, reach(detours, loop)));
+        return emit(duplicator, IR_ULT, reach(duplicator, loop),
+                    distance(duplicator, loop, counter));
+    return emit(duplicator, loop->test, counter,
+                emit(duplicator, IR_SUB, loop->bound, reach(duplicator, loop)));
 }
 
-/* Whether the copy is known to leave the loop no rounds. */
+/* Whether the copy is known to leave the loop no iterations. */
 static bool divides_evenly(const struct ir_func *func, const struct counted_loop *loop)
 {
     const struct ir_inst *first = ir_inst(func, loop->start);
@@ -165,66 +175,68 @@ static bool divides_evenly(const struct ir_func *func, const struct counted_loop
         loop->test == IR_ULE || loop->lead != (uint64_t)loop->step || bound->imm.bits > INT32_MAX ||
         first->imm.bits >= bound->imm.bits)
         return false;
-    return (bound->imm.bits - first->imm.bits) % (loop->lead * ROUNDS) == 0;
+    return (bound->imm.bits - first->imm.bits) % (loop->lead * FACTOR) == 0;
 }
 
-static void copy_rounds(struct detours *detours, const struct counted_loop *loop)
+static void copy_iterations(struct duplicator *duplicator, const struct counted_loop *loop)
 {
-    const struct ir_func *func = detours->func;
+    const struct ir_func *func = duplicator->func;
     const ir_value first = ir_block(func, loop->id)->insts.items[0];
     const uint32_t phi_count = ir_phi_count(func, loop->id);
-    ir_value phis[MAX_ROUND_INSTS], carried[MAX_ROUND_INSTS];
+    ir_value phis[MAX_BODY_INSTS], carried[MAX_BODY_INSTS];
 
     for (uint32_t i = 0; i < phi_count; i++) {
         const ir_value args[] = {ir_args(func, first + i).items[loop->entry], IR_NONE};
         const struct ir_inst phi = {
-            .op = IR_PHI, .type = ir_inst(func, first + i)->type, .block = detours->current};
+            .op = IR_PHI, .type = ir_inst(func, first + i)->type, .block = duplicator->current};
 
-        carried[i] = phis[i] = ir_append(detours->draft, phi, args, COUNT_OF(args));
+        carried[i] = phis[i] = ir_append(duplicator->draft, phi, args, COUNT_OF(args));
     }
-    for (uint32_t round = 0; round < ROUNDS; round++) {
+    for (uint32_t iteration = 0; iteration < FACTOR; iteration++) {
         for (uint32_t i = 0; i < phi_count; i++)
-            opt_define_in_detour(detours, first + i, carried[i]);
+            opt_define_in_duplicate(duplicator, first + i, carried[i]);
         for (ir_value value = first + phi_count; value < ir_terminator(func, loop->id); value++)
-            opt_copy_to_detour(detours, value);
+            opt_copy_to_duplicate(duplicator, value);
         for (uint32_t i = 0; i < phi_count; i++)
-            carried[i] = opt_detour_value(detours, ir_args(func, first + i).items[1 - loop->entry]);
+            carried[i] =
+                opt_value_in_duplicate(duplicator, ir_args(func, first + i).items[1 - loop->entry]);
     }
     for (uint32_t i = 0; i < phi_count; i++)
-        ir_args(detours->draft, phis[i]).items[1] = carried[i];
+        ir_args(duplicator->draft, phis[i]).items[1] = carried[i];
 }
 
-static void unroll(struct detours *detours, const struct counted_loop *loop)
+static void unroll(struct duplicator *duplicator, const struct counted_loop *loop)
 {
-    const struct ir_block *block = ir_block(detours->func, loop->id);
+    const struct ir_block *block = ir_block(duplicator->func, loop->id);
     const ir_block_id from = block->preds.items[loop->entry];
-    const ir_block_id copy = ir_add_block(detours->draft), after = ir_add_block(detours->draft);
+    const ir_block_id copy = ir_add_block(duplicator->draft),
+                      after = ir_add_block(duplicator->draft);
 
-    opt_open_detour(detours, from, loop->id);
-    emit(detours, IR_BRANCH, test_first_turn(detours, loop), IR_NONE);
-    ir_add_edge(detours->draft, detours->current, copy);
-    opt_leave_detour(detours, from, loop->id);
+    opt_start_duplicate(duplicator, from, loop->id);
+    emit(duplicator, IR_BRANCH, test_entry(duplicator, loop), IR_NONE);
+    ir_add_edge(duplicator->draft, duplicator->current, copy);
+    opt_add_duplicate_edge(duplicator, from, loop->id);
 
-    detours->current = copy;
-    copy_rounds(detours, loop);
-    emit(detours, IR_BRANCH, test_next_turn(detours, loop), IR_NONE);
-    ir_add_edge(detours->draft, copy, copy);
-    ir_add_edge(detours->draft, copy, after);
+    duplicator->current = copy;
+    copy_iterations(duplicator, loop);
+    emit(duplicator, IR_BRANCH, test_back_edge(duplicator, loop), IR_NONE);
+    ir_add_edge(duplicator->draft, copy, copy);
+    ir_add_edge(duplicator->draft, copy, after);
 
-    detours->current = after;
-    if (divides_evenly(detours->func, loop)) {
-        ir_append(detours->draft, (struct ir_inst){.op = IR_JUMP, .block = after}, NULL, 0);
-        opt_leave_detour(detours, loop->id, block->succs[block->succs[0] == loop->id]);
+    duplicator->current = after;
+    if (divides_evenly(duplicator->func, loop)) {
+        ir_append(duplicator->draft, (struct ir_inst){.op = IR_JUMP, .block = after}, NULL, 0);
+        opt_add_duplicate_edge(duplicator, loop->id, block->succs[block->succs[0] == loop->id]);
         return;
     }
-    opt_copy_to_detour(detours, ir_terminator(detours->func, loop->id));
+    opt_copy_to_duplicate(duplicator, ir_terminator(duplicator->func, loop->id));
     for (uint32_t i = 0; i < 2; i++)
-        opt_leave_detour(detours, loop->id, block->succs[i]);
+        opt_add_duplicate_edge(duplicator, loop->id, block->succs[i]);
 }
 
 void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    struct detours detours = {0};
+    struct duplicator duplicator = {0};
     uint32_t count = 0;
 
     for (ir_block_id id = 1; id < func->blocks.count && count < MAX_LOOPS; id++) {
@@ -232,12 +244,12 @@ void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_
 
         if (!find_loop(func, id, &loop))
             continue;
-        if (!detours.draft)
-            detours = opt_begin_detours(ctx, func);
-        unroll(&detours, &loop);
+        if (!duplicator.draft)
+            duplicator = opt_begin_duplication(ctx, func);
+        unroll(&duplicator, &loop);
         count++;
     }
     count_statistic(ctx, "loops partly unrolled", count);
-    if (detours.draft)
-        opt_finish_detours(&detours, module);
+    if (duplicator.draft)
+        opt_finish_duplication(&duplicator, module);
 }

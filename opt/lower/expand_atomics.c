@@ -1,4 +1,12 @@
-/* Stands in for the atomic operations that the device lacks. */
+/* Emulates the atomic operations that the device lacks.
+ *
+ *     %old = atomic f32 local fadd %p, %x
+ * becomes
+ *     loop: %old = phi i32 entry %first, loop %seen
+ *           %new = the bits of %old + %x
+ *           %seen = atomic i32 local compare_exchange %p, %new, %old
+ *           %lost = ne bool %seen, %old;  br %lost, loop, done
+ */
 #include "ir/build/rewrite.h"
 #include "opt/flow_builder.h"
 #include "opt/memory/bytes.h"

@@ -1,4 +1,9 @@
-/* Turns COPY_MEMORY into loads and stores: in a row if it is short, and otherwise in a loop. */
+/* Turns COPY_MEMORY into loads and stores: in a row if it is short, and otherwise in a loop.
+ *
+ *     copy_memory global local to_align_log2=2 from_align_log2=2 %to, %from, 4
+ * becomes
+ *     %v = load i32 local %from;  store i32 global %to, %v
+ */
 #include "ir/build/fold.h"
 #include "ir/build/rewrite.h"
 #include "opt/flow_builder.h"

@@ -1,5 +1,8 @@
 /* Replaces the divisions, square roots, roundings and conversions that the device lacks with
  * routines from builtins/. Where it has no doubles, every f64 becomes an i64 that holds its bits.
+ *
+ *     %h = stof f16 %n    %f = stof f32 %n
+ *                         %h = fconvert f16 %f
  */
 #include "builtins/builtins.h"
 #include "ir/build/rewrite.h"

@@ -1,5 +1,9 @@
 /* Replaces division by constants with multiplication (Granlund and Montgomery, 1994), and does in
- * 32 bits what the device cannot do in fewer. */
+ * 32 bits what the device cannot do in fewer.
+ *
+ *     %q = udiv i32 %a, 3    %high = umul_high i32 %a, 0xaaaaaaab
+ *                            %q = lshr i32 %high, 1
+ */
 #include "ir/build/fold.h"
 #include "ir/build/rewrite.h"
 #include "opt/passes.h"

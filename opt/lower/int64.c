@@ -1,6 +1,11 @@
 /* Computes 64-bit integers as two 32-bit halves, and passes 64-bit values to functions that way.
  * Each result is a PACK that its users see through, so the halves that nobody needs are dead.
- * As the last rewrite, it also folds what earlier passes have left unfolded. */
+ * As the last rewrite, it also folds what earlier passes have left unfolded.
+ *
+ *     %s = add i64 %a, %b    %low = add i32 %a0, %b0
+ *                            %high = add_high i32 %a0, %b0, %a1, %b1
+ *                            %s = pack i64 %low, %high
+ */
 #include "opt/lower/int64.h"
 
 #include "ir/build/rewrite.h"

@@ -1,4 +1,9 @@
-/* Cuts loads and stores into the shapes that messages have (ir/unit.h). */
+/* Cuts loads and stores into the shapes that messages have (ir/unit.h).
+ *
+ *     %v = load i64 global %p    %t = load i32 global count=2 %p
+ *                                %low = extract i32 %t;  %high = extract i32 index=1 %t
+ *                                %v = pack i64 %low, %high
+ */
 #include "ir/build/rewrite.h"
 #include "opt/memory/bytes.h"
 #include "opt/passes.h"
@@ -63,7 +68,7 @@ void opt_load_legally(struct ir_builder *builder, struct ir_access access, uint1
     }
     access_units(builder, &(struct ir_inst){.op = IR_LOAD, .flags = flags, .imm.access = access},
                  address, unit_type(builder->ctx, access), units);
-    opt_recut(builder, units, access.element, components, access.count);
+    opt_repack(builder, units, access.element, components, access.count);
 }
 
 void opt_store_legally(struct ir_builder *builder, struct ir_access access, uint16_t flags,
@@ -78,7 +83,7 @@ void opt_store_legally(struct ir_builder *builder, struct ir_access access, uint
 
     const enum ir_type type = unit_type(builder->ctx, access);
 
-    opt_recut(builder, components, type, units, ir_access_bytes(access) / ir_type_bytes(type));
+    opt_repack(builder, components, type, units, ir_access_bytes(access) / ir_type_bytes(type));
     access_units(builder, &(struct ir_inst){.op = IR_STORE, .flags = flags, .imm.access = access},
                  address, type, units);
 }

@@ -1,5 +1,11 @@
 /* Gives control flow the shape that the back end takes (ir/unit.h): one way into each loop and one
- * way back, one exit that every block can reach, and no critical edge. */
+ * way back, one exit that every block can reach, and no critical edge.
+ *
+ *     entry: br %c, yes, no    entry: br %c, yes, no
+ *     yes:   ret 1             yes:   jump exit
+ *     no:    ret 2             no:    jump exit
+ *                              exit:  %r = phi i32 yes 1, no 2;  ret %r
+ */
 #include "ir/analysis/loops.h"
 #include "ir/build/tidy.h"
 #include "opt/passes.h"

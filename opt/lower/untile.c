@@ -3,7 +3,11 @@
  *
  * The OpenCL driver does that for a kernel that takes images and no buffer, if the group is flat
  * and its sides allow, whatever order the binary asks for. Sub-group ids and work-group scans count
- * on linear order. Level Zero and the hardware's own ids never tile, so the code has to look. */
+ * on linear order. Level Zero and the hardware's own ids never tile, so the code has to look.
+ *
+ *     %x = workitem i32 local_id 0    %given = workitem i32 local_id 0
+ *                                     %x = select i32 %is_tiled, %linear_x, %given
+ */
 #include "opt/lower/queries.h"
 #include "opt/passes.h"
 

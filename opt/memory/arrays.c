@@ -1,6 +1,11 @@
 /* Keeps small private arrays in registers although their indices vary. Variables that one pointer
  * may reach form a web, in which they get made-up addresses from 0. A load then selects among the
- * web's elements by the bits of its address, and a store selects each element's new value. */
+ * web's elements by the bits of its address, and a store selects each element's new value.
+ *
+ *     %s = slot size=8 align=4, holding %a and %b    %bit = and i32 %bytes, 4
+ *     %p = offset i32 %s, %bytes                     %c = ne bool %bit, 0
+ *     %v = load i32 private %p                       %v = select i32 %c, %b, %a
+ */
 #include "ir/analysis/loops.h"
 #include "ir/build/fold.h"
 #include "ir/build/rewrite.h"

@@ -61,8 +61,8 @@ ir_value opt_join_bytes(struct ir_builder *builder, enum ir_type type, const ir_
                    (struct ir_inst){.op = IR_PACK, .type = (uint8_t)type, .args = {low, high}});
 }
 
-void opt_recut(struct ir_builder *builder, const ir_value *from, enum ir_type type, ir_value *to,
-               uint32_t to_count)
+void opt_repack(struct ir_builder *builder, const ir_value *from, enum ir_type type, ir_value *to,
+                uint32_t to_count)
 {
     const uint32_t from_size = bytes_of(builder, from[0]), size = ir_type_bytes(type);
 

@@ -12,8 +12,8 @@ ir_value opt_take_bytes(struct ir_builder *builder, enum ir_type type, ir_value 
 ir_value opt_join_bytes(struct ir_builder *builder, enum ir_type type, const ir_value *parts,
                         uint32_t count);
 /* Cuts the bytes of `from` anew into `to_count` values of `type`. All of `from` have one size. */
-void opt_recut(struct ir_builder *builder, const ir_value *from, enum ir_type type, ir_value *to,
-               uint32_t to_count);
+void opt_repack(struct ir_builder *builder, const ir_value *from, enum ir_type type, ir_value *to,
+                uint32_t to_count);
 
 /* An address that many bytes further on, once 32-bit addresses are plain sums. */
 ir_value opt_advance(struct ir_builder *builder, ir_value address, uint64_t bytes);

@@ -1,5 +1,11 @@
 /* Removes generic pointers. Where the named space is not known at compile time, the high word
- * says which it is, and an access branches on it. A global address stands for itself. */
+ * says which it is, and an access branches on it. A global address stands for itself.
+ *
+ *     %v = load i32 generic %p            br %has_local_tag, local, global
+ *                                 local:  %low = low i32 %p;  %a = load i32 local %low;  jump join
+ *                                 global: %b = load i32 global %p;  jump join
+ *                                 join:   %v = phi i32 local %a, global %b
+ */
 #include "ir/build/fold.h"
 #include "ir/build/rewrite.h"
 #include "opt/memory/roots.h"

@@ -80,7 +80,7 @@ static bool may_wrap(const struct ir_inst *inst, enum extension extension)
            !(inst->flags & (extension == BY_SIGN ? IR_NO_SIGNED_WRAP : IR_NO_UNSIGNED_WRAP));
 }
 
-/* Taking apart a sum that stays for other users would do its work twice. Widening is dear, so it
+/* Taking apart a sum that stays for other users would do its work twice. Widening is costly, so it
  * pays to share it among sums with one varying part, and never to do it for two. */
 static bool is_worth_opening(const struct sum *sum, struct term term)
 {

@@ -1,7 +1,14 @@
 /* Removes redundant loads, merges adjacent accesses, marks loads of memory that never changes, and
- * derives addresses from an earlier one that differs by a constant. */
+ * derives addresses from an earlier one that differs by a constant.
+ *
+ *     %a = load i32 global %p        %t = load i32 global count=2 %p
+ *     %q = offset i64 %p, 4          %a = extract i32 %t
+ *     %b = load i32 global %q        %b = extract i32 index=1 %t
+ *     %again = load i32 global %p
+ */
 #include "opt/memory/memory.h"
 
+#include "ir/analysis/counters.h"
 #include "ir/build/rewrite.h"
 #include "opt/id_map.h"
 #include "opt/memory/bytes.h"
@@ -178,14 +185,11 @@ static void lower_store(struct ir_rewrite *rewrite, const struct ir_inst *inst,
 static bool moves_loop_pointer(const struct ir_rewrite *rewrite)
 {
     const ir_value phi = ir_inst(rewrite->old, rewrite->value)->args[0];
+    struct ir_counter counter;
 
-    if (ir_inst(rewrite->old, phi)->op != IR_PHI || ir_type_of(rewrite->old, phi) != IR_I64 ||
-        !rewrite->builder->ctx->target->family->has_int64)
-        return false;
-
-    const struct ir_args args = ir_args(rewrite->old, phi);
-
-    return args.items[0] == rewrite->value || args.items[args.count - 1] == rewrite->value;
+    return rewrite->builder->ctx->target->family->has_int64 &&
+           ir_type_of(rewrite->old, phi) == IR_I64 &&
+           ir_find_counter(rewrite->old, phi, &counter) && counter.next == rewrite->value;
 }
 
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)

@@ -1,5 +1,10 @@
 /* Turns private scalars into values, with phis at the iterated dominance frontiers of their stores
- * (Cytron et al., 1991). A promoted pointer may free another variable, so it goes in rounds. */
+ * (Cytron et al., 1991). A promoted pointer may free another variable, so it goes in rounds.
+ *
+ *     yes:  store i32 private %s, 1;  jump join    yes:  jump join
+ *     no:   store i32 private %s, 2;  jump join    no:   jump join
+ *     join: %v = load i32 private %s               join: %v = phi i32 yes 1, no 2
+ */
 #include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
 #include "ir/build/tidy.h"

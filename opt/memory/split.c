@@ -1,5 +1,10 @@
 /* Splits private variables that are accessed with several types into one slot per scalar. Where
- * accesses overlap, the variable is cut at all their ends and they go piece by piece. */
+ * accesses overlap, the variable is cut at all their ends and they go piece by piece.
+ *
+ *     %s = slot size=8 align=8    %s0 = slot size=4 align=4;  %s1 = slot size=4 align=4
+ *     store i64 private %s, %x    store i32 private %s0, %x_low;  store i32 private %s1, %x_high
+ *     %v = load i32 private %s    %v = load i32 private %s0
+ */
 #include "ir/build/rewrite.h"
 #include "opt/memory/bytes.h"
 #include "opt/memory/variables.h"

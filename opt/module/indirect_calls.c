@@ -1,4 +1,7 @@
-/* Turns calls through a known address into plain ones. */
+/* Turns calls through a known address into plain ones.
+ *
+ *     call_indirect @f, %x    call @f, %x
+ */
 #include "opt/passes.h"
 
 /* A call with the wrong signature is undefined, and stays as it is. */

@@ -1,12 +1,17 @@
 /* Inlines calls, within bounds that keep the work linear in the module. What is left becomes a
- * subroutine. Callees are finished before their callers, so their sizes are the true ones. */
+ * subroutine. Callees are finished before their callers, so their sizes are the true ones.
+ *
+ *     function @twice(%x: i32) i32 {
+ *         %y = shl i32 %x, 1;  ret %y }
+ *     %r = call i32 @twice, %a             %r = shl i32 %a, 1
+ */
 #include "ir/build/rewrite.h"
 #include "opt/id_map.h"
 #include "opt/passes.h"
 
 /* Sizes are in instructions. */
 enum {
-    CALL_SIZE = 12,          /* no dearer than the call itself */
+    CALL_SIZE = 12,          /* no costlier than the call itself */
     MAX_COPIES_SIZE = 12000, /* of all copies of one callee in one caller */
     MAX_CHOSEN_SIZE = 100000,
     MAX_FORCED_SIZE = 2000000,

@@ -1,5 +1,9 @@
 /* Internalises linkage, and decides which functions are stack calls. Also takes the measures of
- * the call graph that inlining goes by. */
+ * the call graph that inlining goes by.
+ *
+ *     function @helper() exported                     function @helper()
+ *     function @walk() exported { call @walk ... }    function @walk() never_inline stack_call
+ */
 #include "opt/module/call_graph.h"
 #include "opt/module/limits.h"
 #include "opt/passes.h"

@@ -1,4 +1,9 @@
-/* Deletes the functions that no root reaches, through calls, addresses or initialisers. */
+/* Deletes the functions that no root reaches, through calls, addresses or initialisers.
+ *
+ *     function @a() { call @b; ret }
+ *     function @b() { call @a; ret }
+ *     kernel @k() { ret }               kernel @k() { ret }
+ */
 #include "base/bitset.h"
 #include "opt/passes.h"
 

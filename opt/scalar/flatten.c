@@ -1,11 +1,16 @@
 /* If-conversion: runs short, pure arms unconditionally, turning their phis into selections and
- * chains of tests into one. Goes backwards, so that inner branches are gone before outer ones. */
+ * chains of tests into one. Goes backwards, so that inner branches are gone before outer ones.
+ *
+ *     entry: br %c, yes, join                  entry: %y = add i32 %x, 1
+ *     yes:   %y = add i32 %x, 1;  jump join           %r = select i32 %c, %y, %x
+ *     join:  %r = phi i32 entry %x, yes %y
+ */
 #include "ir/build/tidy.h"
 #include "opt/cost.h"
 #include "opt/passes.h"
 
 /* A divergent branch and its join cost about this much, and usually run both arms anyway. */
-enum { MAX_COST = 12, MAX_ARM_LENGTH = 48, MAX_PREDECESSORS = 32, TOO_DEAR = MAX_COST + 1 };
+enum { MAX_COST = 12, MAX_ARM_LENGTH = 48, MAX_PREDECESSORS = 32, TOO_COSTLY = MAX_COST + 1 };
 
 /* Of running all but the terminator unconditionally. */
 static uint32_t cost_of_arm(const struct ir_func *func, ir_block_id id)
@@ -14,12 +19,12 @@ static uint32_t cost_of_arm(const struct ir_func *func, ir_block_id id)
     uint32_t cost = 0;
 
     if (block->preds.count != 1 || block->succ_count == 0 || block->insts.count > MAX_ARM_LENGTH)
-        return TOO_DEAR;
+        return TOO_COSTLY;
     for (uint32_t i = 0; i + 1 < block->insts.count; i++) {
         const struct ir_inst *inst = ir_inst(func, block->insts.items[i]);
 
         if (!ir_op_has(inst->op, IR_PURE))
-            return TOO_DEAR;
+            return TOO_COSTLY;
         cost += opt_cost(func, inst);
     }
     return cost;
@@ -28,7 +33,7 @@ static uint32_t cost_of_arm(const struct ir_func *func, ir_block_id id)
 static uint32_t cost_of_phis(const struct ir_func *func, ir_block_id join, const ir_block_id *from)
 {
     if (ir_block(func, join)->preds.count > MAX_PREDECESSORS)
-        return TOO_DEAR;
+        return TOO_COSTLY;
 
     const uint32_t first = ir_pred_index(func, join, from[0]),
                    second = ir_pred_index(func, join, from[1]);

@@ -1,5 +1,10 @@
 /* Hoists invariant work out of loops, as far as the registers it ties up allow, and sinks values
- * towards their uses. Takes machine-ready control flow and keeps it. */
+ * towards their uses. Takes machine-ready control flow and keeps it.
+ *
+ *     entry: jump loop              entry: %k = mul i32 %a, %b;  jump loop
+ *     loop:  %k = mul i32 %a, %b    loop:  %j = add i32 %i, %k
+ *            %j = add i32 %i, %k
+ */
 #include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
 #include "ir/analysis/uniformity.h"
@@ -14,7 +19,7 @@ enum { MAX_VARYING = 16, MAX_UNIFORM = 48, MAX_STEPS = 8, MAX_LOADED = 24 };
 
 struct loop {
     uint32_t varying_count, uniform_count, step_count, loaded_count;
-    ir_block_id first_branch; /* up to here, each round runs every block */
+    ir_block_id first_branch; /* up to here, each iteration runs every block */
 };
 
 struct value_state {
@@ -168,8 +173,8 @@ static void note_phi_uses(const struct mover *mover)
     }
 }
 
-/* Users are settled before what they use. Returns how many values end up elsewhere. */
-static uint32_t settle_all(const struct mover *mover)
+/* Users are placed before what they use. Returns how many values end up elsewhere. */
+static uint32_t place_all(const struct mover *mover)
 {
     const struct ir_func *func = mover->func;
     uint32_t moved_count = 0;
@@ -233,7 +238,7 @@ void opt_move_code(struct context *ctx, struct ir_module *module, struct ir_func
         return;
     hoist_all(&mover);
 
-    const uint32_t moved_count = settle_all(&mover);
+    const uint32_t moved_count = place_all(&mover);
 
     if (moved_count == 0)
         return;

@@ -1,4 +1,8 @@
-/* Re-emits a function through the builder. */
+/* Re-emits a function through the builder, which folds and numbers its values.
+ *
+ *     %a = add i32 %x, 1;  %b = add i32 %a, 2    %b = add i32 %x, 3
+ *     %c = add i32 %x, 3;  ret %b, %c            ret %b, %b
+ */
 #include "opt/passes.h"
 
 /* A further round is only needed when a loop's phi turns out trivial. */

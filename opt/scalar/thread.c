@@ -1,10 +1,16 @@
 /* Jump threading: an edge that brings constants skips the branches that they decide. Front ends
  * make such branches for && and ||, and to resume a break, continue or return after a scope's
- * clean-up. */
+ * clean-up.
+ *
+ *     first:  br %a, second, test                      first:  br %a, second, no
+ *     second: ...;  jump test                          second: ...;  br %b, yes, no
+ *     test:   %c = phi bool first 0:bool, second %b
+ *             br %c, yes, no
+ */
 #include "ir/analysis/loops.h"
 #include "ir/build/fold.h"
 #include "opt/passes.h"
-#include "opt/scalar/detour.h"
+#include "opt/scalar/duplicate.h"
 
 enum { MAX_PATH_BLOCKS = 16, MAX_PATH_VALUES = 256 };
 
@@ -101,7 +107,7 @@ static struct path_end follow(struct threader *threader, ir_block_id id, uint32_
 
             side = test.bits == 0;
             if (test.same_as != IR_NONE ||
-                ir_block(func, block->succs[side])->preds.count > MAX_DETOUR_PREDECESSORS)
+                ir_block(func, block->succs[side])->preds.count > MAX_DUPLICATED_PREDECESSORS)
                 break;
             end = (struct path_end){id, block->succs[side], threader->outcome_count};
         }
@@ -111,7 +117,7 @@ static struct path_end follow(struct threader *threader, ir_block_id id, uint32_
     return end;
 }
 
-static void take_shortcut(const struct threader *threader, struct detours *detours,
+static void take_shortcut(const struct threader *threader, struct duplicator *duplicator,
                           struct path_end end)
 {
     for (uint32_t i = 0; i < end.outcome_count; i++) {
@@ -120,13 +126,14 @@ static void take_shortcut(const struct threader *threader, struct detours *detou
                                          .type = ir_inst(threader->func, outcome.value)->type,
                                          .imm.bits = outcome.bits};
 
-        opt_define_in_detour(detours, outcome.value,
-                             outcome.same_as != IR_NONE
-                                 ? outcome.same_as
-                                 : ir_add_inst(detours->draft, constant, NULL, 0));
+        opt_define_in_duplicate(duplicator, outcome.value,
+                                outcome.same_as != IR_NONE
+                                    ? outcome.same_as
+                                    : ir_add_inst(duplicator->draft, constant, NULL, 0));
     }
-    ir_append(detours->draft, (struct ir_inst){.op = IR_JUMP, .block = detours->current}, NULL, 0);
-    opt_leave_detour(detours, end.last, end.target);
+    ir_append(duplicator->draft, (struct ir_inst){.op = IR_JUMP, .block = duplicator->current},
+              NULL, 0);
+    opt_add_duplicate_edge(duplicator, end.last, end.target);
 }
 
 void opt_thread_jumps(struct context *ctx, struct ir_module *module, struct ir_func *func)
@@ -145,25 +152,25 @@ void opt_thread_jumps(struct context *ctx, struct ir_module *module, struct ir_f
         .positions = arena_array(&ctx->scratch, uint16_t, func->insts.count),
         .outcomes = arena_raw_array(&ctx->scratch, struct outcome, MAX_PATH_VALUES),
     };
-    struct detours detours = {0};
+    struct duplicator duplicator = {0};
 
     for (ir_block_id id = 1; id < func->blocks.count; id++) {
         const index_vector preds = ir_block(func, id)->preds;
 
-        if (preds.count == 1 || preds.count > MAX_DETOUR_PREDECESSORS)
+        if (preds.count == 1 || preds.count > MAX_DUPLICATED_PREDECESSORS)
             continue;
         for (uint32_t edge = 0; edge < preds.count; edge++) {
             const struct path_end end = follow(&threader, id, edge);
 
             if (end.target == IR_ENTRY_BLOCK)
                 continue;
-            if (!detours.draft)
-                detours = opt_begin_detours(ctx, func);
-            opt_open_detour(&detours, preds.items[edge], id);
-            take_shortcut(&threader, &detours, end);
+            if (!duplicator.draft)
+                duplicator = opt_begin_duplication(ctx, func);
+            opt_start_duplicate(&duplicator, preds.items[edge], id);
+            take_shortcut(&threader, &duplicator, end);
             count_statistic(ctx, "jumps threaded", 1);
         }
     }
-    if (detours.draft)
-        opt_finish_detours(&detours, module);
+    if (duplicator.draft)
+        opt_finish_duplication(&duplicator, module);
 }

@@ -1,4 +1,9 @@
-/* Keeps one instance of each work-item query with a constant dimension, at the top of the entry. */
+/* Keeps one instance of each work-item query with a constant dimension, at the top of the entry.
+ *
+ *     entry: br %c, yes, no                  entry: %a = workitem i32 local_id 0
+ *     yes:   %a = workitem i32 local_id 0           br %c, yes, no
+ *     no:    %b = workitem i32 local_id 0
+ */
 #include "ir/build/tidy.h"
 #include "opt/lower/queries.h"
 #include "opt/passes.h"

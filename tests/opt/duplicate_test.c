@@ -97,7 +97,7 @@ static void a_header_with_an_effect_is_not_copied(void **state)
     "done:  store i32 local 0, %sum; ret\n"                                                 \
     "}"
 
-static void four_rounds_go_before_the_rest(void **state)
+static void four_iterations_go_before_the_rest(void **state)
 {
     assert_int_equal(count_matches(run_passes(state, "overlap", SUMMING_LOOP("%n", "")), "load"),
                      5);
@@ -125,7 +125,7 @@ int main(void)
         PASS_TEST(a_header_is_not_skipped),
         PASS_TEST(the_test_moves_to_the_bottom),
         PASS_TEST(a_header_with_an_effect_is_not_copied),
-        PASS_TEST(four_rounds_go_before_the_rest),
+        PASS_TEST(four_iterations_go_before_the_rest),
         PASS_TEST(an_even_count_leaves_no_rest),
         PASS_TEST(a_loop_that_writes_is_not_overlapped),
     };

@@ -1,0 +1,43 @@
+/* Block duplication, for jump threading, loop rotation and partial unrolling: an edge is redirected
+ * to a new block that computes the same values as the one it skips.
+ *
+ * A value that gains a second definition lives in a private variable for a moment, and promotion
+ * then places the phis that it needs. */
+#ifndef OPT_DUPLICATE_H
+#define OPT_DUPLICATE_H
+
+#include "ir/ir.h"
+
+/* Finding an edge among a block's predecessors takes linear time. */
+enum { MAX_DUPLICATED_PREDECESSORS = 64 };
+
+struct replacement {
+    ir_block_id duplicate;
+    ir_value value;
+};
+
+struct duplicator {
+    struct context *ctx;
+    struct ir_func *func; /* unchanged until the end; the draft keeps its ids */
+    struct ir_func *draft;
+    ir_block_id first, current; /* blocks of the current duplicate; a pass may move on to others */
+    bool *leaves_block;         /* per old value, like the next two */
+    ir_value *variables;        /* a SLOT, or IR_NONE */
+    struct replacement *replacements; /* the latest */
+};
+
+struct duplicator opt_begin_duplication(struct context *ctx, struct ir_func *func);
+/* Turns the edge to a new, empty block, which becomes the current duplicate. */
+void opt_start_duplicate(struct duplicator *duplicator, ir_block_id from, ir_block_id skipped);
+/* What an old value is at this point of the current duplicate. */
+ir_value opt_value_in_duplicate(const struct duplicator *duplicator, ir_value value);
+/* Every value of a skipped block needs this. Work out all of its phis before defining any. */
+void opt_define_in_duplicate(struct duplicator *duplicator, ir_value value, ir_value replacement);
+/* Defines a value, other than a phi, by repeating its instruction. */
+void opt_copy_to_duplicate(struct duplicator *duplicator, ir_value value);
+/* Adds an edge from the current duplicate, in place of the old one between the two blocks. */
+void opt_add_duplicate_edge(struct duplicator *duplicator, ir_block_id skipped, ir_block_id target);
+/* Makes the draft the function's body. */
+void opt_finish_duplication(struct duplicator *duplicator, struct ir_module *module);
+
+#endif
