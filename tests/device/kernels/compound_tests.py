@@ -111,7 +111,8 @@ def field_rows(bits: int) -> dict[str, Model]:
         return a & ~mask | b << offset & mask
 
     def extraction(opcode: str, extend: Extension) -> dict[str, Model]:
-        rows = at_width(bits, opcode, lambda a, b, c: extend(a >> place(c)[0], place(c)[1]), "$o $n")
+        rows = at_width(bits, opcode, lambda a, b, c: extend(a >> place(c)[0], place(c)[1]),
+                        "$o $n")
         return {row.replace(" $y $o", " $o").replace(" %b $o", " $o"): rows[row] for row in rows}
 
     start = f"$n = OpUMod %int %c %n{bits + 1}; $left = OpISub %int %n{bits + 1} $n; " \
@@ -126,7 +127,8 @@ def bit_fields_of_every_width_and_place() -> None:
     require(USES_SPVGEN)
     rows: dict[str, Model] = {
         "$r = OpBitFieldSExtract %int %a %n5 %n9": lambda a, b, c: signed(a >> 5, 9),
-        f"{UNIFORM} $r = OpBitFieldSExtract %int $k $one %n7": lambda a, b, c: signed(MIXED >> 1, 7),
+        f"{UNIFORM} $r = OpBitFieldSExtract %int $k $one %n7":
+            lambda a, b, c: signed(MIXED >> 1, 7),
         f"{UNIFORM} $r = OpBitFieldUExtract %int %a $one %n7": lambda a, b, c: a >> 1 & 127,
         f"{UNIFORM} $r = OpBitFieldInsert %int %a %n5 $one %n3": lambda a, b, c: a & ~14 | 10,
         f"{UNIFORM} $r = OpBitFieldInsert %int $m $k %n1 $one": lambda a, b, c: ~MIXED | 2,
@@ -135,3 +137,25 @@ def bit_fields_of_every_width_and_place() -> None:
         rows |= field_rows(bits)
     check(rows, "BitInstructions SPV_KHR_bit_instructions",
           f"%int2 = OpTypeVector %int 2 {CONSTANTS}")
+
+
+@test
+def bitwise_functions_of_narrow_constant_and_uniform_operands() -> None:
+    require(USES_SPVGEN)
+
+    def function(kind: str, operands: str) -> str:
+        """The assembler does not know OpBitwiseFunctionINTEL."""
+        return f"OpNop; !{7 << 16 | 6242} {kind} $z {operands} %n74;"
+
+    def model(a: int, b: int, c: int) -> int:
+        return a & ~c | ~a & b & c
+
+    narrowed = "$x = OpUConvert %short %a; $y = OpUConvert %short %b; $w = OpUConvert %short %c;"
+    check({
+        f"{narrowed} {function('%short', '$x $y $w')} $r = OpSConvert %int $z":
+            lambda a, b, c: signed(model(a, b, c), 16),
+        f"{function('%int', '%n5 %mixed %c')} $r = OpCopyObject %int $z":
+            lambda a, b, c: model(5, MIXED, c),
+        f"{UNIFORM} {function('%int', '$k $m $one')} $r = OpCopyObject %int $z":
+            lambda a, b, c: model(MIXED, ~MIXED, 1),
+    }, "", CONSTANTS)
