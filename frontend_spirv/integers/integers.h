@@ -26,7 +26,7 @@ static inline struct spirv_int spirv_int_at(const struct spirv_type *type, const
 
 static inline bool spirv_int_is_odd(struct spirv_int a)
 {
-    return a.bits < 8 || a.bits > 64 || !is_power_of_two(a.bits);
+    return spirv_is_odd_width(a.bits);
 }
 
 static inline void spirv_int_put(ir_value *scalars, uint32_t index, struct spirv_int value)
