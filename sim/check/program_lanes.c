@@ -59,7 +59,10 @@ static bool synchronises(const struct sim_step *step)
 static bool heads_loop(const struct sim_program *program, uint32_t index)
 {
     for (uint32_t later = index + 1; later < program->count; later++) {
-        if (program->steps[later].inst.opcode == SIM_OP_GOTO && program->steps[later].uip == index)
+        const struct sim_step *step = &program->steps[later];
+
+        if ((step->inst.opcode == SIM_OP_GOTO && step->uip == index) ||
+            (step->inst.opcode == SIM_OP_JMPI && step->jip == index))
             return true;
     }
     return false;
