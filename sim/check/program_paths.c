@@ -10,6 +10,7 @@ enum {
     TOKEN_FACTS = KIND(READING) | KIND(WRITING),
     ALL_FACTS = TOKEN_FACTS | KIND(IN_ORDER) | KIND(PARKED),
     NO_LANES = 1U << SIM_FACT_KINDS, /* marks an edge that no lane takes */
+    PASSES_NONE = NO_LANES << 1, /* and one that is not taken while lanes wait before its target */
 };
 
 struct flow {
@@ -87,6 +88,8 @@ static void flow_to(struct flow *flow, uint32_t target, uint32_t kinds)
         struct sim_fact fact = flow->current.facts[i];
 
         fact.is_bypassed |= (kinds & NO_LANES) != 0;
+        if (kinds & PASSES_NONE && fact.kind == SIM_FACT_PARKED && fact.step < target)
+            continue;
         if (kinds >> fact.kind & 1)
             changed |= merge_fact(flow, into, fact);
     }
@@ -179,8 +182,10 @@ static bool take_branch(struct flow *flow, uint32_t index)
         flow_to(flow, step->jip, program->rules.strict ? taken : KIND(PARKED));
         return conditional || program->rules.strict;
     case SIM_OP_JOIN:
+        /* C1 refuses a JIP that passes parked lanes, unless they are inside a loop that the join
+         * heads. Then the thread came by the back edge, with lanes, and does not jump. */
         if (wake_lanes(&flow->current, index))
-            flow_to(flow, step->jip, taken | NO_LANES);
+            flow_to(flow, step->jip, taken | NO_LANES | (program->rules.strict ? 0 : PASSES_NONE));
         return true;
     default:
         flow_to(flow, step->jip, taken);

@@ -73,25 +73,25 @@ static void validate_instruction(void)
                                   (int)current.address + current.inst.size_bytes, &current);
 }
 
-/* IGC pads its kernels with zeros. */
-static uint32_t unpadded_bytes(const struct sim_zebin_kernel *kernel)
+/* Opcode 0 aligns functions and ends IGC's kernels. Rule E1 shows that none is reached. */
+static bool is_padding(const uint8_t *code)
 {
-    uint32_t end = kernel->code_bytes;
+    enum { OPCODE_MASK = 0x7F };
 
-    while (end > 0 && kernel->code[end - 1] == 0)
-        end--;
-    return end;
+    return (code[0] & OPCODE_MASK) == 0;
 }
 
 static const char *validate_kernel(const struct sim_zebin_kernel *kernel, unsigned long *count)
 {
-    const uint32_t end = unpadded_bytes(kernel);
-
     current.kernel = kernel;
-    for (current.address = 0; current.address < end; current.address += current.inst.size_bytes) {
-        const char *error = sim_decode(current.platform, kernel->code + current.address,
-                                       kernel->code_bytes - current.address, &current.inst);
+    for (current.address = 0; current.address < kernel->code_bytes;
+         current.address += current.inst.size_bytes) {
+        const uint8_t *code = kernel->code + current.address;
+        const char *error =
+            sim_decode(current.platform, code, kernel->code_bytes - current.address, &current.inst);
 
+        if (is_padding(code))
+            continue;
         if (error)
             return error;
         validate_instruction();
