@@ -58,18 +58,17 @@ void prepare_for_reports(struct gen_unit *unit)
     unit->kernel.has_stateless_writes = true;
 }
 
+/* It may come from another module, so it may do anything: wait at a barrier, too. */
 void allow_for_unknown_code(struct gen_unit *unit)
 {
-    const struct ir_module *module = unit->ir->module;
+    bool has_slm = unit->kernel.slm_bytes != 0;
 
-    unit->written_memories |= GEN_MEMORY_GLOBAL | (unit->kernel.slm_bytes ? GEN_MEMORY_SLM : 0);
+    for (uint32_t i = 0; i < unit->kernel.arguments.count; i++)
+        has_slm |= unit->kernel.arguments.items[i].kind == ZEBIN_LOCAL_POINTER;
+    unit->written_memories |= GEN_MEMORY_GLOBAL | (has_slm ? GEN_MEMORY_SLM : 0);
     unit->uses_floats = true;
     unit->kernel.has_stateless_writes = unit->kernel.has_indirect_access = true;
-    for (ir_func_id id = 0; id < module->funcs.count; id++) {
-        const struct ir_func *func = module->funcs.items[id];
-
-        unit->kernel.has_barrier |= func && !func->kernel && ir_func_has_op(func, IR_BARRIER);
-    }
+    unit->kernel.has_barrier = true;
 }
 
 static uint32_t overflow_address(struct selector *selector, uint32_t index)

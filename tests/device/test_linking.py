@@ -21,7 +21,6 @@ def caller(how, width=0):
         {f"__attribute__((intel_reqd_sub_group_size({width})))" if width else ""}
         kernel void k(global int *out, ulong pointer) {{
             volatile int x = get_global_id(0);
-            {"barrier(CLK_LOCAL_MEM_FENCE);" * (how == "by-pointer")}
             out[x] = {CALLEES[how]}(&x) + 1; }}"""
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from support import (FUNCTION_POINTERS, GROUP, INPUTS, SIZE, USES_SPVGEN, build, check, expect,
-                     item_kernel, launch, require, test, wrapped)
+                     item_kernel, launch, require, sub_group_sizes, test, wrapped)
 
 DOWN = "uint down(uint v, uint depth) { return depth ? down(v * 3 + 1, depth - 1) * 5 ^ v : v; }"
 
@@ -30,7 +30,7 @@ def sparse_array(length: int) -> str:
 
 @test
 def recursion_as_deep_as_igc_allows() -> None:
-    """IGC has 128 KiB for frames of 192 bytes or more."""
+    """IGC has 128 KiB for these frames: of 192 bytes, or 384 with 64-byte registers."""
     require(USES_SPVGEN)
     source = """uint walk(uint depth, global const uint *children) {
             uint hash = 1;
@@ -39,7 +39,7 @@ def recursion_as_deep_as_igc_allows() -> None:
             return hash; }
         kernel void TEST(global uint *data, global const uint *children) {
             data[get_global_id(0)] = walk(data[get_global_id(0)], children); }"""
-    depths, hashes = [700, 682, 3, 0], [1]
+    depths, hashes = [700 if 8 in sub_group_sizes() else 560, 341, 3, 0], [1]
     for depth in range(1, max(depths) + 1):
         hashes.append(3 + (hashes[-1] ^ depth))
     data = np.array(depths, np.uint32)
@@ -74,7 +74,10 @@ def array_and_spills_that_fit_only_apart() -> None:
 
 @test
 def array_larger_than_any_scratch() -> None:
-    check("", sparse_array(70_000) + """volatile uchar *bytes = (volatile uchar *)cells;
+    width = min(sub_group_sizes())
+    check(f"__attribute__((intel_reqd_sub_group_size({width})))",
+          sparse_array(70_000 if width == 8 else 7_000) + """
+          volatile uchar *bytes = (volatile uchar *)cells;
           bytes[4 * x + 3] = 1; r += cells[x] >> 24;""", lambda i, x: 3 * x + i + 1)
 
 
