@@ -278,6 +278,10 @@ struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_widt
     if (choice.fit == REGALLOC_CROWDED || limit_bytes)
         choice.fit = regalloc_evict_uniforms(
             unit->ctx, &unit->mir, limit_bytes ? limit_bytes / 16 : file_bytes(unit) / 2, true);
+    /* Smaller work-groups are better than no kernel. */
+    if (choice.fit == REGALLOC_CROWDED && mode != GRF_REGULAR &&
+        target_grf_mode(unit->ctx->target, MAX_GRF_COUNT))
+        choice.fit = try_widths(unit, allowed_widths(unit, required, MAX_GRF_COUNT), MAX_GRF_COUNT);
     if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
         shrink_for_more_threads(unit);
     if (choice.fit == REGALLOC_SPILLS)

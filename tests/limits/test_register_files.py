@@ -44,6 +44,16 @@ def crowded_module(count, mode):
         OpFunctionEnd"""
 
 
+def choose(folder, text, device, options=""):
+    """Returns the register count and the width."""
+    module, binary = folder / "k.spv", folder / "k.bin"
+    subprocess.run(["spirv-as", "--target-env", "spv1.2", "-o", module, "-"], input=text, text=True,
+                   check=True)
+    spvgen(module, "-d", device, "--options", options, "-o", binary)
+    chosen = re.search(rb"grf_count: (\d+)\s+simd_size: (\d+)", binary.read_bytes())
+    return int(chosen[1]), int(chosen[2])
+
+
 @pytest.mark.parametrize("device, count, mode, options, registers, width", [
     ("dg2", 140, "", "", 128, 8),
     ("dg2", 140, "LocalSize 256 1 1", "", 256, 8),
@@ -60,9 +70,14 @@ def crowded_module(count, mode):
     ("ptl", 170, "LocalSize 640 1 1", "", 192, 16),
 ])
 def test_choice(tmp_path, device, count, mode, options, registers, width):
-    module, binary = tmp_path / "k.spv", tmp_path / "k.bin"
-    subprocess.run(["spirv-as", "--target-env", "spv1.2", "-o", module, "-"],
-                   input=crowded_module(count, mode), text=True, check=True)
-    spvgen(module, "-d", device, "--options", options, "-o", binary)
-    chosen = re.search(rb"grf_count: (\d+)\s+simd_size: (\d+)", binary.read_bytes())
-    assert (int(chosen[1]), int(chosen[2])) == (registers, width)
+    assert choose(tmp_path, crowded_module(count, mode), device, options) == (registers, width)
+
+
+def test_arguments_that_fill_the_default_file_get_the_large_one(tmp_path):
+    count = 888
+    text = crowded_module(0, "").replace("%void %pointer", "%void %pointer" + " %int" * count)
+    text = text.replace("%entry =", "".join(f"%a{n} = OpFunctionParameter %int\n"
+                                            for n in range(count)) + "%entry =")
+    text = text.replace("OpReturn", "".join(f"OpStore %own %a{n} Volatile\n"
+                                            for n in range(count)) + "OpReturn")
+    assert choose(tmp_path, text, "dg2")[0] == 256
