@@ -9,6 +9,10 @@
 /* Build options to add to every program's. */
 #define OPTIONS_VARIABLE "SPVGEN_OPTIONS"
 
+/* IGC's binaries always describe their arguments, and hold the module, from which a driver rebuilds
+ * one that was saved on another GPU. */
+#define AS_IGC "-cl-kernel-arg-info -spvgen-embed-module "
+
 enum { DEVICE_NAME_BYTES = 16 };
 
 struct translation {
@@ -80,10 +84,7 @@ static void compile(spvgen_request request, struct cif_object *options,
 {
     const char *added = getenv(OPTIONS_VARIABLE);
     char *public_text = join_options("", options, "");
-    /* As in IGC's binaries: from the module, a driver rebuilds one that was saved on another GPU.
-     */
-    char *internal_text =
-        join_options("-spvgen-embed-module ", internal_options, added != NULL ? added : "");
+    char *internal_text = join_options(AS_IGC, internal_options, added != NULL ? added : "");
     spvgen_result *result = NULL;
     spvgen_status status = SPVGEN_OUT_OF_MEMORY;
     size_t size = 0;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/files.h"
 
@@ -132,21 +133,35 @@ void print_help(void)
 }
 
 /* Takes a number above 0, with K, M or G after it if it may be that large. */
+/* As in coreutils, M and MiB are powers of 1024, and MB of 1000. Returns 0 for any other text. */
+static uint64_t unit_bytes(const char *unit)
+{
+    static const char prefixes[] = "KMGT";
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    const char *rest = prefix ? unit + 1 : unit;
+    const bool is_decimal = strcasecmp(rest, "B") == 0;
+    uint64_t bytes = 1;
+
+    if (*rest && !is_decimal && !(prefix && strcasecmp(rest, "iB") == 0))
+        return 0;
+    for (const char *at = prefixes; prefix && at <= prefix; at++)
+        bytes *= is_decimal ? 1000 : 1024;
+    return bytes;
+}
+
 static enum verdict parse_amount(const struct flag *flag, const char *text, uint64_t most,
                                  uint64_t *amount)
 {
-    static const char units[] = "KMG";
     char *end;
 
     errno = 0;
     const uint64_t number = strtoull(text, &end, 10);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    const unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-    if (!isdigit((unsigned char)*text) || errno != 0 || end[unit != NULL] != '\0' || number == 0 ||
-        number > most >> shift)
+    const uint64_t unit = unit_bytes(end + (end[0] == ' ' && end[1]));
+    if (!isdigit((unsigned char)*text) || errno != 0 || unit == 0 || number == 0 ||
+        number > most / unit)
         return complain(BAD_USAGE, "'%s' is not a valid %s for %s", text, flag->value_name,
                         flag->long_name);
-    *amount = number << shift;
+    *amount = number * unit;
     return DONE;
 }
 

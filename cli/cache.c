@@ -119,7 +119,7 @@ static int compare_use(const void *a, const void *b)
     return (first->tv_nsec > second->tv_nsec) - (first->tv_nsec < second->tv_nsec);
 }
 
-/* Files that are not named like entries are somebody else's, and neither count nor go. */
+/* Files that are not named like ours are somebody else's, and neither count nor go. */
 static void evict(const struct cache *cache)
 {
     DIR *folder = opendir(cache->folder);
@@ -130,6 +130,8 @@ static void evict(const struct cache *cache)
     if (!folder)
         return;
     for (const struct dirent *item; (item = readdir(folder));) {
+        if (is_abandoned_temporary(dirfd(folder), item->d_name))
+            unlinkat(dirfd(folder), item->d_name, 0);
         if (!is_entry_name(item->d_name) || fstatat(dirfd(folder), item->d_name, &status, 0) != 0)
             continue;
         struct stored_file file = {.used = status.st_mtim, .size_bytes = (uint64_t)status.st_size};
@@ -156,9 +158,11 @@ void cache_store(const struct cache *cache, const spvgen_key *key, const struct 
     cache_encode(key, entry, &encoded);
     if (!is_plain_file(path.bytes)) /* never write through a link or into a pipe */
         unlink(path.bytes);
+    /* A run in another container, where our process id means nothing, may evict the temporary. */
     if (encoded.length <= cache->limit_bytes &&
         !(try_make_folder(cache->folder) &&
-          try_write_file(path.bytes, encoded.bytes, encoded.length)))
+          (try_write_file(path.bytes, encoded.bytes, encoded.length) ||
+           (errno == ENOENT && try_write_file(path.bytes, encoded.bytes, encoded.length)))))
         fprintf(stderr, "spvgen: warning: cannot write to the cache %s: %s\n", cache->folder,
                 strerror(errno));
     evict(cache);

@@ -3,18 +3,26 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+/* Then the process id, a hyphen and a number. */
+#define TEMPORARY_PREFIX ".spvgen-"
+#define TEMPORARY_SUFFIX ".tmp"
 
 enum {
     READ_STEP_BYTES = 64 * 1024,
     MAX_STREAM_BYTES = 512 * 1024 * 1024, /* so that an endless pipe ends in an error */
     TEMPORARY_NAME_ATTEMPTS = 100,
+    MAX_LINKS = 40, /* as in Linux */
+    LONGEST_WRITE_SECONDS = 3600,
 };
 
 static bool read_stream(int descriptor, struct file *file)
@@ -142,12 +150,29 @@ static int create_beside(const char *path, struct buffer *name)
     for (int i = 0; i < TEMPORARY_NAME_ATTEMPTS; i++) {
         name->length = 0;
         buffer_append(name, path, (size_t)(base_name(path) - path));
-        buffer_format(name, ".spvgen-%ld-%d.tmp", (long)getpid(), i);
+        buffer_format(name, TEMPORARY_PREFIX "%ld-%d" TEMPORARY_SUFFIX, (long)getpid(), i);
         descriptor = open(name->bytes, O_WRONLY | O_CREAT | O_EXCL, DEFFILEMODE);
         if (descriptor >= 0 || errno != EEXIST)
             break;
     }
     return descriptor;
+}
+
+bool is_abandoned_temporary(int folder, const char *name)
+{
+    struct stat status;
+    char *end;
+
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0)
+        return false;
+    const long writer = strtol(name + strlen(TEMPORARY_PREFIX), &end, 10);
+    if (writer <= 0 || writer > INT_MAX || *end != '-' ||
+        !is_same(end + 1 + strspn(end + 1, "0123456789"), TEMPORARY_SUFFIX) ||
+        fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    /* The age tells where the id has gone to another process. */
+    return (kill((pid_t)writer, 0) != 0 && errno == ESRCH) ||
+           time(NULL) - status.st_mtime > LONGEST_WRITE_SECONDS;
 }
 
 /* `old` is null if there is no such file yet. */
@@ -175,6 +200,24 @@ static bool replace_file(const char *path, const struct stat *old, const void *b
     return is_written;
 }
 
+/* The path leads to no file, perhaps through symbolic links, which stay. */
+static bool create_file(const char *path, const void *bytes, size_t size_bytes)
+{
+    struct buffer name = {0};
+    char target[PATH_MAX];
+    ssize_t length;
+
+    buffer_put(&name, path);
+    for (int i = 0; i < MAX_LINKS && (length = readlink(name.bytes, target, sizeof target)) > 0;
+         i++) {
+        name.length = target[0] == '/' ? 0 : (size_t)(base_name(name.bytes) - name.bytes);
+        buffer_append(&name, target, (size_t)length);
+    }
+    const bool is_written = replace_file(name.bytes, NULL, bytes, size_bytes);
+    buffer_free(&name);
+    return is_written;
+}
+
 bool try_write_file(const char *path, const void *bytes, size_t size_bytes)
 {
     struct stat old;
@@ -182,7 +225,7 @@ bool try_write_file(const char *path, const void *bytes, size_t size_bytes)
     if (is_same(path, "-") || is_same(path, "/dev/stdout"))
         return fflush(stdout) == 0 && write_all(STDOUT_FILENO, bytes, size_bytes);
     if (stat(path, &old) != 0)
-        return replace_file(path, NULL, bytes, size_bytes);
+        return errno == ENOENT && create_file(path, bytes, size_bytes);
     if (!S_ISREG(old.st_mode)) /* a device or a pipe cannot be replaced */
         return write_and_close(open(path, O_WRONLY), bytes, size_bytes);
 

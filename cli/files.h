@@ -26,6 +26,8 @@ enum verdict write_file(const char *path, const void *bytes, size_t size_bytes);
 bool try_make_folder(const char *path);
 enum verdict make_folder(const char *path);
 
+/* Whether the file, in an open folder, is one that a run left when it was killed in mid-write. */
+bool is_abandoned_temporary(int folder, const char *name);
 bool is_regular_file(const char *path);
 bool is_same_file(const char *a, const char *b);
 

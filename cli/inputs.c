@@ -37,14 +37,27 @@ static void append_quoted(struct buffer *command, const char *text)
     buffer_put(command, quote);
 }
 
+enum language { LANGUAGE_UNKNOWN, LANGUAGE_OPENCL_C, LANGUAGE_SPIRV, LANGUAGE_LLVM };
+
+static enum language language_of(const char *path, const char *bytes, size_t size_bytes)
+{
+    if (!is_text(bytes, size_bytes))
+        return LANGUAGE_UNKNOWN;
+    if (contains(bytes, size_bytes, "OpCapability"))
+        return LANGUAGE_SPIRV;
+    if (ends_with(path, ".ll") || contains(bytes, size_bytes, "target triple = ") ||
+        contains(bytes, size_bytes, " spir_kernel "))
+        return LANGUAGE_LLVM;
+    return ends_with(path, ".cl") || contains(bytes, size_bytes, "kernel") ? LANGUAGE_OPENCL_C
+                                                                           : LANGUAGE_UNKNOWN;
+}
+
 static enum verdict refuse_source(const char *path, const struct file *file)
 {
     const size_t size_bytes = file->size_bytes < SNIFFED_BYTES ? file->size_bytes : SNIFFED_BYTES;
+    const enum language language = language_of(path, file->bytes, size_bytes);
 
-    if (!is_text(file->bytes, size_bytes))
-        return DONE;
-    const bool is_assembly = contains(file->bytes, size_bytes, "OpCapability");
-    if (!is_assembly && !ends_with(path, ".cl") && !contains(file->bytes, size_bytes, "kernel"))
+    if (language == LANGUAGE_UNKNOWN)
         return DONE;
 
     struct buffer source = {0}, stem = {0}, name = {0};
@@ -53,11 +66,16 @@ static enum verdict refuse_source(const char *path, const struct file *file)
     if (ends_with(path, ".spv") || ends_with(path, ".bc")) /* do not overwrite the source */
         buffer_put(&stem, "-binary");
     append_quoted(&name, stem.bytes);
-    if (is_assembly)
+    if (language == LANGUAGE_SPIRV)
         complain(BUILD_FAILED,
                  "%s is SPIR-V assembly, not a module. Make one with:\n"
                  "    spirv-as --target-env spv1.4 %s -o %s.spv",
                  path, source.bytes, name.bytes);
+    else if (language == LANGUAGE_LLVM)
+        complain(BUILD_FAILED,
+                 "%s is LLVM IR text, not a SPIR-V module. Make one with:\n"
+                 "    llvm-as-15 %s -o %s.bc && llvm-spirv-15 %s.bc -o %s.spv",
+                 path, source.bytes, name.bytes, name.bytes, name.bytes);
     else
         complain(BUILD_FAILED,
                  "%s is OpenCL C source, not a SPIR-V module. Make one with:\n"

@@ -10,7 +10,10 @@
 #define SECTION_MISCELLANEOUS 0xff000014
 
 enum { MACHINE_INTEL_GRAPHICS = 205, ABI_VERSION = 1 };
-enum note_type { NOTE_PRODUCT = 1, NOTE_CORE = 2, NOTE_IP_VERSION = 6 };
+enum note_type { NOTE_PRODUCT = 1, NOTE_CORE = 2, NOTE_IP_VERSION = 6, NOTE_DETECTION = 7 };
+
+/* Below 9, a driver distrusts indirect_stateless_count in a saved binary. */
+enum { INDIRECT_ACCESS_DETECTION_VERSION = 10 };
 
 struct layout {
     struct elf_writer elf;
@@ -252,6 +255,7 @@ static void add_notes(struct layout *layout)
     else
         append_note(&notes, NOTE_PRODUCT, target->product_number);
     append_note(&notes, NOTE_CORE, target->family->core_number);
+    append_note(&notes, NOTE_DETECTION, INDIRECT_ACCESS_DETECTION_VERSION);
     add_plain(layout, ".note.intelgt.compat", SHT_NOTE, notes.bytes, notes.length);
 }
 

@@ -1,7 +1,7 @@
 /* Describes a kernel's arguments for the runtime, and gives its parameters their values. */
 #include "frontend_spirv/body/function.h"
 
-enum { MAX_PIECE_BYTES = 4, MAX_TYPED_PIECES = 256 };
+enum { MAX_PIECE_BYTES = 4, MAX_TYPED_PIECES = 256, MAX_NAMED_POINTERS = 8 };
 
 /* A structure that is passed by value, on its way to a private copy. */
 struct copy {
@@ -182,15 +182,74 @@ static const char *take_item(struct context *ctx, const char **list)
     return arena_string(&ctx->module, start, (size_t)(end - start));
 }
 
-static void name_argument_types(struct spirv_module *module, const struct ir_func *func)
+/* SPIR-V has no unsigned types, and a structure's name is whatever the producer called it. */
+static void put_type_name(struct spirv_module *module, struct text *name,
+                          const struct spirv_type *type)
+{
+    static const char integers[][6] = {"char", "short", "int", "long"};
+    static const char floats[][7] = {"", "half", "float", "double"};
+    static const char images[][22] = {
+        [IR_IMAGE_1D] = "image1d_t",
+        [IR_IMAGE_1D_ARRAY] = "image1d_array_t",
+        [IR_IMAGE_BUFFER] = "image1d_buffer_t",
+        [IR_IMAGE_2D] = "image2d_t",
+        [IR_IMAGE_2D_ARRAY] = "image2d_array_t",
+        [IR_IMAGE_3D] = "image3d_t",
+        [IR_IMAGE_2D_DEPTH] = "image2d_depth_t",
+        [IR_IMAGE_2D_ARRAY_DEPTH] = "image2d_array_depth_t",
+    };
+    const struct spirv_type *scalar = type->kind == TYPE_VECTOR ? type->element : type;
+    const char *given = spirv_debug_name(module, type->id);
+
+    if (scalar->kind == TYPE_INT || scalar->kind == TYPE_FLOAT) {
+        const uint32_t size_log2 = lowest_bit(scalar->size_bytes);
+
+        text_put(name, scalar->kind == TYPE_INT ? integers[size_log2] : floats[size_log2]);
+        if (scalar != type)
+            text_put_unsigned(name, type->count);
+    } else if (type->kind == TYPE_IMAGE) {
+        text_put(name, images[spirv_image_shape(type)]);
+    } else if (type->kind == TYPE_SAMPLER) {
+        text_put(name, "sampler_t");
+    } else {
+        text_put(name, given ? given : "void");
+    }
+}
+
+/* For a module that does not keep the source's types. */
+static const char *derive_type_name(struct spirv_module *module, const struct spirv_type *type,
+                                    const struct ir_kernel_arg *arg)
+{
+    struct text name = text_new(&module->ctx->module);
+    uint32_t depth = 0;
+
+    for (; type->kind == TYPE_POINTER && depth < MAX_NAMED_POINTERS; depth++) {
+        if (!type->pointee_id)
+            return "void*";
+        type = spirv_any_type(module, type->pointee_id);
+    }
+    put_type_name(module, &name, type);
+    /* A value may come as a pointer to its copy. */
+    for (uint32_t i = arg->kind == IR_ARG_VALUE; i < depth; i++)
+        text_put(&name, "*");
+    spirv_charge(module, name.length / SPIRV_TEXT_BYTES_PER_STEP);
+    return text_string(&name);
+}
+
+static void name_argument_types(struct spirv_module *module, const struct ir_func *func,
+                                const struct spirv_type *signature)
 {
     index_argument_strings(module);
     const char *types = find_argument_list(module, "kernel_arg_type.", func->name);
     const char *qualifiers = find_argument_list(module, "kernel_arg_type_qual.", func->name);
 
     for (uint32_t i = 0; i < func->kernel->arg_count; i++) {
-        func->kernel->args[i].type_name = take_item(module->ctx, &types);
-        func->kernel->args[i].type_qualifiers = take_item(module->ctx, &qualifiers);
+        struct ir_kernel_arg *arg = &func->kernel->args[i];
+
+        arg->type_name = take_item(module->ctx, &types);
+        arg->type_qualifiers = take_item(module->ctx, &qualifiers);
+        if (!arg->type_name && module->ctx->options.kernel_arg_info)
+            arg->type_name = derive_type_name(module, signature->members[i].type, arg);
     }
 }
 
@@ -235,5 +294,5 @@ void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
     }
     kernel->kernel->args = args;
     kernel->kernel->arg_count = count;
-    name_argument_types(module, kernel);
+    name_argument_types(module, kernel, spirv_function_type(body));
 }

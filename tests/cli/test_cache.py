@@ -72,6 +72,36 @@ def test_least_recently_used_entry_goes_and_other_files_stay():
     assert entries() == {first, third, notes}
 
 
+def test_temporary_files_go_once_their_writer_has():
+    first, ended = store(SAXPY), subprocess.Popen(["true"])
+    ended.wait()
+    _, old, in_use, foreign = paths = [Path(f"cache/.spvgen-{name}") for name in (
+        f"{ended.pid}-0.tmp", f"{os.getpid()}-0.tmp", f"{os.getpid()}-1.tmp", "notes.tmp")]
+    for path in paths:
+        path.write_text("part of an entry")
+    for path in old, foreign:
+        os.utime(path, (0, 0))
+    second = store(VARIED)
+    assert entries() == {first, second, in_use, foreign}
+
+
+@pytest.mark.parametrize(
+    "unit, size", [("", 1), ("B", 1), ("K", 1024), ("kb", 1000), ("KiB", 1024)])
+def test_size_units(unit, size):
+    entry = store(VARIED)
+    enough = -(-entry.stat().st_size // size)
+    for count in enough - 1, enough:
+        entry.unlink(missing_ok=True)
+        binary_of(VARIED, CACHED, f"--cache-size={count}{unit}")
+        assert entry.exists() == (count == enough)
+
+
+@pytest.mark.parametrize("size, status", [
+    ("1GB", 0), ("1GiB", 0), ("1 GiB", 0), ("2T", 0), ("1iB", 2), ("1GBs", 2), ("99999999T", 2)])
+def test_large_sizes(size, status):
+    spvgen(SAXPY, "-d", "tgllp", CACHED, "--cache-size", size, status=status)
+
+
 def test_unusable_cache_is_only_a_warning():
     Path("cache").write_text("a file")
     assert "cannot write to the cache" in spvgen(SAXPY, "-d", "tgllp", CACHED).stderr

@@ -72,6 +72,22 @@ def test_variant_gives_the_same_code(variant):
     assert code_of(variant()) == code_of(VARIED)
 
 
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\n\0", b"\r\n" * 3])
+def test_line_ends_may_follow_a_module(end):
+    Path("module.spv").write_bytes(SAXPY.read_bytes() + end)
+    assert binary_of("module.spv") == binary_of(SAXPY)
+
+
+@pytest.mark.parametrize("name", ["saxpy.ll", "saxpy.spv"])
+def test_llvm_text_gets_a_command_that_works(name):
+    run("llvm-spirv-15", "-r", SAXPY, "-o", "saxpy.tmp")
+    run("llvm-dis-15", "saxpy.tmp", "-o", name)
+    message, command = spvgen(name, "-d", "tgllp", status=1).stderr.splitlines()
+    assert "LLVM IR text" in message
+    run("sh", "-c", command)
+    assert section(binary_of(command.split()[-1]), ".text.saxpy")
+
+
 def test_stdin_and_pipes():
     content, expected = VARIED.read_bytes(), binary_of(VARIED)
     assert subprocess.check_output([SPVGEN, "-", "-d", "tgllp"], input=content) == expected

@@ -80,6 +80,22 @@ def test_link_stays_a_link(output):
     assert Path("link.bin").is_symlink() and output.read_bytes() == binary_of(SAXPY)
 
 
+def test_dangling_links_stay_and_get_their_file():
+    Path("a/b").mkdir(parents=True)
+    Path("a/first").symlink_to("b/second")
+    Path("a/b/second").symlink_to("../new.bin")
+    spvgen(SAXPY, "-d", "tgllp", "-o", "a/first")
+    assert Path("a/first").is_symlink() and Path("a/b/second").is_symlink()
+    assert Path("a/new.bin").read_bytes() == binary_of(SAXPY)
+
+
+@pytest.mark.parametrize("target", ["link.bin", "missing/new.bin"])
+def test_link_that_can_lead_nowhere_stays(target):
+    Path("link.bin").symlink_to(target)
+    assert "cannot write" in spvgen(SAXPY, "-d", "tgllp", "-o", "link.bin", status=1).stderr
+    assert os.readlink("link.bin") == target
+
+
 @pytest.mark.parametrize("words", [[], ["-o", "./k.bin"], ["-o", "x", "--report", "k.bin"]])
 def test_input_is_never_overwritten(words):
     shutil.copy(SAXPY, "k.bin")

@@ -4,10 +4,19 @@ import struct
 
 import pytest
 import yaml
-from command import CONSTANTS, SAXPY, binary_of, section, spvgen, translate, with_kernel_name
+from command import (
+    CONSTANTS,
+    SAXPY,
+    assemble,
+    binary_of,
+    section,
+    spvgen,
+    translate,
+    with_kernel_name,
+)
 
 ABI_VERSION_BYTE = 8
-PRODUCT, CORE, IP_VERSION = 1, 2, 6
+PRODUCT, CORE, IP_VERSION, DETECTION = 1, 2, 6, 7
 
 
 def kernels_of(binary):
@@ -30,7 +39,7 @@ def test_header_has_the_abi_version():
 )
 def test_notes_name_the_device(device, expected):
     notes = section(binary_of(SAXPY, device=device), ".note.intelgt.compat")
-    assert dict(struct.iter_unpack("<8xI8xI", notes)) == expected
+    assert dict(struct.iter_unpack("<8xI8xI", notes)) == expected | {DETECTION: 10}
 
 
 @pytest.mark.parametrize("device", ["skl", "tgllp", "dg2", "pvc", "bmg", "ptl"])
@@ -88,3 +97,49 @@ def test_module_is_not_embedded_without_its_constants():
     embedding = [CONSTANTS, "--options=-spvgen-embed-module"]
     assert section(binary_of(*embedding), ".spv") == CONSTANTS.read_bytes()
     assert section(binary_of(*embedding, "--constant=7=1"), ".spv") is None
+
+
+@pytest.mark.parametrize("options, recorded", [
+    ("-cl-mad-enable", None),
+    ("-cl-mad-enable\n-cl-std=CL3.0", b"-cl-std=CL3.0"),
+    ("-ze-uniform-work-group-size -cl-std=CL2.0", b"-cl-std=CL2.0 -cl-uniform-work-group-size")])
+def test_options_that_the_driver_reads_are_recorded(options, recorded):
+    assert section(binary_of(SAXPY, f"--options={options}"), ".misc.buildOptions") == recorded
+
+
+@pytest.mark.parametrize("declared, accessed, options, has_offset", [
+    (None, 4, "", False), (4, 4, "", False), (1, 4, "", True), (2, 2, "", True),
+    (None, 1, "", True), (4, 4, "-cl-intel-buffer-offset-arg-required", True)])
+def test_pointer_that_may_be_unaligned_has_a_buffer_offset(declared, accessed, options, has_offset):
+    module = assemble(f"""
+        OpCapability Addresses
+        OpCapability Kernel
+        OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %kernel "mark"
+        {f"OpDecorate %out Alignment {declared}" if declared else ""}
+        %void = OpTypeVoid
+        %uint = OpTypeInt 32 0
+        %pointer = OpTypePointer CrossWorkgroup %uint
+        %signature = OpTypeFunction %void %pointer
+        %word = OpConstant %uint 0x04030201
+        %kernel = OpFunction %void None %signature
+        %out = OpFunctionParameter %pointer
+        %entry = OpLabel
+        OpStore %out %word Aligned {accessed}
+        OpReturn
+        OpFunctionEnd""")
+    (kernel,) = kernels_of(binary_of(module, f"--options={options}", device="dg2"))
+    kinds = {argument["arg_type"] for argument in kernel["payload_arguments"]}
+    assert kernel["binding_table_indices"] and ("buffer_offset" in kinds) == has_offset
+
+
+def test_types_of_arguments_are_named_without_the_source():
+    module = translate("""
+        struct pair { int a, b; };
+        kernel void k(global half *a, constant float4 *b, global int *global *c, long d, char3 e,
+                      struct pair f, image2d_array_t g, sampler_t h) {}""")
+    assert b"kernel_arg_type" not in module.read_bytes()
+    information = yaml.safe_load(section(binary_of(module, "-cl-kernel-arg-info"), ".ze_info"))
+    assert [each["type_name"] for each in information["kernels_misc_info"][0]["args_info"]] == [
+        "half*;8", "float4*;8", "int**;8", "long;8", "char3;4", "struct.pair;8",
+        "image2d_array_t;8", "sampler_t;8"]

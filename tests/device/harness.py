@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass, replace
@@ -83,6 +84,17 @@ class Setup:
             assert status == 0, output
             kernels = json.loads(report.read_text())["kernels"]
         return output, {kernel["compiler"] for kernel in kernels} - {"unknown"}
+
+
+def from_conda_forge(name: str, wanted: str, *packages: str) -> Path:
+    """Returns the file that matches `wanted`, and installs it in the cache if need be."""
+    folder = CACHE / name
+    if not any(folder.glob(wanted)):
+        if not shutil.which("micromamba"):
+            raise SystemExit(f"this needs micromamba, to install {', '.join(packages)}")
+        subprocess.check_call(["micromamba", "create", "-y", "-p", str(folder), "-c", "conda-forge",
+                               *packages])
+    return min(folder.glob(wanted))
 
 
 def finish(passed: int, failed: int) -> int:

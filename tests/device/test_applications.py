@@ -1,10 +1,15 @@
-"""Programs that we did not write, from Debian's packages."""
+"""Programs that we did not write, from Debian and conda-forge."""
 
+import csv
+import math
 import re
+import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from harness import CACHE, from_conda_forge
 
 PROGRAMS = Path(__file__).with_name("programs")
 # Each filter is a kernel of FFmpeg's own, on images. Its results are rounded to 8 bits.
@@ -57,3 +62,51 @@ def test_pyopencl_algorithms(gpu):
     _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "pyopencl_algorithms.py",
                                      PYOPENCL_NO_CACHE="1")
     assert compilers == {gpu.compiler}
+
+
+@pytest.mark.parametrize("precision", ["f16", "f32"])
+@pytest.mark.parametrize(
+    "model", ["attention", "causal-attention", "next-token", "feed-forward", "convolution"])
+def test_openvino_matches_its_cpu_plugin(gpu, model, precision):
+    library = from_conda_forge("openvino", "lib/libopenvino_c.so*", "libopenvino-intel-gpu-plugin",
+                               "libopenvino-intel-cpu-plugin", "libopenvino-ir-frontend")
+    # Where a GPU has matrix instructions, OpenVINO uses inline assembly and oneDNN's own code.
+    _, compilers = replace(gpu, device="mtl").run_reporting(
+        sys.executable, PROGRAMS / "openvino_models.py", library, model, precision)
+    assert compilers == {gpu.compiler}
+
+
+@pytest.mark.parametrize("precision", ["single", "mixed", "double"])
+@pytest.mark.parametrize("system", ["mesh", "bonded"])
+def test_openmm_matches_its_reference_platform(gpu, system, precision):
+    _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "openmm_systems.py", system,
+                                     precision)
+    assert compilers == {gpu.compiler}
+
+
+def small_ggml_cases(listing, most_elements=100_000):
+    """For each operation and set of types, the largest supported case that is quick to simulate."""
+    kinds = {}
+    for row in csv.DictReader(line for line in listing.splitlines() if line.startswith('"')):
+        name, parameters = row["op_name"], row["op_params"]
+        elements = math.prod(map(int, re.findall(r"[=,[]([1-9]\d*)(?![\d.])", parameters)))
+        if row["supported"] == "1" and elements <= most_elements:
+            kind = (name, *re.findall(r"type\w*=(\w+)", parameters))
+            kinds.setdefault(kind, []).append((elements, f"{name}({parameters})"))
+    return [max(cases)[1] for cases in kinds.values()]
+
+
+def test_ggml_passes_again_from_its_saved_binaries(gpu, tmp_path):
+    program = CACHE / "ggml" / "bin" / "test-backend-ops"
+    if not program.exists():
+        subprocess.check_call([Path(__file__).with_name("build-ggml"), CACHE / "ggml"])
+    # With the current driver, Intel's front end crashes in this program behind the tests' cache.
+    variables = {"LD_LIBRARY_PATH": "", "GGML_OPENCL_KERNEL_CACHE_DIR": str(tmp_path),
+                 "GGML_OPENCL_KERNEL_CACHE_DEBUG": "1"}
+    command = [program, "-b", "GPUOpenCL"]
+    cases = small_ggml_cases(gpu.run(*command, "support", "--output", "csv", **variables)[1])
+    assert len(cases) > 100
+    for is_first_run in True, False:
+        output, compilers = gpu.run_reporting(*command, "-o", ",".join(cases), **variables)
+        assert compilers == {gpu.compiler} and ("MISS" in output) == is_first_run
+        assert int(re.search(r"(\d+)/\1 tests passed", output)[1]) >= len(cases), output

@@ -1,35 +1,28 @@
 """A SYCL program from DPC++, compiled ahead of time with spvgen as its ocloc, and when it runs."""
 
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
-from harness import BUILD, CACHE
+from harness import BUILD, from_conda_forge
 
 SOURCE = Path(__file__).with_name("programs") / "sycl.cpp"
 
 
 def find_icpx():
     """Takes the user's DPC++, or puts conda-forge's into the cache."""
-    folder = CACHE / "dpcpp"
-    found = shutil.which("icpx") or shutil.which(folder / "bin" / "icpx")
-    if found:
-        return Path(found)
-    if not shutil.which("micromamba"):
-        pytest.exit("this needs DPC++ (icpx), or micromamba to install it")
-    subprocess.check_call(["micromamba", "create", "-y", "-p", folder, "-c", "conda-forge",
-                           "dpcpp_impl_linux-64"])
-    return folder / "bin" / "icpx"
+    found = shutil.which("icpx")
+    return Path(found) if found else from_conda_forge("dpcpp", "bin/icpx", "dpcpp_impl_linux-64")
 
 
-def build(folder, *options):
+def build(folder, *options, source=SOURCE):
     icpx = find_icpx()
     (folder / "ocloc").symlink_to((BUILD / "spvgen").resolve())
     subprocess.check_call(
-        [icpx, "-fsycl", "-O2", *options, SOURCE, f"-Wl,-rpath,{icpx.parents[1] / 'lib'}", "-o",
+        [icpx, "-fsycl", "-O2", *options, source, f"-Wl,-rpath,{icpx.parents[1] / 'lib'}", "-o",
          folder / "program"], env=os.environ | {"PATH": f"{folder}:{os.environ['PATH']}"})
     return folder / "program"
 
@@ -48,3 +41,11 @@ def test_ahead_of_time(gpu, tmp_path):
 
 def test_just_in_time(gpu, tmp_path):
     check_on_both_back_ends(gpu, build(tmp_path))
+
+
+def test_a_refusal_reaches_the_exception(gpu, tmp_path):
+    program = build(tmp_path, source=SOURCE.with_name("sycl_refused.cpp"))
+    for back_end in "opencl", "level_zero":
+        status, output = replace(gpu, driver="current").run(
+            program, ONEAPI_DEVICE_SELECTOR=f"{back_end}:gpu")
+        assert status == 1 and re.search("error: .*Asm", output), output
