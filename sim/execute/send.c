@@ -175,7 +175,7 @@ void sim_run_send(struct thread *thread, const struct op *op, uint32_t lanes)
     if (sim_undefined_predicate(thread, op) & sim_unmasked_lanes(thread, op))
         sim_report(thread, "unwritten", "the message's predicate depends on an unwritten register");
     if (thread->sim->platform->sends_spoil_idle_lanes && thread->sim->options.strict &&
-        !op->inst.no_mask)
+        !thread->sim->options.unchecked && !op->inst.no_mask)
         spoil_result(thread, &op->inst);
     if (!lanes)
         return;

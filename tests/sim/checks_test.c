@@ -171,6 +171,9 @@ TEST(a_load_on_xe_lpg_spoils_the_other_lanes)
     expect_rule(&rig, program, "unwritten");
     rig.device = "dg2";
     expect_clean(&rig, program);
+    rig.device = "mtl";
+    rig.options.unchecked = true;
+    expect_clean(&rig, program);
 }
 
 TEST(addresses_are_aligned)
