@@ -10,6 +10,12 @@ check-litmus: test-runtime
 	@set -e; for device in $(LITMUS_DEVICES); do for compiler in driver spvgen; do \
 		tests/litmus/run --device $$device --compiler $$compiler; \
 	done; done
+	@set -e; for device in $(filter dg2 mtl bmg ptl,$(LITMUS_DEVICES)); do \
+		for policy in write-bypass uncached write-back; do for compiler in driver spvgen; do \
+			tests/litmus/run --device $$device --compiler $$compiler --l1-policy $$policy \
+				--seeds 1 $(LITMUS_SAMPLE); \
+		done; done; \
+	done
 
 check-litmus-sample: test-runtime
 	@set -e; for device in skl tgllp dg2 mtl bmg ptl; do \
