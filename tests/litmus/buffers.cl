@@ -115,13 +115,17 @@ kernel void NAME(PARAMETERS)
 
     PROLOGUE;
     STORE(marks + ME, ME + 1);
-    if (atomic_fetch_add_explicit(flags, 1, UPDATE_ORDER, SCOPE) != EVERYONE - 1)
-        return;
-    for (int round = 0; round < 8; round++) {
-        seen[0] = 0;
-        for (int i = 0; i < EVERYONE; i++)
-            seen[0] += LOAD(marks + i);
+    if (atomic_fetch_add_explicit(flags, 1, UPDATE_ORDER, SCOPE) == EVERYONE - 1) {
+        for (int round = 0; round < 8; round++) {
+            seen[0] = 0;
+            for (int i = 0; i < EVERYONE; i++)
+                seen[0] += LOAD(marks + i);
+        }
+        STORE(flags, -1);
     }
+    /* On some devices a thread ends with a fence, so where all run at once, none ends too soon. */
+    while (alternates && sub_group_any(LOAD(flags) != -1))
+        ;
 }
 #endif
 

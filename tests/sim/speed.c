@@ -50,8 +50,7 @@ int main(void)
         measure("checks off", (struct sim_options){.unchecked = true}) &&
         measure("checks on", (struct sim_options){0}) &&
         measure("checks on, with caches", (struct sim_options){.has_caches = true}) &&
-        measure("those, with cycle estimates",
-                (struct sim_options){.has_caches = true, .estimate_cycles = true});
+        measure("checks on, with cycle estimates", (struct sim_options){.estimate_cycles = true});
 
     return is_clean ? 0 : 1;
 }
