@@ -14,7 +14,7 @@ static const char usage[] =
     "\n"
     "Reports every breach of the rules in docs/hardware-rules.md that the code alone decides.\n"
     "\n"
-    "  --no-strict    leave out the cautious rules that IGC's own code breaks\n"
+    "  --no-strict    leave out the cautious rules that Intel's own code breaks\n"
     "  --disassemble  list the instructions instead\n"
     "\n"
     "Exit status: 0 if all is well, 1 for a breach or a file that cannot be read, 2 for bad "

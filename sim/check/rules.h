@@ -9,7 +9,7 @@ struct sim_rules {
     const struct sim_platform *platform;
     uint32_t grf_count;  /* that the kernel declares */
     uint32_t simd_width; /* of the kernel; 0 if not known */
-    bool strict;         /* also apply the rules that IGC's own code breaks */
+    bool strict;         /* also apply the rules that Intel's own code breaks */
     /* Called for each breach. `rule` is an id such as "R3". */
     void (*report)(void *user, const char *rule, uint32_t address, const struct sim_inst *inst,
                    const char *text);
