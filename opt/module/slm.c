@@ -1,5 +1,10 @@
 /* Lays out a kernel's shared local memory: its variables in first-use order, then the pool of the
- * work-group built-ins, then what the runtime allocates for `local` arguments. */
+ * work-group built-ins, then what the runtime allocates for `local` arguments.
+ *
+ *     kernel @k(%p: local) {           kernel @k(%p: local) slm=32 {
+ *         %v = load i32 local @word        %v = load i32 local 0
+ *         store i32 local %p, %v           %q = offset i32 %p, 32;  store i32 local %q, %v
+ */
 #include "ir/build/rewrite.h"
 #include "opt/id_map.h"
 #include "opt/memory/roots.h"
