@@ -75,7 +75,12 @@ struct ir_copy {
 enum ir_scope { IR_SCOPE_SUB_GROUP, IR_SCOPE_WORK_GROUP, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM };
 enum ir_memory { IR_MEMORY_LOCAL = 1 << 0, IR_MEMORY_GLOBAL = 1 << 1, IR_MEMORY_IMAGE = 1 << 2 };
 
-enum ir_ordering { IR_ORDER_BOTH, IR_ORDER_RELEASE, IR_ORDER_ACQUIRE };
+enum ir_ordering {
+    IR_ORDER_BOTH,
+    IR_ORDER_RELEASE,
+    IR_ORDER_ACQUIRE,
+    IR_ORDER_PROGRAM, /* only that accesses are issued in the program's order */
+};
 
 struct ir_sync {
     uint8_t memories; /* enum ir_memory bits; may be 0 */

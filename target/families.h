@@ -7,24 +7,31 @@
 enum { KIB = 1024 };
 
 /* Only messages with 64-bit addresses have 64-bit atomics on global memory. */
-#define HDC_ATOMICS                                     \
+#define GEN9_ATOMICS                                    \
     .atomics = {[ATOMIC_INTEGER] = {4 | 8, 4},          \
                 [ATOMIC_COMPARE_EXCHANGE] = {4 | 8, 4}, \
                 [ATOMIC_FLOAT_MIN_MAX] = {4, 4}}
 
-#define XE_HPG_ATOMICS                                  \
-    .atomics = {[ATOMIC_INTEGER] = {4 | 8, 4},          \
-                [ATOMIC_COMPARE_EXCHANGE] = {4 | 8, 4}, \
-                [ATOMIC_FLOAT_ADD] = {4, 0},            \
+#define XE_LP_ATOMICS                                           \
+    .atomics = {[ATOMIC_INTEGER] = {2 | 4 | 8, 2 | 4},          \
+                [ATOMIC_COMPARE_EXCHANGE] = {2 | 4 | 8, 2 | 4}, \
                 [ATOMIC_FLOAT_MIN_MAX] = {4, 4}}
 
-#define WIDE_ATOMICS                                        \
-    .atomics = {[ATOMIC_INTEGER] = {4 | 8, 4},              \
-                [ATOMIC_COMPARE_EXCHANGE] = {4 | 8, 4 | 8}, \
-                [ATOMIC_FLOAT_ADD] = {4 | 8, 0},            \
-                [ATOMIC_FLOAT_MIN_MAX] = {4, 4}}
+#define XE_HPG_ATOMICS                                          \
+    .atomics = {[ATOMIC_INTEGER] = {2 | 4 | 8, 2 | 4},          \
+                [ATOMIC_COMPARE_EXCHANGE] = {2 | 4 | 8, 2 | 4}, \
+                [ATOMIC_FLOAT_ADD] = {4, 0},                    \
+                [ATOMIC_FLOAT_MIN_MAX] = {2 | 4, 2 | 4}}
 
-#define XE_OPERATIONS .has_rotate = true, .has_dp4a = true, .has_ternary_immediates = true
+#define WIDE_ATOMICS                                                \
+    .atomics = {[ATOMIC_INTEGER] = {2 | 4 | 8, 2 | 4},              \
+                [ATOMIC_COMPARE_EXCHANGE] = {2 | 4 | 8, 2 | 4 | 8}, \
+                [ATOMIC_FLOAT_ADD] = {4 | 8, 0},                    \
+                [ATOMIC_FLOAT_MIN_MAX] = {2 | 4, 2 | 4}}
+
+#define XE_OPERATIONS                                                                 \
+    .has_data_l1 = true, .has_slm_fence = true, .has_rotate = true, .has_dp4a = true, \
+    .has_ternary_immediates = true
 
 #define LSC_FAMILY                                                                              \
     XE_OPERATIONS, .has_add3 = true, .has_bfn = true, .messages = MESSAGES_LSC, .max_simd = 32, \
@@ -51,8 +58,7 @@ enum { KIB = 1024 };
 
 #define XE_HPG_WORKAROUNDS                                                           \
     (WA_GUARD_NOMASK_SENDS | WA_FLUSH_LARGE_GRF_AT_END | WA_DRAIN_BEFORE_SLM_FENCE | \
-     WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_TILE_FENCE_AT_END |  \
-     WA_NARROW_SCRATCH)
+     WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_NARROW_SCRATCH)
 
 #define WIDE_FAMILY                                                                        \
     LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,       \
@@ -66,7 +72,7 @@ enum { KIB = 1024 };
                  .has_optional_id_rows = true, .has_assert_buffer = true, .inline_data_bytes = 32
 
 static const struct target_family gen9 = {
-    HDC_ATOMICS,
+    GEN9_ATOMICS,
     .name = "Gen9",
     .iga_platform = "9",
     .core_number = 12,
@@ -107,7 +113,7 @@ static const struct target_family gen9 = {
 
 static const struct target_family xe_lp = {
     XE_OPERATIONS,
-    HDC_ATOMICS,
+    XE_LP_ATOMICS,
     .name = "Gen12LP",
     .bank_grfs = 1,
     .bundle_count = 8,
@@ -136,7 +142,7 @@ static const struct target_family xe_lp = {
     .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |
                    WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |
                    WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP |
-                   WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION,
+                   WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION | WA_FENCE_SLM_AT_END,
     .latency = {.alu = 11,
                 .flag = 16,
                 .math = 21,
@@ -152,7 +158,7 @@ static const struct target_family xe_hpg = {
     .name = "Xe-HPG",
     .store_caching = CACHING_WRITE_BACK,
     .workarounds = XE_HPG_WORKAROUNDS | WA_DRAIN_AT_END | WA_NOP_AFTER_END | WA_SERIALISE_INDIRECT |
-                   WA_NAME_CACHE_POLICY | WA_FENCE_NEEDS_FLUSH,
+                   WA_NAME_CACHE_POLICY | WA_FENCE_NEEDS_FLUSH | WA_TILE_FENCE_AT_END,
 };
 
 static const struct target_family xe_lpg = {
@@ -162,7 +168,7 @@ static const struct target_family xe_lpg = {
     .has_fp64 = true,
     .has_unordered_fp64 = true,
     .store_caching = CACHING_L3_ONLY,
-    .workarounds = XE_HPG_WORKAROUNDS | WA_SEND_WRITES_ALL_LANES,
+    .workarounds = XE_HPG_WORKAROUNDS | WA_SEND_WRITES_ALL_LANES | WA_FENCE_SLM_AT_END,
 };
 
 static const struct target_family xe_hpc = {
@@ -177,7 +183,7 @@ static const struct target_family xe_hpc = {
     .grf_modes = {{128, 8, 16}, {256, 4, 32}},
     .workarounds = WA_NOP_AFTER_END | WA_DISTRUST_SOURCE_WAITS | WA_DRAIN_BEFORE_SLM_FENCE |
                    WA_DRAIN_FLOAT_FOR_ADDRESS | WA_MASKED_WAITS_MAY_DROP | WA_BYTE_WRITES_WORD |
-                   WA_FLUSH_BETWEEN_FLOAT_PATHS,
+                   WA_FLUSH_BETWEEN_FLOAT_PATHS | WA_FENCE_SLM_AT_END,
 };
 
 static const struct target_family xe2 = {
@@ -188,7 +194,7 @@ static const struct target_family xe2 = {
     .iga_platform = "2",
     .core_number = 0xc09,
     .grf_modes = {{128, 8, 16}, {256, 4, 32}},
-    .workarounds = WA_SEPARATE_MULTIPLIES | WA_BYTE_WRITES_WORD,
+    .workarounds = WA_SEPARATE_MULTIPLIES | WA_BYTE_WRITES_WORD | WA_FENCE_SLM_AT_END,
 };
 
 static const struct target_family xe3 = {
@@ -205,7 +211,7 @@ static const struct target_family xe3 = {
                   {160, 6, 32},
                   {192, 5, 32},
                   {256, 4, 32}},
-    .workarounds = WA_SEPARATE_MULTIPLIES | WA_BYTE_WRITES_WORD,
+    .workarounds = WA_SEPARATE_MULTIPLIES | WA_BYTE_WRITES_WORD | WA_FENCE_SLM_AT_END,
 };
 
 #endif

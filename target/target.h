@@ -82,6 +82,7 @@ enum target_workaround {
     WA_GUARD_SYNCHRONISATION = 1 << 23,     /* W2 */
     WA_NAME_CACHE_POLICY = 1 << 24,         /* W8 */
     WA_FENCE_NEEDS_FLUSH = 1 << 25,         /* W9 */
+    WA_FENCE_SLM_AT_END = 1 << 26,          /* W3, W27 */
 };
 
 /* Cycles, as IGC's scheduler assumes them. */
@@ -132,8 +133,10 @@ struct target_family {
     bool has_free_float_regions; /* R10 does not apply */
     bool has_fused_eus;
     bool has_images;
-    bool has_message_offsets;  /* M4 */
-    bool has_typed_reads;      /* of every format that can be written (M11) */
+    bool has_message_offsets; /* M4 */
+    bool has_typed_reads;     /* of every format that can be written (M11) */
+    bool has_data_l1;
+    bool has_slm_fence;        /* without one, local memory serves all messages in order */
     bool has_tile_fences;      /* it is one tile, and a fence of wider scope would flush L3 */
     bool goto_jumps_on_false;  /* C3 */
     bool loads_own_payload;    /* P3 */
@@ -174,6 +177,12 @@ static inline bool target_needs(const struct target *target, enum target_workaro
 static inline bool target_has_float_pipe(const struct target_family *family)
 {
     return family->scoreboard >= SCOREBOARD_THREE_PIPES;
+}
+
+/* What becomes of an ordinary store to global memory, given the driver's option or 0. */
+static inline enum target_caching target_store_caching(const struct target *target, uint8_t option)
+{
+    return option ? (enum target_caching)option : target->family->store_caching;
 }
 
 static inline bool target_has_atomic(const struct target_family *family, enum target_atomic kind,

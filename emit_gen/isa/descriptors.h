@@ -27,13 +27,6 @@ void gen_describe_lsc(const struct gen_message *message, struct gen_message_layo
 /* The bits of an LSC descriptor that say how it uses the caches. */
 uint32_t gen_lsc_caching(const struct context *ctx, const struct gen_message *message);
 
-/* What becomes of an ordinary store to global memory. */
-static inline enum target_caching gen_store_caching(const struct context *ctx)
-{
-    return ctx->options.store_caching ? (enum target_caching)ctx->options.store_caching
-                                      : ctx->target->family->store_caching;
-}
-
 /* The registers are GRF numbers. */
 struct gen_inst *gen_emit_send(struct gen_code *code, const struct gen_message_layout *layout,
                                uint32_t result_grf, uint32_t src0_grf, uint32_t src1_grf);

@@ -7,6 +7,7 @@ enum dc0_type { DC0_DWORD_ALIGNED_BLOCK_READ = 1, DC0_BYTE_READ = 4, DC0_BYTE_WR
 enum dc1_type {
     DC1_UNTYPED_READ = 0x01,
     DC1_ATOMIC = 0x02,
+    DC1_WORD_ATOMIC = 0x03,
     DC1_MEDIA_READ = 0x04,
     DC1_TYPED_READ = 0x05,
     DC1_UNTYPED_WRITE = 0x09,
@@ -15,6 +16,7 @@ enum dc1_type {
     DC1_A64_READ = 0x10,
     DC1_A64_UNTYPED_READ = 0x11,
     DC1_A64_ATOMIC = 0x12,
+    DC1_A64_WORD_ATOMIC = 0x13,
     DC1_A64_BLOCK_READ = 0x14,
     DC1_A64_BLOCK_WRITE = 0x15,
     DC1_A64_UNTYPED_WRITE = 0x19,
@@ -62,13 +64,19 @@ static void describe_atomic(const struct gen_message *message, struct gen_messag
         [GEN_ATOMIC_FMIN] = 2,
     };
     const uint32_t controls = operations[message->atomic] | (uint32_t)message->wants_result << 5;
-    const bool is_float = gen_is_float_atomic(message);
+    const bool is_float = gen_is_float_atomic(message), is_word = message->element_bytes == 2;
 
     if (message->space == GEN_SPACE_A64)
-        set(layout, GEN_SFID_DC1, is_float ? DC1_A64_FLOAT_ATOMIC : DC1_A64_ATOMIC,
+        set(layout, GEN_SFID_DC1,
+            is_float  ? DC1_A64_FLOAT_ATOMIC
+            : is_word ? DC1_A64_WORD_ATOMIC
+                      : DC1_A64_ATOMIC,
             controls | (uint32_t)(message->element_bytes == 8) << 4);
     else
-        set(layout, GEN_SFID_DC1, is_float ? DC1_FLOAT_ATOMIC : DC1_ATOMIC,
+        set(layout, GEN_SFID_DC1,
+            is_float  ? DC1_FLOAT_ATOMIC
+            : is_word ? DC1_WORD_ATOMIC
+                      : DC1_ATOMIC,
             controls | (uint32_t)(message->lanes <= 8) << 4);
 }
 

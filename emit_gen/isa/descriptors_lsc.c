@@ -72,7 +72,7 @@ static enum target_caching caching(const struct context *ctx, const struct gen_m
     if (!target_needs(ctx->target, WA_NAME_CACHE_POLICY))
         return CACHING_DEFAULT;
     if (!is_load)
-        return gen_store_caching(ctx);
+        return target_store_caching(ctx->target, ctx->options.store_caching);
     return ctx->options.load_caching ? (enum target_caching)ctx->options.load_caching
                                      : CACHING_BOTH;
 }

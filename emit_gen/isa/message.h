@@ -75,6 +75,7 @@ struct gen_message {
     bool is_block;
     bool is_unaligned; /* one element of 2 or 4 bytes */
     bool wants_result; /* of an atomic */
+    bool is_awaited;   /* nothing may overtake it, in whatever unit */
     bool is_uncached;  /* volatile: go past L1, which is not coherent */
     int32_t offset;    /* added to each address; see gen_message_takes_offset */
 };

@@ -135,6 +135,8 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
                                              grf_of(lowering, src0), grf_of(lowering, src1));
 
     inst->channel_offset = (uint8_t)lane;
+    if (send->message.is_awaited)
+        scalar1(lowering, GEN_MOV, gen_null(GEN_UD), gen_scalar(GEN_UD, dst));
     if (dst != 0 && dst == free_byte)
         stage(lowering, send, send->result, lane, dst);
     return &vector_last(&lowering->code->insts);

@@ -77,66 +77,70 @@ static void start_fence(struct gen_code *code, enum gen_shared_function function
 static uint32_t device_fence(const struct gen_code *code, enum lsc_flush flush)
 {
     if (flush == LSC_NO_FLUSH && target_needs(code->ctx->target, WA_FENCE_NEEDS_FLUSH))
-        flush = LSC_EMPTY_FLUSH;
+        flush = LSC_INVALIDATE;
     return LSC_FENCE | (code->family->has_tile_fences ? LSC_TILE : LSC_GPU) | (uint32_t)flush;
 }
 
 /* A work-group shares one L1. The others see a store once it has left that. */
 static uint32_t global_fence(const struct gen_code *code, uint32_t effects)
 {
+    const enum target_caching stores =
+        target_store_caching(code->ctx->target, code->ctx->options.store_caching);
+
     if (effects == 0)
         return LSC_FENCE;
-    if ((effects & GEN_FENCE_RELEASES) && gen_store_caching(code->ctx) == CACHING_WRITE_BACK)
+    if ((effects & GEN_FENCE_RELEASES) && stores == CACHING_WRITE_BACK)
         return device_fence(code, LSC_EVICT);
     return device_fence(code, effects & GEN_FENCE_ACQUIRES ? LSC_INVALIDATE : LSC_NO_FLUSH);
 }
 
-static void start_lsc_fences(struct gen_code *code, uint32_t memories, uint32_t effects,
-                             uint32_t temp_grf)
+/* The sampler is flushed where it reads what the kernel writes (M11, M12). */
+static void start_image_fence(struct gen_code *code, uint32_t result_grf)
 {
-    if (memories & GEN_MEMORY_GLOBAL)
-        start_fence(code, GEN_SFID_UGM, global_fence(code, effects), temp_grf);
-    if (memories & GEN_MEMORY_IMAGE) /* M12 */
-        start_fence(code, GEN_SFID_TGM, device_fence(code, LSC_EVICT), temp_grf);
-    if (memories & GEN_MEMORY_SLM)
-        start_fence(code, GEN_SFID_SLM, LSC_FENCE, temp_grf);
+    const struct target_family *family = code->family;
+
+    if (family->messages == MESSAGES_LSC)
+        start_fence(code, GEN_SFID_TGM, device_fence(code, LSC_EVICT), result_grf);
+    else
+        start_fence(code, GEN_SFID_DC0,
+                    HDC_FENCE | (family->has_data_l1 ? HDC_FLUSH_L1 : HDC_FLUSH_L3_DATA),
+                    result_grf);
+    if (!family->has_typed_reads)
+        start_fence(code, GEN_SFID_SAMPLER, FLUSH_SAMPLER, result_grf);
 }
 
-/* Gen9 has no L1 for data, and one fence for all memories. Gen12LP's L1 holds no stores. */
-static void start_hdc_fences(struct gen_code *code, uint32_t memories, uint32_t effects,
-                             uint32_t temp_grf)
+static void start_slm_fence(struct gen_code *code, uint32_t result_grf)
 {
-    const bool has_images = memories & GEN_MEMORY_IMAGE;
+    if (code->family->messages == MESSAGES_LSC)
+        start_fence(code, GEN_SFID_SLM, LSC_FENCE, result_grf);
+    else
+        start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, result_grf);
+}
 
-    if (code->family->encoding == ENCODING_GEN9) {
-        start_fence(code, GEN_SFID_DC0, HDC_FENCE | (has_images ? HDC_FLUSH_L3_DATA : 0), temp_grf);
-        return;
-    }
-    if (memories & (GEN_MEMORY_GLOBAL | GEN_MEMORY_IMAGE))
-        start_fence(code, GEN_SFID_DC0,
-                    HDC_FENCE | (has_images || (effects & GEN_FENCE_ACQUIRES) ? HDC_FLUSH_L1 : 0),
-                    temp_grf);
-    if (memories & GEN_MEMORY_SLM)
-        start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, temp_grf);
+/* Gen12LP's L1 holds no stores. */
+static void start_global_fence(struct gen_code *code, uint32_t effects, uint32_t result_grf)
+{
+    const bool empties_l1 = code->family->has_data_l1 && (effects & GEN_FENCE_ACQUIRES);
+
+    if (code->family->messages == MESSAGES_LSC)
+        start_fence(code, GEN_SFID_UGM, global_fence(code, effects), result_grf);
+    else
+        start_fence(code, GEN_SFID_DC0, HDC_FENCE | (empties_l1 ? HDC_FLUSH_L1 : 0), result_grf);
 }
 
 /* Fences that share a result register wait for one another. */
 void gen_emit_fence(struct gen_code *code, uint32_t memories, uint32_t effects, uint32_t temp_grf)
 {
-    const struct target_family *family = code->family;
+    const uint32_t first = code->insts.count;
 
-    if (!family->has_images)
-        memories &= ~(uint32_t)GEN_MEMORY_IMAGE;
-    /* Gen9's SLM serves messages in order, so IGC sends none. */
-    if (memories == 0 || (memories == GEN_MEMORY_SLM && family->encoding == ENCODING_GEN9))
-        return;
-    if (family->messages == MESSAGES_HDC)
-        start_hdc_fences(code, memories, effects, temp_grf);
-    else
-        start_lsc_fences(code, memories, effects, temp_grf);
-    if ((memories & GEN_MEMORY_IMAGE) && !family->has_typed_reads) /* M11 */
-        start_fence(code, GEN_SFID_SAMPLER, FLUSH_SAMPLER, temp_grf);
-    move(code, 8, gen_null(GEN_UD), whole(code, temp_grf));
+    if ((memories & GEN_MEMORY_IMAGE) && code->family->has_images)
+        start_image_fence(code, temp_grf);
+    if ((memories & GEN_MEMORY_SLM) && code->family->has_slm_fence)
+        start_slm_fence(code, temp_grf);
+    if (memories & GEN_MEMORY_GLOBAL)
+        start_global_fence(code, effects, temp_grf);
+    if (code->insts.count != first)
+        move(code, 8, gen_null(GEN_UD), whole(code, temp_grf));
 }
 
 /* M7. */
@@ -179,8 +183,8 @@ void gen_emit_thread_end(struct gen_code *code, uint32_t written_memories)
 
     if (target_needs(target, WA_FENCE_WRITES_AT_END) && wrote_global)
         start_fence(code, GEN_SFID_DC0, HDC_FENCE, last_grf - 1);
-    if (target_needs(target, WA_FENCE_WRITES_AT_END) && (written_memories & GEN_MEMORY_SLM))
-        start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, last_grf - 2);
+    if (target_needs(target, WA_FENCE_SLM_AT_END) && (written_memories & GEN_MEMORY_SLM))
+        start_slm_fence(code, last_grf - 2);
     if (target_needs(target, WA_TILE_FENCE_AT_END) && wrote_global)
         start_fence(code, GEN_SFID_UGM, LSC_FENCE | LSC_TILE | LSC_EMPTY_FLUSH, last_grf - 1);
     copy_r0(code, last_grf);

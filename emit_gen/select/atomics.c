@@ -61,6 +61,24 @@ static struct mir_operand ranks_in(struct selector *selector, struct mir_operand
     return ranks;
 }
 
+/* Returns the old value, if the message has a result. */
+static struct mir_operand emit_for_one_lane(struct selector *selector,
+                                            struct gen_selected_message selected, ir_value address,
+                                            struct mir_operand operand)
+{
+    struct mir_operand operands[3];
+    uint32_t used = 0;
+
+    selected.message.lanes = selected.address_count = selected.data_count = 1;
+    selected.is_uniform = true;
+    if (selected.result_count)
+        operands[used++] = new_block(selector, selector->family->grf_bytes, 0);
+    operands[used++] = uniform_address(selector, &selected.message, address);
+    operands[used++] = operand;
+    emit_message(selector, selected, operands, used, MIR_ORDERED);
+    return operands[0];
+}
+
 /* Memory serves the lanes at one address in turn, so one lane counts for all of them. */
 static void select_counter(struct selector *selector, ir_value value,
                            struct gen_selected_message selected)
@@ -71,24 +89,42 @@ static void select_counter(struct selector *selector, ir_value value,
         immediate(GEN_UW, (uint32_t)inst_of(selector, inst->args[1])->imm.bits);
     const struct mir_operand mask = live_lanes(selector), total = new_block(selector, grf_bytes, 0);
     const struct mir_operand count = step.value == 1 ? total : new_value(selector, GEN_UD, false);
-    struct mir_operand operands[3];
-    uint32_t used = 0;
 
     emit_unary(selector, GEN_CBIT, count, mask);
     if (step.value != 1)
         emit_binary(selector, GEN_MUL, total, count, step);
     selected.message.atomic = GEN_ATOMIC_ADD;
-    selected.message.lanes = selected.address_count = selected.data_count = 1;
-    selected.is_uniform = true;
-    if (selected.result_count)
-        operands[used++] = new_block(selector, grf_bytes, 0);
-    operands[used++] = uniform_address(selector, &selected.message, inst->args[0]);
-    operands[used++] = total;
-    emit_message(selector, selected, operands, used, MIR_ORDERED);
+    const struct mir_operand old = emit_for_one_lane(selector, selected, inst->args[0], total);
+
     if (!selected.result_count)
         return;
     const struct mir_operand ranks = ranks_in(selector, mask);
-    emit_multiply_add(selector, own(selector, value), operands[0], ranks, step);
+    emit_multiply_add(selector, own(selector, value), old, ranks, step);
+}
+
+/* Whether all lanes do the same at one address, and doing it once gives each of them its result. */
+static bool is_done_once(const struct selector *selector, const struct ir_inst *inst,
+                         bool wants_result)
+{
+    const enum ir_atomic atomic = inst->imm.access.atomic;
+    const bool is_load = atomic == IR_ATOMIC_OR && is_constant(selector, inst->args[1], 0);
+    const bool is_store = atomic == IR_ATOMIC_EXCHANGE && !wants_result;
+
+    return (is_load || is_store) && inst->type == IR_I32 &&
+           is_uniform_here(selector, inst->args[0]) && is_uniform_here(selector, inst->args[1]);
+}
+
+static void select_once(struct selector *selector, ir_value value,
+                        struct gen_selected_message selected)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct mir_operand operand = new_block(selector, selector->family->grf_bytes, 0);
+
+    emit_unary(selector, GEN_MOV, operand, typed(use(selector, inst->args[1]), GEN_UD));
+    const struct mir_operand old = emit_for_one_lane(selector, selected, inst->args[0], operand);
+
+    if (selected.result_count)
+        emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), old);
 }
 
 void select_atomic(struct selector *selector, ir_value value)
@@ -110,6 +146,10 @@ void select_atomic(struct selector *selector, ir_value value)
     selected.result_count = message->wants_result;
     if (is_counter(selector, inst)) {
         select_counter(selector, value, selected);
+        return;
+    }
+    if (is_done_once(selector, inst, message->wants_result)) {
+        select_once(selector, value, selected);
         return;
     }
     if (message->wants_result)

@@ -9,6 +9,8 @@ enum { CHANNELS = 4, MAX_COORDINATES = 3 };
 enum { DRIVER_ADDRESSING_MASK = 7, DRIVER_CLAMP_TO_BORDER = 1 };
 
 #define FLOAT_MINUS_ONE 0xbf800000
+#define FLOAT_LEAST_NORMAL 0x00800000
+#define FLOAT_SIGN 0x80000000
 
 struct image_access {
     struct selector *selector;
@@ -109,6 +111,7 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
                         .space = is_bindless ? GEN_SPACE_BINDLESS : GEN_SPACE_TABLE,
                         .element_bytes = block_bytes ? block_bytes : DWORD_BYTES,
                         .is_block = block_bytes != 0,
+                        .is_awaited = kind == GEN_IMAGE_FETCH && !access->is_read_only, /* M11 */
                         .components = count,
                         .channels = channels,
                         .surface = (uint8_t)gen_argument_slot(selector->unit, access->argument),
@@ -304,6 +307,33 @@ static void select_sample(const struct image_access *access, ir_value sampler_va
         emit_sample(access, &sampler, results);
 }
 
+/* Sampling flushes denormals, and a read without a sampler must give the same value. */
+static void emit_flushed_read(const struct image_access *access, enum gen_access kind,
+                              const struct mir_operand *coordinates,
+                              const struct mir_operand *results)
+{
+    struct selector *selector = access->selector;
+    struct mir_operand texels[CHANNELS];
+
+    for (uint32_t i = 0; i < CHANNELS; i++)
+        texels[i] =
+            results[i].kind != MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : results[i];
+    emit_access(access, kind, NULL, coordinates, texels);
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        struct mir_operand magnitude = typed(texels[i], GEN_F);
+        struct predicate is_denormal = {0};
+
+        if (results[i].kind == MIR_UNDEFINED)
+            continue;
+        const struct mir_operand zero =
+            combined(selector, GEN_AND, GEN_NO_CONDITION, texels[i], immediate(GEN_UD, FLOAT_SIGN));
+
+        magnitude.modifiers = GEN_ABSOLUTE;
+        add_test(&is_denormal, GEN_LT, magnitude, immediate(GEN_F, FLOAT_LEAST_NORMAL));
+        emit_choice(selector, &is_denormal, typed(results[i], GEN_UD), zero, texels[i]);
+    }
+}
+
 static void select_image_query(struct selector *selector, ir_value value)
 {
     static const uint8_t kinds[] = {
@@ -365,14 +395,16 @@ void select_image(struct selector *selector, ir_value value)
     /* The sampler sees the kernel's own writes only once a fence has flushed it (M11). */
     const bool is_fetched =
         !access.image.block_bytes && (access.is_read_only || !selector->family->has_typed_reads);
+    const enum gen_access kind = op == IR_IMAGE_WRITE ? GEN_IMAGE_STORE
+                                 : is_fetched         ? GEN_IMAGE_FETCH
+                                                      : GEN_IMAGE_LOAD;
 
     for (uint32_t i = 0; i < access.image.coordinates; i++)
         coordinates[i] = given_coordinate(&access, i);
     if (op == IR_IMAGE_WRITE)
         selector->unit->written_memories |= GEN_MEMORY_IMAGE;
-    emit_access(&access,
-                op == IR_IMAGE_WRITE ? GEN_IMAGE_STORE
-                : is_fetched         ? GEN_IMAGE_FETCH
-                                     : GEN_IMAGE_LOAD,
-                NULL, coordinates, texels);
+    if (op == IR_IMAGE_READ && !access.image.has_integers && !access.image.block_bytes)
+        emit_flushed_read(&access, kind, coordinates, texels);
+    else
+        emit_access(&access, kind, NULL, coordinates, texels);
 }

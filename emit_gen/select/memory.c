@@ -262,7 +262,7 @@ void select_synchronisation(struct selector *selector, ir_value value)
          (struct mir_inst){.op = MIR_FENCE,
                            .function = (uint8_t)effects,
                            .flags = MIR_ORDERED,
-                           .detail = memories},
+                           .detail = sync.order == IR_ORDER_PROGRAM ? 0 : memories},
          NULL, 0);
     if (inst->op == IR_BARRIER) {
         selector->unit->kernel.has_barrier = true;

@@ -59,63 +59,10 @@ static ir_value emit_update(struct ir_builder *builder, struct spirv_place place
     return ir_emit(builder, inst);
 }
 
-static ir_value apply_update(struct ir_builder *builder, ir_value old, struct update update)
-{
-    static const uint8_t ops[] = {
-        [IR_ATOMIC_ADD] = IR_ADD,   [IR_ATOMIC_SUB] = IR_SUB,   [IR_ATOMIC_SMIN] = IR_SMIN,
-        [IR_ATOMIC_SMAX] = IR_SMAX, [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_UMAX] = IR_UMAX,
-        [IR_ATOMIC_AND] = IR_AND,   [IR_ATOMIC_OR] = IR_OR,     [IR_ATOMIC_XOR] = IR_XOR,
-        [IR_ATOMIC_FADD] = IR_FADD, [IR_ATOMIC_FMIN] = IR_FMIN, [IR_ATOMIC_FMAX] = IR_FMAX,
-    };
-
-    if (update.kind == IR_ATOMIC_EXCHANGE)
-        return update.value;
-    if (update.kind == IR_ATOMIC_COMPARE_EXCHANGE)
-        return spirv_select(builder, ir_binary(builder, IR_EQ, old, update.comparand), update.value,
-                            old);
-    return ir_binary(builder, ops[update.kind], old, update.value);
-}
-
-/* Updates 8 or 16 bits by exchanging the word that holds them until that succeeds. */
-static ir_value emit_narrow_update(struct ir_builder *builder, struct spirv_place place,
-                                   struct update update)
-{
-    const enum ir_type type = spirv_ir_type(builder, update.value);
-    const ir_value byte = ir_binary_const(builder, IR_AND, place.address, 3);
-    const ir_value shift =
-        ir_binary_const(builder, IR_SHL, ir_resize(builder, IR_I32, byte, false), 3);
-    const ir_value mask = ir_binary(
-        builder, IR_SHL, spirv_i32(builder, (uint32_t)low_mask(ir_type_bits(type))), shift);
-    const ir_value back =
-        ir_binary(builder, IR_SUB, ir_const(builder, ir_pointer_type(place.space), 0), byte);
-    ir_value guess;
-
-    place.address = ir_binary(builder, IR_OFFSET, place.address, back);
-    place.alignment = 4;
-    spirv_load_components(builder, place, IR_I32, 1, &guess);
-
-    const struct spirv_loop loop = spirv_begin_loop(builder, guess, IR_NONE);
-    const ir_value old_bits = ir_convert(builder, IR_TRUNC, ir_integer_type(ir_type_bytes(type)),
-                                         ir_binary(builder, IR_LSHR, loop.counter, shift));
-    const ir_value old = ir_convert(builder, IR_BITCAST, type, old_bits);
-    const ir_value bits = ir_resize(
-        builder, IR_I32, spirv_to_bits(builder, apply_update(builder, old, update)), false);
-    const ir_value word =
-        spirv_merge_bits(builder, mask, ir_binary(builder, IR_SHL, bits, shift), loop.counter);
-    const ir_value found = emit_update(
-        builder, place, (struct update){IR_ATOMIC_COMPARE_EXCHANGE, word, loop.counter});
-
-    spirv_loop_while(builder, &loop, ir_binary(builder, IR_NE, found, loop.counter));
-    spirv_end_loop(builder, &loop, found, IR_NONE);
-    return old;
-}
-
 static ir_value update_memory(struct spirv_reader *reader, struct spirv_place place,
                               struct update update)
 {
     spirv_check_writable(reader, place);
-    if (ir_type_bits(ir_type_of(reader->func, update.value)) < 32)
-        return emit_narrow_update(&reader->builder, place, update);
     return emit_update(&reader->builder, place, update);
 }
 

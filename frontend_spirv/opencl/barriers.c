@@ -69,16 +69,19 @@ bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id)
     return scope == SpvScopeWorkgroup;
 }
 
-/* A sub-group is one thread, so it only needs the fence. A split barrier does all its waiting in
- * the second half. */
+/* A sub-group is one thread, so it never waits, and its accesses to one memory stay in order
+ * without a fence. A split barrier does all its waiting in the second half. */
 void spirv_read_barrier(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const uint32_t *last_two = inst.words + inst.word_count - 2;
-    const struct spirv_ordering ordering = spirv_read_ordering(reader, last_two[0], last_two[1]);
+    struct spirv_ordering ordering = spirv_read_ordering(reader, last_two[0], last_two[1]);
     const bool waits = inst.opcode != SpvOpMemoryBarrier &&
                        inst.opcode != SpvOpControlBarrierArriveINTEL &&
                        spirv_is_work_group_scope(reader, inst.words[1]);
 
+    if (inst.opcode == SpvOpControlBarrier && !waits && ordering.sync.scope == IR_SCOPE_SUB_GROUP &&
+        !(ordering.sync.memories & IR_MEMORY_IMAGE))
+        ordering.sync.order = IR_ORDER_PROGRAM;
     spirv_emit_sync(&reader->builder, waits ? IR_BARRIER : IR_FENCE, ordering.sync);
 }
 

@@ -141,6 +141,7 @@ static ir_value update_under_lock(struct ir_builder *builder, const struct ir_in
 
     emit_sync(builder, IR_FENCE);
     emit_atomic(builder, IR_SPACE_LOCAL, IR_ATOMIC_EXCHANGE, lock, zero, IR_NONE);
+    emit_sync(builder, IR_FENCE);
     opt_end_if(builder, after);
 
     const ir_value nothing = ir_const(builder, inst->type, 0);

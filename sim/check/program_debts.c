@@ -52,6 +52,10 @@ static void judge_end_of_thread(const struct sim_program *program, uint32_t inde
         sim_forbid(&s, debts & SIM_OWES_ACC_CLEAR, "W4",
                    "the thread ends without clearing the accumulator");
     }
+    sim_forbid(&s,
+               program->rules.strict && s.family >= SIM_XE_HPG && !sim_is_dg2(s.platform) &&
+                   ((debts & SIM_OWES_SLM_FENCE) || fence_in_flight(program, state)),
+               "W27", "the thread ends without awaiting a fence after its writes to local memory");
     sim_forbid(&s, sim_is_dg2(s.platform) && unfenced, "W8",
                "the thread ends without awaiting a fence after its writes");
     sim_forbid(&s,
@@ -60,6 +64,24 @@ static void judge_end_of_thread(const struct sim_program *program, uint32_t inde
                "W10", "the thread ends without flushing the operand cache");
     sim_forbid(&s, s.family == SIM_GEN9 && (debts & flag_debts(SIM_ARF_FLAGS)), "W21",
                "the thread ends with a flag written but not read");
+}
+
+/* The sampler and the data port are separate queues, so the write could come first. */
+static void judge_store(const struct sim_program *program, uint32_t index,
+                        const struct sim_state *state)
+{
+    enum { SURFACE_MASK = 0xFF };
+    const struct sim_subject s = sim_step_subject(program, index);
+
+    for (uint32_t i = 0; i < state->count; i++) {
+        const struct sim_step *read = &program->steps[state->facts[i].step];
+
+        sim_forbid(&s,
+                   state->facts[i].kind == SIM_FACT_WRITING && read->message.known &&
+                       read->message.kind == SIM_MSG_SAMPLER &&
+                       ((read->inst.send.desc ^ s.inst->send.desc) & SURFACE_MASK) == 0,
+                   "M11", "the image is written while the sampler may have yet to read it");
+    }
 }
 
 static bool clears_accumulator(const struct sim_inst *inst)
@@ -77,6 +99,10 @@ void sim_step_debts(const struct sim_program *program, uint32_t index, struct si
 
     if (judging && inst->send.end_of_thread)
         judge_end_of_thread(program, index, state);
+    if (judging && step->message.known && step->message.kind == SIM_MSG_STORE &&
+        step->message.space == SIM_SPACE_BINDING_TABLE &&
+        program->rules.platform->family == SIM_GEN12LP)
+        judge_store(program, index, state);
     if (step->arf_writes & SIM_ARF_ADDRESS) {
         const struct sim_subject s = sim_step_subject(program, index);
 
