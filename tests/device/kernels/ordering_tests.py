@@ -29,7 +29,8 @@ def atomic_loads_and_stores_of_each_type() -> None:
                     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
                     out[l] = atomic_load_explicit(cells + (l ^ 1), memory_order_acquire, {scope});
                     if (l & 1)
-                        out[l] += atomic_load_explicit(cells + {SIZE}, memory_order_relaxed, {scope});
+                        out[l] += atomic_load_explicit(cells + {SIZE}, memory_order_relaxed,
+                                                       {scope});
                 }}""")), SIZE, SIZE, out, values)
             expect(out[:SIZE], [values[i ^ 1] + i % 2 * values[5] for i in range(SIZE)],
                    f"{space} {kind}")
@@ -41,9 +42,10 @@ def narrow_atomics_leave_their_neighbours_alone() -> None:
     for kind, dtype in {"char": np.int8, "short": np.int16}.items():
         for space in SCOPES:
             values, out = (np.array(INPUTS) - 500).astype(dtype), np.zeros(SIZE + 4, dtype)
-            launch(build(translate("".join(
+            declarations = "".join(
                 f"{kind} __attribute__((overloadable)) __spirv_Atomic{name}("
-                f"{space} {kind} *, int, int, {kind});" for name in ("IAdd", "SMin", "Exchange")) + f"""
+                f"{space} {kind} *, int, int, {kind});" for name in ("IAdd", "SMin", "Exchange"))
+            launch(build(translate(f"""{declarations}
                 kernel void TEST(global {kind} *out, global {kind} *in) {{
                     int l = get_local_id(0);
                     local {kind} pool[{SIZE + 4}] __attribute__((aligned(4)));
