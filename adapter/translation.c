@@ -19,6 +19,7 @@ struct translation {
     struct cif_object object;
     char device[DEVICE_NAME_BYTES];
     uint64_t code_type;
+    bool is_old_driver; /* it gives no IP version, and has no assert buffer */
 };
 
 /* Later versions of each method add arguments for tracing and profiling, which are not read. */
@@ -79,12 +80,26 @@ static void deliver(struct output *output, const void *code, size_t size)
         log_error(output, spvgen_status_name(SPVGEN_OUT_OF_MEMORY));
 }
 
-static void compile(spvgen_request request, struct cif_object *options,
-                    struct cif_object *internal_options, struct output *output)
+/* Only Level Zero has an assert buffer, and only OpenCL states a version. */
+static const char *own_options(const struct translation *translation,
+                               struct cif_object *internal_options)
+{
+    char *given = join_options("", internal_options, "");
+    const bool is_opencl = given != NULL && strstr(given, "-ocl-version=") != NULL;
+
+    free(given);
+    return is_opencl || translation->is_old_driver ? AS_IGC "-spvgen-no-assert-buffer "
+                                                   : AS_IGC "-spvgen-assert-buffer ";
+}
+
+static void compile(const struct translation *translation, spvgen_request request,
+                    struct cif_object *options, struct cif_object *internal_options,
+                    struct output *output)
 {
     const char *added = getenv(OPTIONS_VARIABLE);
     char *public_text = join_options("", options, "");
-    char *internal_text = join_options(AS_IGC, internal_options, added != NULL ? added : "");
+    char *internal_text = join_options(own_options(translation, internal_options), internal_options,
+                                       added != NULL ? added : "");
     spvgen_result *result = NULL;
     spvgen_status status = SPVGEN_OUT_OF_MEMORY;
     size_t size = 0;
@@ -130,7 +145,7 @@ static struct output *translate_specialized(struct cif_object *self, uint64_t ve
     if (error != NULL)
         log_error(output, error);
     else if (translation->code_type == CIF_CODE_BINARY)
-        compile(request, options, internal_options, output);
+        compile(translation, request, options, internal_options, output);
     else /* A library: its modules stay as they are until the final link. */
         deliver(output, code.data, code.size);
     inputs_free(&inputs);
@@ -217,6 +232,7 @@ struct cif_object *translation_create(uint64_t version, const struct platform *p
     if (translation == NULL)
         return NULL;
     translation->code_type = code_type;
+    translation->is_old_driver = platform->ip_version == 0;
     name_device(platform, translation->device);
     return &translation->object;
 }

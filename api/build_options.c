@@ -15,6 +15,7 @@ enum action {
     UNSAFE_MATH,
     RELAXED_MATH,
     OPTIMISATION_LEVEL,
+    ASSERT_ROUTE,
     GRF_MODE,
     KERNEL_GRF_MODE,
     GRF_COUNT,
@@ -31,7 +32,7 @@ struct option {
     const char *name;
     enum action action;
     bool takes_value; /* after '=', or as the next word */
-    uint32_t detail;  /* a member's offset in struct options, or a GRF mode */
+    uint32_t detail;  /* a member's offset in struct options, a GRF mode or a route */
 };
 
 #define FLAG(name, member)                                      \
@@ -128,6 +129,8 @@ static const struct option own_options[] = {
     FLAG("keep-going", keep_going),
     FLAG("keep-stack-call-linkage", keep_stack_call_linkage),
     FLAG("embed-module", embed_module),
+    {"assert-buffer", ASSERT_ROUTE, false, ASSERTS_TO_BUFFER},
+    {"no-assert-buffer", ASSERT_ROUTE, false, ASSERTS_TO_PRINTF},
     VALUE("simd", SIMD_WIDTH),
     VALUE("registers", REGISTER_LIMIT),
     VALUE("stack-size", STACK_SIZE),
@@ -370,6 +373,7 @@ static void apply_option(struct context *ctx, const struct option *option, const
     case OPTIMISATION_LEVEL:
         options->no_optimise = strcmp(value, "0") == 0 || strcmp(value, "O0") == 0;
         break;
+    case ASSERT_ROUTE: options->assert_route = (enum assert_route)option->detail; break;
     case GRF_MODE: options->grf_mode = (enum grf_mode)option->detail; break;
     case KERNEL_GRF_MODE:
         vector_push(&ctx->module, &parsed->kernel_grf_modes,

@@ -9,6 +9,8 @@ enum function_control { CALLS_DEFAULT, CALLS_INLINE, CALLS_SUBROUTINE, CALLS_STA
 
 enum grf_mode { GRF_DEFAULT, GRF_REGULAR, GRF_LARGE, GRF_AUTOMATIC };
 
+enum assert_route { ASSERTS_DEFAULT, ASSERTS_TO_BUFFER, ASSERTS_TO_PRINTF };
+
 struct kernel_grf_mode {
     const char *name_part; /* applies to each kernel whose name contains it; the last match wins */
     enum grf_mode mode;
@@ -25,6 +27,7 @@ struct options {
     uint32_t stack_bytes;    /* per work-item, for recursion and indirect calls; 0: the default */
     enum function_control function_control;
     enum grf_mode grf_mode;
+    enum assert_route assert_route;
     uint8_t load_caching, store_caching; /* enum target_caching; 0: the device's usual one */
 
     bool no_optimise;

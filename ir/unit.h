@@ -55,7 +55,9 @@ enum ir_assert_cause { IR_ASSERT_FAILED = 1, IR_ASSERT_STACK_OVERFLOW };
 /* Debian 12's driver refuses a binary that asks for the buffer, and OpenCL leaves it null. */
 static inline bool ir_has_assert_buffer(const struct context *ctx)
 {
-    return ctx->target->family->has_assert_buffer;
+    if (ctx->options.assert_route == ASSERTS_DEFAULT)
+        return ctx->target->family->has_assert_buffer;
+    return ctx->options.assert_route == ASSERTS_TO_BUFFER;
 }
 
 /* Of IR_CLASS_COMPOUND. */
