@@ -289,11 +289,17 @@ void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum
                        bool is_ordered);
 void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst);
 
-/* ---- groups.c, shuffles.c, collectives.c, group_memory.c ---- */
+/* ---- groups.c, shuffles.c, collectives.c, group_imports.c, group_memory.c ---- */
 
 void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst);
-/* Returns 0 for a cluster that holds every lane. */
-uint32_t spirv_cluster_size(struct spirv_reader *reader, uint32_t id);
+ir_value spirv_cluster_size(struct spirv_reader *reader, uint32_t id);
+/* The result is the operand at word `at`, as lane `source` has it. Returns its scalars. */
+ir_value *spirv_shuffle_operand(struct spirv_reader *reader, struct spirv_inst inst, uint32_t at,
+                                ir_value source);
+/* Returns false if `name`, which follows "intel_sub_group_", is unknown. `parameters` are mangled.
+ */
+bool spirv_call_intel_sub_group(struct spirv_reader *reader, struct spirv_inst inst,
+                                const char *name, const char *parameters);
 void spirv_check_lane_type(const struct spirv_reader *reader, const struct spirv_type *type);
 /* The type of what a block access reads, or of its last operand if it writes. */
 const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct spirv_inst inst,
@@ -304,6 +310,8 @@ ir_value spirv_first_active_lane(struct ir_builder *builder);
 /* For an operand that should be the same in all lanes. Programs count on IGC taking the first's. */
 ir_value spirv_from_first_lane(struct ir_builder *builder, ir_value value);
 ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct ir_reduction how);
+ir_value spirv_reduce_clusters(struct ir_builder *builder, ir_value value, enum ir_op op,
+                               ir_value size);
 ir_value spirv_reduce_work_group(struct ir_builder *builder, ir_value value,
                                  struct ir_reduction how);
 ir_value spirv_broadcast_in_work_group(struct ir_builder *builder, ir_value value,
@@ -338,7 +346,7 @@ ir_value spirv_query(struct ir_builder *builder, enum ir_query query);
 ir_value spirv_group_size(struct ir_builder *builder);
 /* Masks of lanes, as i32. */
 ir_value spirv_lanes_below(struct ir_builder *builder, ir_value lane, bool is_inclusive);
-ir_value spirv_existing_lanes(struct ir_builder *builder);
+ir_value spirv_all_lanes(struct ir_builder *builder);
 void spirv_read_debug_info(struct spirv_reader *reader, struct spirv_inst inst);
 void spirv_forget_line(struct spirv_reader *reader);
 

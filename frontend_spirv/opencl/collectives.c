@@ -55,32 +55,50 @@ static ir_value identity(struct ir_builder *builder, enum ir_op op, enum ir_type
     }
 }
 
-static ir_value contributes(struct ir_builder *builder, ir_value source, struct ir_reduction how)
+static ir_value contributes(struct ir_builder *builder, ir_value source, struct ir_reduction how,
+                            ir_value cluster)
 {
     const ir_value lane = spirv_query(builder, IR_QUERY_SUB_GROUP_LOCAL_ID);
 
     if (how.scan != IR_SCAN_REDUCE)
         return ir_binary(builder, how.scan == IR_SCAN_INCLUSIVE ? IR_ULE : IR_ULT, source, lane);
-    if (how.cluster)
-        return ir_binary_const(builder, IR_ULT, ir_binary(builder, IR_XOR, source, lane),
-                               how.cluster);
+    if (cluster != IR_NONE)
+        return ir_binary(builder, IR_ULT, ir_binary(builder, IR_XOR, source, lane), cluster);
     return ir_const(builder, IR_BOOL, true);
 }
 
-/* The hardware's reductions take 32 bits, so wider values visit the active lanes one by one. */
+static bool is_float_extreme(enum ir_op op)
+{
+    return op == IR_FMIN || op == IR_FMAX;
+}
+
+/* As with IGC, the extreme of NaNs alone is the identity, unless they fill the sub-group. */
+static ir_value first_total(struct ir_builder *builder, struct ir_reduction how, enum ir_type type,
+                            ir_value active)
+{
+    const ir_value neutral = identity(builder, how.op, type);
+
+    if (!is_float_extreme(how.op) || how.scan != IR_SCAN_REDUCE)
+        return neutral;
+    const ir_value is_full = ir_binary(builder, IR_EQ, active, spirv_all_lanes(builder));
+
+    return spirv_select(builder, is_full, ir_float_const(builder, type, NAN), neutral);
+}
+
+/* Visits the active lanes one by one, for values of 64 bits and clusters of unknown size. */
 static ir_value reduce_in_a_loop(struct ir_builder *builder, ir_value value,
-                                 struct ir_reduction how)
+                                 struct ir_reduction how, ir_value cluster)
 {
     const ir_value active = ir_unary(builder, IR_BALLOT, ir_const(builder, IR_BOOL, true));
-    const struct spirv_loop loop =
-        spirv_begin_loop(builder, active, identity(builder, how.op, spirv_ir_type(builder, value)));
+    const struct spirv_loop loop = spirv_begin_loop(
+        builder, active, first_total(builder, how, spirv_ir_type(builder, value), active));
 
     spirv_loop_while(builder, &loop, ir_binary_const(builder, IR_NE, loop.counter, 0));
     const ir_value source = ir_unary(builder, IR_CTZ, loop.counter);
     const ir_value combined =
         ir_binary(builder, how.op, loop.total, spirv_shuffle(builder, value, source));
     const ir_value total =
-        spirv_select(builder, contributes(builder, source, how), combined, loop.total);
+        spirv_select(builder, contributes(builder, source, how, cluster), combined, loop.total);
     const ir_value rest =
         ir_binary(builder, IR_AND, loop.counter, ir_binary_const(builder, IR_SUB, loop.counter, 1));
 
@@ -93,6 +111,9 @@ static ir_value reduce_word(struct ir_builder *builder, ir_value value, struct i
     struct ir_inst inst = {
         .op = IR_REDUCE, .type = (uint8_t)spirv_ir_type(builder, value), .args = {value}};
 
+    /* IGC's scans start from the identity, against which a NaN loses. */
+    if (is_float_extreme(how.op) && how.scan != IR_SCAN_REDUCE)
+        inst.args[0] = ir_binary(builder, how.op, value, identity(builder, how.op, IR_F32));
     inst.imm.reduction = how;
     return ir_emit(builder, inst);
 }
@@ -106,7 +127,8 @@ ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct i
         return ir_binary_const(builder, IR_NE, reduce_word(builder, to_word(builder, value), how),
                                0);
     if (ir_type_bits(type) == 64)
-        return reduce_in_a_loop(builder, value, how);
+        return reduce_in_a_loop(builder, value, how,
+                                how.cluster ? spirv_i32(builder, how.cluster) : IR_NONE);
     if (ir_type_is_float(type))
         return ir_convert(
             builder, IR_FCONVERT, type,
@@ -118,6 +140,19 @@ ir_value spirv_reduce_lanes(struct ir_builder *builder, ir_value value, struct i
         total = ir_binary(builder, how.op, total,
                           ir_resize(builder, IR_I32, identity(builder, how.op, type), true));
     return ir_resize(builder, type, total, false);
+}
+
+ir_value spirv_reduce_clusters(struct ir_builder *builder, ir_value value, enum ir_op op,
+                               ir_value size)
+{
+    struct ir_reduction how = {.op = (uint8_t)op};
+
+    if (!ir_is_const(builder->func, size))
+        return reduce_in_a_loop(builder, value, how, size);
+    const uint64_t lanes = ir_inst(builder->func, size)->imm.bits;
+
+    how.cluster = lanes < IR_MAX_SIMD_WIDTH ? (uint8_t)lanes : 0;
+    return lanes == 1 ? value : spirv_reduce_lanes(builder, value, how);
 }
 
 static struct spirv_place pool(struct ir_builder *builder, uint32_t count, uint32_t element_bytes)

@@ -32,6 +32,7 @@ static struct group_copy decode_copy(struct spirv_reader *reader, struct spirv_i
     copy.from = spirv_place_of(reader, inst.words[OPERAND_2], alignment);
     copy.count = spirv_integer_operand(reader, inst.words[count_word], IR_I32, false);
     copy.stride = spirv_integer_operand(reader, inst.words[count_word + 1], IR_I64, false);
+    copy.stride = ir_binary_const(&reader->builder, IR_UMAX, copy.stride, 1); /* as with IGC */
     return copy;
 }
 

@@ -1,7 +1,7 @@
 /* The group instructions that vote, broadcast and reduce. Word 3 of each is its scope. */
 #include "frontend_spirv/body/function.h"
 
-enum { SCOPE = OPERAND_0, MAX_LANES = 32, BALLOT_WORDS = 4 };
+enum { SCOPE = OPERAND_0, DIMENSIONS = 3, BALLOT_WORDS = 4 };
 
 void spirv_require_sub_group(struct spirv_reader *reader, struct spirv_inst inst)
 {
@@ -59,24 +59,37 @@ void spirv_read_group_vote(struct spirv_reader *reader, struct spirv_inst inst)
     *spirv_result(reader, type) = is_any ? found : ir_unary(builder, IR_NOT, found);
 }
 
-/* A scalar id is a linear one. */
+/* A scalar id is a linear one, and a pair is in the first plane. */
 static ir_value has_local_id(struct spirv_reader *reader, uint32_t id)
 {
     struct ir_builder *builder = &reader->builder;
     const struct spirv_value local_id = spirv_components(reader, id, TYPE_INT, 0);
+    const uint32_t count = local_id.type->count;
     ir_value matches = ir_const(builder, IR_BOOL, true);
 
-    for (uint32_t i = 0; i < local_id.type->count; i++) {
+    for (uint32_t i = 0; i < (count == 1 ? 1 : DIMENSIONS); i++) {
         const ir_value own =
-            local_id.type->count == 1
-                ? spirv_query(builder, IR_QUERY_LOCAL_LINEAR_ID)
-                : ir_workitem(builder, IR_I32, IR_QUERY_LOCAL_ID, spirv_i32(builder, i));
+            count == 1 ? spirv_query(builder, IR_QUERY_LOCAL_LINEAR_ID)
+                       : ir_workitem(builder, IR_I32, IR_QUERY_LOCAL_ID, spirv_i32(builder, i));
+        const ir_value wanted = i < count ? ir_resize(builder, IR_I32, local_id.scalars[i], false)
+                                          : spirv_i32(builder, 0);
 
-        matches = ir_binary(
-            builder, IR_AND, matches,
-            ir_binary(builder, IR_EQ, own, ir_resize(builder, IR_I32, local_id.scalars[i], false)));
+        matches = ir_binary(builder, IR_AND, matches, ir_binary(builder, IR_EQ, own, wanted));
     }
     return matches;
+}
+
+/* Both broadcasts ask for a uniform id. IGC counts on that only for OpGroupBroadcast. */
+static ir_value source_lane(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct ir_builder *builder = &reader->builder;
+
+    if (inst.opcode == SpvOpGroupNonUniformBroadcastFirst)
+        return spirv_first_active_lane(builder);
+    const struct spirv_value id = spirv_components(reader, inst.words[OPERAND_2], TYPE_INT, 0);
+    const ir_value lane = ir_resize(builder, IR_I32, id.scalars[0], false);
+
+    return inst.opcode == SpvOpGroupBroadcast ? spirv_from_first_lane(builder, lane) : lane;
 }
 
 void spirv_read_group_broadcast(struct spirv_reader *reader, struct spirv_inst inst)
@@ -85,15 +98,10 @@ void spirv_read_group_broadcast(struct spirv_reader *reader, struct spirv_inst i
     const struct spirv_type *type = spirv_result_type(reader, inst);
     const ir_value *values = spirv_typed_operand(reader, inst.words[OPERAND_1], type);
     const bool is_work_group = spans_work_group(reader, inst);
-    ir_value source;
+    const ir_value source =
+        is_work_group ? has_local_id(reader, inst.words[OPERAND_2]) : source_lane(reader, inst);
 
     spirv_check_lane_type(reader, type);
-    if (inst.opcode == SpvOpGroupNonUniformBroadcastFirst)
-        source = spirv_first_active_lane(builder);
-    else if (is_work_group)
-        source = has_local_id(reader, inst.words[OPERAND_2]);
-    else
-        source = spirv_integer_operand(reader, inst.words[OPERAND_2], IR_I32, false);
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++)
@@ -139,34 +147,38 @@ static enum ir_scan read_scan(const struct spirv_reader *reader, uint32_t operat
     }
 }
 
-uint32_t spirv_cluster_size(struct spirv_reader *reader, uint32_t id)
+/* It should be a constant, but IGC takes one that inlining brings. */
+ir_value spirv_cluster_size(struct spirv_reader *reader, uint32_t id)
 {
     uint64_t size;
 
-    if (!spirv_is_known(reader, id, &size) || !is_power_of_two(size))
-        spirv_invalid(reader->module, "the cluster size is not a constant power of two");
-    return size < MAX_LANES ? (uint32_t)size : 0;
+    if (!spirv_is_known(reader, id, &size))
+        return spirv_integer_operand(reader, id, IR_I32, false);
+    if (!is_power_of_two(size))
+        spirv_invalid(reader->module, "the cluster size is not a power of two");
+    return spirv_i32(&reader->builder,
+                     size < IR_MAX_SIMD_WIDTH ? (uint32_t)size : IR_MAX_SIMD_WIDTH);
 }
 
 void spirv_read_group_arithmetic(struct spirv_reader *reader, struct spirv_inst inst)
 {
     enum spirv_type_kind kind;
-    struct ir_reduction how = {.op = (uint8_t)reduction_op(inst.opcode, &kind),
-                               .scan = (uint8_t)read_scan(reader, inst.words[OPERAND_1])};
+    const struct ir_reduction how = {.op = (uint8_t)reduction_op(inst.opcode, &kind),
+                                     .scan = (uint8_t)read_scan(reader, inst.words[OPERAND_1])};
     const struct spirv_type *type = spirv_result_of(reader, inst, kind, 0);
     const ir_value *values = spirv_typed_operand(reader, inst.words[OPERAND_2], type);
     const bool is_work_group = spans_work_group(reader, inst);
+    ir_value cluster = IR_NONE;
 
     if (inst.words[OPERAND_1] == SpvGroupOperationClusteredReduce) {
         spirv_require_sub_group(reader, inst);
-        how.cluster =
-            (uint8_t)spirv_cluster_size(reader, spirv_word(reader->module, inst, OPERAND_3));
+        cluster = spirv_cluster_size(reader, spirv_word(reader->module, inst, OPERAND_3));
     }
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++) {
-        if (how.cluster == 1)
-            results[i] = values[i];
+        if (cluster != IR_NONE)
+            results[i] = spirv_reduce_clusters(&reader->builder, values[i], how.op, cluster);
         else if (is_work_group)
             results[i] = spirv_reduce_work_group(&reader->builder, values[i], how);
         else
@@ -221,23 +233,36 @@ void spirv_read_ballot_bit(struct spirv_reader *reader, struct spirv_inst inst)
         ir_binary_const(builder, IR_NE, bit, 0);
 }
 
-void spirv_read_ballot_count(struct spirv_reader *reader, struct spirv_inst inst)
+/* A ballot has a bit for each lane of the width, even in a partly filled sub-group. */
+static ir_value examine_ballot(struct spirv_reader *reader, struct spirv_inst inst, ir_value ballot)
 {
     struct ir_builder *builder = &reader->builder;
-    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
-    const bool is_count = inst.opcode == SpvOpGroupNonUniformBallotBitCount;
-    const enum ir_scan scan = is_count ? read_scan(reader, inst.words[OPERAND_1]) : IR_SCAN_REDUCE;
+
+    if (inst.opcode == SpvOpGroupNonUniformBallotFindLSB)
+        return ir_unary(builder, IR_CTZ, ballot);
+    if (inst.opcode == SpvOpGroupNonUniformBallotFindMSB) {
+        const ir_value width = spirv_query(builder, IR_QUERY_SUB_GROUP_MAX_SIZE);
+        const ir_value spare =
+            ir_binary(builder, IR_SUB, spirv_i32(builder, IR_MAX_SIMD_WIDTH), width);
+        const ir_value zeros = ir_unary(builder, IR_CLZ, ir_binary(builder, IR_SHL, ballot, spare));
+
+        return ir_binary(builder, IR_SUB, ir_binary_const(builder, IR_SUB, width, 1), zeros);
+    }
+    const enum ir_scan scan = read_scan(reader, inst.words[OPERAND_1]);
     const ir_value lanes =
         scan == IR_SCAN_REDUCE
-            ? spirv_existing_lanes(builder)
+            ? spirv_all_lanes(builder)
             : spirv_lanes_below(builder, spirv_query(builder, IR_QUERY_SUB_GROUP_LOCAL_ID),
                                 scan == IR_SCAN_INCLUSIVE);
-    const ir_value bits =
-        ir_binary(builder, IR_AND, ballot_operand(reader, inst, inst.word_count - 1), lanes);
-    const ir_value answer =
-        inst.opcode == SpvOpGroupNonUniformBallotFindMSB
-            ? ir_binary_const(builder, IR_XOR, ir_unary(builder, IR_CLZ, bits), MAX_LANES - 1)
-            : ir_unary(builder, is_count ? IR_POPCOUNT : IR_CTZ, bits);
 
-    *spirv_result(reader, type) = ir_resize(builder, type->scalar, answer, false);
+    return ir_unary(builder, IR_POPCOUNT, ir_binary(builder, IR_AND, ballot, lanes));
+}
+
+void spirv_read_ballot_count(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 1);
+    const ir_value answer =
+        examine_ballot(reader, inst, ballot_operand(reader, inst, inst.word_count - 1));
+
+    *spirv_result(reader, type) = ir_resize(&reader->builder, type->scalar, answer, false);
 }

@@ -157,6 +157,11 @@ bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, co
         return true;
     if (inst.word_count == CALL_ARGUMENTS)
         return false;
+    const char *operation = parts.identifier;
+
+    if (spirv_skip_prefix(&operation, "intel_sub_group_") &&
+        spirv_call_intel_sub_group(reader, inst, operation, parts.parameters))
+        return true;
     if (is(name, "printf") || is(parts.identifier, "__spirv_ocl_printf"))
         spirv_read_printf(reader, inst, CALL_ARGUMENTS);
     else if (is(name, "__to_global") || is(name, "__to_local") || is(name, "__to_private"))

@@ -63,9 +63,9 @@ ir_value spirv_lanes_below(struct ir_builder *builder, ir_value lane, bool is_in
     return ir_binary_const(builder, IR_SUB, first_above, 1);
 }
 
-ir_value spirv_existing_lanes(struct ir_builder *builder)
+ir_value spirv_all_lanes(struct ir_builder *builder)
 {
-    const ir_value size = spirv_query(builder, IR_QUERY_SUB_GROUP_SIZE);
+    const ir_value size = spirv_query(builder, IR_QUERY_SUB_GROUP_MAX_SIZE);
 
     return spirv_lanes_below(builder, ir_binary_const(builder, IR_SUB, size, 1), true);
 }
@@ -82,7 +82,7 @@ static ir_value lane_mask(struct ir_builder *builder, uint32_t number)
         return below;
     const ir_value above = ir_unary(builder, IR_NOT, below);
 
-    return ir_binary(builder, IR_AND, above, spirv_existing_lanes(builder));
+    return ir_binary(builder, IR_AND, above, spirv_all_lanes(builder));
 }
 
 static bool has_dimension(const struct builtin *builtin)

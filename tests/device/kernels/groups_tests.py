@@ -10,9 +10,9 @@ from support import (GROUP, INPUTS, SIZE, USES_SPVGEN, Array, build, check, expe
 
 # What a work-item gets, from its own position and the values of its sub-group or group.
 Model = Callable[[int, list[Any]], Any]
-TYPES = {"char": np.int8, "ushort": np.uint16, "int": np.int32, "uint": np.uint32,
-         "long": np.int64, "ulong": np.uint64, "half": np.float16, "float": np.float32,
-         "double": np.float64}
+TYPES = {"char": np.int8, "uchar": np.uint8, "short": np.int16, "ushort": np.uint16,
+         "int": np.int32, "uint": np.uint32, "long": np.int64, "ulong": np.uint64,
+         "half": np.float16, "float": np.float32, "double": np.float64}
 PRAGMAS = "".join(f"#pragma OPENCL EXTENSION {name} : enable\n"
                   for name in ("cl_khr_fp16", "cl_khr_subgroups"))
 
