@@ -164,7 +164,7 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
         !spirv_same_type(call.result_type, signature->element))
         spirv_invalid(reader->module, "the call does not match the type of %s",
                       spirv_symbol_name(callee));
-    if (spirv_call_intrinsic(reader, inst, callee))
+    if (spirv_call_intrinsic(reader, inst, callee) || spirv_report_assertion(reader, inst, callee))
         return;
     if (!callee->definition->has_body && strstr(spirv_symbol_name(callee), "printf"))
         spirv_check_usual_operands(reader, inst, CALL_ARGUMENTS);

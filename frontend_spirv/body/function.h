@@ -163,6 +163,9 @@ void spirv_jump(struct spirv_reader *reader, uint32_t block);
 /* Returns the block where both ways meet, for spirv_end_if. Its first predecessor is the skip. */
 ir_block_id spirv_begin_if(struct ir_builder *builder, ir_value condition);
 void spirv_end_if(struct ir_builder *builder, ir_block_id join);
+/* Gives the value of the way that was taken. */
+ir_value spirv_end_if_with(struct ir_builder *builder, ir_block_id join, ir_value if_entered,
+                           ir_value if_skipped);
 
 /* A loop that tests at the top, with a counter and optionally a value that it accumulates. After
  * the loop they hold their last values. */
@@ -248,11 +251,13 @@ bool spirv_read_math_function(struct spirv_reader *reader, struct spirv_inst ins
 /* vloadn, vstoren and their half forms. */
 void spirv_read_vector_access(struct spirv_reader *reader, struct spirv_inst inst);
 
-/* ---- printf.c, printf_strings.c ---- */
+/* ---- printf.c, assertions.c ---- */
 
 void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint32_t format_word);
-/* The address under which the host knows the string. */
-ir_value spirv_host_string(struct spirv_reader *reader, struct spirv_value pointer);
+/* Reports it if the call is to SYCL's handler. Returns whether that replaces the call: without an
+ * assert buffer the module's own handler runs too, since it is what makes the host abort. */
+bool spirv_report_assertion(struct spirv_reader *reader, struct spirv_inst inst,
+                            const struct spirv_symbol *callee);
 
 /* ---- float.c, conversions.c ---- */
 

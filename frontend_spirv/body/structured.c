@@ -16,6 +16,17 @@ void spirv_end_if(struct ir_builder *builder, ir_block_id join)
     ir_enter_block(builder, join);
 }
 
+ir_value spirv_end_if_with(struct ir_builder *builder, ir_block_id join, ir_value if_entered,
+                           ir_value if_skipped)
+{
+    spirv_end_if(builder, join);
+    const ir_value phi = ir_phi(builder, spirv_ir_type(builder, if_entered), 2);
+
+    ir_args(builder->func, phi).items[0] = if_skipped;
+    ir_args(builder->func, phi).items[1] = if_entered;
+    return phi;
+}
+
 ir_value spirv_loop_phi(struct ir_builder *builder, ir_value initial)
 {
     if (initial == IR_NONE)

@@ -1,7 +1,68 @@
 /* The host formats what printf writes but cannot read device memory, so each string is replaced by
  * a copy that the driver keeps on the host. */
-#include "frontend_spirv/body/function.h"
+#include "base/text.h"
+#include "frontend_spirv/opencl/printf.h"
 #include "ir/build/tidy.h"
+
+const char *spirv_initial_text(const struct spirv_symbol *variable, uint64_t offset)
+{
+    const struct spirv_module *module = variable->module;
+    const struct spirv_variable declared = spirv_variable_of(variable);
+    const struct spirv_type *type = declared.type;
+
+    if (!declared.initialiser || module->ids[declared.initialiser].kind != ID_CONSTANT ||
+        ir_pointer_type(declared.pointer_type->space) != IR_I64 || type->kind != TYPE_ARRAY ||
+        type->element->kind != TYPE_INT || type->element->bits != 8 || offset >= type->count)
+        return NULL;
+    const struct spirv_constant *array =
+        &module->constants.items[module->ids[declared.initialiser].index];
+    struct text text = text_new(&module->ctx->scratch);
+
+    for (; array->kind == CONSTANT_COMPOSITE && offset < type->count; offset++) {
+        const struct spirv_constant *part =
+            &module->constants.items[module->ids[array->parts[offset]].index];
+        const char character = (char)(part->kind == CONSTANT_SCALAR ? part->bits : 0);
+
+        if (!character)
+            break;
+        spirv_charge(module, 1);
+        text_append(&text, &character, 1);
+    }
+    return text_string(&text);
+}
+
+static bool is_constant(const struct spirv_symbol *variable)
+{
+    return spirv_variable_of(variable).pointer_type->space == IR_SPACE_CONSTANT ||
+           variable->module->ids[variable->id].decorations & DECORATED_CONSTANT;
+}
+
+const char *spirv_known_text(struct spirv_reader *reader, ir_value pointer, bool must_be_constant)
+{
+    const struct spirv_program *program = reader->module->program;
+    struct ir_relocation address = {0};
+
+    if (!spirv_find_address(reader->func, pointer, &address) || address.is_function)
+        return NULL;
+    const struct spirv_symbol *variable = program->origins.items[address.target].variable;
+
+    if (!variable || (must_be_constant && !is_constant(variable)))
+        return NULL;
+    return spirv_initial_text(variable, (uint64_t)address.addend);
+}
+
+ir_value spirv_host_text(struct spirv_reader *reader, const char *text)
+{
+    const struct ir_global copy = {.space = IR_SPACE_CONSTANT,
+                                   .size_bytes = (uint32_t)strlen(text) + 1,
+                                   .alignment = 1,
+                                   .initialiser =
+                                       (const uint8_t *)spirv_keep_string(reader->ctx, text),
+                                   .is_printf_string = true};
+
+    return ir_leaf(&reader->builder, IR_GLOBAL, IR_I64,
+                   spirv_add_global(reader->module->program, copy, NULL), 0);
+}
 
 static ir_value host_copy(struct ir_builder *builder, struct spirv_program *program,
                           ir_global_id original)
@@ -32,23 +93,12 @@ static ir_func_id string_mapper(struct spirv_program *program)
     return program->string_mapper - 1;
 }
 
-ir_value spirv_host_string(struct spirv_reader *reader, struct spirv_value pointer)
+ir_value spirv_find_host_text(struct spirv_reader *reader, ir_value pointer)
 {
-    struct ir_builder *builder = &reader->builder;
-    struct spirv_program *program = reader->module->program;
-    struct ir_relocation address = {0};
     ir_value found;
 
-    if (pointer.type->space == IR_SPACE_PRIVATE || pointer.type->space == IR_SPACE_LOCAL)
-        spirv_unsupported(reader->module, "printf takes only strings that are constants");
-    if (!spirv_find_address(reader->func, *pointer.scalars, &address) || address.is_function) {
-        ir_call(builder, string_mapper(program), pointer.scalars, &found);
-        return found;
-    }
-    if ((uint64_t)address.addend >= program->ir->globals.items[address.target].size_bytes)
-        spirv_invalid(reader->module, "printf is given a string that lies outside its variable");
-    return ir_binary_const(builder, IR_OFFSET, host_copy(builder, program, address.target),
-                           (uint64_t)address.addend);
+    ir_call(&reader->builder, string_mapper(reader->module->program), &pointer, &found);
+    return found;
 }
 
 static bool may_be_string(const struct spirv_program *program, ir_global_id id)
@@ -66,20 +116,17 @@ static bool may_be_string(const struct spirv_program *program, ir_global_id id)
            (!global->initialiser || global->initialiser[global->size_bytes - 1] == 0);
 }
 
-/* Tries every string of the program. An address in none of them gives an empty string. */
+/* Tries every string of the program. */
 static void build_string_mapper(struct spirv_program *program)
 {
     struct context *ctx = program->ctx;
     struct ir_func *draft = ir_func_new(&ctx->scratch, "draft");
     const uint32_t count = program->ir->globals.count;
-    const struct ir_global empty = {
-        .space = IR_SPACE_CONSTANT, .size_bytes = 1, .alignment = 1, .is_printf_string = true};
     struct ir_builder builder;
 
     ir_builder_init(&builder, ctx, program->ir, draft, true);
     const ir_value pointer = ir_leaf(&builder, IR_PARAM, IR_I64, 0, 0);
-    ir_value found =
-        ir_leaf(&builder, IR_GLOBAL, IR_I64, spirv_add_global(program, empty, NULL), 0);
+    ir_value found = ir_const(&builder, IR_I64, 0);
 
     for (ir_global_id id = 0; id < count; id++) {
         if (!may_be_string(program, id))
