@@ -13,7 +13,7 @@
     AT_LEAST(LoopControlINTEL, 2, loop_control)                 \
     FIXED(LifetimeStart, 3, ignored)                            \
     FIXED(LifetimeStop, 3, ignored)                             \
-    FIXED(AssumeTrueKHR, 2, ignored)                            \
+    FIXED(AssumeTrueKHR, 2, assumption)                         \
     AT_LEAST(AliasDomainDeclINTEL, 2, ignored)                  \
     AT_LEAST(AliasScopeDeclINTEL, 3, ignored)                   \
     AT_LEAST(AliasScopeListDeclINTEL, 2, ignored)               \

@@ -198,3 +198,30 @@ bool spirv_call_builtin(struct spirv_reader *reader, struct spirv_inst inst, con
     read_components(reader, builtin, index, spirv_result_type(reader, inst));
     return true;
 }
+
+/* DPC++ follows each query with the assumption that its answer fits an int. The later uses of an id
+ * from the same block all run after that, so for them it gets a value whose high half is known. */
+void spirv_read_assumption(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    enum { REACH = 32 };
+    struct ir_builder *builder = &reader->builder;
+    const struct ir_inst test =
+        *ir_inst(reader->func, *spirv_operand_of_kind(reader, inst.words[1], TYPE_BOOL).scalars);
+
+    if ((test.op != IR_ULT && test.op != IR_ULE) ||
+        spirv_ir_type(builder, test.args[0]) != IR_I64 ||
+        !ir_is_const(reader->func, test.args[1]) ||
+        ir_inst(reader->func, test.args[1])->imm.bits - (test.op == IR_ULT) > UINT32_MAX)
+        return;
+    const ir_value low = ir_convert(builder, IR_TRUNC, IR_I32, test.args[0]);
+    const ir_value narrowed = ir_convert(builder, IR_ZEXT, IR_I64, low);
+    const uint32_t count = reader->definitions.count;
+
+    for (uint32_t i = count - min_u32(count, REACH); i < count; i++) {
+        struct spirv_definition *known = &reader->definitions.items[i];
+
+        if (known->block == reader->block && known->value.type->kind == TYPE_INT &&
+            *known->value.scalars == test.args[0])
+            known->value.scalars = arena_copy(&reader->ctx->scratch, &narrowed, sizeof narrowed);
+    }
+}

@@ -38,6 +38,8 @@ static uint64_t of_query(const struct ir_builder *builder, const struct ir_inst 
     case IR_QUERY_SUB_GROUP_ID: return IR_MAX_GROUP_SIZE - 1;
     case IR_QUERY_LOCAL_SIZE:
     case IR_QUERY_ENQUEUED_LOCAL_SIZE: return 2 * IR_MAX_GROUP_SIZE - 1;
+    case IR_QUERY_GLOBAL_ID:
+    case IR_QUERY_GLOBAL_SIZE: return ((uint64_t)2 * IR_MAX_GROUP_SIZE << 32) - 1;
     case IR_QUERY_SUB_GROUP_LOCAL_ID: return IR_MAX_SIMD_WIDTH - 1;
     case IR_QUERY_SUB_GROUP_MAX_SIZE: return 8 | 16 | IR_MAX_SIMD_WIDTH;
     default: return UINT64_MAX;

@@ -108,4 +108,11 @@ static inline uint32_t ir_shift_count(enum ir_type type, uint64_t count)
     return (uint32_t)count & (type == IR_I64 ? 63 : 31);
 }
 
+/* Whether the answer may pass 2^32, though the driver's numbers that make it cannot. */
+static inline bool ir_query_is_wide(uint64_t query)
+{
+    return query == IR_QUERY_GLOBAL_ID || query == IR_QUERY_GLOBAL_SIZE ||
+           query == IR_QUERY_GLOBAL_LINEAR_ID;
+}
+
 #endif

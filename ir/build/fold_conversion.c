@@ -30,9 +30,12 @@ static ir_value fold_extend(struct ir_builder *builder, const struct ir_inst *in
 
 static bool truncates_for_free(const struct ir_builder *builder, ir_value value)
 {
-    const enum ir_op op = ir_inst(builder->func, value)->op;
+    const struct ir_inst *inst = ir_inst(builder->func, value);
 
-    return op == IR_CONST || op == IR_ZEXT || op == IR_SEXT;
+    if (inst->op == IR_WORKITEM)
+        return ir_query_is_wide(inst->imm.bits);
+    return inst->op == IR_CONST || inst->op == IR_ZEXT || inst->op == IR_SEXT ||
+           inst->op == IR_PACK;
 }
 
 static ir_value fold_truncate(struct ir_builder *builder, const struct ir_inst *inst)
@@ -49,6 +52,8 @@ static ir_value fold_truncate(struct ir_builder *builder, const struct ir_inst *
         return ir_convert(builder, IR_TRUNC, inst->type, from.args[0]);
     if (from.type != IR_I64 || inst->type != IR_I32)
         return IR_NONE;
+    if (from.op == IR_WORKITEM && ir_query_is_wide(from.imm.bits))
+        return ir_workitem(builder, IR_I32, (enum ir_query)from.imm.bits, from.args[0]);
     if (ir_match_with_const(builder, &from, IR_SHL, &bits) && bits < 32)
         return ir_binary(builder, IR_SHL, ir_convert(builder, IR_TRUNC, IR_I32, from.args[0]),
                          from.args[1]);

@@ -4,44 +4,71 @@
 #include "opt/lower/queries.h"
 #include "opt/passes.h"
 
-static ir_value group_start(struct ir_builder *builder, uint32_t dimension)
+static ir_value ask_as(struct ir_builder *builder, enum ir_type type, enum ir_query query,
+                       uint32_t dimension)
 {
-    const ir_value group = ask_query(builder, IR_QUERY_GROUP_ID, dimension);
-
-    return ir_binary(builder, IR_MUL, group,
-                     ask_query(builder, IR_QUERY_ENQUEUED_LOCAL_SIZE, dimension));
+    return ir_resize(builder, type, ask_query(builder, query, dimension), false);
 }
 
-static ir_value in_dimension(struct ir_builder *builder, enum ir_query query, uint64_t dimension)
+/* How many work-items so many groups have. */
+static ir_value items_of(struct ir_builder *builder, enum ir_type type, enum ir_query groups,
+                         uint32_t dimension)
+{
+    const ir_value count = ask_as(builder, type, groups, dimension);
+
+    return ir_binary(builder, IR_MUL, count,
+                     ask_as(builder, type, IR_QUERY_ENQUEUED_LOCAL_SIZE, dimension));
+}
+
+/* The driver passes the low half, which tells how much the last group lacks. */
+static ir_value wide_global_size(struct ir_builder *builder, uint32_t dimension)
+{
+    const ir_value full = items_of(builder, IR_I64, IR_QUERY_GROUP_COUNT, dimension);
+
+    if (builder->ctx->options.uniform_work_groups)
+        return full;
+    const ir_value low = ask_query(builder, IR_QUERY_GLOBAL_SIZE, dimension);
+    const ir_value wraps = ir_binary(builder, IR_ULT, ir_unary(builder, IR_LOW, full), low);
+    const ir_value high = ir_unary(builder, IR_HIGH, full);
+
+    return ir_binary(builder, IR_PACK, low,
+                     ir_binary(builder, IR_ADD, high, ir_convert(builder, IR_SEXT, IR_I32, wraps)));
+}
+
+static ir_value in_dimension(struct ir_builder *builder, enum ir_type type, enum ir_query query,
+                             uint64_t dimension)
 {
     const uint32_t at = (uint32_t)dimension;
 
     if (dimension >= QUERY_DIMENSIONS)
-        return ir_const(builder, IR_I32, query_default(query));
+        return ir_const(builder, type, query_default(query));
+    if (query == IR_QUERY_GLOBAL_SIZE && type == IR_I64)
+        return wide_global_size(builder, at);
     if (query != IR_QUERY_GLOBAL_ID)
-        return ask_query(builder, query, at);
+        return ask_as(builder, type, query, at);
 
     /* The uniform terms are added first. */
-    ir_value start = group_start(builder, at);
+    ir_value start = items_of(builder, type, IR_QUERY_GROUP_ID, at);
 
-    start = ir_binary(builder, IR_ADD, start, ask_query(builder, IR_QUERY_GLOBAL_OFFSET, at));
-    return ir_binary(builder, IR_ADD, start, ask_query(builder, IR_QUERY_LOCAL_ID, at));
+    start = ir_binary(builder, IR_ADD, start, ask_as(builder, type, IR_QUERY_GLOBAL_OFFSET, at));
+    return ir_binary(builder, IR_ADD, start, ask_as(builder, type, IR_QUERY_LOCAL_ID, at));
 }
 
-static ir_value in_any_dimension(struct ir_builder *builder, enum ir_query query,
+static ir_value in_any_dimension(struct ir_builder *builder, enum ir_type type, enum ir_query query,
                                  ir_value dimension)
 {
     uint64_t known;
 
     if (ir_match_const(builder, dimension, &known))
-        return in_dimension(builder, query, known);
+        return in_dimension(builder, type, query, known);
 
-    ir_value answer = in_dimension(builder, query, QUERY_DIMENSIONS);
+    ir_value answer = in_dimension(builder, type, query, QUERY_DIMENSIONS);
 
     for (uint32_t i = 0; i < QUERY_DIMENSIONS; i++) {
         const ir_value is_asked = ir_binary_const(builder, IR_EQ, dimension, i);
 
-        answer = ir_ternary(builder, IR_SELECT, is_asked, in_dimension(builder, query, i), answer);
+        answer =
+            ir_ternary(builder, IR_SELECT, is_asked, in_dimension(builder, type, query, i), answer);
     }
     return answer;
 }
@@ -58,18 +85,16 @@ static ir_value local_linear_id(struct ir_builder *builder)
     return id;
 }
 
-static ir_value global_linear_id(struct ir_builder *builder)
+static ir_value global_linear_id(struct ir_builder *builder, enum ir_type type)
 {
-    ir_value id = ir_const(builder, IR_I64, 0);
+    ir_value id = ir_const(builder, type, 0);
 
     for (uint32_t i = QUERY_DIMENSIONS; i-- > 0;) {
-        const ir_value start = group_start(builder, i);
+        const ir_value start = items_of(builder, type, IR_QUERY_GROUP_ID, i);
         const ir_value index =
-            ir_binary(builder, IR_ADD, start, ask_query(builder, IR_QUERY_LOCAL_ID, i));
-        const ir_value size =
-            ir_resize(builder, IR_I64, ask_query(builder, IR_QUERY_GLOBAL_SIZE, i), false);
+            ir_binary(builder, IR_ADD, start, ask_as(builder, type, IR_QUERY_LOCAL_ID, i));
 
-        id = multiply_add(builder, id, size, ir_resize(builder, IR_I64, index, false));
+        id = multiply_add(builder, id, in_dimension(builder, type, IR_QUERY_GLOBAL_SIZE, i), index);
     }
     return id;
 }
@@ -117,9 +142,9 @@ ir_value opt_lower_query(struct ir_rewrite *rewrite, struct ir_inst *inst)
         (query > IR_QUERY_GLOBAL_ID && query < IR_QUERY_GLOBAL_LINEAR_ID))
         return IR_UNCHANGED;
     if (query <= IR_QUERY_GLOBAL_ID)
-        answer = in_any_dimension(builder, query, inst->args[0]);
+        answer = in_any_dimension(builder, inst->type, query, inst->args[0]);
     else if (query == IR_QUERY_GLOBAL_LINEAR_ID)
-        answer = global_linear_id(builder);
+        answer = global_linear_id(builder, inst->type);
     else if (query == IR_QUERY_LOCAL_LINEAR_ID)
         answer = local_linear_id(builder);
     else
@@ -133,7 +158,8 @@ static bool is_in_payload(const struct ir_func *func, const struct ir_inst *quer
 
     if (query->imm.bits >= IR_QUERY_GLOBAL_ID)
         return query->imm.bits > IR_QUERY_GLOBAL_ID && query->imm.bits < IR_QUERY_GLOBAL_LINEAR_ID;
-    return dimension->op == IR_CONST && dimension->imm.bits < QUERY_DIMENSIONS;
+    return query->type == IR_I32 && dimension->op == IR_CONST &&
+           dimension->imm.bits < QUERY_DIMENSIONS;
 }
 
 void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir_func *func)

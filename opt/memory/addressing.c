@@ -41,6 +41,7 @@ static bool is_forward(const struct ir_func *func, const bool *forward, const st
 {
     switch (inst->op) {
     case IR_CONST: return inst->imm.bits <= UINT32_MAX;
+    case IR_WORKITEM:
     case IR_ZEXT: return true;
     case IR_SHL:
         return forward[inst->args[0]] && ir_is_const(func, inst->args[1]) &&
