@@ -131,10 +131,11 @@ def a_cluster_size_may_come_through_a_parameter() -> None:
 
 @test
 def intel_functions_of_narrow_integers() -> None:
-    for kind in ("short", "ushort") + ("char", "uchar") * USES_SPVGEN:  # IGC lacks char3
+    for kind in ("char", "uchar", "short", "ushort"):
+        vector = f"({kind}3)(1, x, 2), 5).y" if USES_SPVGEN else "x, 5)"  # IGC lacks vectors
         check_collectives(kind, 16, folds("intel_sub_group", kind) | {
             "intel_sub_group_broadcast(x, 3)": lambda s, v: v[3],
-            f"intel_sub_group_broadcast(({kind}3)(1, x, 2), 5).y": lambda s, v: v[5],
+            f"intel_sub_group_broadcast({vector}": lambda s, v: v[5],
             "intel_sub_group_shuffle(x, s ^ 1)": lambda s, v: v[s ^ 1],
         })
 
@@ -154,10 +155,15 @@ def the_intel_ballot_and_block_prefetch() -> None:
 
 @test
 def rotations() -> None:
-    require(has_extension("cl_khr_subgroup_rotate"))
-    for width in sub_group_sizes():
-        check_collectives("int", width, {
-            "sub_group_rotate(x, 3)": lambda s, v: v[(s + 3) % len(v)],
-            "sub_group_rotate(x, -s)": lambda s, v: v[0],
-            "sub_group_clustered_rotate(x, 7, 4)": lambda s, v: v[s & ~3 | (s + 7) % 4],
-        }, group=32)
+    require(USES_SPVGEN)  # no driver lists the extension
+    out = np.zeros((32, 4), np.int32)
+    launch(build(translate("""#define OVERLOADED __attribute__((overloadable, convergent))
+        OVERLOADED int sub_group_rotate(int, int);
+        OVERLOADED int sub_group_clustered_rotate(int, int, uint);
+        __attribute__((intel_reqd_sub_group_size(16))) kernel void TEST(global int4 *out) {
+            int i = get_global_id(0);
+            out[i] = (int4)(sub_group_rotate(i, 19), sub_group_rotate(i, -i),
+                            sub_group_clustered_rotate(i, 7, 4),
+                            sub_group_clustered_rotate(i, 3, 32)); }""")), 32, 32, out)
+    expect(out, [[i & 16 | (i + 3) % 16, i & 16, i & ~3 | (i + 7) % 4, i & 16 | (i + 3) % 16]
+                 for i in range(32)])

@@ -79,6 +79,7 @@ def translate(source: str, level: str = "-O0") -> bytes:
         input=with_name(source).encode())
     return subprocess.check_output(
         ["llvm-spirv-15", "--spirv-ext=-all,+SPV_INTEL_function_pointers,+SPV_INTEL_subgroups,"
+         "+SPV_KHR_subgroup_rotate,"
          "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max"], input=bitcode)
 
 
