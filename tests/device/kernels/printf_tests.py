@@ -47,7 +47,8 @@ def formats_that_are_chosen_at_run_time() -> None:
 @test
 def conversions_and_arguments_need_not_pair_up() -> None:
     require(USES_SPVGEN)
-    lines = printed(r"""if (x < 2) { printf("%d and %d, 100%\n", x); printf("spare\n", x); }""")
+    lines = printed(r"""if (x < 2) { printf("%d and %d, 100%\n", x); printf("spare\n", x); }""",
+                    '#pragma clang diagnostic ignored "-Wformat"')
     assert lines == ["0 and %d, 100%", "1 and %d, 100%", "spare", "spare"], lines
 
 
