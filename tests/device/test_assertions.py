@@ -12,8 +12,9 @@ SOURCE = """
 global int failed_line;
 global char condition[] = "i < limit", file[] = "roots.cpp", function[] = "root";
 
-void __devicelib_assert_fail(const char *condition, const char *file, int line, const char *function,
-    ulong x, ulong y, ulong z, ulong local_x, ulong local_y, ulong local_z) HANDLER
+void __devicelib_assert_fail(const char *condition, const char *file, int line,
+    const char *function, ulong x, ulong y, ulong z, ulong local_x, ulong local_y, ulong local_z)
+    HANDLER
 
 __attribute__((noinline)) void fail(const char *text)
 {
@@ -30,7 +31,8 @@ IMPORTED, FALLBACK = ";", "{ failed_line = line; }"
 
 
 def message(item):
-    return f"roots.cpp:12: root: global id: [{item},0,0], local id: [4,5,6] Assertion `i < limit` failed."
+    return (f"roots.cpp:12: root: global id: [{item},0,0], local id: [4,5,6] "
+            "Assertion `i < limit` failed.")
 
 
 def failures(output):
@@ -68,6 +70,7 @@ def test_more_failures_than_the_buffer_holds(tmp_path):
                          [("tgllp", "system", False), ("bmg", "current", True)])
 def test_a_binary_loads_under_every_driver_of_its_device(tmp_path, device, driver, aborts):
     binary = tmp_path / "k.bin"
-    subprocess.check_call([BUILD / "spvgen", translate(tmp_path, IMPORTED), "-d", device, "-o", binary])
+    module = translate(tmp_path, IMPORTED)
+    subprocess.check_call([BUILD / "spvgen", module, "-d", device, "-o", binary])
     status, output = Setup(device, "driver", driver).run(*LAUNCH, binary, "8", "7")
     assert failures(output) == [message(7)] and (status != 0) == aborts

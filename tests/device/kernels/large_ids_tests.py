@@ -30,7 +30,7 @@ def arithmetic_sees_the_whole_id() -> None:
         launch(build("""kernel void TEST(global ulong4 *out, ulong end, uint divisor) {
             size_t i = get_global_id(0);
             if (i < end)
-                out[i - get_global_offset(0)] = (ulong4)(i / 7, i % divisor, i >> 31, (float)i); }""",
-                     options), 40, 8, out, np.uint64(START + 30), np.uint32(1000), offset=(START,))
+                out[i - get_global_offset(0)] = (ulong4)(i / 7, i % divisor, i >> 31, (float)i);
+            }""", options), 40, 8, out, np.uint64(START + 30), np.uint32(1000), offset=(START,))
         expect(out, np.array([[i // 7, i % 1000, i >> 31, 2**32] for i in range(START, START + 30)]
                              + [[0] * 4] * 10, np.uint64), options)

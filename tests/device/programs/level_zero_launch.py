@@ -41,7 +41,8 @@ def main(path: str, group_size: str, argument: str) -> None:
     call("zeKernelCreate", module, description(KERNEL, zero, c_char_p(b"k")), byref(kernel))
     call("zeKernelSetGroupSize", kernel, int(group_size), 1, 1)
     call("zeKernelSetArgumentValue", kernel, 0, c_size_t(4), byref(c_int(int(argument))))
-    call("zeCommandListAppendLaunchKernel", commands, kernel, (c_uint32 * 3)(1, 1, 1), None, 0, None)
+    groups = (c_uint32 * 3)(1, 1, 1)
+    call("zeCommandListAppendLaunchKernel", commands, kernel, groups, None, 0, None)
     print("finished", flush=True)
 
 
