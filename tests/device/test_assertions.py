@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, ROOT, Setup
 
-LAUNCH = [sys.executable, Path(__file__).with_name("programs") / "level_zero_launch.py"]
+LAUNCH = [sys.executable, Path(__file__).with_name("programs") / "level_zero_module.py"]
 SOURCE = """
 global int failed_line;
 global char condition[] = "i < limit", file[] = "roots.cpp", function[] = "root";
@@ -16,15 +16,16 @@ void __devicelib_assert_fail(const char *condition, const char *file, int line,
     const char *function, ulong x, ulong y, ulong z, ulong local_x, ulong local_y, ulong local_z)
     HANDLER
 
-__attribute__((noinline)) void fail(const char *text)
+__attribute__((noinline)) void fail(const char *text, int item)
 {
-    __devicelib_assert_fail(text, file, 12, function, get_global_id(0), 0, 0, 4, 5, 6);
+    __devicelib_assert_fail(text, file, 12, function, item, 0, 0, 4, 5, 6);
 }
 
-kernel void k(int limit)
+kernel void k(global int *word)
 {
-    if (get_global_id(0) >= limit)
-        fail(condition);
+    for (int item = *word; item < FAILURES; item++)
+        fail(condition, item);
+    *word = 12345;
 }
 """
 IMPORTED, FALLBACK = ";", "{ failed_line = line; }"
@@ -39,10 +40,10 @@ def failures(output):
     return sorted(line for line in output.splitlines() if "roots.cpp" in line)
 
 
-def translate(folder, handler):
+def translate(folder, handler, count):
     (folder / "k.cl").write_text(SOURCE.replace("HANDLER", handler))
     subprocess.check_call([ROOT / "tools" / "opencl-to-spirv", folder / "k.cl", folder / "k.spv",
-                           "-cl-std=CL2.0"])
+                           "-cl-std=CL2.0", f"-DFAILURES={count}"])
     return folder / "k.spv"
 
 
@@ -51,17 +52,17 @@ def translate(folder, handler):
     ("bmg", IMPORTED, "")])
 def test_the_driver_reports_and_aborts(tmp_path, device, handler, options):
     gpu = Setup(device, driver="current", build_options=options)
-    status, output = gpu.run(*LAUNCH, translate(tmp_path, handler), "8", "6")
-    assert failures(output) == [message(6), message(7)]
-    assert status != 0 and "finished" not in output
+    status, output = gpu.run(*LAUNCH, translate(tmp_path, handler, 2))
+    assert failures(output) == [message(0), message(1)]
+    assert status != 0 and "12345" not in output
 
 
 def test_an_assertion_that_holds_is_silent(tmp_path):
-    assert Setup("bmg").run(*LAUNCH, translate(tmp_path, IMPORTED), "8", "8") == (0, "finished\n")
+    assert Setup("bmg").run(*LAUNCH, translate(tmp_path, IMPORTED, 0)) == (0, "12345\n")
 
 
 def test_more_failures_than_the_buffer_holds(tmp_path):
-    status, output = Setup("bmg").run(*LAUNCH, translate(tmp_path, FALLBACK), "256", "0")
+    status, output = Setup("bmg").run(*LAUNCH, translate(tmp_path, FALLBACK, 256))
     assert status != 0 and 100 < len(failures(output)) < 256
     assert set(failures(output)) <= set(map(message, range(256)))
 
@@ -70,7 +71,7 @@ def test_more_failures_than_the_buffer_holds(tmp_path):
                          [("tgllp", "system", False), ("bmg", "current", True)])
 def test_a_binary_loads_under_every_driver_of_its_device(tmp_path, device, driver, aborts):
     binary = tmp_path / "k.bin"
-    module = translate(tmp_path, IMPORTED)
+    module = translate(tmp_path, IMPORTED, 1)
     subprocess.check_call([BUILD / "spvgen", module, "-d", device, "-o", binary])
-    status, output = Setup(device, "driver", driver).run(*LAUNCH, binary, "8", "7")
-    assert failures(output) == [message(7)] and (status != 0) == aborts
+    status, output = Setup(device, "driver", driver).run(*LAUNCH, binary)
+    assert failures(output) == [message(0)] and (status != 0) == aborts
