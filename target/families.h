@@ -111,47 +111,33 @@ static const struct target_family gen9 = {
                 .barrier = 200},
 };
 
-static const struct target_family xe_lp = {
-    XE_OPERATIONS,
-    XE_LP_ATOMICS,
-    .name = "Gen12LP",
-    .bank_grfs = 1,
-    .bundle_count = 8,
-    .iga_platform = "12p1",
-    .core_number = 18,
-    .encoding = ENCODING_XE_LP,
-    .messages = MESSAGES_HDC,
-    .multiply = MULTIPLY_MACH,
-    .scoreboard = SCOREBOARD_ONE_PIPE,
-    .grf_bytes = 32,
-    .grf_count = 128,
-    .grf_modes = {{128, 7, 16}},
-    .min_simd = 8,
-    .max_simd = 32,
-    .flag_count = 2,
-    .has_integer_divide = true,
-    .has_acc_write_control = true,
-    .has_group_predicates = true,
-    .has_free_float_regions = true,
-    .has_fused_eus = true,
-    .has_images = true,
-    .slm_bytes = 64 * KIB,
-    .scratch_bytes = 2048 * KIB,
-    .subslice_eus = 16,
-    .max_group_threads = 64,
-    .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |
-                   WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |
-                   WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP |
-                   WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION | WA_FENCE_SLM_AT_END,
-    .latency = {.alu = 11,
-                .flag = 16,
-                .math = 21,
-                .branch = 23,
-                .global = 146,
-                .slm = 28,
-                .sampler = 214,
-                .barrier = 30},
-};
+#define XE_LP_FAMILY                                                                               \
+    XE_OPERATIONS, XE_LP_ATOMICS,                                                                  \
+        .name = "Gen12LP", .bank_grfs = 1, .bundle_count = 8, .iga_platform = "12p1",              \
+        .core_number = 18, .encoding = ENCODING_XE_LP, .messages = MESSAGES_HDC,                   \
+        .multiply = MULTIPLY_MACH, .scoreboard = SCOREBOARD_ONE_PIPE, .grf_bytes = 32,             \
+        .grf_count = 128, .grf_modes = {{128, 7, 16}}, .min_simd = 8, .max_simd = 32,              \
+        .flag_count = 2, .has_acc_write_control = true, .has_group_predicates = true,              \
+        .has_free_float_regions = true, .has_fused_eus = true, .has_images = true,                 \
+        .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB, .subslice_eus = 16,                    \
+        .max_group_threads = 64,                                                                   \
+        .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |  \
+                       WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |          \
+                       WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP | \
+                       WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION | WA_FENCE_SLM_AT_END,         \
+        .latency = {.alu = 11,                                                                     \
+                    .flag = 16,                                                                    \
+                    .math = 21,                                                                    \
+                    .branch = 23,                                                                  \
+                    .global = 146,                                                                 \
+                    .slm = 28,                                                                     \
+                    .sampler = 214,                                                                \
+                    .barrier = 30}
+
+static const struct target_family xe_lp = {XE_LP_FAMILY, .has_integer_divide = true};
+
+/* Intel's driver and ocloc have IGC avoid Rocket Lake's divider. */
+static const struct target_family xe_lp_without_divide = {XE_LP_FAMILY};
 
 static const struct target_family xe_hpg = {
     XE_HPG_FAMILY,
