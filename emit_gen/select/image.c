@@ -353,6 +353,28 @@ static void select_image_query(struct selector *selector, ir_value value)
     emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_D), answer);
 }
 
+static enum ir_image_shape without_depth(enum ir_image_shape shape)
+{
+    return shape == IR_IMAGE_2D_DEPTH         ? IR_IMAGE_2D
+           : shape == IR_IMAGE_2D_ARRAY_DEPTH ? IR_IMAGE_2D_ARRAY
+                                              : shape;
+}
+
+/* Calls and casts can give an image another type. The driver binds it as the kernel declares it. */
+static void check_use(const struct selector *selector, const struct ir_inst *inst,
+                      uint32_t argument)
+{
+    const struct ir_kernel_arg *declared = &selector->unit->ir->kernel->args[argument];
+    const bool writes = inst->op == IR_IMAGE_WRITE;
+
+    if (declared->access == (writes ? IR_ACCESS_READ_ONLY : IR_ACCESS_WRITE_ONLY))
+        fail(selector->ctx, FAILURE_INVALID, "argument %u is a %s", argument,
+             writes ? "read-only image, but is written" : "write-only image, but is read");
+    if (without_depth(declared->shape) != without_depth(inst->imm.image.shape))
+        fail(selector->ctx, FAILURE_INVALID, "argument %u is used as an image of another shape",
+             argument);
+}
+
 static struct image_access describe_image_access(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
@@ -362,6 +384,7 @@ static struct image_access describe_image_access(struct selector *selector, ir_v
                            image.shape == IR_IMAGE_2D_ARRAY_DEPTH;
     const uint32_t argument = argument_index(selector, args.items[0], IR_ARG_IMAGE);
 
+    check_use(selector, inst, argument);
     return (struct image_access){
         .selector = selector,
         .image = image,

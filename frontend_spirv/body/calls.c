@@ -166,8 +166,6 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
                       spirv_symbol_name(callee));
     if (spirv_call_intrinsic(reader, inst, callee) || spirv_report_assertion(reader, inst, callee))
         return;
-    if (!callee->definition->has_body && strstr(spirv_symbol_name(callee), "printf"))
-        spirv_check_usual_operands(reader, inst, CALL_ARGUMENTS);
     if (!callee->definition->has_body &&
         spirv_call_provided(reader, inst, spirv_symbol_name(callee)))
         return;

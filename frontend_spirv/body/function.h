@@ -93,8 +93,6 @@ struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
 struct spirv_value spirv_integers(struct spirv_reader *reader, uint32_t id, uint32_t count);
 /* For instructions that take neither odd integers nor vectors longer than OpenCL C's. */
 void spirv_check_usual_type(const struct spirv_reader *reader, const struct spirv_type *type);
-void spirv_check_usual_operands(struct spirv_reader *reader, struct spirv_inst inst,
-                                uint32_t first_word);
 /* Room in the scratch arena, counted as work if it is large. */
 ir_value *spirv_scalars(struct spirv_reader *reader, uint32_t count);
 /* A vector of `count` numbers of this type, or one number that stands for them all. */

@@ -40,13 +40,6 @@ void spirv_check_usual_type(const struct spirv_reader *reader, const struct spir
                           type->count);
 }
 
-void spirv_check_usual_operands(struct spirv_reader *reader, struct spirv_inst inst,
-                                uint32_t first_word)
-{
-    for (uint32_t at = first_word; at < inst.word_count; at++)
-        spirv_check_usual_type(reader, spirv_definition(reader, inst.words[at])->value.type);
-}
-
 static _Noreturn void refuse_operand(const struct spirv_reader *reader, uint32_t id)
 {
     spirv_invalid(reader->module, "the operand %%%u has the wrong type", id);

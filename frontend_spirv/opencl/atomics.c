@@ -104,6 +104,7 @@ static void check_atomic_type(const struct spirv_reader *reader, const struct sp
                                        type->kind == TYPE_POINTER
                                  : type->kind == (kind >= IR_ATOMIC_FADD ? TYPE_FLOAT : TYPE_INT);
 
+    spirv_check_usual_type(reader, type);
     if (!fits)
         spirv_invalid(reader->module, "this atomic cannot have the type %%%u", type->id);
 }

@@ -98,10 +98,7 @@ void spirv_read_extended(struct spirv_reader *reader, struct spirv_inst inst)
     case OpenCLstd_Select: read_select(reader, inst); break;
     case OpenCLstd_Shuffle: read_shuffle(reader, inst, 1); break;
     case OpenCLstd_Shuffle2: read_shuffle(reader, inst, 2); break;
-    case OpenCLstd_Printf:
-        spirv_check_usual_operands(reader, inst, EXTENDED_0);
-        spirv_read_printf(reader, inst, EXTENDED_0);
-        break;
+    case OpenCLstd_Printf: spirv_read_printf(reader, inst, EXTENDED_0); break;
     case OpenCLstd_Prefetch: break;
     default:
         if (number < OpenCLstd_Vloadn || number > OpenCLstd_Vstorea_halfn_r)

@@ -77,6 +77,7 @@ static void put_argument(struct printer *printer, struct spirv_value value, char
     struct ir_builder *builder = &reader->builder;
     const struct spirv_type *type = value.type;
 
+    spirv_check_usual_type(reader, type);
     if (type->kind == TYPE_VECTOR && type->scalar != IR_BOOL) {
         put_vector(printer, value);
     } else if (type->kind == TYPE_FLOAT) {

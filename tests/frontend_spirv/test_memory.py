@@ -84,3 +84,28 @@ def test_copy_counts_chunks_with_the_high_half_of_its_size():
 def test_copy_with_a_narrow_size_needs_no_chunks():
     assert "phi" in copy_of("$size = OpSConvert %long $x")
     assert "phi" not in copy_of("$size = OpUConvert %long $x")
+
+
+@pytest.mark.parametrize("distance, can_wrap", [(2048, False), (2049, True)])
+def test_step_between_surface_addresses_may_wrap_past_8_kib(distance, can_wrap):
+    """A surface may end 8 KiB below 4 GiB."""
+    path = module(
+        """$q = OpPtrAccessChain %global $p $x $a = OpLoad %int $q
+        $i = OpIAdd %int $x %far $r = OpPtrAccessChain %global $p $i OpStore $r $a""",
+        declare=f"%far = OpConstant %int {distance}",
+    )
+    (step,) = re.findall(rf"add .*, {4 * distance}\b", ir_of(path, after="memory"))
+    assert ("nuw" not in step) == can_wrap
+
+
+@pytest.mark.parametrize("bits, expected", [(5, 29), (24, 0xFFFFFD), (100, 0xFFFFFFFD)])
+def test_specialization_keeps_the_bits_that_an_odd_integer_has(bits, expected):
+    path = module(
+        f"""$high = OpShiftRightLogical %odd %chosen %past $both = OpIAdd %odd %chosen $high
+        $v = OpUConvert %int {"$both" if bits > 64 else "%chosen"} OpStore $p $v""",
+        notes="OpDecorate %chosen SpecId 3",
+        declare=f"""%odd = OpTypeInt {bits} 0 %past = OpConstant %int 64
+            %chosen = OpSpecConstant %odd {"!7 " * ((bits + 31) // 32)}""",
+    )
+    stored = re.search(r"store i32 global .*, (\S+)", ir_of(path, f"--constant=3={2**64 - 3}"))
+    assert int(stored[1], 0) % 2**32 == expected

@@ -113,6 +113,9 @@ UNSUPPORTED = {
         declare="%many = OpTypeVector %int 17 %c = OpVariable %constant UniformConstant %one",
         body="$v = OpUndef %many $n = OpExtInst %int %std printf %c $v",
     ),
+    "OpAtomicLoad: integers of 24 bits": dict(
+        declare="%odd = OpTypeInt 24 0", body="$v = OpAtomicLoad %odd $p %one %zero"
+    ),
     "OpGroupIAdd: integers of 24 bits": dict(
         declare="%odd = OpTypeInt 24 0 %group = OpConstant %int 3",
         body="$v = OpUConvert %odd $x $s = OpGroupIAdd %odd %group Reduce $v",
@@ -204,6 +207,36 @@ def test_faults_in_unreachable_code_do_not_count():
         functions=helper("f", "$q = OpCopyObject %pipe %no_pipe OpReturn"),
     )
     assert "kernel @k" in ir_of(path)
+
+
+@pytest.mark.parametrize(
+    "declared, use, cause",
+    [
+        ("1D 0 0 0 0 Unknown ReadOnly", "OpImageWrite %cast %one %real", "is written"),
+        ("1D 0 0 0 0 Unknown WriteOnly", "%v = OpImageRead %float %cast %one", "is read"),
+        ("2D 0 0 0 0 Unknown ReadWrite", "%v = OpImageRead %float %cast %one", "another shape"),
+    ],
+)
+def test_an_image_is_used_as_the_kernel_declares_it(declared, use, cause):
+    path = module(
+        kernels=("main",),
+        declare=f"""%given = OpTypeImage %void {declared} %to = OpTypePointer CrossWorkgroup %float
+            %takes = OpTypeFunction %void %given %to
+            %used = OpTypeImage %void 1D 0 0 0 0 Unknown ReadWrite""",
+        functions=f"""%main = OpFunction %void None %takes %image = OpFunctionParameter %given
+            %out = OpFunctionParameter %to %entry = OpLabel %cast = OpBitcast %used %image {use}
+            {"OpStore %out %v" if "%v" in use else ""} OpReturn OpFunctionEnd""",
+    )
+    assert re.search(f"argument 0 .*{cause}", error_of(path))
+
+
+def test_address_of_a_built_in_cannot_leave_a_library():
+    path = module(
+        "$n = OpConvertPtrToU %int %v OpStore $p $n",
+        notes='OpName %v "dimensions" OpDecorate %v BuiltIn WorkDim',
+        declare="%input = OpTypePointer Input %int %v = OpVariable %input Input",
+    )
+    assert "variable dimensions can only be loaded from" in error_of(path, "-library-compilation")
 
 
 def test_declarations_alone_are_not_refused():
