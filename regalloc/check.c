@@ -422,7 +422,7 @@ static index_vector phis_left_intact(const struct checker *checker, const struct
     index_vector intact = {0};
 
     if (block->succ_count != 1 || block->succs[0] > checker->block || block->is_predicated ||
-        func->shape->blocks[block->succs[0]].scatters_lanes)
+        func->shape->blocks[block->succs[0]].has_divergent_exit)
         return intact;
     for (uint32_t i = 0; i < header->phi_count; i++) {
         const struct mir_operand *phi = mir_operands(func, mir_inst(func, header->insts.items[i]));

@@ -104,7 +104,7 @@ static struct mir_operand use_own(struct selector *selector, ir_value value)
 
     if (inst->block == selector->block || selector->shape->is_varying[value] ||
         ir_op_has(inst->op, IR_LEAF) ||
-        !ir_leaves_scattering_loop(selector->shape, inst->block, selector->block))
+        !ir_leaves_divergent_loop(selector->shape, inst->block, selector->block))
         return operand;
     if (!state->lane_copy)
         state->lane_copy = new_value(selector, operand.type, true).value;
@@ -133,7 +133,7 @@ bool is_uniform_here(const struct selector *selector, ir_value value)
 
     return !selector->shape->is_varying[value] &&
            (ir_op_has(inst->op, IR_LEAF) ||
-            !ir_leaves_scattering_loop(selector->shape, inst->block, selector->block));
+            !ir_leaves_divergent_loop(selector->shape, inst->block, selector->block));
 }
 
 /* A uniform load's registers are many, so only its own block reads them. */

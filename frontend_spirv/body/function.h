@@ -233,8 +233,6 @@ ir_value spirv_pointer_to(struct ir_builder *builder, struct spirv_place place,
 /* Gives the one of `count` components of this type that the low bits of an i32 choose. */
 void spirv_pick(struct spirv_reader *reader, const struct spirv_type *component,
                 const ir_value *scalars, uint32_t count, ir_value index, ir_value *results);
-ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
-                          ir_value if_clear);
 struct spirv_int spirv_add_saturating(struct ir_builder *builder, struct spirv_int a,
                                       struct spirv_int b, bool is_signed);
 /* Applies a binary operation from left to right. */

@@ -120,12 +120,6 @@ void spirv_read_shift(struct spirv_reader *reader, struct spirv_inst inst)
     }
 }
 
-ir_value spirv_merge_bits(struct ir_builder *builder, ir_value mask, ir_value if_set,
-                          ir_value if_clear)
-{
-    return ir_merge_bits(builder, mask, if_set, if_clear);
-}
-
 ir_value spirv_combine(struct ir_builder *builder, enum ir_op op, const ir_value *scalars,
                        uint32_t count)
 {

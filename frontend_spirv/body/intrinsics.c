@@ -76,7 +76,7 @@ static ir_value swap_bytes(struct ir_builder *builder, ir_value a)
         return up;
     const ir_value down = ir_binary_const(builder, IR_ROTL, a, 24);
 
-    return spirv_merge_bits(builder, spirv_i32(builder, 0x00ff00ff), up, down);
+    return ir_merge_bits(builder, spirv_i32(builder, 0x00ff00ff), up, down);
 }
 
 static struct spirv_int swap_any_bytes(struct ir_builder *builder, struct spirv_int a)

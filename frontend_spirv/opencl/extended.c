@@ -26,7 +26,7 @@ static void read_bit_select(struct spirv_reader *reader, struct spirv_inst inst)
         for (uint32_t k = 0; k < 3; k++)
             bits[k] = spirv_to_bits(builder, operands[k][i]);
         results[i] = ir_convert(builder, IR_BITCAST, type->scalar,
-                                spirv_merge_bits(builder, bits[2], bits[1], bits[0]));
+                                ir_merge_bits(builder, bits[2], bits[1], bits[0]));
     }
 }
 

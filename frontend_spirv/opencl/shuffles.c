@@ -29,7 +29,7 @@ static ir_value rotated_lane(struct ir_builder *builder, ir_value delta, ir_valu
 
     if (cluster == IR_NONE)
         return source;
-    return spirv_merge_bits(builder, ir_binary_const(builder, IR_SUB, cluster, 1), source, lane);
+    return ir_merge_bits(builder, ir_binary_const(builder, IR_SUB, cluster, 1), source, lane);
 }
 
 /* A lane that reads from beyond either end gets 0, as with IGC. */

@@ -9,8 +9,8 @@ struct ir_block_shape {
     ir_block_id loop;       /* the header of the innermost one, or IR_NO_INDEX */
     ir_block_id outer_loop; /* this and the next two are a header's */
     ir_block_id latch;
-    bool scatters_lanes; /* lanes may leave the loop in different iterations */
-    bool is_conditional; /* some lanes of the function's may skip it, or run it more often */
+    bool has_divergent_exit; /* lanes may leave the loop in different iterations */
+    bool is_conditional;     /* some lanes of the function's may skip it, or run it more often */
     ir_block_id dominator;
 };
 
@@ -28,13 +28,13 @@ static inline bool ir_is_loop_header(const struct ir_shape *shape, ir_block_id b
 }
 
 /* Whether lanes reach `user` holding what `definer` computed in different iterations of a loop. */
-static inline bool ir_leaves_scattering_loop(const struct ir_shape *shape, ir_block_id definer,
-                                             ir_block_id user)
+static inline bool ir_leaves_divergent_loop(const struct ir_shape *shape, ir_block_id definer,
+                                            ir_block_id user)
 {
     for (ir_block_id loop = shape->blocks[definer].loop;
          loop != IR_NO_INDEX && user > shape->blocks[loop].latch;
          loop = shape->blocks[loop].outer_loop) {
-        if (shape->blocks[loop].scatters_lanes)
+        if (shape->blocks[loop].has_divergent_exit)
             return true;
     }
     return false;

@@ -26,7 +26,7 @@ static bool varies_at(const struct analysis *analysis, ir_value value, ir_block_
     if (analysis->shape->is_varying[value])
         return true;
     return inst->block != user && value != IR_NONE && !ir_op_has(inst->op, IR_LEAF) &&
-           ir_leaves_scattering_loop(analysis->shape, inst->block, user);
+           ir_leaves_divergent_loop(analysis->shape, inst->block, user);
 }
 
 static bool phi_varies(const struct analysis *analysis, ir_value phi, ir_block_id block)
@@ -97,7 +97,7 @@ static bool close_loop(struct analysis *analysis, ir_block_id header)
     bool is_stale = false;
 
     /* Only blocks after the loop ask this, and the sweep has yet to reach them. */
-    loop->scatters_lanes =
+    loop->has_divergent_exit =
         analysis->divergent_before[loop->latch + 1] != analysis->divergent_before[header];
     for (uint32_t i = 0; ir_inst(analysis->func, insts->items[i])->op == IR_PHI; i++) {
         const ir_value phi = insts->items[i];

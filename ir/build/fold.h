@@ -1,7 +1,7 @@
 /* What the builder and its folding rules share.
  *
  * A rule returns an equivalent value, or IR_NONE to have `inst` emitted, perhaps edited. It must
- * leave the code no dearer, and may only use operations that are as legal as the one it replaces,
+ * leave the code no costlier, and may only use operations that are as legal as the one it replaces,
  * because it also runs on machine-ready code. Constants stand second in commutative operations. */
 #ifndef IR_FOLD_H
 #define IR_FOLD_H

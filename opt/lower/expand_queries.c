@@ -1,4 +1,10 @@
-/* Computes the derived work-item queries, and those with a variable dimension, from the payload. */
+/* Computes the derived work-item queries, and those with a variable dimension, from the payload.
+ *
+ *     %id = workitem i32 global_id 0    %group = workitem i32 group_id 0;  ...
+ *                                       %first = mul i32 %group, %size
+ *                                       %start = add i32 %first, %offset
+ *                                       %id = add i32 %start, %local
+ */
 #include "ir/build/fold.h"
 #include "ir/build/rewrite.h"
 #include "opt/lower/queries.h"
@@ -167,7 +173,7 @@ void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir
     for (ir_value value = func->leaf_end;
          ir_func_has_op(func, IR_WORKITEM) && value < func->insts.count; value++) {
         if (ir_inst(func, value)->op == IR_WORKITEM && !is_in_payload(func, ir_inst(func, value))) {
-            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_take_along});
+            ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = opt_lower_early});
             return;
         }
     }

@@ -1,5 +1,10 @@
 /* Addresses a kernel's buffers as surfaces, with 32-bit offsets, wherever an access is known to
- * stay in one argument. */
+ * stay in one argument.
+ *
+ *     %wide = zext i64 %bytes       %v = load i32 surface argument=1 %bytes
+ *     %p = offset i64 %a1, %wide
+ *     %v = load i32 global %p
+ */
 #include "ir/build/rewrite.h"
 #include "opt/memory/roots.h"
 #include "opt/passes.h"
@@ -122,7 +127,7 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 
     if (inst->op != IR_PARAM && !ir_is_access(inst) &&
         (inst->op != IR_OFFSET || inst->type == IR_I32))
-        return opt_take_along(rewrite, inst);
+        return opt_lower_early(rewrite, inst);
 
     const ir_value pointer = inst->op == IR_PARAM ? value : ir_args(rewrite->old, value).items[0];
     const ir_value root = chooser->roots.of[pointer];

@@ -1,9 +1,10 @@
-/* A rewrite costs about the same however little it changes, so the first one on a unit's function
- * does what it can of the later lowerings too. Their own passes then mostly find nothing to do. */
+/* Early lowering. A rewrite costs about the same however little it changes, so the first one on a
+ * unit's function does what it can of the later lowerings too. Their own passes then mostly find
+ * nothing to do. */
 #include "builtins/builtins.h"
 #include "opt/passes.h"
 
-ir_value opt_take_along(struct ir_rewrite *rewrite, struct ir_inst *inst)
+ir_value opt_lower_early(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
     const struct context *ctx = rewrite->builder->ctx;
     const struct ir_func *old = rewrite->old;
