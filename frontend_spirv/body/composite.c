@@ -162,7 +162,7 @@ void spirv_pick(struct spirv_reader *reader, const struct spirv_type *component,
 {
     ir_value *choices = arena_raw_array(&reader->ctx->scratch, ir_value, count);
 
-    if (count > 2 * SPIRV_MAX_COMPONENTS) /* more than shuffle2 has in OpenCL C */
+    if (count > 2 * SPIRV_USUAL_COMPONENTS) /* more than shuffle2 has in OpenCL C */
         spirv_charge(reader->module, count);
     for (uint32_t k = 0; k < component->scalar_count; k++) {
         for (uint32_t i = 0; i < count; i++)

@@ -75,7 +75,7 @@ void spirv_read_phi(struct spirv_reader *reader, struct spirv_inst inst)
     if (inst.word_count % 2 == 0 || (inst.word_count - OPERAND_0) / 2 < block->predecessor_count)
         spirv_invalid(reader->module, "the phi lacks a value for one of the block's predecessors");
     for (uint32_t i = 0; i < type->scalar_count; i++) {
-        if (type->scalar_count > SPIRV_MAX_COMPONENTS)
+        if (type->scalar_count > SPIRV_USUAL_COMPONENTS)
             spirv_charge(reader->module, block->predecessor_count);
         phis[i] = ir_phi(&reader->builder, leaves[i].type->scalar, block->predecessor_count);
     }
@@ -124,7 +124,7 @@ static void fill_phi(struct spirv_reader *reader, struct spirv_inst inst,
             spirv_invalid(reader->module, "%%%u does not branch to this block", inst.words[at + 1]);
         const ir_value *scalars = spirv_typed_operand(reader, inst.words[at], phi.value.type);
 
-        if (phi.value.type->scalar_count > SPIRV_MAX_COMPONENTS)
+        if (phi.value.type->scalar_count > SPIRV_USUAL_COMPONENTS)
             spirv_charge(reader->module, phi.value.type->scalar_count);
         for (uint32_t i = 0; i < phi.value.type->scalar_count; i++)
             ir_args(reader->func, phi.value.scalars[i]).items[place] = scalars[i];

@@ -67,10 +67,10 @@ struct ir_access spirv_access(struct spirv_place place, enum ir_type element, ui
 void spirv_load_components(struct ir_builder *builder, struct spirv_place place,
                            enum ir_type element, uint32_t count, ir_value *components)
 {
-    for (uint32_t i = 0; i < count; i += SPIRV_MAX_COMPONENTS) {
+    for (uint32_t i = 0; i < count; i += SPIRV_USUAL_COMPONENTS) {
         const struct spirv_place at = spirv_place_plus(builder, place, i * ir_type_bytes(element));
 
-        ir_load(builder, spirv_access(at, element, min_u32(count - i, SPIRV_MAX_COMPONENTS)),
+        ir_load(builder, spirv_access(at, element, min_u32(count - i, SPIRV_USUAL_COMPONENTS)),
                 at.flags, at.address, components + i);
     }
 }
@@ -87,11 +87,11 @@ void spirv_store_components(struct spirv_reader *reader, struct spirv_place plac
     struct ir_builder *builder = &reader->builder;
 
     spirv_check_writable(reader, place);
-    for (uint32_t i = 0; i < count; i += SPIRV_MAX_COMPONENTS) {
+    for (uint32_t i = 0; i < count; i += SPIRV_USUAL_COMPONENTS) {
         const enum ir_type element = spirv_ir_type(builder, *components);
         const struct spirv_place at = spirv_place_plus(builder, place, i * ir_type_bytes(element));
 
-        ir_store(builder, spirv_access(at, element, min_u32(count - i, SPIRV_MAX_COMPONENTS)),
+        ir_store(builder, spirv_access(at, element, min_u32(count - i, SPIRV_USUAL_COMPONENTS)),
                  at.flags, at.address, components + i);
     }
 }

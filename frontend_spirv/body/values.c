@@ -35,7 +35,7 @@ static void check_width(const struct spirv_reader *reader, const struct spirv_ty
 void spirv_check_usual_type(const struct spirv_reader *reader, const struct spirv_type *type)
 {
     check_width(reader, type);
-    if (type->kind == TYPE_VECTOR && type->count > SPIRV_MAX_COMPONENTS)
+    if (type->kind == TYPE_VECTOR && type->count > SPIRV_USUAL_COMPONENTS)
         spirv_unsupported(reader->module, "vectors of %u components are not supported here",
                           type->count);
 }
@@ -144,7 +144,7 @@ const struct spirv_type *spirv_integer_result(const struct spirv_reader *reader,
 
 ir_value *spirv_scalars(struct spirv_reader *reader, uint32_t count)
 {
-    if (count > SPIRV_MAX_COMPONENTS)
+    if (count > SPIRV_USUAL_COMPONENTS)
         spirv_charge(reader->module, count);
     return arena_raw_array(&reader->ctx->scratch, ir_value, count);
 }

@@ -25,7 +25,7 @@ enum spirv_type_kind {
     TYPE_OPAQUE,
 };
 
-enum { SPIRV_MAX_COMPONENTS = 16 /* the most that OpenCL C has */, SPIRV_POINTER_BYTES = 8 };
+enum { SPIRV_USUAL_COMPONENTS = 16 /* the most that OpenCL C has */, SPIRV_POINTER_BYTES = 8 };
 
 struct spirv_member {
     const struct spirv_type *type;

@@ -58,7 +58,7 @@ static void put_vector(struct printer *printer, struct spirv_value vector)
     const enum ir_type type = vector.type->scalar == IR_F16 ? IR_F32 : vector.type->scalar;
     const uint32_t count = vector.type->count;
     const uint32_t padded_count = count * max_u32(1, PRINTF_WORD_BYTES / ir_type_bytes(type));
-    ir_value components[PRINTF_WORD_BYTES * SPIRV_MAX_COMPONENTS] = {0};
+    ir_value components[PRINTF_WORD_BYTES * SPIRV_USUAL_COMPONENTS] = {0};
 
     for (uint32_t i = 0; i < padded_count; i++)
         components[i] = i < count ? ir_convert(builder, IR_FCONVERT, type, vector.scalars[i])

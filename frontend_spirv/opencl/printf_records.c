@@ -51,10 +51,10 @@ static void store_words(struct spirv_reader *reader, struct spirv_place buffer, 
     struct spirv_place place = spirv_place_at(&reader->builder, buffer, at, 1);
 
     place.alignment = PRINTF_WORD_BYTES;
-    for (uint32_t i = 0; i < count; i += SPIRV_MAX_COMPONENTS)
+    for (uint32_t i = 0; i < count; i += SPIRV_USUAL_COMPONENTS)
         spirv_store_components(reader,
                                spirv_place_plus(&reader->builder, place, i * PRINTF_WORD_BYTES),
-                               min_u32(SPIRV_MAX_COMPONENTS, count - i), words + i);
+                               min_u32(SPIRV_USUAL_COMPONENTS, count - i), words + i);
 }
 
 static void store_run_format(struct spirv_reader *reader, struct spirv_place buffer, ir_value at,
