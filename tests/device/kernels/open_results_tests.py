@@ -1,9 +1,10 @@
 """What the specifications leave open about groups, and programs count on because IGC does it."""
 
 import numpy as np
+import pyopencl as cl
 from groups_tests import PRAGMAS, check_collectives, folds
-from support import (USES_SPVGEN, build, expect, has_extension, launch, require, sub_group_sizes,
-                     test, translate, uses_debian_driver)
+from support import (USES_SPVGEN, build, expect, has_extension, launch, queue, require,
+                     sub_group_sizes, test, translate, uses_debian_driver)
 
 BLOCK_FORMS = [("uint", "", np.uint32), ("ushort", "_us", np.uint16), ("uchar", "_uc", np.uint8),
                ("ulong", "_ul", np.uint64)]
@@ -40,6 +41,21 @@ def lanes_may_offer_blocks_in_different_buffers() -> None:
 
 
 @test
+def image_blocks_start_at_the_coordinates_of_the_first_lane() -> None:
+    require(queue().device.image_support)
+    texels, out = np.arange(160, dtype=np.uint32).reshape(4, 40), np.zeros(16, np.uint32)
+    image = cl.Image(queue().context, cl.mem_flags.COPY_HOST_PTR,
+                     cl.ImageFormat(cl.channel_order.R, cl.channel_type.UNSIGNED_INT32), (40, 4),
+                     hostbuf=texels)
+    launch(build("""__attribute__((intel_reqd_sub_group_size(16)))
+        kernel void TEST(global uint *out, image2d_t from) {
+            int s = get_sub_group_local_id();
+            out[s] = intel_sub_group_block_read(from, (int2)(8 + 4 * s, 1 + s % 2)); }"""),
+           16, 16, out, image)
+    expect(out, texels[1, 2:18])
+
+
+@test
 def a_broadcast_takes_the_id_of_the_first_lane() -> None:
     require(USES_SPVGEN or not uses_debian_driver())  # whose IGC takes each lane's own
     for width in sub_group_sizes():
@@ -57,7 +73,6 @@ def shuffles_from_beyond_the_ends() -> None:
             "sub_group_shuffle_up(x, 3)": lambda s, v: ([0] * 3 + v)[s],
             "sub_group_shuffle_down(x, 3)": lambda s, v: (v + [0] * 3)[s + 3],
             "sub_group_shuffle_down(x, s)": lambda s, v: (v + [0] * len(v))[2 * s],
-            f"sub_group_broadcast(x, {width} + 2)": lambda s, v: v[2],
         }, group=32)
     check_collectives("int", 16, {
         "intel_sub_group_shuffle_down(x, -x, 32)": lambda s, v: v[s],

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 from launch_tests import printed
-from support import USES_SPVGEN, build, expect, launch, require, test, translate
+from support import (USES_SPVGEN, build, expect, launch, require, test, translate,
+                     uses_debian_driver)
 
 HANDLER = """void __devicelib_assert_fail(const char *condition, const char *file, int line,
     const char *function, ulong x, ulong y, ulong z, ulong local_x, ulong local_y, ulong local_z)"""
@@ -28,6 +29,7 @@ def output_of(program: Any, size: int, *arguments: Any) -> str:
 
 @test
 def backslashes_stay() -> None:
+    require(USES_SPVGEN or not uses_debian_driver())  # whose IGC escapes tabs and strings too
     lines = printed(r"""if (x == 1) printf("dir\\new\\\\%d\\%%\t\"%s\"\\\n", x, "a\\n%d");
                         if (x == 2) printf("\\");""")
     assert lines in (['\\dir\\new\\\\1\\%\t"a\\n%d"\\'],
