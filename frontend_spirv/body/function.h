@@ -91,7 +91,9 @@ struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
                                     enum spirv_type_kind kind, uint32_t count);
 /* The same for integers of any width, which TYPE_INT does not cover. */
 struct spirv_value spirv_integers(struct spirv_reader *reader, uint32_t id, uint32_t count);
-/* For instructions that take neither odd integers nor vectors longer than OpenCL C's. */
+/* For instructions that take no odd integers; the second refuses vectors longer than OpenCL C's
+ * too. */
+void spirv_check_usual_width(const struct spirv_reader *reader, const struct spirv_type *type);
 void spirv_check_usual_type(const struct spirv_reader *reader, const struct spirv_type *type);
 /* Room in the scratch arena, counted as work if it is large. */
 ir_value *spirv_scalars(struct spirv_reader *reader, uint32_t count);

@@ -26,7 +26,7 @@ struct spirv_value spirv_operand(struct spirv_reader *reader, uint32_t id)
     return definition->value;
 }
 
-static void check_width(const struct spirv_reader *reader, const struct spirv_type *type)
+void spirv_check_usual_width(const struct spirv_reader *reader, const struct spirv_type *type)
 {
     if (spirv_is_made_of(type, TYPE_ODD_INT))
         spirv_unsupported(reader->module, "integers of %u bits are not supported here", type->bits);
@@ -34,7 +34,7 @@ static void check_width(const struct spirv_reader *reader, const struct spirv_ty
 
 void spirv_check_usual_type(const struct spirv_reader *reader, const struct spirv_type *type)
 {
-    check_width(reader, type);
+    spirv_check_usual_width(reader, type);
     if (type->kind == TYPE_VECTOR && type->count > SPIRV_USUAL_COMPONENTS)
         spirv_unsupported(reader->module, "vectors of %u components are not supported here",
                           type->count);
@@ -62,7 +62,7 @@ struct spirv_value spirv_operand_of_kind(struct spirv_reader *reader, uint32_t i
 
     if (value.type->kind != kind) {
         if (kind == TYPE_INT)
-            check_width(reader, value.type);
+            spirv_check_usual_width(reader, value.type);
         refuse_operand(reader, id);
     }
     return value;
@@ -75,7 +75,7 @@ struct spirv_value spirv_components(struct spirv_reader *reader, uint32_t id,
 
     if (!spirv_is_made_of(value.type, kind) || (count && value.type->count != count)) {
         if (kind == TYPE_INT)
-            check_width(reader, value.type);
+            spirv_check_usual_width(reader, value.type);
         refuse_operand(reader, id);
     }
     return value;
@@ -126,7 +126,7 @@ const struct spirv_type *spirv_result_of(const struct spirv_reader *reader, stru
 
     if (!spirv_is_made_of(type, kind) || (count && type->count != count)) {
         if (kind == TYPE_INT)
-            check_width(reader, type);
+            spirv_check_usual_width(reader, type);
         spirv_invalid(reader->module, "the result has the wrong type");
     }
     return type;

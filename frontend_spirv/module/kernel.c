@@ -121,7 +121,9 @@ static void read_mode(struct spirv_module *module, struct spirv_inst inst, struc
         const uint32_t size = spirv_word(module, inst, MODE_OPERAND);
 
         if (size != 8 && size != 16 && size != 32)
-            spirv_unsupported(module, "the required sub-group size %u is not 8, 16 or 32", size);
+            spirv_unsupported(module, "the required sub-group size %u is not 8, 16 or 32%s", size,
+                              size == 1 ? "; ESIMD kernels, which ask for 1, are not supported"
+                                        : "");
         kernel->required_simd_width = size;
         break;
     }
@@ -164,6 +166,7 @@ void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_poi
     struct spirv_reader reader;
 
     spirv_check_function_decorations(wrapper);
+    spirv_check_function_decorations(body); /* before the modes, which say less of the cause */
     if (spirv_function_type(wrapper)->element->kind != TYPE_VOID)
         spirv_invalid(module, "a kernel cannot return a value");
     func->kernel = arena_new(&module->ctx->module, struct ir_kernel);

@@ -16,8 +16,7 @@ static struct spirv_place find_place(struct spirv_reader *reader, struct spirv_i
     const uint32_t stride =
         element_bytes * (is_aligned ? next_power_of_two(type->count) : type->count);
 
-    if (type->element)
-        spirv_check_usual_type(reader, type->element);
+    spirv_check_usual_width(reader, type);
     if (!spirv_is_made_of(type, TYPE_FLOAT) &&
         (holds_halves(number) || !spirv_is_made_of(type, TYPE_INT)))
         spirv_invalid(reader->module, "the data has the wrong type");

@@ -116,10 +116,15 @@ UNSUPPORTED = {
     "OpAtomicLoad: integers of 24 bits": dict(
         declare="%odd = OpTypeInt 24 0", body="$v = OpAtomicLoad %odd $p %one %zero"
     ),
+    "OpSubgroupShuffleINTEL: integers of 100 bits": dict(
+        declare="%odd = OpTypeInt 100 0",
+        body="$v = OpUConvert %odd $x $s = OpSubgroupShuffleINTEL %odd $v %one",
+    ),
     "OpGroupIAdd: integers of 24 bits": dict(
         declare="%odd = OpTypeInt 24 0 %group = OpConstant %int 3",
         body="$v = OpUConvert %odd $x $s = OpGroupIAdd %odd %group Reduce $v",
     ),
+    "ESIMD kernels": dict(notes="OpExecutionMode %k SubgroupSize 1"),
     "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
     "SubgroupsPerWorkgroup": dict(notes="OpExecutionMode %k SubgroupsPerWorkgroup 2"),
     "only the Subgroup scope": dict(
