@@ -151,4 +151,4 @@ def bit_precise_integers_from_intels_front_end() -> None:
 
         check(f"typedef unsigned _BitInt({bits}) Bits;",
               f"""Bits v = (Bits)x * x * x * (((Bits)1 << {bits - 1}) + 12345) + (Bits)-9;
-              r = v / 7 >> {bits - 20};""", model)
+              r = v / 7 >> {bits - 20};""", model, "-w")  # with an option, always that front end
