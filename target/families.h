@@ -54,7 +54,7 @@ enum { KIB = 1024 };
                 .has_typed_reads = true, .has_tile_fences = true, XE_HPG_ATOMICS,                 \
                 .inline_data_bytes = 32, .slm_bytes = 64 * KIB,                                   \
                 .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {7, 7, 32, false}},             \
-                .subslice_eus = 16, .max_group_threads = 128
+                .subslice_eus = 16, .max_group_threads = 128, .loads_payload_by_hdc = true
 
 #define XE_HPG_WORKAROUNDS                                                           \
     (WA_GUARD_NOMASK_SENDS | WA_FLUSH_LARGE_GRF_AT_END | WA_DRAIN_BEFORE_SLM_FENCE | \
@@ -64,12 +64,14 @@ enum { KIB = 1024 };
     LSC_FAMILY, .multiply = MULTIPLY_MACH_MACL, .scoreboard = SCOREBOARD_FOUR_PIPES,       \
                 .grf_bytes = 64, .min_simd = 16, .bank_grfs = 1, .flag_count = 4,          \
                 .has_int64 = true, .has_fp64 = true, WIDE_ATOMICS, .slm_bytes = 128 * KIB, \
-                .subslice_eus = 8, .max_group_threads = 64, .has_large_buffers = true
+                .subslice_eus = 8, .max_group_threads = 64, .has_large_buffers = true,     \
+                .end_sets_token = true
 
-#define XE2_FAMILY                                                                               \
-    WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true,                \
-                 .has_typed_reads = true, .has_message_offsets = true, .prefers_bindless = true, \
-                 .has_optional_id_rows = true, .has_assert_buffer = true, .inline_data_bytes = 32
+#define XE2_FAMILY                                                                                 \
+    WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true,                  \
+                 .has_typed_reads = true, .has_message_offsets = true, .prefers_bindless = true,   \
+                 .has_optional_id_rows = true, .has_assert_buffer = true, .inline_data_bytes = 32, \
+                 .has_lsc_images = true, .barrier = {.flags = 0x100, .is_named = true}
 
 static const struct target_family gen9 = {
     GEN9_ATOMICS,
@@ -95,6 +97,11 @@ static const struct target_family gen9 = {
     .has_free_float_regions = true,
     .has_images = true,
     .goto_jumps_on_false = true,
+    .prefers_rows = true,
+    .ends_at_spawner = true,
+    .calls_by_jump = true,
+    .barrier = {.id_mask = 0x8f000000, .is_notification = true},
+    .thread_id_mask = 0x1ff,
     .slm_bytes = 64 * KIB,
     .scratch_bytes = 2048 * KIB,
     .subslice_eus = 8,
@@ -120,7 +127,8 @@ static const struct target_family gen9 = {
         .flag_count = 2, .has_acc_write_control = true, .has_group_predicates = true,              \
         .has_free_float_regions = true, .has_fused_eus = true, .has_images = true,                 \
         .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB, .subslice_eus = 16,                    \
-        .max_group_threads = 64,                                                                   \
+        .max_group_threads = 64, .prefers_rows = true, .ends_at_spawner = true,                    \
+        .barrier = {.id_mask = 0x7f000000}, .thread_id_mask = 0x3ff,                               \
         .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |  \
                        WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |          \
                        WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP | \
@@ -160,6 +168,8 @@ static const struct target_family xe_lpg = {
 static const struct target_family xe_hpc = {
     WIDE_FAMILY,
     .name = "Xe-HPC",
+    .names_every_pipe = true,
+    .barrier = {.is_named = true},
     .store_caching = CACHING_L3_ONLY,
     .bundle_count = 16,
     .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {8, 7, 32, false}},

@@ -104,6 +104,14 @@ struct target_id_field {
 };
 enum { THREAD_ID_FIELDS = 3 };
 
+/* M7. */
+struct target_barrier {
+    uint32_t id_mask;     /* the header takes these bits of r0.2; if none, the thread counts */
+    uint32_t flags;       /* what it has beside the thread counts */
+    bool is_notification; /* the thread waits on n0, for want of sync.bar */
+    bool is_named;        /* sync.bar says which barrier */
+};
+
 struct target_family {
     const char *name;
     const char *iga_platform; /* for iga64 -p= */
@@ -144,6 +152,16 @@ struct target_family {
     bool has_assert_buffer;    /* every driver that knows it takes that argument */
     bool has_large_buffers;    /* its driver allows over 4 GiB unasked */
     bool prefers_bindless;     /* images, where the driver asks */
+
+    bool prefers_rows;         /* its compaction tables know packed operands as rows of eight */
+    bool names_every_pipe;     /* S4 */
+    bool end_sets_token;       /* as any other send does */
+    bool ends_at_spawner;      /* instead of the gateway */
+    bool calls_by_jump;        /* W25: not even `call` takes a register */
+    bool loads_payload_by_hdc; /* though it has LSC */
+    bool has_lsc_images;       /* typed messages go through LSC too */
+    struct target_barrier barrier;
+    uint32_t thread_id_mask; /* for the id that comes with the scratch base in r0; 0 if none does */
 
     uint32_t inline_data_bytes;        /* P4 */
     uint32_t slm_bytes;                /* per work-group */

@@ -272,7 +272,7 @@ static void add_fixed_waits(struct scoreboard *board, const struct gen_inst *ins
 {
     const bool is_end = inst->opcode == GEN_SEND && inst->send.ends_thread;
 
-    if (inst->dst.file == GEN_FILE_ADDRESS && board->family->scoreboard != SCOREBOARD_ONE_PIPE) {
+    if (inst->dst.file == GEN_FILE_ADDRESS && target_has_float_pipe(board->family)) {
         add_distance(waits, GEN_PIPE_FLOAT, 1);
         waits->distance_stays = true;
     }
@@ -310,7 +310,7 @@ static bool sets_token(const struct scoreboard *board, const struct gen_inst *in
                        enum gen_pipe pipe)
 {
     if (inst->opcode == GEN_SEND)
-        return !inst->send.ends_thread || board->family->scoreboard == SCOREBOARD_FOUR_PIPES;
+        return !inst->send.ends_thread || board->family->end_sets_token;
     return pipe == GEN_PIPE_NONE && gen_facts(inst)->class == GEN_CLASS_ALU;
 }
 

@@ -4,7 +4,7 @@
 /* The pipe that a bare distance names, where every compiler agrees on it (S4). */
 static enum gen_pipe implied_pipe(const struct target_family *family, const struct gen_inst *inst)
 {
-    if (gen_facts(inst)->class != GEN_CLASS_ALU || family->encoding == ENCODING_XE_HPC)
+    if (gen_facts(inst)->class != GEN_CLASS_ALU || family->names_every_pipe)
         return GEN_PIPE_NONE;
     if (inst->opcode == GEN_MATH && family->scoreboard == SCOREBOARD_FOUR_PIPES)
         return GEN_PIPE_NONE;

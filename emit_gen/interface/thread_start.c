@@ -10,7 +10,7 @@ struct loader {
     struct gen_code *code;
     uint32_t header_grf;
     struct gen_operand address;
-    bool uses_hdc; /* Xe-HPG, as IGC does */
+    bool uses_hdc;
 };
 
 static void compute(const struct loader *loader, enum gen_opcode opcode, struct gen_operand dst,
@@ -82,7 +82,7 @@ static void load_local_ids(const struct loader *loader, const struct gen_payload
 static void load_payload(struct gen_code *code, const struct gen_payload *payload)
 {
     const struct target_family *family = code->family;
-    const uint32_t hdc_address_byte = family->encoding == ENCODING_XE_HPG ? 8 : 0;
+    const uint32_t hdc_address_byte = family->loads_payload_by_hdc ? 8 : 0;
     struct loader loader = {
         code, code->grf_count - 1,
         gen_scalar(GEN_UD, (code->grf_count - 1) * family->grf_bytes + hdc_address_byte),

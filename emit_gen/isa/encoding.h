@@ -8,6 +8,11 @@ struct gen_bits {
     uint64_t words[2];
 };
 
+static inline bool gen_has_wide_grfs(const struct target_family *family)
+{
+    return family->encoding >= ENCODING_XE_HPC;
+}
+
 /* Bytes from a branch to its targets. */
 struct gen_jumps {
     int32_t jip, uip;

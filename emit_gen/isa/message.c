@@ -24,10 +24,9 @@ static bool uses_sampler(const struct gen_message *message)
     return message->access == GEN_IMAGE_SAMPLE || message->access == GEN_IMAGE_FETCH;
 }
 
-/* Xe-HPG keeps the older typed messages. */
 static bool uses_lsc(const struct target_family *family, const struct gen_message *message)
 {
-    return is_image(message) ? family->encoding == ENCODING_XE2 : family->messages == MESSAGES_LSC;
+    return is_image(message) ? family->has_lsc_images : family->messages == MESSAGES_LSC;
 }
 
 static bool has_atomic(const struct target_family *family, const struct gen_message *message)

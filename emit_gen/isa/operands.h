@@ -41,11 +41,6 @@ static inline bool gen_is_indirect(const struct gen_operand *operand)
     return operand->file == GEN_FILE_INDIRECT || operand->file == GEN_FILE_LANE_INDIRECT;
 }
 
-static inline bool gen_has_wide_grfs(const struct target_family *family)
-{
-    return family->encoding >= ENCODING_XE_HPC;
-}
-
 static inline uint32_t gen_grf_shift(const struct target_family *family)
 {
     return lowest_bit(family->grf_bytes);
@@ -66,14 +61,13 @@ static inline uint32_t gen_result_grfs(const struct gen_inst *send)
     return send->send.descriptor >> 20 & 31;
 }
 
-/* The older compaction tables know packed operands as rows of eight, which must each stay inside a
- * register (R3). */
+/* Each row of eight must stay inside a register (R3). */
 static inline bool gen_prefers_rows(const struct target_family *family, const struct gen_inst *inst,
                                     const struct gen_operand *source)
 {
     const uint32_t row_bytes = 8 * gen_type_bytes(source->type);
 
-    return family->encoding <= ENCODING_XE_LP && source->stride == 1 && inst->exec_size >= 8 &&
+    return family->prefers_rows && source->stride == 1 && inst->exec_size >= 8 &&
            row_bytes <= family->grf_bytes && !gen_is_indirect(source) &&
            ((uint32_t)source->byte & (row_bytes - 1)) == 0;
 }

@@ -34,14 +34,14 @@ void set_lane_offsets(const struct lowering *lowering)
             ->no_mask = true;
 }
 
-/* Among all of the device. With HDC it is the id that comes with the scratch base. */
+/* Among all of the device. */
 static void find_thread_id(const struct lowering *lowering, struct gen_operand id)
 {
     const struct gen_operand part = temp_register(lowering, GEN_UD, 0);
 
-    if (lowering->family->messages == MESSAGES_HDC) {
+    if (lowering->family->thread_id_mask != 0) {
         scalar2(lowering, GEN_AND, id, gen_scalar(GEN_UD, SCRATCH_BASE_BYTE),
-                gen_immediate(GEN_UD, lowering->family->encoding == ENCODING_GEN9 ? 0x1ff : 0x3ff));
+                gen_immediate(GEN_UD, lowering->family->thread_id_mask));
         return;
     }
     scalar1(lowering, GEN_MOV, id, gen_immediate(GEN_UD, 0));

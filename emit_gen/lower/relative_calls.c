@@ -87,7 +87,7 @@ void gen_make_calls_relative(struct gen_code *code)
     for (uint32_t i = 0; i < code->insts.count; i++) {
         if (code->insts.items[i].opcode != GEN_CALLA)
             continue;
-        if (code->family->encoding == ENCODING_GEN9)
+        if (code->family->calls_by_jump)
             call_by_jump(code, &insertions, i);
         else
             call_by_distance(code, &insertions, i);

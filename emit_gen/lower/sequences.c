@@ -146,16 +146,16 @@ void gen_emit_fence(struct gen_code *code, uint32_t memories, uint32_t effects, 
 /* M7. */
 void gen_emit_barrier(struct gen_code *code, uint32_t temp_grf)
 {
-    const enum target_encoding encoding = code->family->encoding;
+    const struct target_barrier *barrier = &code->family->barrier;
     const struct gen_operand notification = gen_register(GEN_FILE_NOTIFICATION, GEN_UD, 0, 0);
 
-    if (encoding <= ENCODING_XE_LP) {
+    if (barrier->id_mask != 0) {
         gen_emit2(code, GEN_AND, 8, whole(code, temp_grf), element(code, GEN_UD, 0, BARRIER_BYTE),
-                  gen_immediate(GEN_UD, encoding == ENCODING_GEN9 ? 0x8f000000 : 0x7f000000))
+                  gen_immediate(GEN_UD, barrier->id_mask))
             ->no_mask = true;
     } else {
         move(code, 1, element(code, GEN_UD, temp_grf, BARRIER_BYTE),
-             gen_immediate(GEN_UD, encoding == ENCODING_XE2 ? 0x100 : 0));
+             gen_immediate(GEN_UD, barrier->flags));
         move(code, 2, element(code, GEN_UB, temp_grf, BARRIER_BYTE + 2),
              element(code, GEN_UB, 0, THREAD_COUNT_BYTE));
     }
@@ -163,14 +163,14 @@ void gen_emit_barrier(struct gen_code *code, uint32_t temp_grf)
         move(code, 1, notification, gen_immediate(GEN_UD, 0));
     send_signal(code, GEN_SFID_GATEWAY, SIGNAL_BARRIER, temp_grf);
 
-    struct gen_inst *wait = gen_emit(code, encoding == ENCODING_GEN9 ? GEN_WAIT : GEN_SYNC, 1);
+    struct gen_inst *wait = gen_emit(code, barrier->is_notification ? GEN_WAIT : GEN_SYNC, 1);
 
     wait->no_mask = true;
-    if (encoding == ENCODING_GEN9)
+    if (barrier->is_notification)
         wait->src[0] = notification;
     else
         wait->function = GEN_SYNC_BARRIER;
-    if (gen_has_wide_grfs(code->family))
+    if (barrier->is_named)
         wait->src[0] = gen_immediate(GEN_UD, 0);
 }
 
@@ -200,7 +200,7 @@ void gen_emit_thread_end(struct gen_code *code, uint32_t written_memories)
     for (uint32_t flag = 0;
          target_needs(target, WA_READ_FLAGS_AT_END) && flag < code->family->flag_count; flag++)
         move(code, 1, gen_null(GEN_UD), gen_flag(GEN_UD, 2 * flag));
-    send_signal(code, code->family->messages == MESSAGES_HDC ? GEN_SFID_SPAWNER : GEN_SFID_GATEWAY,
+    send_signal(code, code->family->ends_at_spawner ? GEN_SFID_SPAWNER : GEN_SFID_GATEWAY,
                 END_THREAD, last_grf)
         ->send.ends_thread = true;
     if (target_needs(target, WA_NOP_AFTER_END))
