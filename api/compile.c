@@ -20,6 +20,7 @@ struct call {
     bool fails_on_spill;
     spvgen_result *result;
     spvgen_key *key;
+    const char *passes;
 };
 
 /* A request from a newer header is understood if it leaves the newer members zero. */
@@ -184,6 +185,17 @@ static void compile(struct context *ctx, void *data)
     }
 }
 
+static void run_pass(struct context *ctx, void *data)
+{
+    struct call *call = data;
+    const struct request request = prepare(ctx, call);
+
+    if (!call->passes)
+        fail(ctx, FAILURE_USAGE, "no pass is named");
+    pipeline_run_on_text(ctx, &request, parse_pass_names(ctx, call->passes),
+                         &call->result->outcome);
+}
+
 static void query_constants(struct context *ctx, void *data)
 {
     struct call *call = data;
@@ -224,10 +236,8 @@ static spvgen_status status_of(enum failure failure)
 }
 
 static spvgen_status serve(const spvgen_request *request, void (*work)(struct context *, void *),
-                           spvgen_key *key, spvgen_result **handed_back)
+                           struct call call, spvgen_result **handed_back)
 {
-    struct call call = {.key = key};
-
     call.request_is_understood = copy_request(&call.request, request);
     spvgen_result *result = call.result = result_new(&call.request);
     if (handed_back)
@@ -247,15 +257,21 @@ static spvgen_status serve(const spvgen_request *request, void (*work)(struct co
 
 spvgen_status spvgen_compile(const spvgen_request *request, spvgen_result **result)
 {
-    return serve(request, compile, NULL, result);
+    return serve(request, compile, (struct call){0}, result);
+}
+
+spvgen_status spvgen_run_pass(const spvgen_request *request, const char *passes,
+                              spvgen_result **result)
+{
+    return serve(request, run_pass, (struct call){.passes = passes}, result);
 }
 
 spvgen_status spvgen_query_constants(const spvgen_request *request, spvgen_result **result)
 {
-    return serve(request, query_constants, NULL, result);
+    return serve(request, query_constants, (struct call){0}, result);
 }
 
 spvgen_status spvgen_cache_key(const spvgen_request *request, spvgen_key *key)
 {
-    return key ? serve(request, make_key, key, NULL) : SPVGEN_BAD_REQUEST;
+    return key ? serve(request, make_key, (struct call){.key = key}, NULL) : SPVGEN_BAD_REQUEST;
 }

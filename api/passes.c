@@ -2,8 +2,10 @@
  */
 #include "api/passes.h"
 
+#include "emit_gen/mir_passes.h"
 #include "opt/module/call_graph.h"
 #include "opt/passes.h"
+#include "regalloc/regalloc.h"
 
 /* Expansion calls helpers, which join the unit and are expanded in their turn. */
 static void expand_function(struct context *ctx, struct ir_module *module, struct ir_func *func)
@@ -66,8 +68,10 @@ static const struct pass passes[] = {
         .needs = DERIVED_QUERIES, .leaves = LINEAR_IDS, .ends = LEGAL_ARITHMETIC},
     {"copies",       STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_copies,
         .leaves = NO_COPIES, .ends = LEGAL_ACCESSES | NO_GENERIC},
+    {"blocks",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_blocks,
+        .leaves = LEGAL_BLOCKS, .ends = LEGAL_ACCESSES | NO_GENERIC},
     {"generic",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_resolve_generic_pointers,
-        .needs = NO_COPIES | VARIABLE_ROOTS, .leaves = NO_GENERIC},
+        .needs = NO_COPIES | LEGAL_BLOCKS | VARIABLE_ROOTS, .leaves = NO_GENERIC},
     {"slm",          STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_lay_out_slm,
         .needs = NO_GENERIC | VARIABLE_ROOTS, .leaves = SLM_LAYOUT},
     {"atomics",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_atomics,
@@ -105,17 +109,17 @@ static const struct pass passes[] = {
         .needs = UNIFORMITY, .leaves = MIR_SSA},
     {"width",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_choose_width,
         .needs = MIR_SSA, .leaves = WIDTH},
-    {"schedule",     STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_schedule,
+    {"schedule",     STAGE_BACKEND,  PASS_OPTIMISES, .on_mir = gen_schedule,
         .needs = MIR_SSA | WIDTH, .ends = ASSIGNED},
-    {"assign",       STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_assign,
+    {"assign",       STAGE_BACKEND,  PASS_REQUIRED,  .on_mir = regalloc_assign,
         .needs = MIR_SSA | WIDTH, .leaves = ASSIGNED},
-    {"leave-ssa",    STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_leave_ssa,
+    {"leave-ssa",    STAGE_BACKEND,  PASS_REQUIRED,  .on_mir = regalloc_leave_ssa,
         .needs = ASSIGNED, .leaves = MIR_COPIES, .ends = MIR_SSA},
-    {"staging",      STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_stage_results,
+    {"staging",      STAGE_BACKEND,  PASS_REQUIRED,  .on_mir = gen_stage_results,
         .needs = MIR_COPIES, .leaves = STAGED},
-    {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_predicate_edge_copies,
+    {"edge-copies",  STAGE_BACKEND,  PASS_OPTIMISES, .on_mir = gen_predicate_edge_copies,
         .needs = MIR_COPIES},
-    {"empty-blocks", STAGE_BACKEND,  0,              .on_backend = backend_coalesce_empty_blocks,
+    {"empty-blocks", STAGE_BACKEND,  0,              .on_mir = gen_coalesce_empty_blocks,
         .needs = MIR_COPIES},
     {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower,
         .needs = ASSIGNED | STAGED, .leaves = INSTRUCTIONS, .ends = MIR_COPIES},

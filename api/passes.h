@@ -2,7 +2,8 @@
 #ifndef API_PASSES_H
 #define API_PASSES_H
 
-#include "api/backend.h"
+#include "api/pipeline.h"
+#include "emit_gen/backend.h"
 
 /* Rows of one stage are adjacent, and the stages come in this order, but for the module's rows on
  * either side of the functions'. */
@@ -31,6 +32,7 @@ enum pass_flag {
     X(WHOLE_INT64, "64-bit integers are whole")                      \
     X(LINEAR_IDS, "local ids are in linear order")                   \
     X(NO_COPIES, "block copies are loads and stores")                \
+    X(LEGAL_BLOCKS, "every block access is one message")             \
     X(NO_GENERIC, "every access names its space")                    \
     X(SLM_LAYOUT, "shared local memory is laid out")                 \
     X(LEGAL_ATOMICS, "the device has every atomic")                  \
@@ -73,11 +75,22 @@ struct pass {
     void (*on_function)(struct context *ctx, struct ir_module *module, struct ir_func *func);
     void (*on_unit)(struct context *ctx, struct ir_unit *unit);
     void (*on_backend)(struct context *ctx, struct backend *backend);
+    void (*on_mir)(struct context *ctx, struct mir_unit *unit);
     /* enum pass_fact bits. What a pass neither leaves nor ends stays as it was. */
     uint32_t needs, leaves, ends;
 };
 
 enum { MAX_PASSES = 64 };
+
+/* Calls whichever function a row of the back end has. */
+static inline void pass_run_in_backend(struct context *ctx, const struct pass *pass,
+                                       struct backend *backend)
+{
+    if (pass->on_mir)
+        pass->on_mir(ctx, backend_mir(backend));
+    else
+        pass->on_backend(ctx, backend);
+}
 
 /* Returns null past the last row. */
 const struct pass *pass_at(uint32_t row);

@@ -3,11 +3,13 @@
 #include "api/threads.h"
 #include "builtins/builtins.h"
 #include "frontend_spirv/reader.h"
+#include "ir/machine/text.h"
 #include "ir/text/text.h"
 #include "ir/text/verify.h"
 #include "opt/module/call_graph.h"
 #include "opt/module/limits.h"
 #include "opt/passes.h"
+#include "regalloc/regalloc.h"
 
 struct runner {
     const struct request *request;
@@ -205,12 +207,19 @@ static void run_backend_pass(struct context *ctx, struct runner *runner, uint32_
 
     if (!is_named(runner, runner->request->disabled, row) &&
         !((pass->flags & PASS_OPTIMISES) && ctx->options.no_optimise))
-        pass->on_backend(ctx, runner->backend);
+        pass_run_in_backend(ctx, pass, runner->backend);
     charge_time(ctx, runner, row);
     if (is_named(runner, runner->request->dumped, row)) {
         backend_print(runner->backend, &text);
         add_dump(ctx, runner, row, &text);
     }
+    const struct mir_unit *mir = ctx->options.verify ? backend_mir(runner->backend) : NULL;
+    const char *fault = mir ? mir_verify(ctx, mir) : NULL;
+
+    if (fault)
+        fail(ctx, FAILURE_INTERNAL, "after pass %s: %s", pass->name, fault);
+    if (mir && mir->stage == MIR_SEQUENCED)
+        regalloc_check(ctx, mir);
     end_pass(ctx, runner);
 }
 
@@ -330,10 +339,15 @@ void pipeline_run(struct context *ctx, const struct request *request, struct out
     name_passes(ctx, &runner);
     restart_clock(ctx, &runner);
     run_module_passes(ctx, &runner);
-    runner.backend = backend_begin_module(ctx, runner.module, outcome);
+    runner.backend = backend_begin_module(ctx, runner.module, spvgen_build_id(), outcome);
     compile_units(ctx, &runner);
     ctx->where = (struct location){0};
-    backend_finish_module(ctx, runner.backend, request);
+    /* A runtime rebuilds from one module and the options: it would lose the rest, or constants. */
+    const bool embeds = ctx->options.embed_module && request->module_count == 1 &&
+                        ctx->options.spec_constant_count == 0;
+
+    backend_finish_module(ctx, runner.backend, embeds ? request->modules->bytes : NULL,
+                          embeds ? request->modules->size_bytes : 0);
     for (uint32_t i = 0; i < runner.module->refusals.count; i++) {
         ctx->where = runner.module->refusals.items[i].where;
         warn(ctx, "left out: %s", runner.module->refusals.items[i].message);

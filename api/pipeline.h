@@ -2,9 +2,8 @@
 #ifndef API_PIPELINE_H
 #define API_PIPELINE_H
 
-#include "base/context.h"
+#include "base/outcome.h"
 #include "frontend_spirv/reader.h"
-#include "spvgen.h"
 
 /* Bit i stands for the pass that pipeline_pass_name(i) names. */
 typedef uint64_t pass_set;
@@ -19,16 +18,12 @@ struct request {
     uint32_t thread_count;              /* at least 1 */
 };
 
-/* Starts zeroed. All that it points to is constant or in the module arena. */
-struct outcome {
-    struct text binary;
-    struct text assembly;
-    VECTOR(spvgen_kernel) kernels;
-    VECTOR(spvgen_dump) dumps; /* the caller gets those made before a failure, too */
-    VECTOR(spvgen_pass_time) pass_times;
-};
-
 void pipeline_run(struct context *ctx, const struct request *request, struct outcome *outcome);
+
+/* Runs the `chosen` passes on the only module, which is IR or MIR text, and dumps what they leave.
+ */
+void pipeline_run_on_text(struct context *ctx, const struct request *request, pass_set chosen,
+                          struct outcome *outcome);
 
 /* Names each pass once, in the order that they first run; null past the last. At most 64. */
 const char *pipeline_pass_name(uint32_t index);

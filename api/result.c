@@ -37,11 +37,6 @@ void spvgen_result_free(spvgen_result *result)
     result->ctx.release(result->ctx.user, result);
 }
 
-const char *keep_string(struct context *ctx, const char *string)
-{
-    return string ? arena_string(&ctx->module, string, strlen(string)) : NULL;
-}
-
 /* Names come from the module, and must not start a line of their own or steer a terminal. */
 static void put_printable(struct text *log, const char *string)
 {

@@ -23,10 +23,6 @@ struct spvgen_result {
 /* Returns null if the allocator fails. */
 spvgen_result *result_new(const spvgen_request *request);
 
-/* Copies a string, or null, to where the result keeps it. Names may point into the caller's module
- * or into an arena that is about to be reset. */
-const char *keep_string(struct context *ctx, const char *string);
-
 /* Turns the context's warnings and failure into diagnostics, drops all that refers to the request
  * and gives back the memory that only the passes needed. */
 void result_finish(spvgen_result *result);

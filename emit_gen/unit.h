@@ -23,24 +23,12 @@ struct gen_stack {
     uint32_t start, end;
 };
 
-/* The detail of a MIR_SEND. It defines the results, then any staging registers, and uses the
- * addresses, the data, then a bindless surface's offset. Each is one value, with a part
- * for each row, or in a uniform message an aligned block. Only a row of an image has two addresses.
- */
-struct gen_selected_message {
-    struct gen_message message; /* lowering sets the lanes */
-    uint8_t address_count, data_count, result_count;
-    bool is_uniform;
-    bool has_scattered_high_bits; /* W1 applies */
-};
-
 struct gen_unit {
     struct context *ctx;
     const struct ir_unit *ir;
     const struct gen_symbols *symbols;
     struct ir_shape **shapes; /* per function */
     struct mir_unit mir;
-    VECTOR(struct gen_selected_message) messages;
 
     struct zebin_kernel kernel; /* for external functions, what any caller's payload starts with */
     uint32_t first_explicit_argument;
@@ -97,24 +85,8 @@ uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
 /* Lays out the payload for one width, and fills in mir.inputs. */
 void gen_place_inputs(struct gen_unit *unit, uint32_t width);
 
-/* select.c: needs ctx, ir, symbols and shapes, and the rest zeroed.  */
+/* select/select.c: needs the shapes and the interface. */
 void gen_select(struct gen_unit *unit);
-
-/* pressure.c: reorders the blocks that need more slots than that. Returns whether any changed. */
-bool gen_reduce_pressure(const struct gen_unit *unit, struct mir_func *func, uint32_t slot_count);
-
-/* schedule.c: gives blocks new lists of their instructions, in an order that the layout should have
- * room for. The old lists stay as they were. */
-void gen_schedule(const struct gen_unit *unit, struct mir_func *func);
-
-/* staged_results.c: after leaving SSA. Returns how many instructions it marked. */
-uint32_t gen_stage_results(const struct mir_unit *unit, struct mir_func *func);
-
-/* edge_copies.c: after leaving SSA. Returns how many edges gave up their copies. */
-uint32_t gen_predicate_edge_copies(const struct target_family *family, struct mir_func *func);
-
-/* empty_blocks.c: after leaving SSA. Returns how many blocks went. */
-uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines);
 
 /* frames.c: once spills are known, places them and the private variables, with their stacks. */
 void gen_lay_out_frames(struct gen_unit *unit);
@@ -123,8 +95,5 @@ void gen_lay_out_frames(struct gen_unit *unit);
  * external function. */
 void gen_lower_kernel(const struct gen_unit *unit, struct gen_code *code);
 void gen_lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code);
-
-/* mir_text.c */
-void gen_print_mir(const struct gen_unit *unit, bool is_assigned, struct text *out);
 
 #endif

@@ -139,6 +139,12 @@ SPVGEN_API spvgen_status spvgen_compile(const spvgen_request *request, spvgen_re
 SPVGEN_API spvgen_status spvgen_query_constants(const spvgen_request *request,
                                                 spvgen_result **result);
 
+/* For studying and testing the compiler: the request's only module is IR or MIR text, as in a dump.
+ * Runs the passes, whose names are separated by commas, and gives what they leave as the result's
+ * only dump. Those texts and names may change in any release. */
+SPVGEN_API spvgen_status spvgen_run_pass(const spvgen_request *request, const char *passes,
+                                         spvgen_result **result);
+
 typedef struct spvgen_key {
     uint8_t bytes[16];
 } spvgen_key;

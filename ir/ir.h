@@ -63,7 +63,7 @@ struct ir_access {
     uint8_t count;          /* of adjacent components */
     uint8_t alignment_log2; /* of the address */
     uint8_t atomic;         /* enum ir_atomic */
-    uint8_t unused;
+    uint8_t is_paired;      /* of a block: its elements are 8 bytes, each two components */
     uint16_t surface;
 };
 
@@ -456,6 +456,21 @@ static inline enum ir_type ir_pointer_type(enum ir_space space)
 static inline bool ir_is_access(const struct ir_inst *inst)
 {
     return ir_op_is(inst->op, IR_CLASS_ACCESS);
+}
+
+static inline bool ir_is_load(enum ir_op op)
+{
+    return op == IR_LOAD || op == IR_BLOCK_LOAD;
+}
+
+static inline bool ir_is_store(enum ir_op op)
+{
+    return op == IR_STORE || op == IR_BLOCK_STORE;
+}
+
+static inline bool ir_is_block_access(enum ir_op op)
+{
+    return op == IR_BLOCK_LOAD || op == IR_BLOCK_STORE;
 }
 
 static inline uint32_t ir_access_bytes(struct ir_access access)

@@ -226,6 +226,10 @@ enum ir_immediate_kind {
     /* Address; a tuple if access.count > 1. */ \
     X(LOAD, "load", ACCESS, READS, ACCESS, 1, SPECIAL, SPECIAL) \
     X(STORE, "store", ACCESS, EFFECT, ACCESS, 1, VOID, LIST) /* address, components */ \
+    /* A sub-group's blocks: component i of lane n is element n + i * width from the address, which \
+     * is the same in all lanes. Those that are off take part too. */ \
+    X(BLOCK_LOAD, "block_load", ACCESS, READS | CONVERGENT | VARIES, ACCESS, 1, SPECIAL, SPECIAL) \
+    X(BLOCK_STORE, "block_store", ACCESS, EFFECT | CONVERGENT, ACCESS, 1, VOID, LIST) \
     /* Address, value, comparand; gives the old value. */ \
     X(ATOMIC, "atomic", ACCESS, READS | EFFECT | VARIES, ATOMIC, 1, SCALAR, SPECIAL, SAME, SPECIAL) \
     /* To, from, bytes. */ \

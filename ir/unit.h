@@ -24,8 +24,9 @@
  *
  * Memory: an access is one naturally aligned element of 1 or 2 bytes, or 1 to 4 elements of 4 bytes
  * aligned to 4. A private access has one element. Where ir_may_be_unaligned says so, one element of
- * 2 or 4 bytes may have any alignment. Atomics are those that the device has, and none
- * is private. Only a kernel itself has SURFACE accesses, images and BUFFER_OFFSET queries.
+ * 2 or 4 bytes may have any alignment. A block access is one message at the unit's widest SIMD
+ * width. Atomics are those that the device has, and none is private. Only a kernel itself has
+ * SURFACE accesses, images and BUFFER_OFFSET queries.
  *
  * Queries: none is derived, each is i32 but for the buffers, and dimensions are 0, 1 or 2. */
 #ifndef IR_UNIT_H
@@ -45,6 +46,7 @@ struct ir_unit {
     /* Null for the external functions: those that are exported entries or have their address
      * taken. They are stack calls, and so is all that they call. */
     struct ir_kernel *kernel;
+    uint32_t widest_simd; /* that its block accesses are cut for; 0 if it has none */
 };
 
 /* Level Zero's assert buffer starts with these dwords, and goes on with records like printf's. The
@@ -67,6 +69,19 @@ static inline bool ir_device_has_compound(const struct target_family *family,
     if (inst->op == IR_BITWISE)
         return family->has_bfn && inst->type != IR_I64;
     return inst->type == IR_I32 && (inst->op != IR_DOT4 || family->has_dp4a);
+}
+
+/* A surface starts on any dword, and the older data port stores blocks only on 16 bytes. */
+static inline bool ir_has_block_messages(const struct target_family *family,
+                                         const struct ir_inst *inst)
+{
+    switch (inst->imm.access.space) {
+    case IR_SPACE_GLOBAL:
+    case IR_SPACE_CONSTANT: return true;
+    case IR_SPACE_SURFACE: return family->messages == MESSAGES_LSC || inst->op == IR_BLOCK_LOAD;
+    case IR_SPACE_LOCAL: return family->messages == MESSAGES_LSC;
+    default: return false;
+    }
 }
 
 static inline bool ir_may_be_unaligned(const struct target_family *family, struct ir_access access)

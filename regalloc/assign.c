@@ -162,7 +162,7 @@ static index_vector assign_block(struct allocator *allocator, ir_block_id id)
         const struct mir_inst inst = *mir_inst(func, block->insts.items[i]);
 
         allocator->position = block->first_position + 2 * i;
-        if (inst.op == MIR_ENTRY || inst.op == MIR_CALL || inst.op == MIR_RETURN)
+        if (mir_op_has(inst.op, MIR_TRANSFER))
             assign_transfer(allocator, &inst);
         else if (inst.op == MIR_COLLECT)
             assign_collect(allocator, &inst, i);
@@ -196,6 +196,8 @@ static void assign_function(struct context *ctx, const struct mir_unit *unit, st
         for (uint32_t slot = 0; slot < zone->slot_count; slot++)
             slot_set_add(&zone->all, slot);
     }
+    if (ctx->options.want_pressure)
+        regalloc_trace_pressure(&ctx->module, func, &func->pressure);
     find_banks(allocator);
     find_affinities(allocator);
     for (ir_block_id id = 0; id < func->block_count; id++)
@@ -206,8 +208,8 @@ static void assign_function(struct context *ctx, const struct mir_unit *unit, st
         func->slots_used[zone] = allocator->zones[zone].slots_used;
     if (ctx->want_statistics && ctx->target->family->bundle_count)
         count_statistic(ctx, "bank conflicts", count_bank_conflicts(allocator));
-    if (allocator->has_spills)
-        func->spill_dwords = place_spilled_values(ctx, func, allocator->is_spilled);
+    func->spill_dwords =
+        allocator->has_spills ? place_spilled_values(ctx, func, allocator->is_spilled) : 0;
     func->spilled_home = func->spill_dwords;
     func->spill_dwords += divide_rounding_up(func->spilled_bytes, unit->layout.width * DWORD_BYTES);
 }
@@ -220,4 +222,5 @@ void regalloc_assign(struct context *ctx, struct mir_unit *unit)
         assign_function(ctx, unit, &unit->funcs[i]);
         arena_restore(&ctx->scratch, mark);
     }
+    unit->stage = MIR_ASSIGNED;
 }

@@ -41,8 +41,8 @@ static struct content content_of(const struct checker *checker, const struct mir
 {
     const bool is_whole = mir_is_lane_value(checker->func, operand);
 
-    return (struct content){operand->value, is_whole ? 0 : operand->offset_bytes, operand->part,
-                            operand->kind};
+    return (struct content){operand->value, is_whole ? 0 : operand->offset_bytes,
+                            is_whole ? operand->part : 0, operand->kind};
 }
 
 static bool same_content(struct content a, struct content b)
@@ -201,14 +201,21 @@ static void check_use(const struct checker *checker, const struct mir_operand *u
     note_read(checker, use);
 }
 
+static const struct cell *first_cell(const struct checker *checker,
+                                     const struct mir_operand *operand)
+{
+    const struct mir_operand first = part_of(*operand, 0);
+
+    return cells_of(checker, &first);
+}
+
 static bool share_register(const struct checker *checker, const struct mir_operand *a,
                            const struct mir_operand *b)
 {
     if (a->kind != MIR_VALUE || b->kind != MIR_VALUE ||
         mir_zone_of(checker->func, a->value) != mir_zone_of(checker->func, b->value))
         return false;
-    const struct cell *first = cells_of(checker, a) - a->part,
-                      *second = cells_of(checker, b) - b->part;
+    const struct cell *first = first_cell(checker, a), *second = first_cell(checker, b);
     return first < second + dwords_of(checker, b) * part_count(checker, b) &&
            second < first + dwords_of(checker, a) * part_count(checker, a);
 }
@@ -217,8 +224,7 @@ static void check_constraints(const struct checker *checker, const struct mir_in
 {
     const struct mir_operand *operands = mir_operands(checker->func, inst);
     const bool is_tied = inst->flags & MIR_TIED;
-    const bool is_transfer =
-        inst->op == MIR_ENTRY || inst->op == MIR_CALL || inst->op == MIR_RETURN;
+    const bool is_transfer = mir_op_has(inst->op, MIR_TRANSFER);
 
     for (uint32_t k = 0; k < inst->operand_count; k++) {
         const struct mir_operand *operand = &operands[k];
@@ -326,7 +332,7 @@ static void run_instruction(struct checker *checker, const struct mir_inst *inst
 {
     const struct mir_operand *operands = mir_operands(checker->func, inst);
 
-    if (inst->op == MIR_MOVE || inst->op == MIR_SWAP) {
+    if (mir_op_has(inst->op, MIR_INSERTED)) {
         run_copy(checker, inst);
         return;
     }
@@ -407,8 +413,7 @@ static uint32_t first_edge_copy(const struct mir_func *func, const struct mir_bl
 {
     uint32_t first = block->insts.count - 1;
 
-    while (first > 0 && (mir_inst(func, block->insts.items[first - 1])->op == MIR_MOVE ||
-                         mir_inst(func, block->insts.items[first - 1])->op == MIR_SWAP))
+    while (first > 0 && mir_op_has(mir_inst(func, block->insts.items[first - 1])->op, MIR_INSERTED))
         first--;
     return first;
 }

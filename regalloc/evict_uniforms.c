@@ -45,14 +45,12 @@ static void find_candidates(struct evictor *evictor, mir_value end, bool may_spi
     const struct mir_func *func = evictor->func;
 
     for (mir_value value = 1; value < end; value++) {
-        const struct mir_class class = mir_class_of(func, value);
-
-        if (class.zone != MIR_ZONE_UNIFORM ||
+        if (mir_zone_of(func, value) != MIR_ZONE_UNIFORM ||
             func->ranges[value].last < func->ranges[value].first + LEAST_POSITIONS)
             continue;
         if (needs_no_value(func, mir_inst(func, func->definitions[value])))
             evictor->fates[value] = FATE_REMATERIALISED;
-        else if (may_spill && class.lane_bytes == 0)
+        else if (may_spill)
             evictor->fates[value] = FATE_SPILLED;
     }
     /* The copies on an edge happen at once, so their sources would all be live again. */
@@ -233,10 +231,11 @@ static bool evict_from(struct context *ctx, struct mir_unit *unit, struct mir_fu
     if (!choose_victims(&evictor, most_bytes))
         return false;
     for (mir_value value = 1; value < end; value++) {
-        if (evictor.fates[value] == FATE_SPILLED) {
-            func->values.items[value].class.zone = MIR_ZONE_SPILLED;
-            func->spills_uniforms = true;
-        }
+        struct mir_class spilled = mir_class_of(func, value);
+
+        spilled.zone = MIR_ZONE_SPILLED;
+        if (evictor.fates[value] == FATE_SPILLED)
+            mir_set_class(func, value, spilled);
         if (evictor.fates[value] != FATE_STAYS)
             count_statistic(ctx,
                             evictor.fates[value] == FATE_SPILLED ? "uniform values spilled"
@@ -253,8 +252,8 @@ static bool evict_from(struct context *ctx, struct mir_unit *unit, struct mir_fu
     return true;
 }
 
-enum regalloc_fit regalloc_evict_uniforms(struct context *ctx, struct mir_unit *unit,
-                                          uint32_t most_bytes, bool may_spill)
+static enum regalloc_fit evict_uniforms(struct context *ctx, struct mir_unit *unit,
+                                        uint32_t most_bytes, bool may_spill)
 {
     enum { LEAST_BUDGET_BYTES = 64 };
     mir_value *ends = arena_raw_array(&ctx->scratch, mir_value, unit->func_count);
@@ -275,4 +274,24 @@ enum regalloc_fit regalloc_evict_uniforms(struct context *ctx, struct mir_unit *
         if (fit != REGALLOC_CROWDED || !may_spill || most_bytes == 0)
             return fit;
     }
+}
+
+enum regalloc_fit regalloc_rematerialise_uniforms(struct context *ctx, struct mir_unit *unit,
+                                                  uint32_t most_bytes)
+{
+    return evict_uniforms(ctx, unit, most_bytes, false);
+}
+
+/* A message that spills a lane value frees far more than one that spills a uniform value, so those
+ * go last. A limit on the registers cuts their area too. */
+enum regalloc_fit regalloc_make_room(struct context *ctx, struct mir_unit *unit,
+                                     enum regalloc_fit fit)
+{
+    const uint32_t grf_bytes = ctx->target->family->grf_bytes;
+
+    if (ctx->options.register_limit)
+        return evict_uniforms(ctx, unit, ctx->options.register_limit * grf_bytes / 16, true);
+    return fit == REGALLOC_CROWDED
+               ? evict_uniforms(ctx, unit, unit->layout.grf_count * grf_bytes / 2, true)
+               : fit;
 }

@@ -86,16 +86,16 @@ void find_affinities(struct allocator *allocator)
 
     for (mir_value value = 0; value < func->values.count; value++)
         allocator->values[value] = (struct value_state){.hint = MIR_NO_SLOT};
-    for (uint32_t i = 0; i < func->rematerialisable.count; i++) {
-        const struct mir_inst *inst = mir_inst(func, func->rematerialisable.items[i]);
-
-        allocator->values[mir_operands(func, inst)->value].is_rematerialisable = true;
+    for (mir_inst_id id = 0; func->rematerialises && id < func->insts.count; id++) {
+        if (mir_inst(func, id)->flags & MIR_REMATERIALISABLE)
+            allocator->values[mir_operands(func, mir_inst(func, id))->value].is_rematerialisable =
+                true;
     }
     for (mir_inst_id id = 0; id < func->insts.count; id++) {
         const struct mir_inst *inst = mir_inst(func, id);
 
         if (inst->op == MIR_PHI || inst->op == MIR_COLLECT || inst->op == MIR_SPLIT ||
-            inst->op == MIR_CALL || inst->op == MIR_RETURN)
+            mir_op_has(inst->op, MIR_TRANSFER))
             note_affinities(allocator, id);
         for (uint32_t k = 1; is_ternary(inst) && k <= TERNARY_SOURCES; k++) {
             const struct mir_operand *source = &mir_operands(func, inst)[k];

@@ -55,6 +55,7 @@ static void add_move(struct sequencer *sequencer, struct mir_operand to, struct 
 
     if (from.kind == MIR_UNDEFINED || move.to_location == move.from_location)
         return;
+    ensure(sequencer->ctx, !sequencer->locations[move.to_location].writer);
     vector_push(&sequencer->ctx->scratch, &sequencer->moves, move);
     sequencer->locations[move.from_location].readers++;
     sequencer->locations[move.to_location].writer = sequencer->moves.count;
@@ -258,4 +259,5 @@ void regalloc_leave_ssa(struct context *ctx, struct mir_unit *unit)
             sequence_block(&sequencer, id);
         arena_restore(&ctx->scratch, mark);
     }
+    unit->stage = MIR_SEQUENCED;
 }

@@ -285,6 +285,8 @@ static void step_back(struct liveness *liveness, ir_block_id id, const struct mi
         set_last_use(&operands[k], is_last);
         last_use_count += is_last;
         add_slots(&uses, mir_class_of(func, operands[k].value));
+        uses.of[mir_zone_of(func, operands[k].value)] +=
+            mir_class_of(func, operands[k].value).alignment - 1U;
     }
     /* The slots that it needs beside those of its uses. */
     if (inst->op == MIR_COLLECT) {
@@ -370,7 +372,8 @@ static void analyse_function(struct context *ctx, struct mir_unit *unit, struct 
         if (ir_is_loop_header(func->shape, id))
             close_loop_phis(&liveness, id);
     }
-    keep_rematerialised_sources(func);
+    if (func->rematerialises)
+        keep_rematerialised_sources(func);
     find_live_ins(&liveness);
     measure_demand(&liveness);
     arena_restore(&ctx->scratch, mark);

@@ -18,14 +18,22 @@ enum regalloc_fit {
 enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
                                    uint32_t grf_count);
 
-/* Rematerialises or spills uniform values until each function's take at most so many bytes, or with
- * `may_spill` until the zones have room, and lays the unit out again as it last was. */
-enum regalloc_fit regalloc_evict_uniforms(struct context *ctx, struct mir_unit *unit,
-                                          uint32_t most_bytes, bool may_spill);
+/* Analyses a unit that has changed, and lays it out for the same width and registers. */
+enum regalloc_fit regalloc_lay_out_again(struct context *ctx, struct mir_unit *unit);
 
-/* For a unit that will spill: lets some values be computed again instead. Analyse and lay out anew.
+/* These two lay the unit out again, for the same width and registers. */
+
+/* Computes uniform constants and addresses where they are used, until each function's uniform
+ * values take at most so many bytes. */
+enum regalloc_fit regalloc_rematerialise_uniforms(struct context *ctx, struct mir_unit *unit,
+                                                  uint32_t most_bytes);
+/* The last resort, given how the unit fits so far: spills uniform values until the zones have room.
  */
-void regalloc_allow_rematerialisation(struct context *ctx, struct mir_unit *unit);
+enum regalloc_fit regalloc_make_room(struct context *ctx, struct mir_unit *unit,
+                                     enum regalloc_fit fit);
+
+/* For a unit that will spill: lets some lane values be computed again instead. */
+void regalloc_prefer_rematerialising(struct context *ctx, struct mir_unit *unit);
 
 /* Appends, for each instruction in layout order, the bytes for each lane that are live after it.
  * Returns the source line, or the nearest earlier one, of the first peak. */

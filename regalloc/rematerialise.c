@@ -31,36 +31,45 @@ static bool can_rematerialise(const struct mir_func *func, const struct mir_inst
     return true;
 }
 
-void regalloc_allow_rematerialisation(struct context *ctx, struct mir_unit *unit)
+static void mark_function(struct context *ctx, struct mir_func *func, bool is_allowed)
 {
-    for (uint32_t f = 0; f < unit->func_count; f++) {
-        struct mir_func *func = &unit->funcs[f];
-        bool *is_invariant = arena_array(&ctx->scratch, bool, func->values.count);
+    bool *is_invariant = arena_array(&ctx->scratch, bool, func->values.count);
 
-        for (ir_block_id id = 0; id < func->block_count; id++) {
-            const struct mir_block *block = &func->blocks[id];
+    func->rematerialises = is_allowed;
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        const struct mir_block *block = &func->blocks[id];
 
-            if (func->shape->blocks[id].loop == IR_NO_INDEX)
-                mark_invariants(func, block, is_invariant);
-            for (uint32_t i = 0; i < block->insts.count; i++) {
-                const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+        if (func->shape->blocks[id].loop == IR_NO_INDEX)
+            mark_invariants(func, block, is_invariant);
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
 
-                if (can_rematerialise(func, inst, is_invariant))
-                    vector_push(func->arena, &func->rematerialisable, block->insts.items[i]);
-            }
+            inst->flags &= (uint16_t)~MIR_REMATERIALISABLE;
+            if (is_allowed && can_rematerialise(func, inst, is_invariant))
+                inst->flags |= MIR_REMATERIALISABLE;
         }
+    }
+}
+
+/* It keeps more uniform values alive, which there may not be room for. */
+void regalloc_prefer_rematerialising(struct context *ctx, struct mir_unit *unit)
+{
+    for (bool is_allowed = true;; is_allowed = false) {
+        for (uint32_t i = 0; i < unit->func_count; i++)
+            mark_function(ctx, &unit->funcs[i], is_allowed);
+        if (regalloc_lay_out_again(ctx, unit) != REGALLOC_CROWDED || !is_allowed)
+            return;
     }
 }
 
 void keep_rematerialised_sources(struct mir_func *func)
 {
-    for (uint32_t i = 0; i < func->rematerialisable.count; i++) {
-        const struct mir_inst *inst = mir_inst(func, func->rematerialisable.items[i]);
+    for (const struct mir_inst *inst = func->insts.items;
+         inst < func->insts.items + func->insts.count; inst++) {
         const struct mir_operand *operands = mir_operands(func, inst);
-        const uint32_t last = func->ranges[operands->value].last;
 
-        for (uint32_t k = 1; k < inst->operand_count; k++) {
-            const uint32_t source = operands[k].value;
+        for (uint32_t k = 1; inst->flags & MIR_REMATERIALISABLE && k < inst->operand_count; k++) {
+            const uint32_t source = operands[k].value, last = func->ranges[operands->value].last;
 
             if (operands[k].kind == MIR_VALUE)
                 func->ranges[source].last = max_u32(func->ranges[source].last, last);

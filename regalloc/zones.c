@@ -73,6 +73,9 @@ static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint3
         needs.has_spills |= func->spills_uniforms;
         for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++) {
             needs.demand[zone] = max_u32(needs.demand[zone], func->demand[zone]);
+            /* Packing runs of different alignments leaves holes that no demand counts. */
+            needs.has_spills |=
+                (func->run_alignments[zone] & (func->run_alignments[zone] - 1)) != 0;
             needs.least_slots[zone] = max_u32(needs.least_slots[zone], func->least_slots[zone]);
         }
     }
@@ -163,11 +166,9 @@ static enum regalloc_fit place_zones(const struct context *ctx, struct mir_unit 
         return REGALLOC_CROWDED;
     *lane = (struct mir_zone_layout){start + taken_rows * row_bytes, rows - taken_rows,
                                      max_u32(usable_rows, taken_rows + least_rows) - taken_rows};
-    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++) {
-        if (needs->demand[zone] > zones[zone].usable_count)
-            return REGALLOC_SPILLS;
-    }
-    return REGALLOC_FITS;
+    for (uint32_t zone = 0; zone < MIR_LANE_ZONES; zone++)
+        layout->spills |= needs->demand[zone] > zones[zone].usable_count;
+    return layout->spills ? REGALLOC_SPILLS : REGALLOC_FITS;
 }
 
 enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
@@ -180,6 +181,7 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
     const bool may_spill = unit->uses_stack || unit->func_count > 1 || needs.has_spills ||
                            (uint64_t)unit->private_bytes * width > family->scratch_bytes;
 
+    unit->stage = MIR_LAID_OUT;
     unit->layout = (struct mir_layout){
         .width = width,
         .bank_lanes = min_u32(width, 2 * family->grf_bytes / DWORD_BYTES),
@@ -191,4 +193,10 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
     if (fit != REGALLOC_SPILLS || may_spill)
         return fit;
     return place_zones(ctx, unit, &needs, true);
+}
+
+enum regalloc_fit regalloc_lay_out_again(struct context *ctx, struct mir_unit *unit)
+{
+    regalloc_analyse(ctx, unit);
+    return regalloc_lay_out(ctx, unit, unit->layout.width, unit->layout.grf_count);
 }

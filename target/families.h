@@ -33,16 +33,17 @@ enum { KIB = 1024 };
     .has_data_l1 = true, .has_slm_fence = true, .has_rotate = true, .has_dp4a = true, \
     .has_ternary_immediates = true
 
-#define LSC_FAMILY                                                                              \
-    XE_OPERATIONS, .has_add3 = true, .has_bfn = true, .messages = MESSAGES_LSC, .max_simd = 32, \
-                   .grf_count = 128, .loads_own_payload = true, .scratch_bytes = 256 * KIB,     \
-                   .latency = {.alu = 11,                                                       \
-                               .flag = 16,                                                      \
-                               .math = 21,                                                      \
-                               .branch = 23,                                                    \
-                               .global = 200,                                                   \
-                               .slm = 28,                                                       \
-                               .sampler = 214,                                                  \
+#define LSC_FAMILY                                                                          \
+    XE_OPERATIONS, .has_add3 = true, .has_bfn = true, .messages = MESSAGES_LSC,             \
+                   .least_block_bytes = 4, .most_block_bytes = 256, .max_simd = 32,         \
+                   .grf_count = 128, .loads_own_payload = true, .scratch_bytes = 256 * KIB, \
+                   .latency = {.alu = 11,                                                   \
+                               .flag = 16,                                                  \
+                               .math = 21,                                                  \
+                               .branch = 23,                                                \
+                               .global = 200,                                               \
+                               .slm = 28,                                                   \
+                               .sampler = 214,                                              \
                                .barrier = 30}
 
 #define XE_HPG_FAMILY                                                                             \
@@ -80,6 +81,8 @@ static const struct target_family gen9 = {
     .core_number = 12,
     .encoding = ENCODING_GEN9,
     .messages = MESSAGES_HDC,
+    .least_block_bytes = 16,
+    .most_block_bytes = 128,
     .multiply = MULTIPLY_DIRECT,
     .scoreboard = SCOREBOARD_HARDWARE,
     .grf_bytes = 32,
@@ -122,9 +125,10 @@ static const struct target_family gen9 = {
     XE_OPERATIONS, XE_LP_ATOMICS,                                                                  \
         .name = "Gen12LP", .bank_grfs = 1, .bundle_count = 8, .iga_platform = "12p1",              \
         .core_number = 18, .encoding = ENCODING_XE_LP, .messages = MESSAGES_HDC,                   \
-        .multiply = MULTIPLY_MACH, .scoreboard = SCOREBOARD_ONE_PIPE, .grf_bytes = 32,             \
-        .grf_count = 128, .grf_modes = {{128, 7, 16}}, .min_simd = 8, .max_simd = 32,              \
-        .flag_count = 2, .has_acc_write_control = true, .has_group_predicates = true,              \
+        .least_block_bytes = 16, .most_block_bytes = 128, .multiply = MULTIPLY_MACH,               \
+        .scoreboard = SCOREBOARD_ONE_PIPE, .grf_bytes = 32, .grf_count = 128,                      \
+        .grf_modes = {{128, 7, 16}}, .min_simd = 8, .max_simd = 32, .flag_count = 2,               \
+        .has_acc_write_control = true, .has_group_predicates = true,                               \
         .has_free_float_regions = true, .has_fused_eus = true, .has_images = true,                 \
         .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB, .subslice_eus = 16,                    \
         .max_group_threads = 64, .prefers_rows = true, .ends_at_spawner = true,                    \

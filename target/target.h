@@ -163,12 +163,13 @@ struct target_family {
     struct target_barrier barrier;
     uint32_t thread_id_mask; /* for the id that comes with the scratch base in r0; 0 if none does */
 
-    uint32_t inline_data_bytes;        /* P4 */
-    uint32_t slm_bytes;                /* per work-group */
-    uint32_t scratch_bytes;            /* per thread */
-    uint32_t subslice_eus;             /* that share one SLM */
-    uint32_t max_group_threads;        /* with the default register count */
-    uint32_t workarounds;              /* enum target_workaround */
+    uint32_t least_block_bytes, most_block_bytes; /* of one message */
+    uint32_t inline_data_bytes;                   /* P4 */
+    uint32_t slm_bytes;                           /* per work-group */
+    uint32_t scratch_bytes;                       /* per thread */
+    uint32_t subslice_eus;                        /* that share one SLM */
+    uint32_t max_group_threads;                   /* with the default register count */
+    uint32_t workarounds;                         /* enum target_workaround */
     enum target_caching store_caching; /* its driver's, unless an option says otherwise */
     struct target_atomic_sizes atomics[ATOMIC_KINDS];
     struct target_latencies latency;

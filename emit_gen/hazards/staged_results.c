@@ -1,6 +1,7 @@
 /* W12: marks the messages and fills whose result would land in a slot that holds a value for lanes
  * waiting elsewhere. Lowering has those arrive in staging registers, and copies them by lane. */
-#include "emit_gen/unit.h"
+#include "emit_gen/mir_passes.h"
+#include "target/target.h"
 
 struct waits {
     const struct mir_func *func;
@@ -26,7 +27,7 @@ static bool only_copies(const struct mir_func *func, const struct mir_block *blo
     for (uint32_t i = block->phi_count; i < block->insts.count; i++) {
         const enum mir_op op = mir_inst(func, block->insts.items[i])->op;
 
-        if (op != MIR_MOVE && op != MIR_SWAP && op != MIR_JUMP)
+        if (!mir_op_has(op, MIR_INSERTED) && op != MIR_JUMP)
             return false;
     }
     return true;
@@ -91,7 +92,7 @@ static bool meets_waiting_value(const struct waits *waits, const struct mir_inst
     return false;
 }
 
-uint32_t gen_stage_results(const struct mir_unit *unit, struct mir_func *func)
+static uint32_t stage_function(const struct mir_unit *unit, struct mir_func *func)
 {
     struct waits waits = {.func = func};
     uint32_t staged_count = 0;
@@ -115,4 +116,11 @@ uint32_t gen_stage_results(const struct mir_unit *unit, struct mir_func *func)
             hold_entry(&waits, block, start);
     }
     return staged_count;
+}
+
+void gen_stage_results(struct context *ctx, struct mir_unit *unit)
+{
+    for (uint32_t i = 0;
+         target_needs(ctx->target, WA_SEND_WRITES_ALL_LANES) && i < unit->func_count; i++)
+        count_statistic(ctx, "results staged", stage_function(unit, &unit->funcs[i]));
 }

@@ -3,9 +3,6 @@
 
 enum {
     MAX_DATA_GRFS = 8,
-    HDC_LEAST_BLOCK_DWORDS = 4,
-    HDC_MOST_BLOCK_DWORDS = 32,
-    LSC_MOST_BLOCK_DWORDS = 64
 };
 enum {
     HDC_BLOCK_ADDRESS_BYTE = 8,
@@ -68,13 +65,15 @@ uint32_t gen_message_max_lanes(const struct target_family *family,
 uint32_t gen_block_dwords(const struct target_family *family, const struct gen_message *message,
                           uint32_t wanted)
 {
+    const uint32_t most = 1U << highest_bit(min_u32(wanted | 1, family->most_block_bytes / 4));
+
     if (family->messages == MESSAGES_LSC)
-        return wanted <= 4 ? wanted : 1U << highest_bit(min_u32(wanted, LSC_MOST_BLOCK_DWORDS));
-    if (wanted < HDC_LEAST_BLOCK_DWORDS ||
+        return wanted <= 4 ? wanted : most;
+    if (wanted < family->least_block_bytes / 4 ||
         !(message->space == GEN_SPACE_A64 ||
           (message->space == GEN_SPACE_TABLE && message->access == GEN_LOAD)))
         return 0;
-    return 1U << highest_bit(min_u32(wanted, HDC_MOST_BLOCK_DWORDS));
+    return most;
 }
 
 bool gen_message_takes_offset(const struct target_family *family, const struct gen_message *message,

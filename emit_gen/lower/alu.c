@@ -25,6 +25,17 @@ static struct spread in_slot(const struct lowering *lowering, const struct mir_o
         slots->slot_count * slot_bytes};
 }
 
+static struct spread in_array(const struct lowering *lowering, const struct mir_operand *operand,
+                              uint32_t byte)
+{
+    const uint32_t stride = operand->flags & MIR_PAIRED ? 2 : 1,
+                   lane_bytes = stride * gen_type_bytes(operand->type);
+
+    return (struct spread){
+        gen_grf(operand->type, byte + operand->part * lane_bytes * lowering->layout->width, stride),
+        lowering->layout->bank_lanes * lane_bytes};
+}
+
 struct spread locate(const struct lowering *lowering, const struct mir_operand *operand)
 {
     struct spread spread;
@@ -43,7 +54,7 @@ struct spread locate(const struct lowering *lowering, const struct mir_operand *
                                          : lowering->func->uniform_base_byte +
                                                lowering->func->values.items[operand->value].home);
 
-        spread = operand->flags & MIR_PACKED ? row(lowering, operand->type, byte)
+        spread = operand->flags & MIR_PACKED ? in_array(lowering, operand, byte)
                                              : broadcast(gen_scalar(operand->type, byte));
     }
     spread.first.modifiers = operand->modifiers;
@@ -229,6 +240,17 @@ void lower_pack(const struct lowering *lowering, const struct mir_inst *inst)
                                       locate(lowering, &operands[1 + half])};
 
         emit_for(lowering, &(struct gen_inst){.opcode = GEN_MOV}, move, COUNT_OF(move));
+    }
+}
+
+void lower_concatenate(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+
+    for (uint32_t i = 0; i + 1 < inst->operand_count; i++) {
+        const struct mir_operand element = mir_component(*operands, i);
+
+        copy_lanes(lowering, locate(lowering, &element), locate(lowering, &operands[1 + i]));
     }
 }
 

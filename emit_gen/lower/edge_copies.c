@@ -1,6 +1,7 @@
 /* Hands the copies on a branch's edges to the branch itself, which predicates them. That leaves
  * their blocks empty, and saves a goto and a join: more than a few copies cost. */
-#include "emit_gen/unit.h"
+#include "emit_gen/mir_passes.h"
+#include "target/target.h"
 
 enum { MOST_FORWARD_COPIES = 4, MOST_BACKWARD_COPIES = 16 };
 
@@ -10,7 +11,7 @@ static bool can_predicate(const struct mir_func *func, const struct mir_inst *in
 {
     const struct mir_operand *operands = mir_operands(func, inst);
 
-    if ((inst->op != MIR_MOVE && inst->op != MIR_SWAP) ||
+    if (!mir_op_has(inst->op, MIR_INSERTED) ||
         (operands[0].flags | operands[1].flags) & MIR_IN_MEMORY)
         return false;
     return mir_is_lane_value(func, operands) || (is_back_edge && inst->flags & MIR_ENDS_WITH_LOOP);
@@ -37,13 +38,15 @@ static bool take_copies(const struct target_family *family, struct mir_func *fun
     return true;
 }
 
-uint32_t gen_predicate_edge_copies(const struct target_family *family, struct mir_func *func)
+void gen_predicate_edge_copies(struct context *ctx, struct mir_unit *unit)
 {
     uint32_t edge_count = 0;
 
-    for (ir_block_id id = 0; id < func->block_count; id++) {
-        for (uint32_t way = 0; func->blocks[id].succ_count == 2 && way < 2; way++)
-            edge_count += take_copies(family, func, id, way);
+    for (struct mir_func *func = unit->funcs; func < unit->funcs + unit->func_count; func++) {
+        for (ir_block_id id = 0; id < func->block_count; id++) {
+            for (uint32_t way = 0; func->blocks[id].succ_count == 2 && way < 2; way++)
+                edge_count += take_copies(ctx->target->family, func, id, way);
+        }
     }
-    return edge_count;
+    count_statistic(ctx, "edges predicated", edge_count);
 }

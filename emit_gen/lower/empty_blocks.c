@@ -3,11 +3,10 @@
  *
  * Lanes reconverge at a loop's latch. If an empty latch with several ways in were removed, each
  * would become a back edge of its own, so such a latch stays. */
-#include "emit_gen/unit.h"
+#include "emit_gen/mir_passes.h"
 
 struct coalescer {
     struct mir_func *func;
-    bool keeps_lines;
     ir_block_id *targets; /* per block: the first kept block along its jumps, or a header */
     uint32_t
         *way_counts; /* per block: the edges that reach it from kept blocks, after forwarding */
@@ -22,7 +21,7 @@ static bool is_empty(const struct coalescer *coalescer, ir_block_id id)
 
     return id != IR_ENTRY_BLOCK &&
            (block->is_predicated || block->insts.count == block->phi_count + 1) &&
-           last->op == MIR_JUMP && !(coalescer->keeps_lines && last->line);
+           last->op == MIR_JUMP && !(coalescer->func->keeps_lines && last->line);
 }
 
 /* The only way into a cycle of empty blocks is from outside its loop, so its latch stays. */
@@ -60,9 +59,9 @@ static void pass_on_line(struct mir_func *func, const struct mir_block *removed,
         first->line = mir_inst(func, vector_last(&removed->insts))->line;
 }
 
-uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, bool keeps_lines)
+static uint32_t coalesce_function(struct context *ctx, struct mir_func *func)
 {
-    const struct coalescer coalescer = {func, keeps_lines,
+    const struct coalescer coalescer = {func,
                                         arena_array(&ctx->scratch, ir_block_id, func->block_count),
                                         arena_array(&ctx->scratch, uint32_t, func->block_count),
                                         arena_array(&ctx->scratch, ir_block_id, func->block_count)};
@@ -90,4 +89,10 @@ uint32_t gen_coalesce_empty_blocks(struct context *ctx, struct mir_func *func, b
             block->targets[i] = coalescer.targets[coalescer.targets[block->succs[i]]];
     }
     return removed_count;
+}
+
+void gen_coalesce_empty_blocks(struct context *ctx, struct mir_unit *unit)
+{
+    for (uint32_t i = 0; i < unit->func_count; i++)
+        count_statistic(ctx, "empty blocks removed", coalesce_function(ctx, &unit->funcs[i]));
 }

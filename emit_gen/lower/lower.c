@@ -18,6 +18,7 @@ static void lower_instruction(struct lowering *lowering, const struct mir_inst *
     case MIR_MULTIPLY: lower_multiply(lowering, inst); break;
     case MIR_CARRY: lower_carry(lowering, inst); break;
     case MIR_PACK: lower_pack(lowering, inst); break;
+    case MIR_CONCATENATE: lower_concatenate(lowering, inst); break;
     case MIR_SYMBOL: lower_symbol(lowering, inst); break;
     case MIR_IOTA:
         count_lanes(lowering,

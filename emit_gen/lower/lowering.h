@@ -156,6 +156,7 @@ void lower_alu(struct lowering *lowering, const struct mir_inst *inst);
 void lower_multiply(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_carry(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_pack(const struct lowering *lowering, const struct mir_inst *inst);
+void lower_concatenate(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_symbol(const struct lowering *lowering, const struct mir_inst *inst);
 
 /* lower_flags.c: each returns a flag, in 16-bit halves. */

@@ -58,7 +58,9 @@ static uint32_t dword_count(const struct lowering *lowering, const struct mir_op
 {
     const struct mir_class class = mir_class_of(lowering->func, operand->value);
 
-    return class.zone >= MIR_ZONE_UNIFORM ? class.size / DWORD_BYTES : mir_spill_dwords(class.zone);
+    return class.zone >= MIR_ZONE_UNIFORM
+               ? (class.size + class.lane_bytes * lowering->layout->width) / DWORD_BYTES
+               : mir_spill_dwords(class.zone);
 }
 
 static uint32_t spill_address(const struct lowering *lowering, const struct mir_operand *operand,

@@ -249,7 +249,7 @@ static void point_at_surface(struct lowering *lowering, const struct send *send)
 
 void lower_send(struct lowering *lowering, const struct mir_inst *inst)
 {
-    const struct gen_selected_message *selected = &lowering->unit->messages.items[inst->detail];
+    const struct mir_message *selected = &lowering->unit->mir.messages.items[inst->detail];
     const struct mir_operand *operands = mir_operands(lowering->func, inst),
                              *uses = operands + inst->def_count;
     struct send send = {
@@ -273,6 +273,9 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
         lower_image_row(lowering, &send);
         return;
     }
+    if (selected->scales_with_width)
+        send.message.components = (uint8_t)(send.message.components * lowering->layout->width /
+                                            lowering->family->min_simd);
     if (selected->is_uniform) {
         lower_uniform_send(lowering, &send);
         return;

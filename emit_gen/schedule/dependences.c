@@ -4,7 +4,8 @@
 enum memory { MEMORY_GLOBAL, MEMORY_SLM, MEMORY_SCRATCH, MEMORY_COUNT };
 
 struct finder {
-    const struct gen_unit *unit;
+    struct context *ctx;
+    const struct mir_unit *unit;
     const struct mir_func *func;
     const mir_inst_id *run;
     struct dependence_graph *graph;
@@ -26,7 +27,7 @@ static void add_edge(const struct finder *finder, uint32_t from, uint32_t to, bo
     /* A payload is put together only when its message can follow at once. */
     if (from < finder->leader)
         to = finder->leader;
-    vector_push(&finder->unit->ctx->scratch, &graph->edges,
+    vector_push(&finder->ctx->scratch, &graph->edges,
                 (struct dependence){to, graph->nodes[from].first_dependent, awaits_result});
     graph->nodes[from].first_dependent = graph->edges.count - 1;
     graph->nodes[to].waiting_count++;
@@ -68,11 +69,11 @@ static void order_memory(struct finder *finder, const struct mir_inst *inst, uin
 static struct dependence_node timed_node(const struct finder *finder, const struct mir_inst *inst)
 {
     enum { MATH_ISSUE = 4, MACRO_STEPS = 4 };
-    const struct target_family *family = finder->unit->ctx->target->family;
+    const struct target_family *family = finder->ctx->target->family;
     const struct target_latencies *latency = &family->latency;
     const bool is_scalar =
         inst->def_count && mir_is_uniform_value(finder->func, mir_operands(finder->func, inst));
-    const uint32_t passes = is_scalar ? 1 : finder->unit->mir.layout.width / family->min_simd;
+    const uint32_t passes = is_scalar ? 1 : finder->unit->layout.width / family->min_simd;
     uint32_t issue = passes + inst->test_count * latency->flag, cycles = latency->alu;
 
     if (inst->op == MIR_COLLECT || inst->op == MIR_SPLIT)
@@ -167,16 +168,17 @@ struct dependence_graph gen_start_dependences(struct context *ctx, const struct 
     return graph;
 }
 
-void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
-                          const mir_inst_id *run, uint32_t count, struct dependence_graph *graph)
+void gen_find_dependences(struct context *ctx, const struct mir_unit *unit,
+                          const struct mir_func *func, const mir_inst_id *run, uint32_t count,
+                          struct dependence_graph *graph)
 {
     struct finder finder = {
-        unit, func, run, graph, {0}, arena_array(&unit->ctx->scratch, uint8_t, count), 0};
+        ctx, unit, func, run, graph, {0}, arena_array(&ctx->scratch, uint8_t, count), 0};
 
     graph->first_position += graph->node_count;
     graph->node_count = count;
     graph->edges.count = 0;
-    vector_push(&unit->ctx->scratch, &graph->edges, (struct dependence){0});
+    vector_push(&ctx->scratch, &graph->edges, (struct dependence){0});
     for (uint32_t node = 0; node < count; node++)
         add_node(&finder, node);
     for (uint32_t index = count; index-- > 0;) {

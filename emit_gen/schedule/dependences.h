@@ -2,7 +2,8 @@
 #ifndef EMIT_GEN_DEPENDENCES_H
 #define EMIT_GEN_DEPENDENCES_H
 
-#include "emit_gen/unit.h"
+#include "emit_gen/mir_passes.h"
+#include "target/target.h"
 
 struct dependence {
     uint32_t node;
@@ -34,16 +35,11 @@ struct dependence_graph {
     uint32_t first_position, node_count, longest_run;
 };
 
-/* These stay where they are, and nothing crosses them. */
-static inline bool gen_ends_run(const struct mir_inst *inst)
-{
-    return inst->op == MIR_PHI || inst->op == MIR_ENTRY || inst->op >= MIR_CALL;
-}
-
 /* Returns an empty graph, in ctx->scratch, with room for any run of the function. */
 struct dependence_graph gen_start_dependences(struct context *ctx, const struct mir_func *func);
 /* Replaces the graph's last run. */
-void gen_find_dependences(const struct gen_unit *unit, const struct mir_func *func,
-                          const mir_inst_id *run, uint32_t count, struct dependence_graph *graph);
+void gen_find_dependences(struct context *ctx, const struct mir_unit *unit,
+                          const struct mir_func *func, const mir_inst_id *run, uint32_t count,
+                          struct dependence_graph *graph);
 
 #endif

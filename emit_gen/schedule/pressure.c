@@ -17,7 +17,8 @@ struct value_uses {
 };
 
 struct reducer {
-    const struct gen_unit *unit;
+    struct context *ctx;
+    const struct mir_unit *unit;
     struct mir_func *func;
     struct dependence_graph graph;
     struct value_uses *uses; /* per value */
@@ -106,7 +107,7 @@ static void link_sources(struct reducer *reducer, uint32_t count)
     struct step *steps = reducer->steps;
 
     reducer->sources =
-        arena_raw_array(&reducer->unit->ctx->scratch, struct dependence, graph->edges.count);
+        arena_raw_array(&reducer->ctx->scratch, struct dependence, graph->edges.count);
     memset(steps, 0, count * sizeof *steps);
     for (uint32_t node = 0; node < count; node++) {
         for (uint32_t edge = graph->nodes[node].first_dependent; edge;
@@ -126,7 +127,7 @@ static void link_sources(struct reducer *reducer, uint32_t count)
 
 static void place(struct reducer *reducer, uint32_t node)
 {
-    struct arena *scratch = &reducer->unit->ctx->scratch;
+    struct arena *scratch = &reducer->ctx->scratch;
     struct dependence_graph *graph = &reducer->graph;
     const struct mir_inst *inst = inst_at(reducer, node);
     const struct mir_operand *operands = mir_operands(reducer->func, inst);
@@ -172,7 +173,7 @@ static void place_what_is_free(struct reducer *reducer)
 
 static void place_with_sources(struct reducer *reducer, uint32_t root)
 {
-    vector_push(&reducer->unit->ctx->scratch, &reducer->path, root);
+    vector_push(&reducer->ctx->scratch, &reducer->path, root);
     while (reducer->path.count > 0) {
         const uint32_t node = vector_last(&reducer->path);
         struct step *step = &reducer->steps[node];
@@ -180,7 +181,7 @@ static void place_with_sources(struct reducer *reducer, uint32_t root)
         if (step->is_placed) {
             reducer->path.count--;
         } else if (step->first_source) {
-            vector_push(&reducer->unit->ctx->scratch, &reducer->path,
+            vector_push(&reducer->ctx->scratch, &reducer->path,
                         reducer->sources[step->first_source].node);
             step->first_source = reducer->sources[step->first_source].next;
         } else {
@@ -195,7 +196,7 @@ static bool reorder_run(struct reducer *reducer, mir_inst_id *run, uint32_t coun
     reducer->run = run;
     reducer->order.count = 0;
     reducer->live = reducer->peak = 0;
-    gen_find_dependences(reducer->unit, reducer->func, run, count, &reducer->graph);
+    gen_find_dependences(reducer->ctx, reducer->unit, reducer->func, run, count, &reducer->graph);
     link_sources(reducer, count);
     const int32_t old_peak = count_uses(reducer, count);
 
@@ -210,13 +211,14 @@ static bool reorder_run(struct reducer *reducer, mir_inst_id *run, uint32_t coun
     return true;
 }
 
-bool gen_reduce_pressure(const struct gen_unit *unit, struct mir_func *func, uint32_t slot_count)
+bool gen_reduce_pressure(struct context *ctx, const struct mir_unit *unit, struct mir_func *func,
+                         uint32_t slot_count)
 {
-    struct arena *scratch = &unit->ctx->scratch;
-    struct reducer reducer = {.unit = unit, .func = func};
+    struct arena *scratch = &ctx->scratch;
+    struct reducer reducer = {.ctx = ctx, .unit = unit, .func = func};
     bool has_changed = false;
 
-    reducer.graph = gen_start_dependences(unit->ctx, func);
+    reducer.graph = gen_start_dependences(ctx, func);
     reducer.uses = arena_array(scratch, struct value_uses, func->values.count);
     reducer.steps = arena_raw_array(scratch, struct step, reducer.graph.longest_run);
     for (ir_block_id id = 0; id < func->block_count; id++) {
@@ -225,7 +227,7 @@ bool gen_reduce_pressure(const struct gen_unit *unit, struct mir_func *func, uin
         if (mir_lane_bytes(block->demand) <= slot_count * DWORD_BYTES)
             continue;
         for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
-            if (!gen_ends_run(mir_inst(func, block->insts.items[end])))
+            if (!mir_op_has(mir_inst(func, block->insts.items[end])->op, MIR_PINNED))
                 continue;
             if (end > first + 2)
                 has_changed |= reorder_run(&reducer, block->insts.items + first, end - first);

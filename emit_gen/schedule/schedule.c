@@ -5,6 +5,7 @@
  * jump the queue only if the points that it passes have room for what it makes live. So the
  * scheduler never has to back out, and a block that is full already is left much as it was. */
 #include "emit_gen/schedule/dependences.h"
+#include "regalloc/regalloc.h"
 
 enum { ZONES = MIR_ZONE_UNIFORM + 1 /* scratch is not scarce */, WINDOW = 96 };
 
@@ -19,7 +20,8 @@ struct value_uses {
 };
 
 struct scheduler {
-    const struct gen_unit *unit;
+    struct context *ctx;
+    const struct mir_unit *unit;
     struct mir_func *func;
     struct amounts room, live;
     struct dependence_graph graph;
@@ -43,7 +45,7 @@ static void add_size(const struct scheduler *scheduler, struct amounts *amounts,
         amounts->of[class.zone] += class.size;
     else if (class.zone == MIR_ZONE_UNIFORM)
         amounts->of[class.zone] +=
-            (int32_t)(mir_uniform_bytes(class, scheduler->unit->mir.layout.width) / DWORD_BYTES);
+            (int32_t)(mir_uniform_bytes(class, scheduler->unit->layout.width) / DWORD_BYTES);
 }
 
 /* Follows `live` through an instruction in the old order, and returns the most that it needs.
@@ -219,8 +221,8 @@ static void place(struct scheduler *scheduler, uint32_t node)
 
 static void schedule_run(struct scheduler *scheduler, mir_inst_id *output, uint32_t first_position)
 {
-    gen_find_dependences(scheduler->unit, scheduler->func, scheduler->run, scheduler->count,
-                         &scheduler->graph);
+    gen_find_dependences(scheduler->ctx, scheduler->unit, scheduler->func, scheduler->run,
+                         scheduler->count, &scheduler->graph);
     survey_run(scheduler, first_position);
     scheduler->frontier = scheduler->admitted = scheduler->ready_count = scheduler->now = 0;
     for (uint32_t placed = 0, node = scheduler->count; placed < scheduler->count; placed++) {
@@ -246,7 +248,7 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
     for (uint32_t i = 0; i < block->live_in.count; i++)
         add_size(scheduler, &scheduler->live, block->live_in.items[i]);
     for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
-        if (!gen_ends_run(mir_inst(func, old[end])))
+        if (!mir_op_has(mir_inst(func, old[end])->op, MIR_PINNED))
             continue;
         scheduler->run = old + first;
         scheduler->count = end - first;
@@ -259,20 +261,21 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
 
 /* The spare registers are shared out between the zones, which will be sized anew. A few stay spare,
  * since values that must be neighbours need a choice. */
-static struct amounts share_room(const struct gen_unit *unit, const struct mir_func *func)
+static struct amounts share_room(struct context *ctx, const struct mir_unit *unit,
+                                 const struct mir_func *func)
 {
     enum { MARGIN_SLOTS = 2, MOST_WIDE_SLOTS = 3, MOST_UNIFORM_GRFS = 8, SHARE = 8 };
-    const struct mir_layout *layout = &unit->mir.layout;
+    const struct mir_layout *layout = &unit->layout;
     const uint32_t row_bytes = layout->width * DWORD_BYTES, demand = func->demand[MIR_ZONE_LANE];
     const uint32_t usable = layout->zones[MIR_ZONE_LANE].usable_count;
     const uint32_t spare = usable - min_u32(usable, demand + MARGIN_SLOTS);
     const uint32_t wide = func->demand[MIR_ZONE_WIDE] ? min_u32(spare / SHARE, MOST_WIDE_SLOTS) : 0;
     const uint32_t narrow = func->demand[MIR_ZONE_NARROW] ? spare / SHARE * 2 : 0;
-    const uint32_t uniform = min_u32(
-        spare / SHARE * 2, MOST_UNIFORM_GRFS * unit->ctx->target->family->grf_bytes / row_bytes);
+    const uint32_t uniform =
+        min_u32(spare / SHARE * 2, MOST_UNIFORM_GRFS * ctx->target->family->grf_bytes / row_bytes);
 
     /* What a subroutine takes, its callers lose. */
-    if (!mir_is_kernel(&unit->mir, func) || unit->mir.uses_stack)
+    if (!mir_is_kernel(unit, func) || unit->uses_stack)
         return (struct amounts){{(int32_t)min_u32(demand, usable),
                                  (int32_t)func->demand[MIR_ZONE_WIDE],
                                  (int32_t)func->demand[MIR_ZONE_NARROW], 0}};
@@ -283,11 +286,14 @@ static struct amounts share_room(const struct gen_unit *unit, const struct mir_f
          (int32_t)(uniform * row_bytes / DWORD_BYTES / 2)}};
 }
 
-void gen_schedule(const struct gen_unit *unit, struct mir_func *func)
+/* Gives blocks new lists of their instructions. The old lists stay as they were. */
+static void schedule_function(struct context *ctx, const struct mir_unit *unit,
+                              struct mir_func *func)
 {
-    struct arena *scratch = &unit->ctx->scratch;
-    struct scheduler scheduler = {.unit = unit, .func = func, .room = share_room(unit, func)};
-    scheduler.graph = gen_start_dependences(unit->ctx, func);
+    struct arena *scratch = &ctx->scratch;
+    struct scheduler scheduler = {
+        .ctx = ctx, .unit = unit, .func = func, .room = share_room(ctx, unit, func)};
+    scheduler.graph = gen_start_dependences(ctx, func);
     const uint32_t longest = scheduler.graph.longest_run;
     scheduler.uses = arena_array(scratch, struct value_uses, func->values.count);
     scheduler.start_cycles = arena_raw_array(scratch, uint32_t, longest);
@@ -298,4 +304,25 @@ void gen_schedule(const struct gen_unit *unit, struct mir_func *func)
         if (func->blocks[id].insts.count > func->blocks[id].phi_count + 2)
             schedule_block(&scheduler, &func->blocks[id]);
     }
+}
+
+/* The scheduler cannot foresee how uniform values will pack. If they no longer do, it is undone. */
+void gen_schedule(struct context *ctx, struct mir_unit *unit)
+{
+    const enum regalloc_fit fit = unit->layout.spills ? REGALLOC_SPILLS : REGALLOC_FITS;
+    VECTOR(index_vector) old_orders = {0};
+
+    for (uint32_t i = 0; i < unit->func_count; i++) {
+        for (ir_block_id id = 0; id < unit->funcs[i].block_count; id++)
+            vector_push(&ctx->scratch, &old_orders, unit->funcs[i].blocks[id].insts);
+        schedule_function(ctx, unit, &unit->funcs[i]);
+    }
+    if (regalloc_lay_out_again(ctx, unit) <= fit)
+        return;
+    count_statistic(ctx, "schedules undone", 1);
+    for (uint32_t i = unit->func_count; i-- > 0;) {
+        for (ir_block_id id = unit->funcs[i].block_count; id-- > 0;)
+            unit->funcs[i].blocks[id].insts = vector_pop(&old_orders);
+    }
+    regalloc_lay_out_again(ctx, unit);
 }

@@ -35,17 +35,6 @@ static bool is_counter(const struct selector *selector, const struct ir_inst *in
            is_uniform_here(selector, inst->args[0]);
 }
 
-static struct mir_operand live_lanes(struct selector *selector)
-{
-    const struct mir_operand anything = fixed_register(GEN_UD, MIR_FIXED_R0, 0);
-    const struct mir_operand mask = new_value(selector, GEN_UD, false);
-    const struct predicate always = {
-        .tests = {{GEN_CMP, GEN_EQ, false}}, .operands = {anything, anything}, .count = 1};
-
-    emit_tested(selector, (struct mir_inst){.op = MIR_BALLOT, .def_count = 1}, &mask, 1, &always);
-    return mask;
-}
-
 /* How many of the mask's lanes come before each one. */
 static struct mir_operand ranks_in(struct selector *selector, struct mir_operand mask)
 {
@@ -62,9 +51,8 @@ static struct mir_operand ranks_in(struct selector *selector, struct mir_operand
 }
 
 /* Returns the old value, if the message has a result. */
-static struct mir_operand emit_for_one_lane(struct selector *selector,
-                                            struct gen_selected_message selected, ir_value address,
-                                            struct mir_operand operand)
+static struct mir_operand emit_for_one_lane(struct selector *selector, struct mir_message selected,
+                                            ir_value address, struct mir_operand operand)
 {
     struct mir_operand operands[3];
     uint32_t used = 0;
@@ -80,8 +68,7 @@ static struct mir_operand emit_for_one_lane(struct selector *selector,
 }
 
 /* Memory serves the lanes at one address in turn, so one lane counts for all of them. */
-static void select_counter(struct selector *selector, ir_value value,
-                           struct gen_selected_message selected)
+static void select_counter(struct selector *selector, ir_value value, struct mir_message selected)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const uint32_t grf_bytes = selector->family->grf_bytes;
@@ -114,8 +101,7 @@ static bool is_done_once(const struct selector *selector, const struct ir_inst *
            is_uniform_here(selector, inst->args[0]) && is_uniform_here(selector, inst->args[1]);
 }
 
-static void select_once(struct selector *selector, ir_value value,
-                        struct gen_selected_message selected)
+static void select_once(struct selector *selector, ir_value value, struct mir_message selected)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const struct mir_operand operand = new_block(selector, selector->family->grf_bytes, 0);
@@ -130,7 +116,7 @@ static void select_once(struct selector *selector, ir_value value,
 void select_atomic(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
-    struct gen_selected_message selected = {.message = describe_access(selector, inst)};
+    struct mir_message selected = {.message = describe_access(selector, inst)};
     struct gen_message *message = &selected.message;
     struct mir_operand operands[4];
     uint32_t count = 0;

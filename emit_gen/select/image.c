@@ -106,7 +106,7 @@ static void emit_access(const struct image_access *access, enum gen_access kind,
             fixed_register(GEN_UD, gen_explicit_argument(selector->unit, access->argument), 0);
     emit_message(
         selector,
-        (struct gen_selected_message){
+        (struct mir_message){
             .message = {.access = kind,
                         .space = is_bindless ? GEN_SPACE_BINDLESS : GEN_SPACE_TABLE,
                         .element_bytes = block_bytes ? block_bytes : DWORD_BYTES,

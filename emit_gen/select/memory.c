@@ -4,8 +4,7 @@
 
 enum { MAX_MESSAGE_OPERANDS = 6, MAX_ACCESS_COMPONENTS = 4 };
 
-/* Whether W12 may apply, which is only known once the results have their slots. */
-static bool may_stage_results(const struct selector *selector)
+bool may_stage_results(const struct selector *selector)
 {
     return selector->family->workarounds & WA_SEND_WRITES_ALL_LANES &&
            (!selector->source->kernel || selector->shape->blocks[selector->block].is_conditional);
@@ -13,8 +12,7 @@ static bool may_stage_results(const struct selector *selector)
 
 /* Lowering splits a message that takes fewer lanes than a bank has. A part of several rows is then
  * not contiguous in its slots. */
-static uint32_t staging_bytes(const struct selector *selector,
-                              const struct gen_selected_message *selected)
+static uint32_t staging_bytes(const struct selector *selector, const struct mir_message *selected)
 {
     const struct target_family *family = selector->family;
     struct gen_message message = selected->message;
@@ -50,7 +48,7 @@ static struct mir_operand copy_of(struct selector *selector, struct mir_operand 
 }
 
 /* Makes one operand of the addresses and one of the data, and returns how many that leaves. */
-static uint32_t collect_payloads(struct selector *selector, struct gen_selected_message *message,
+static uint32_t collect_payloads(struct selector *selector, struct mir_message *message,
                                  const struct mir_operand *rows, struct mir_operand *payloads)
 {
     const struct mir_operand *data = rows + message->address_count;
@@ -66,7 +64,7 @@ static uint32_t collect_payloads(struct selector *selector, struct gen_selected_
     return 2;
 }
 
-void emit_message(struct selector *selector, struct gen_selected_message message,
+void emit_message(struct selector *selector, struct mir_message message,
                   const struct mir_operand *operands, uint32_t count, uint32_t flags)
 {
     struct mir_operand all[MAX_MESSAGE_OPERANDS];
@@ -89,12 +87,12 @@ void emit_message(struct selector *selector, struct gen_selected_message message
     }
     while (next < count)
         all[used++] = operands[next++];
-    vector_push(&selector->ctx->kernel, &selector->unit->messages, message);
+    vector_push(&selector->ctx->kernel, &selector->unit->mir.messages, message);
     emit(selector,
          (struct mir_inst){.op = MIR_SEND,
                            .flags = (uint8_t)(flags | MIR_EARLY_DEFS),
                            .def_count = (uint8_t)def_count,
-                           .detail = selector->unit->messages.count - 1},
+                           .detail = selector->unit->mir.messages.count - 1},
          all, used);
     if (row_count > 1)
         emit_split(selector, operands, row_count, all[0]);
@@ -103,9 +101,9 @@ void emit_message(struct selector *selector, struct gen_selected_message message
 struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst)
 {
     const struct ir_access access = inst->imm.access;
-    struct gen_message message = {.access = inst->op == IR_LOAD    ? GEN_LOAD
-                                            : inst->op == IR_STORE ? GEN_STORE
-                                                                   : GEN_ATOMIC,
+    struct gen_message message = {.access = ir_is_load(inst->op)    ? GEN_LOAD
+                                            : ir_is_store(inst->op) ? GEN_STORE
+                                                                    : GEN_ATOMIC,
                                   .element_bytes = (uint8_t)ir_type_bytes(access.element),
                                   .components = (uint8_t)max_u32(access.count, 1),
                                   .is_uncached = inst->flags & IR_VOLATILE};
@@ -114,7 +112,8 @@ struct gen_message describe_access(struct selector *selector, const struct ir_in
         inst->op != IR_ATOMIC && access.alignment_log2 < lowest_bit(message.element_bytes);
 
     ensure(selector->ctx,
-           access.space != IR_SPACE_GENERIC && access.count <= MAX_ACCESS_COMPONENTS);
+           access.space != IR_SPACE_GENERIC &&
+               (access.count <= MAX_ACCESS_COMPONENTS || ir_is_block_access(inst->op)));
     if (access.space == IR_SPACE_SURFACE) {
         message.space = GEN_SPACE_TABLE;
         message.surface = (uint8_t)gen_argument_slot(selector->unit, access.surface);
@@ -152,7 +151,7 @@ static bool has_uniform_high_bits(struct selector *selector, ir_value address)
                    inst->op == IR_PACK ? use(selector, inst->args[1]) : use(selector, address));
 }
 
-struct mir_operand lane_address(struct selector *selector, struct gen_selected_message *selected,
+struct mir_operand lane_address(struct selector *selector, struct mir_message *selected,
                                 ir_value address)
 {
     struct gen_message *message = &selected->message;
@@ -189,7 +188,7 @@ static void select_load(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const struct selected_value *state = &selector->values[value];
-    struct gen_selected_message selected = {.message = describe_access(selector, inst)};
+    struct mir_message selected = {.message = describe_access(selector, inst)};
     struct mir_operand operands[MAX_ACCESS_COMPONENTS + 1];
     const uint32_t count = inst->flags & IR_VOLATILE
                                ? selected.message.components
@@ -220,8 +219,7 @@ static struct mir_operand use_stored(struct selector *selector, ir_value value)
 static void select_store(struct selector *selector, ir_value value)
 {
     const struct ir_args args = ir_args(selector->source, value);
-    struct gen_selected_message selected = {
-        .message = describe_access(selector, inst_of(selector, value))};
+    struct mir_message selected = {.message = describe_access(selector, inst_of(selector, value))};
     struct mir_operand operands[1 + MAX_ACCESS_COMPONENTS];
 
     selected.data_count = selected.message.components;
@@ -238,6 +236,8 @@ void select_memory(struct selector *selector, ir_value value)
 
     if (op == IR_ATOMIC)
         select_atomic(selector, value);
+    else if (ir_is_block_access(op))
+        select_block_access(selector, value);
     else if (op == IR_STORE)
         select_store(selector, value);
     else if (selector->shape->is_varying[value])

@@ -25,7 +25,8 @@ static uint32_t component_count(const struct selector *selector, const struct ir
     enum { IMAGE_CHANNELS = 4 };
 
     switch (tuple->op) {
-    case IR_LOAD: return tuple->imm.access.count;
+    case IR_LOAD:
+    case IR_BLOCK_LOAD: return tuple->imm.access.count;
     case IR_CALL_INDIRECT: return (uint32_t)tuple->imm.bits;
     case IR_CALL: {
         const uint32_t index = selector->unit_indices[tuple->imm.ref.index];

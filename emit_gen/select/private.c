@@ -88,13 +88,13 @@ void emit_private_access(struct selector *selector, enum gen_access access, uint
                          struct mir_operand data)
 {
     const bool is_load = access == GEN_LOAD;
-    struct gen_selected_message message = {.message = {.access = access,
-                                                       .space = GEN_SPACE_SCRATCH,
-                                                       .element_bytes = DWORD_BYTES,
-                                                       .components = 1},
-                                           .address_count = 1,
-                                           .data_count = !is_load,
-                                           .result_count = is_load};
+    struct mir_message message = {.message = {.access = access,
+                                              .space = GEN_SPACE_SCRATCH,
+                                              .element_bytes = DWORD_BYTES,
+                                              .components = 1},
+                                  .address_count = 1,
+                                  .data_count = !is_load,
+                                  .result_count = is_load};
     const struct mir_operand place = constant_scratch_address(selector, address);
     const struct mir_operand operands[] = {is_load ? data : place, is_load ? place : data};
 

@@ -258,12 +258,13 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
     struct mir_func *func = &unit->mir.funcs[index];
     struct selector *selector = arena_new(&ctx->scratch, struct selector);
 
-    *func = (struct mir_func){.name = source->name ? source->name : "",
-                              .arena = &ctx->kernel,
-                              .blocks =
-                                  arena_array(&ctx->kernel, struct mir_block, source->blocks.count),
-                              .block_count = source->blocks.count,
-                              .shape = unit->shapes[index]};
+    *func = (struct mir_func){
+        .name = source->name ? source->name : "",
+        .arena = &ctx->kernel,
+        .blocks = arena_array(&ctx->kernel, struct mir_block, source->blocks.count),
+        .block_count = source->blocks.count,
+        .keeps_lines = ctx->options.no_optimise || source->flags & IR_FUNC_NO_OPTIMISE,
+        .shape = unit->shapes[index]};
     vector_reserve(func->arena, &func->insts, source->insts.count);
     vector_reserve(func->arena, &func->values, source->insts.count);
     vector_reserve(func->arena, &func->operands, 3 * (size_t)source->insts.count);

@@ -237,21 +237,23 @@ void select_uniform_load(struct selector *selector, ir_value value);
 
 /* select_memory.c */
 
+/* Whether W12 may apply, which is only known once the results have their slots. */
+bool may_stage_results(const struct selector *selector);
 struct gen_message describe_access(struct selector *selector, const struct ir_inst *inst);
 /* Moves a constant from the address into the message, where that has room for one. */
 ir_value take_offset(const struct selector *selector, struct gen_message *message,
                      ir_value address);
-struct mir_operand lane_address(struct selector *selector, struct gen_selected_message *selected,
+struct mir_operand lane_address(struct selector *selector, struct mir_message *selected,
                                 ir_value address);
 void note_write(struct selector *selector, const struct gen_message *message);
 /* Of enum mir_inst_flag. */
 uint32_t load_flags(const struct ir_inst *inst);
 void select_memory(struct selector *selector, ir_value value);
 void select_synchronisation(struct selector *selector, ir_value value);
-/* Takes the operands in the order of struct gen_selected_message, without the staging registers,
+/* Takes the operands in the order of struct mir_message, without the staging registers,
  * with a lane value for each row, which `message` counts. Results may be undefined. `flags` are
  * enum mir_inst_flag bits. */
-void emit_message(struct selector *selector, struct gen_selected_message message,
+void emit_message(struct selector *selector, struct mir_message message,
                   const struct mir_operand *operands, uint32_t count, uint32_t flags);
 
 /* select_private.c */
@@ -267,6 +269,13 @@ void emit_private_access(struct selector *selector, enum gen_access access, uint
 
 void select_atomic(struct selector *selector, ir_value value);
 void select_image(struct selector *selector, ir_value value);
+void select_block_access(struct selector *selector, ir_value value);
+
+/* sub_group.c */
+
+struct mir_operand live_lanes(struct selector *selector);
+/* As a uniform dword. */
+struct mir_operand from_first_lane(struct selector *selector, struct mir_operand dword);
 void select_sub_group(struct selector *selector, ir_value value);
 
 /* select_calls.c */

@@ -32,20 +32,24 @@ static void select_ballot(struct selector *selector, ir_value value)
     deliver(selector, value, dst);
 }
 
-/* Defines the result, then registers to join two banks in; uses the value and a byte offset. */
-static void select_shuffle(struct selector *selector, ir_value value)
+struct mir_operand live_lanes(struct selector *selector)
 {
-    const struct ir_inst *inst = inst_of(selector, value);
-    const enum gen_type type = ir_type_bytes(inst->type) < DWORD_BYTES ? GEN_UW : GEN_UD;
-    const struct mir_operand source = typed(use(selector, inst->args[0]), type);
-    struct mir_operand operands[4] = {typed(own(selector, value), GEN_UD)};
+    const struct mir_operand anything = fixed_register(GEN_UD, MIR_FIXED_R0, 0);
+    const struct mir_operand mask = new_value(selector, GEN_UD, false);
+    const struct predicate always = {
+        .tests = {{GEN_CMP, GEN_EQ, false}}, .operands = {anything, anything}, .count = 1};
+
+    emit_tested(selector, (struct mir_inst){.op = MIR_BALLOT, .def_count = 1}, &mask, 1, &always);
+    return mask;
+}
+
+/* Defines the result, then registers to join two banks in; uses the value and a byte offset. */
+static void emit_shuffle(struct selector *selector, struct mir_operand dst,
+                         struct mir_operand source, struct mir_operand offset)
+{
+    struct mir_operand operands[4] = {dst};
     uint32_t count = 1;
 
-    if (!varies(selector, source)) {
-        emit_unary(selector, GEN_MOV, operands[0], source);
-        return;
-    }
-    struct mir_operand offset = typed(use(selector, inst->args[1]), GEN_UD);
     if (offset.kind == MIR_IMMEDIATE) {
         offset.value *= DWORD_BYTES;
     } else {
@@ -64,6 +68,37 @@ static void select_shuffle(struct selector *selector, ir_value value)
     operands[count++] = source;
     operands[count++] = offset;
     emit(selector, shuffle, operands, count);
+}
+
+static void select_shuffle(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const enum gen_type type = ir_type_bytes(inst->type) < DWORD_BYTES ? GEN_UW : GEN_UD;
+    const struct mir_operand source = typed(use(selector, inst->args[0]), type);
+    const struct mir_operand dst = typed(own(selector, value), GEN_UD);
+
+    if (varies(selector, source))
+        emit_shuffle(selector, dst, source, typed(use(selector, inst->args[1]), GEN_UD));
+    else
+        emit_unary(selector, GEN_MOV, dst, source);
+}
+
+struct mir_operand from_first_lane(struct selector *selector, struct mir_operand dword)
+{
+    if (!varies(selector, dword))
+        return dword;
+    if (dword.offset_bytes != 0 || mir_zone_of(selector->func, dword.value) != MIR_ZONE_LANE) {
+        const struct mir_operand copy = new_value(selector, GEN_UD, true);
+
+        emit_unary(selector, GEN_MOV, copy, dword);
+        dword = copy;
+    }
+    const struct mir_operand lane = new_value(selector, GEN_UD, false),
+                             scalar = new_value(selector, GEN_UD, false);
+
+    emit_unary(selector, GEN_FBL, lane, live_lanes(selector));
+    emit_shuffle(selector, scalar, dword, lane);
+    return scalar;
 }
 
 struct reducer {

@@ -183,10 +183,10 @@ struct mir_operand uniform_address(struct selector *selector, struct gen_message
 void select_uniform_load(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
-    struct gen_selected_message selected = {.message = describe_uniform_load(selector, value),
-                                            .address_count = 1,
-                                            .result_count = 1,
-                                            .is_uniform = true};
+    struct mir_message selected = {.message = describe_uniform_load(selector, value),
+                                   .address_count = 1,
+                                   .result_count = 1,
+                                   .is_uniform = true};
     const struct mir_operand result = uniform_load_result(selector, value, 0);
     if (selector->values[value].block.first_dword == 0) {
         const struct mir_operand operands[] = {

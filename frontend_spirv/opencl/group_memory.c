@@ -87,30 +87,28 @@ const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct sp
     return type;
 }
 
-/* Component i of lane n is element n + i * width, from the first lane's pointer. */
+/* The pointer should be the same in all lanes. Programs that pass several rely on the first's. */
 void spirv_read_block_access(struct spirv_reader *reader, struct spirv_inst inst)
 {
     struct ir_builder *builder = &reader->builder;
     const bool is_read = inst.opcode == SpvOpSubgroupBlockReadINTEL;
     const struct spirv_type *type = spirv_block_type(reader, inst, is_read);
     const uint32_t element_bytes = ir_type_bytes(type->scalar);
-    struct spirv_place base =
+    const struct spirv_place place =
         spirv_place_of(reader, inst.words[is_read ? OPERAND_0 : 1], element_bytes);
+    const struct ir_access access = {.space = (uint8_t)place.space,
+                                     .element = (uint8_t)type->scalar,
+                                     .count = (uint8_t)type->count,
+                                     .alignment_log2 = (uint8_t)lowest_bit(element_bytes)};
+    ir_value components[IR_MAX_COMPONENTS];
 
-    base.address = spirv_from_first_lane(builder, base.address);
-    const struct spirv_place first = spirv_place_at(
-        builder, base, spirv_query(builder, IR_QUERY_SUB_GROUP_LOCAL_ID), element_bytes);
-    const ir_value width = spirv_query(builder, IR_QUERY_SUB_GROUP_MAX_SIZE);
-    const ir_value *data = is_read ? NULL : spirv_operand(reader, inst.words[2]).scalars;
-    ir_value *results = is_read ? spirv_result(reader, type) : NULL;
-
-    for (uint32_t i = 0; i < type->count; i++) {
-        const struct spirv_place place = spirv_place_at(
-            builder, first, ir_binary_const(builder, IR_MUL, width, i), element_bytes);
-
-        if (is_read)
-            spirv_load_components(builder, place, type->scalar, 1, &results[i]);
-        else
-            spirv_store_components(reader, place, 1, &data[i]);
-    }
+    if (type->count > IR_MAX_COMPONENTS)
+        spirv_unsupported(reader->module, "a block has more than %d components", IR_MAX_COMPONENTS);
+    if (!is_read)
+        memcpy(components, spirv_operand(reader, inst.words[2]).scalars,
+               type->count * sizeof *components);
+    ir_access_block(builder, is_read ? IR_BLOCK_LOAD : IR_BLOCK_STORE, access,
+                    spirv_from_first_lane(builder, place.address), components);
+    if (is_read)
+        memcpy(spirv_result(reader, type), components, type->count * sizeof *components);
 }

@@ -11,6 +11,7 @@ struct ir_block_shape {
     ir_block_id latch;
     bool has_divergent_exit; /* lanes may leave the loop in different iterations */
     bool is_conditional;     /* some lanes of the function's may skip it, or run it more often */
+    bool is_divergent;       /* other lanes may be waiting while some run it */
     ir_block_id dominator;
 };
 

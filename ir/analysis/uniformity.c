@@ -134,6 +134,34 @@ static bool sweep(struct analysis *analysis)
     return is_stale;
 }
 
+/* Lanes wait from a varying branch until the furthest place that any lane has gone to since. Those
+ * that wait beyond a loop do so through all of it. */
+static void find_divergent_blocks(const struct ir_func *func, struct ir_shape *shape)
+{
+    struct ir_block_shape *blocks = shape->blocks;
+    ir_block_id furthest = 0, awaited = 0;
+
+    for (ir_block_id id = 0; id < func->blocks.count; id++) {
+        const struct ir_block *block = ir_block(func, id);
+
+        blocks[id].is_divergent = id < awaited || !func->kernel;
+        for (uint32_t i = 0; i < block->succ_count; i++) {
+            furthest = max_u32(furthest, block->succs[i]);
+            if (blocks[id].is_divergent || shape->is_varying[vector_last(&block->insts)])
+                awaited = max_u32(awaited, block->succs[i]);
+            if (block->succs[i] <= id && awaited > id) {
+                blocks[block->succs[i]].is_divergent = true;
+                awaited = furthest;
+            }
+        }
+    }
+    for (ir_block_id id = 0; func->loop_count > 0 && id < func->blocks.count; id++) {
+        const ir_block_id loop = blocks[id].loop == id ? blocks[id].outer_loop : blocks[id].loop;
+
+        blocks[id].is_divergent |= loop != IR_NO_INDEX && blocks[loop].is_divergent;
+    }
+}
+
 struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func *func)
 {
     struct analysis analysis = {
@@ -148,6 +176,7 @@ struct ir_shape *ir_analyse_uniformity(struct context *ctx, const struct ir_func
         analysis.shape->is_varying[value] = ir_inst(func, value)->op == IR_PARAM;
     for (uint32_t sweeps = 1; sweep(&analysis); sweeps++)
         analysis.distrusts_loops = sweeps >= OPTIMISTIC_SWEEPS;
+    find_divergent_blocks(func, analysis.shape);
     return analysis.shape;
 }
 

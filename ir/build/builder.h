@@ -69,6 +69,9 @@ void ir_load(struct ir_builder *builder, struct ir_access access, uint16_t flags
 void ir_store(struct ir_builder *builder, struct ir_access access, uint16_t flags, ir_value address,
               const ir_value *components);
 /* `results` has room for the callee's result_count. */
+/* Takes BLOCK_LOAD, which fills in the components, or BLOCK_STORE. */
+void ir_access_block(struct ir_builder *builder, enum ir_op op, struct ir_access access,
+                     ir_value address, ir_value *components);
 void ir_call(struct ir_builder *builder, ir_func_id callee, const ir_value *args,
              ir_value *results);
 

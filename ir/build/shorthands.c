@@ -119,30 +119,52 @@ ir_value ir_cast_pointer(struct ir_builder *builder, enum ir_op op, enum ir_spac
     return emit_with_immediate(builder, op, type, pointer, space);
 }
 
+static void load(struct ir_builder *builder, struct ir_inst inst, ir_value *components)
+{
+    const struct ir_access access = inst.imm.access;
+
+    inst.type = access.count > 1 ? IR_TUPLE : access.element;
+    const ir_value loaded = ir_emit(builder, inst);
+
+    for (uint32_t i = 0; i < access.count; i++)
+        components[i] = access.count > 1 ? ir_extract(builder, access.element, loaded, i) : loaded;
+}
+
+static void store(struct ir_builder *builder, struct ir_inst inst, const ir_value *components)
+{
+    const uint32_t count = inst.imm.access.count;
+    ir_value args[1 + IR_MAX_COMPONENTS] = {inst.args[0]};
+
+    ensure(builder->ctx, count <= IR_MAX_COMPONENTS);
+    memcpy(args + 1, components, count * sizeof *components);
+    ir_emit_pooled(builder, inst, args, 1 + count);
+}
+
 void ir_load(struct ir_builder *builder, struct ir_access access, uint16_t flags, ir_value address,
              ir_value *components)
 {
-    const ir_value load = ir_emit(builder, (struct ir_inst){
-                                               .op = IR_LOAD,
-                                               .type = access.count > 1 ? IR_TUPLE : access.element,
-                                               .flags = flags,
-                                               .args = {address},
-                                               .imm.access = access,
-                                           });
-
-    for (uint32_t i = 0; i < access.count; i++)
-        components[i] = access.count > 1 ? ir_extract(builder, access.element, load, i) : load;
+    load(builder,
+         (struct ir_inst){.op = IR_LOAD, .flags = flags, .args = {address}, .imm.access = access},
+         components);
 }
 
 void ir_store(struct ir_builder *builder, struct ir_access access, uint16_t flags, ir_value address,
               const ir_value *components)
 {
-    ir_value args[1 + IR_MAX_COMPONENTS] = {address};
+    store(builder,
+          (struct ir_inst){.op = IR_STORE, .flags = flags, .args = {address}, .imm.access = access},
+          components);
+}
 
-    ensure(builder->ctx, access.count <= IR_MAX_COMPONENTS);
-    memcpy(args + 1, components, access.count * sizeof *components);
-    ir_emit_pooled(builder, (struct ir_inst){.op = IR_STORE, .flags = flags, .imm.access = access},
-                   args, 1U + access.count);
+void ir_access_block(struct ir_builder *builder, enum ir_op op, struct ir_access access,
+                     ir_value address, ir_value *components)
+{
+    const struct ir_inst inst = {.op = (uint8_t)op, .args = {address}, .imm.access = access};
+
+    if (op == IR_BLOCK_LOAD)
+        load(builder, inst, components);
+    else
+        store(builder, inst, components);
 }
 
 void ir_call(struct ir_builder *builder, ir_func_id callee, const ir_value *args, ir_value *results)

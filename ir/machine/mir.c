@@ -1,9 +1,26 @@
 #include "ir/machine/mir.h"
 
+const struct mir_op_info mir_op_infos[MIR_OP_COUNT] = {
+#define X(name, text, least_defs, most_defs, least_uses, most_uses, properties, function, detail) \
+    {text, function, detail, least_defs, most_defs, least_uses, most_uses, properties},
+    MIR_OPS(X)
+#undef X
+};
+
+void mir_set_class(struct mir_func *func, mir_value value, struct mir_class class)
+{
+    func->values.items[value].class = class;
+    func->spills_uniforms |= class.zone == MIR_ZONE_SPILLED;
+    if (class.zone<MIR_ZONE_UNIFORM &&class.size> 1) {
+        func->has_runs = true;
+        func->run_alignments[class.zone] |= class.alignment;
+    }
+}
+
 mir_value mir_add_value(struct mir_func *func, struct mir_class class)
 {
-    func->has_runs |= class.zone<MIR_ZONE_UNIFORM &&class.size> 1;
-    vector_push(func->arena, &func->values, (struct mir_value_info){class, 0});
+    vector_push(func->arena, &func->values, (struct mir_value_info){0});
+    mir_set_class(func, func->values.count - 1, class);
     return func->values.count - 1;
 }
 
@@ -37,6 +54,19 @@ mir_inst_id mir_add_clone(struct mir_func *func, mir_inst_id original, uint32_t 
     const mir_inst_id id = mir_add_inst(func, inst, mir_operands(func, &inst), inst.operand_count);
     mir_operands(func, mir_inst(func, id))->slot = (uint16_t)slot;
     return id;
+}
+
+struct ir_func *mir_graph_of(struct arena *arena, const struct mir_func *func)
+{
+    struct ir_func *graph = ir_func_new(arena, func->name);
+
+    while (graph->blocks.count < func->block_count)
+        ir_add_block(graph);
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        for (uint32_t i = 0; i < func->blocks[id].succ_count; i++)
+            ir_add_edge(graph, id, func->blocks[id].succs[i]);
+    }
+    return graph;
 }
 
 uint32_t mir_pred_index(const struct mir_block *block, ir_block_id pred)

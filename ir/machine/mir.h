@@ -12,6 +12,8 @@
 #define IR_MIR_H
 
 #include "ir/analysis/shape.h"
+#include "target/instructions.h"
+#include "target/messages.h"
 
 typedef uint32_t mir_value; /* 0 is none */
 typedef uint32_t mir_inst_id;
@@ -70,6 +72,7 @@ enum mir_operand_flag {
     MIR_PACKED = 1 << 0,    /* an array in uniform or fixed registers, with an element per lane */
     MIR_LAST_USE = 1 << 1,  /* of a lane value; on a definition, it has no use at all */
     MIR_IN_MEMORY = 1 << 2, /* at the value's home in the spill area, not in `slot` */
+    MIR_PAIRED = 1 << 3,    /* packed, with each lane's element 8 bytes from the next */
 };
 
 struct mir_operand {
@@ -79,40 +82,86 @@ struct mir_operand {
     uint8_t modifiers;
     uint8_t flags;         /* enum mir_operand_flag bits */
     uint32_t offset_bytes; /* into the value, or into each lane's element */
-    uint16_t part;         /* of a run; an operand that stands for the whole has 0 */
+    uint16_t part;         /* of a run, or the row of a packed array; the whole has 0 */
     uint16_t slot;         /* of that part, once assigned */
 };
 
-#define MIR_OPS(X)                                                                               \
-    X(PHI, "phi")                                                                                \
-    X(ENTRY, "entry")       /* defines the parameters */                                         \
-    X(MOVE, "move")         /* the allocator's: between slots, memory and uniform registers */   \
-    X(SWAP, "swap")         /* the allocator's: exchanges its two uses' registers */             \
-    X(COPY, "copy")         /* defines a uniform value as one that is spilled, or the reverse */ \
-    X(COLLECT, "collect")   /* a run from its parts */                                           \
-    X(SPLIT, "split")       /* the parts of a run */                                             \
-    X(ALU, "alu")           /* one instruction, predicated if it has tests */                    \
-    X(MULTIPLY, "multiply") /* two dwords; `function` is 1 for the high half */                  \
-    X(CARRY, "carry")       /* low, high = low a, low b, high a, high b; addc or subb */         \
-    X(PACK, "pack")         /* 8 bytes from two dwords */                                        \
-    X(SYMBOL, "symbol")     /* the address of symbol `detail` */                                 \
-    X(IOTA, "iota")         /* packed words that count the lanes */                              \
-    X(BALLOT, "ballot")                                                                          \
-    X(SHUFFLE, "shuffle")                                                                        \
-    X(REDUCE, "reduce")                                                                          \
-    X(SEND, "send")                                                                              \
-    X(FENCE, "fence")                                                                            \
-    X(BARRIER, "barrier")                                                                        \
-    X(CALL, "call") /* of function `detail`, or MIR_INDIRECT with the address as last use */     \
-    X(JUMP, "jump")                                                                              \
-    X(BRANCH, "branch") /* to successor 0 where its tests hold */                                \
-    X(RETURN, "return")
+enum mir_op_property {
+    MIR_TYPED = 1 << 0,    /* its operands' types matter */
+    MIR_MACHINE = 1 << 1,  /* it has an `opcode` */
+    MIR_TESTS = 1 << 2,    /* it may have tests */
+    MIR_PINNED = 1 << 3,   /* it stays where it is, and nothing crosses it */
+    MIR_TRANSFER = 1 << 4, /* its values travel in the lane zone's first slots */
+    MIR_TERMINATOR = 1 << 5,
+    MIR_INSERTED = 1 << 6, /* by the allocator, and outside SSA */
+};
+enum { MIR_MANY = UINT8_MAX };
+
+/* X(NAME, text, least and most definitions, least and most uses apart from tests, properties, and
+ * what `function` and `detail` are called). */
+/* clang-format off */
+#define MIR_OPS(X) \
+    X(PHI, "phi", 1, 1, 2, MIR_MANY, MIR_PINNED, "", "") \
+    /* Defines the parameters. */ \
+    X(ENTRY, "entry", 1, MIR_CALL_SLOTS, 0, 0, MIR_PINNED | MIR_TRANSFER, "", "") \
+    /* Between slots, memory and uniform registers, a part at a time. */ \
+    X(MOVE, "move", 1, 1, 1, 1, MIR_INSERTED, "", "") \
+    X(SWAP, "swap", 0, 0, 2, 2, MIR_INSERTED, "", "") \
+    /* Defines a uniform value as one that is spilled, or the reverse. */ \
+    X(COPY, "copy", 1, 1, 1, 1, 0, "", "") \
+    /* A run from its parts, and the parts of a run. Parts may be undefined. */ \
+    X(COLLECT, "collect", 1, 1, 2, MIR_MAX_RUN, 0, "", "") \
+    X(SPLIT, "split", 2, MIR_MAX_RUN, 1, 1, 0, "", "") \
+    /* One instruction, predicated if it has tests. Its text is the opcode's. */ \
+    X(ALU, "alu", 1, 1, 1, 4, MIR_TYPED | MIR_MACHINE | MIR_TESTS, "function", "") \
+    /* Of two dwords. */ \
+    X(MULTIPLY, "multiply", 1, 1, 2, 2, MIR_TYPED, "high", "") \
+    /* Low, high = low a, low b, high halves; with addc or subb. */ \
+    X(CARRY, "carry", 2, 2, 3, 3, MIR_TYPED | MIR_MACHINE, "", "") \
+    /* 8 bytes from two dwords. */ \
+    X(PACK, "pack", 1, 1, 2, 2, MIR_TYPED, "", "") \
+    /* A packed array with a row for each use, or for each two. */ \
+    X(CONCATENATE, "concatenate", 1, 1, 1, MIR_MAX_RUN, MIR_TYPED, "", "") \
+    X(SYMBOL, "symbol", 1, 1, 0, 0, 0, "", "index") \
+    /* Packed words that count the lanes. */ \
+    X(IOTA, "iota", 1, 1, 0, 0, MIR_TYPED, "", "") \
+    X(BALLOT, "ballot", 1, 1, 0, 0, MIR_TYPED | MIR_TESTS, "", "") \
+    X(SHUFFLE, "shuffle", 1, 2, 2, 2, MIR_TYPED, "", "") \
+    X(REDUCE, "reduce", 2, 2, 2, 2, MIR_TYPED | MIR_MACHINE, "scan", "cluster") \
+    /* `detail` is its place among the unit's messages. */ \
+    X(SEND, "send", 0, 2, 1, 4, 0, "", "") \
+    X(FENCE, "fence", 0, 0, 0, 0, 0, "effect", "memories") \
+    X(BARRIER, "barrier", 0, 0, 0, 0, 0, "", "") \
+    /* The callee is MIR_INDIRECT if the last use is its address. */ \
+    X(CALL, "call", 0, MIR_CALL_SLOTS, 0, MIR_CALL_SLOTS + 1, MIR_PINNED | MIR_TRANSFER, "", "callee") \
+    X(JUMP, "jump", 0, 0, 0, 0, MIR_PINNED | MIR_TERMINATOR, "", "") \
+    /* To successor 0 where its tests hold. */ \
+    X(BRANCH, "branch", 0, 0, 0, 0, MIR_PINNED | MIR_TERMINATOR | MIR_TESTS, "", "") \
+    X(RETURN, "return", 0, 0, 0, MIR_CALL_SLOTS, MIR_PINNED | MIR_TERMINATOR | MIR_TRANSFER, "", "")
+/* clang-format on */
 
 enum mir_op {
-#define X(name, text) MIR_##name,
+#define X(name, ...) MIR_##name,
     MIR_OPS(X)
 #undef X
 };
+
+#define X(...) +1
+enum { MIR_OP_COUNT = 0 MIR_OPS(X) };
+#undef X
+
+struct mir_op_info {
+    char name[12], function_name[9], detail_name[9];
+    uint8_t least_defs, most_defs, least_uses, most_uses;
+    uint8_t properties; /* enum mir_op_property bits */
+};
+
+extern const struct mir_op_info mir_op_infos[MIR_OP_COUNT];
+
+static inline bool mir_op_has(enum mir_op op, enum mir_op_property properties)
+{
+    return (mir_op_infos[op].properties & properties) != 0;
+}
 
 #define MIR_INDIRECT UINT32_MAX
 
@@ -124,8 +173,9 @@ enum mir_inst_flag {
     MIR_ORDERED = 1 << 4, /* writes memory or synchronises: nothing with memory may cross it */
     MIR_STAGED = 1 << 5,  /* what it loads must not arrive straight in its slots */
     MIR_TIED = 1 << 6,    /* its first definition starts as its first use, in the same slots */
-    MIR_ENDS_WITH_LOOP =
-        1 << 7, /* a loop's uniform phi that nothing reads after it, or a copy to one */
+    /* A loop's uniform phi that nothing reads after the loop, or a copy to one. */
+    MIR_ENDS_WITH_LOOP = 1 << 7,
+    MIR_REMATERIALISABLE = 1 << 8, /* it may run again in place of a fill */
 };
 
 /* A comparison of two operands, combined with the outcome of those before it. */
@@ -139,7 +189,7 @@ enum { MIR_MAX_TESTS = 4 };
 struct mir_inst {
     uint8_t op;                          /* enum mir_op */
     uint8_t opcode, condition, function; /* the machine's */
-    uint8_t flags;                       /* enum mir_inst_flag bits */
+    uint16_t flags;                      /* enum mir_inst_flag bits */
     uint8_t def_count, test_count;
     struct mir_test tests[MIR_MAX_TESTS];
     uint32_t first_operand, operand_count;
@@ -161,8 +211,7 @@ struct mir_block {
     index_vector preds;
     ir_block_id succs[2];
     uint8_t succ_count;
-    ir_block_id
-        targets[2]; /* where its branch goes: the successors, or past those that are removed */
+    ir_block_id targets[2]; /* of its branch: the successors, or past removed ones */
     bool is_uniform_branch;
     bool is_predicated; /* it holds only copies, which the branch before it makes in its stead */
     bool is_removed;    /* it has nothing to do, and branches go past it */
@@ -188,21 +237,23 @@ struct mir_func {
     struct mir_block *blocks;
     uint32_t block_count;
     const struct ir_shape *shape;
+    bool keeps_lines;     /* it is not optimised, so a line is reason enough for a block */
     index_vector callees; /* in the unit; may repeat */
 
-    index_vector rematerialisable;        /* instructions that may run again in place of a fill */
-    mir_value *home_leaders;              /* per value: a loop's phi whose home it shares, or 0 */
-    mir_inst_id *definitions;             /* per value */
-    struct mir_range *ranges;             /* per value */
-    uint32_t *fixed_last_use;             /* per enum mir_fixed, as a position; 0: none */
-    uint32_t demand[MIR_LANE_ZONES];      /* callees' slots included */
-    uint32_t least_slots[MIR_LANE_ZONES]; /* that one instruction needs */
-    bool has_runs, spills_uniforms;
+    mir_value *home_leaders;                /* per value: a loop's phi whose home it shares, or 0 */
+    mir_inst_id *definitions;               /* per value */
+    struct mir_range *ranges;               /* per value */
+    uint32_t *fixed_last_use;               /* per enum mir_fixed, as a position; 0: none */
+    uint32_t demand[MIR_LANE_ZONES];        /* callees' slots included */
+    uint32_t least_slots[MIR_LANE_ZONES];   /* that one instruction needs */
+    uint8_t run_alignments[MIR_LANE_ZONES]; /* all that its runs have, as bits */
+    bool has_runs, spills_uniforms, rematerialises;
+    index_vector
+        pressure; /* with options.want_pressure: regalloc_trace_pressure before assignment */
     uint32_t slots_used[MIR_LANE_ZONES];       /* from 0: what a call to it clobbers */
     uint32_t uniform_base_byte, uniform_bytes; /* a subroutine's include those of its callees */
     uint32_t return_home;                      /* of its return address, in the uniform area */
-    uint32_t spilled_bytes,
-        spilled_home; /* of MIR_ZONE_SPILLED, which is whole rows of the spill area */
+    uint32_t spilled_bytes, spilled_home;      /* of MIR_ZONE_SPILLED, in the spill area */
 
     /* Private addresses; for a stack call they count from its frame. */
     uint32_t private_end, spill_base, spill_dwords, frame_bytes;
@@ -225,6 +276,7 @@ struct mir_input {
  * the lanes, so that neighbouring slots still make a message's payload. */
 struct mir_layout {
     uint32_t width, bank_lanes, grf_count;
+    bool spills; /* the zones are smaller than the demand */
     struct mir_zone_layout zones[MIR_LANE_ZONES];
     uint32_t temp_byte;          /* one GRF that any macro may clobber */
     uint32_t lane_offsets_byte;  /* 0 without scratch */
@@ -233,7 +285,27 @@ struct mir_layout {
     uint32_t frame_byte, return_byte; /* of stack calls */
 };
 
+/* What a MIR_SEND does. It defines the result, then any staging registers, and uses the addresses,
+ * the data, then a bindless surface's offset. Each is one value: with a part for each row, or in a
+ * uniform message an aligned block. Only a row of an image has two addresses. */
+struct mir_message {
+    struct gen_message message; /* lowering sets the lanes */
+    uint8_t address_count, data_count, result_count;
+    bool is_uniform;
+    bool scales_with_width;       /* a sub-group's block; it has the native width's components */
+    bool has_scattered_high_bits; /* W1 applies */
+};
+
+enum mir_stage {
+    MIR_SELECTED,
+    MIR_LAID_OUT,  /* it has a width */
+    MIR_ASSIGNED,  /* operands have slots, and blocks say where their live values are */
+    MIR_SEQUENCED, /* copies stand in for phis, and for the differences between those places */
+};
+
 struct mir_unit {
+    enum mir_stage stage;
+    VECTOR(struct mir_message) messages;
     struct mir_func *funcs; /* callees first */
     uint32_t func_count;
     bool has_kernel;        /* the last function */
@@ -334,11 +406,22 @@ static inline struct mir_operand mir_placed(mir_value value, uint32_t part, uint
                                 .slot = (uint16_t)(slot == MIR_NO_SLOT ? slot : slot + part)};
 }
 
+/* Each lane's element `index` of a run or a packed array. */
+static inline struct mir_operand mir_component(struct mir_operand whole, uint32_t index)
+{
+    const bool is_paired = whole.flags & MIR_PAIRED;
+
+    whole.part = (uint16_t)(index >> is_paired);
+    whole.offset_bytes = is_paired ? index % 2 * DWORD_BYTES : 0;
+    return whole;
+}
+
 static inline struct mir_operand mir_value_operand(mir_value value)
 {
     return (struct mir_operand){.kind = MIR_VALUE, .value = value};
 }
 
+void mir_set_class(struct mir_func *func, mir_value value, struct mir_class class);
 mir_value mir_add_value(struct mir_func *func, struct mir_class class);
 /* Returns an instruction that is in no block yet. The operands must not be the function's own. */
 mir_inst_id mir_add_inst(struct mir_func *func, struct mir_inst inst,
@@ -346,6 +429,8 @@ mir_inst_id mir_add_inst(struct mir_func *func, struct mir_inst inst,
 mir_inst_id mir_add_move(struct mir_func *func, struct mir_operand to, struct mir_operand from);
 /* Copies an instruction with one definition, into a slot. */
 mir_inst_id mir_add_clone(struct mir_func *func, mir_inst_id original, uint32_t slot);
+/* Returns a function of empty blocks with the same edges, for the IR's analyses of flow. */
+struct ir_func *mir_graph_of(struct arena *arena, const struct mir_func *func);
 uint32_t mir_pred_index(const struct mir_block *block, ir_block_id pred);
 
 #endif

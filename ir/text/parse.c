@@ -37,8 +37,8 @@ static void declare_symbols(struct parser parser, name_table *symbols)
         const uint32_t index =
             kind == SYMBOL_VARIABLE ? module->globals.count : module->funcs.count;
 
-        vector_push(&ctx->scratch, symbols,
-                    (struct name){parser.token, index, kind != SYMBOL_VARIABLE});
+        parser_add_name(&parser, symbols,
+                        (struct name){parser.token, index, kind != SYMBOL_VARIABLE});
         if (kind == SYMBOL_VARIABLE)
             vector_push(&ctx->module, &module->globals, (struct ir_global){.name = name});
         else
@@ -98,12 +98,12 @@ static bool parse_parameter_name(struct parser *parser, name_table *names)
 {
     if (parser_accept(parser, ")"))
         return false;
-    if (names->count > 0)
+    if (names->names.count > 0)
         parser_expect(parser, ",");
     if (!parser_is_at_sigil(parser, '%') || parser_find(names, parser->token))
         parser_fail(parser, "a new name");
-    vector_push(&parser->ctx->scratch, names,
-                (struct name){.token = parser->token, .index = names->count});
+    parser_add_name(parser, names,
+                    (struct name){.token = parser->token, .index = names->names.count});
     parser_take(parser);
     parser_expect(parser, ":");
     return true;
@@ -196,15 +196,9 @@ static void parse_definitions(struct parser parser, bool wants_bodies)
 
 struct ir_module *ir_parse(struct context *ctx, const char *text, size_t length)
 {
-    struct parser parser = {
-        .ctx = ctx,
-        .module = arena_new(&ctx->module, struct ir_module),
-        .start = text,
-        .end = text + length,
-        .token = {text, 0},
-    };
+    struct parser parser = parser_start(ctx, text, length);
 
-    parser_take(&parser);
+    parser.module = arena_new(&ctx->module, struct ir_module);
     declare_symbols(parser, &parser.symbols);
     parse_definitions(parser, false);
     parse_definitions(parser, true);

@@ -16,21 +16,23 @@ struct body {
     struct ir_func *func, *draft;
     const name_table *parameters;
     name_table values, labels;
-    index_vector leaves;
+    struct id_map immediates, leaves; /* numbers the first, and finds a leaf by that number */
     VECTOR(struct incoming) incomings;
     ir_block_id block;
 };
 
 static ir_value intern_leaf(struct body *body, struct ir_inst leaf)
 {
-    for (uint32_t i = 0; i < body->leaves.count; i++) {
-        const struct ir_inst *old = ir_inst(body->draft, body->leaves.items[i]);
+    struct arena *arena = &body->parser->ctx->scratch;
 
-        if (old->op == leaf.op && old->type == leaf.type && old->imm.bits == leaf.imm.bits)
-            return body->leaves.items[i];
-    }
-    vector_push(body->draft->arena, &body->leaves, ir_add_inst(body->draft, leaf, NULL, 0));
-    return vector_last(&body->leaves);
+    if (id_map_get(&body->immediates, leaf.imm.bits) == IR_NO_INDEX)
+        id_map_set(arena, &body->immediates, leaf.imm.bits, body->immediates.count);
+    const uint64_t key = (uint64_t)id_map_get(&body->immediates, leaf.imm.bits) << 32 |
+                         (uint32_t)leaf.op << 8 | leaf.type;
+
+    if (id_map_get(&body->leaves, key) == IR_NO_INDEX)
+        id_map_set(arena, &body->leaves, key, ir_add_inst(body->draft, leaf, NULL, 0));
+    return id_map_get(&body->leaves, key);
 }
 
 /* A value that is used before it is defined starts as a NOP. */
@@ -41,8 +43,7 @@ static ir_value named_value(struct body *body)
     if (!parser_find(&body->values, token)) {
         const ir_value value = ir_add_inst(body->draft, (struct ir_inst){0}, NULL, 0);
 
-        vector_push(body->draft->arena, &body->values,
-                    (struct name){.token = token, .index = value});
+        parser_add_name(body->parser, &body->values, (struct name){.token = token, .index = value});
     }
     return parser_find(&body->values, token)->index;
 }
@@ -56,9 +57,10 @@ static ir_block_id parse_label(struct body *body)
     const struct token token = parser_take(body->parser);
 
     if (!parser_find(&body->labels, token)) {
-        const ir_block_id id = body->labels.count == 0 ? IR_ENTRY_BLOCK : ir_add_block(body->draft);
+        const ir_block_id id =
+            body->labels.names.count == 0 ? IR_ENTRY_BLOCK : ir_add_block(body->draft);
 
-        vector_push(body->draft->arena, &body->labels, (struct name){.token = token, .index = id});
+        parser_add_name(body->parser, &body->labels, (struct name){.token = token, .index = id});
     }
     return parser_find(&body->labels, token)->index;
 }
@@ -129,8 +131,8 @@ static struct ir_inst parse_head(struct parser *parser)
         inst.imm.bits =
             (inst.imm.bits & ~(mask << 8 * field->offset_bytes)) | value << 8 * field->offset_bytes;
     }
-    if (ir_is_access(&inst) && (inst.op == IR_STORE || inst.imm.access.count > 1))
-        inst.type = inst.op == IR_STORE ? IR_VOID : IR_TUPLE;
+    if (ir_is_access(&inst) && (ir_is_store(inst.op) || inst.imm.access.count > 1))
+        inst.type = ir_is_store(inst.op) ? IR_VOID : IR_TUPLE;
     inst.flags = (uint16_t)parser_flags(parser, IR_FLAG_WORDS);
     if (inst.op == IR_CALL) {
         const struct name callee = parser_symbol(parser);
@@ -193,7 +195,7 @@ static void parse_instruction(struct body *body, ir_value value)
     const index_vector args = parse_operands(body, inst.op, value);
 
     if (has_ended(body, body->block) ||
-        (body->labels.count == 0 && (inst.op == IR_JUMP || inst.op == IR_BRANCH)) ||
+        (body->labels.names.count == 0 && (inst.op == IR_JUMP || inst.op == IR_BRANCH)) ||
         (inst.op == IR_PHI &&
          ir_phi_count(draft, body->block) != ir_block(draft, body->block)->insts.count))
         parser_fail(body->parser, "a label before the last instruction");

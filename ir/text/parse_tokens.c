@@ -1,3 +1,6 @@
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "ir/text/parser.h"
 
 _Noreturn void parser_fail(const struct parser *parser, const char *expected)
@@ -24,10 +27,28 @@ struct token parser_take(struct parser *parser)
 
     while (at < parser->end && (*at == ' ' || *at == '\t' || *at == '\r'))
         at++;
+    if (parser->end - at > 1 && at[0] == '/' && at[1] == '/') {
+        while (at < parser->end && *at != '\n')
+            at++;
+    }
     while (at + length < parser->end && is_in_word(at[length]))
         length++;
     parser->token = (struct token){at, length == 0 && at < parser->end ? 1 : length};
     return taken;
+}
+
+struct parser parser_start(struct context *ctx, const char *text, size_t length)
+{
+    static const char byte_order_mark[3] = {'\xef', '\xbb', '\xbf'};
+    const bool has_mark = length >= sizeof byte_order_mark &&
+                          memcmp(text, byte_order_mark, sizeof byte_order_mark) == 0;
+    struct parser parser = {.ctx = ctx,
+                            .start = text,
+                            .end = text + length,
+                            .token = {text, has_mark ? sizeof byte_order_mark : 0}};
+
+    parser_take(&parser);
+    return parser;
 }
 
 bool parser_is_at(const struct parser *parser, const char *text)
@@ -129,15 +150,33 @@ enum ir_type parser_scalar_type(struct parser *parser)
     return parser_expect_word(parser, IR_TYPE_WORDS);
 }
 
-struct name *parser_find(const name_table *names, struct token token)
+/* Returns the key that the token has in the table, or else would get. */
+static uint64_t key_of(const name_table *table, struct token token)
 {
-    for (uint32_t i = names->count; i-- > 0;) {
-        const struct token other = names->items[i].token;
+    for (uint64_t key = XXH3_64bits(token.text, token.length);; key++) {
+        const uint32_t index = id_map_get(&table->by_hash, key);
+
+        if (index == IR_NO_INDEX)
+            return key;
+        const struct token other = table->names.items[index].token;
 
         if (other.length == token.length && memcmp(other.text, token.text, token.length) == 0)
-            return &names->items[i];
+            return key;
     }
-    return NULL;
+}
+
+struct name *parser_find(const name_table *table, struct token token)
+{
+    const uint32_t index = id_map_get(&table->by_hash, key_of(table, token));
+
+    return index == IR_NO_INDEX ? NULL : &table->names.items[index];
+}
+
+void parser_add_name(const struct parser *parser, name_table *table, struct name name)
+{
+    id_map_set(&parser->ctx->scratch, &table->by_hash, key_of(table, name.token),
+               table->names.count);
+    vector_push(&parser->ctx->scratch, &table->names, name);
 }
 
 struct name parser_symbol(struct parser *parser)

@@ -2,10 +2,11 @@
 #ifndef IR_PARSER_H
 #define IR_PARSER_H
 
+#include "ir/id_map.h"
 #include "ir/text/spelling.h"
 
 /* A run of letters, digits and "_.%@-", one other character, or nothing at the end of the text.
- * A line break reads as ";". */
+ * A line break reads as ";", and "//" starts a comment. */
 struct token {
     const char *text;
     size_t length;
@@ -17,7 +18,10 @@ struct name {
     bool is_function; /* of a symbol */
 };
 
-typedef VECTOR(struct name) name_table;
+typedef struct {
+    VECTOR(struct name) names;
+    struct id_map by_hash;
+} name_table;
 
 struct parser {
     struct context *ctx;
@@ -27,6 +31,8 @@ struct parser {
     name_table symbols;
 };
 
+/* Returns one that stands at the first token. */
+struct parser parser_start(struct context *ctx, const char *text, size_t length);
 _Noreturn void parser_fail(const struct parser *parser, const char *expected);
 struct token parser_take(struct parser *parser);
 bool parser_is_at(const struct parser *parser, const char *text);
@@ -45,7 +51,8 @@ uint64_t parser_number(struct parser *parser, uint64_t most);
 uint32_t parser_setting(struct parser *parser, const char *name, uint32_t usual, uint32_t most);
 enum ir_type parser_scalar_type(struct parser *parser);
 /* Returns null if it is not there. */
-struct name *parser_find(const name_table *names, struct token token);
+struct name *parser_find(const name_table *table, struct token token);
+void parser_add_name(const struct parser *parser, name_table *table, struct name name);
 struct name parser_symbol(struct parser *parser);
 
 /* From "{" to "}". `parameters` names the function's. */

@@ -237,12 +237,17 @@ static void put_global(const struct printer *printer, ir_global_id id)
     text_put(out, "\n");
 }
 
-void ir_print_module(struct text *out, const struct ir_module *module)
+void ir_print_variables(struct text *out, const struct ir_module *module)
 {
     const struct printer printer = {out, module, NULL};
 
     for (ir_global_id id = 0; id < module->globals.count; id++)
         put_global(&printer, id);
+}
+
+void ir_print_module(struct text *out, const struct ir_module *module)
+{
+    ir_print_variables(out, module);
     for (ir_func_id id = 0; id < module->funcs.count; id++) {
         if (module->funcs.items[id])
             ir_print_func(out, module, id, module->funcs.items[id]);

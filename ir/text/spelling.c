@@ -27,6 +27,7 @@ static const struct ir_field fields[] = {
     {KIND(ATOMIC), MEMBER(access.atomic), NULL, ATOMIC_WORDS},
     {KIND(ACCESS) | KIND(ATOMIC), MEMBER(access.surface), "argument", NULL},
     {KIND(ACCESS), MEMBER(access.count), "count", NULL},
+    {KIND(ACCESS), MEMBER(access.is_paired), "paired", NULL},
     {KIND(ACCESS) | KIND(ATOMIC), MEMBER(access.alignment_log2), "align_log2", NULL},
     {KIND(COPY), MEMBER(copy.to_space), NULL, IR_SPACE_WORDS},
     {KIND(COPY), MEMBER(copy.from_space), NULL, IR_SPACE_WORDS},

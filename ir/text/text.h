@@ -7,6 +7,7 @@
 /* `func` is the module's function `id`, or a copy of it. */
 void ir_print_func(struct text *out, const struct ir_module *module, ir_func_id id,
                    const struct ir_func *func);
+void ir_print_variables(struct text *out, const struct ir_module *module);
 void ir_print_module(struct text *out, const struct ir_module *module);
 
 /* Returns a module of tidy functions in ctx->module, not folded. Fails on text that is malformed

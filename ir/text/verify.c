@@ -70,13 +70,13 @@ static bool access_is_typed(const struct ir_func *func, const struct ir_inst *in
     if (access.space == IR_SPACE_SURFACE &&
         (!func->kernel || access.surface >= func->kernel->arg_count))
         return false;
-    if (inst->op == IR_LOAD)
+    if (ir_is_load(inst->op))
         return inst->type == (access.count > 1 ? IR_TUPLE : access.element);
     if (inst->op == IR_ATOMIC)
         args.count = access.atomic == IR_ATOMIC_COMPARE_EXCHANGE ? 3 : 2;
     else if (args.count != 1U + access.count)
         return false;
-    return inst->type == (inst->op == IR_STORE ? IR_VOID : access.element) &&
+    return inst->type == (ir_is_store(inst->op) ? IR_VOID : access.element) &&
            all_have_type(func, args, 1, access.element);
 }
 
@@ -111,7 +111,7 @@ static bool extract_is_typed(const struct ir_func *func, const struct ir_inst *i
     const struct ir_inst *tuple = ir_inst(func, inst->args[0]);
 
     return tuple->block == inst->block &&
-           (tuple->op != IR_LOAD ||
+           (!ir_is_load(tuple->op) ||
             (inst->type == tuple->imm.access.element && inst->imm.bits < tuple->imm.access.count));
 }
 

@@ -28,9 +28,13 @@ struct chooser {
 };
 
 /* Messages with a surface have no 64-bit atomics. */
-static bool suits_surface(const struct ir_inst *inst)
+static bool suits_surface(const struct context *ctx, const struct ir_inst *inst)
 {
     const struct ir_access access = inst->imm.access;
+    const struct ir_inst in_surface = {.op = inst->op, .imm.access.space = IR_SPACE_SURFACE};
+
+    if (ir_is_block_access(inst->op) && !ir_has_block_messages(ctx->target->family, &in_surface))
+        return false;
 
     return (access.space == IR_SPACE_GLOBAL || access.space == IR_SPACE_CONSTANT) &&
            (inst->op != IR_ATOMIC || ir_type_bytes(access.element) < 8);
@@ -77,8 +81,9 @@ static bool choose_buffers(struct context *ctx, const struct ir_func *func, stru
         if (ir_inst(func, root)->op != IR_PARAM ||
             ir_inst(func, root)->imm.ref.index >= MAX_SURFACE_ARGUMENTS)
             continue;
-        buffer->is_surface |= suits_surface(inst);
-        buffer->keeps_address |= !suits_surface(inst) || (chooser->roots.uses[root] & ROOT_ESCAPES);
+        buffer->is_surface |= suits_surface(ctx, inst);
+        buffer->keeps_address |=
+            !suits_surface(ctx, inst) || (chooser->roots.uses[root] & ROOT_ESCAPES);
         buffer->is_unaligned |= is_unaligned(inst->imm.access);
         found |= buffer->is_surface;
     }
@@ -145,8 +150,8 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
         chooser->offsets[value] =
             ir_binary(rewrite->builder, IR_ADD, base,
                       ir_convert(rewrite->builder, IR_TRUNC, IR_I32, inst->args[1]));
-    } else if (suits_surface(inst)) {
-        *(inst->op == IR_STORE ? rewrite->args.items : inst->args) = offset_of(rewrite, pointer);
+    } else if (suits_surface(rewrite->builder->ctx, inst)) {
+        *(ir_is_store(inst->op) ? rewrite->args.items : inst->args) = offset_of(rewrite, pointer);
         inst->imm.access.space = IR_SPACE_SURFACE;
         inst->imm.access.surface = (uint16_t)ir_inst(rewrite->old, root)->imm.ref.index;
     }

@@ -10,7 +10,7 @@
 
 #include "ir/analysis/counters.h"
 #include "ir/build/rewrite.h"
-#include "opt/id_map.h"
+#include "ir/id_map.h"
 #include "opt/memory/bytes.h"
 #include "opt/memory/linear.h"
 #include "opt/passes.h"
@@ -56,7 +56,7 @@ static void mark_invariant_loads(struct context *ctx, const struct ir_module *mo
         struct ir_inst *inst = ir_inst(func, value);
         const struct ir_access access = inst->imm.access;
 
-        if (inst->op == IR_LOAD && access.space == IR_SPACE_SURFACE &&
+        if (ir_is_load(inst->op) && access.space == IR_SPACE_SURFACE &&
             !is_written[access.surface] &&
             (!writes_unrestricted || kernel->args[access.surface].is_restrict))
             inst->flags |= IR_INVARIANT;

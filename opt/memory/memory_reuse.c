@@ -2,7 +2,7 @@
  * that every write changes, and accesses match by version and place. */
 #include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
-#include "opt/id_map.h"
+#include "ir/id_map.h"
 #include "opt/memory/memory.h"
 
 struct versions {

@@ -1,6 +1,6 @@
 #include "opt/memory/places.h"
 
-#include "opt/id_map.h"
+#include "ir/id_map.h"
 
 /* A 32-bit address is exact modulo 2^32, whatever extensions and truncations it went through. A
  * 64-bit one looks into an extension only where the sum is known not to wrap. */
@@ -151,6 +151,7 @@ uint32_t opt_memories_changed(const struct ir_module *module, const struct ir_in
     case IR_LOAD:
         return inst->flags & IR_VOLATILE ? 1U << opt_memory_kind(inst->imm.access.space) : 0;
     case IR_STORE:
+    case IR_BLOCK_STORE:
     case IR_ATOMIC: return 1U << opt_memory_kind(inst->imm.access.space);
     case IR_FENCE:
     case IR_BARRIER: return shared;

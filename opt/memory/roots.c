@@ -81,7 +81,9 @@ static uint8_t kind_of_use(const struct ir_func *func, const ir_value *roots, ir
     const uint8_t order = inst->flags & IR_VOLATILE ? ROOT_ORDERED : 0;
 
     switch (inst->op) {
+    case IR_BLOCK_LOAD:
     case IR_LOAD: return ROOT_READ | order;
+    case IR_BLOCK_STORE:
     case IR_STORE: return operand == 0 ? ROOT_WRITTEN | order : ROOT_ESCAPES;
     case IR_ATOMIC: return operand == 0 ? ROOT_READ | ROOT_WRITTEN | ROOT_ORDERED : ROOT_ESCAPES;
     case IR_SHUFFLE:

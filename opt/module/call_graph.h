@@ -2,8 +2,8 @@
 #ifndef OPT_CALL_GRAPH_H
 #define OPT_CALL_GRAPH_H
 
+#include "ir/id_map.h"
 #include "ir/unit.h"
-#include "opt/id_map.h"
 
 struct call_order {
     index_vector positions; /* callees before their callers, cycles aside */

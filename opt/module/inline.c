@@ -6,7 +6,7 @@
  *     %r = call i32 @twice, %a             %r = shl i32 %a, 1
  */
 #include "ir/build/rewrite.h"
-#include "opt/id_map.h"
+#include "ir/id_map.h"
 #include "opt/passes.h"
 
 /* Sizes are in instructions. */

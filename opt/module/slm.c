@@ -6,7 +6,7 @@
  *         store i32 local %p, %v           %q = offset i32 %p, 32;  store i32 local %q, %v
  */
 #include "ir/build/rewrite.h"
-#include "opt/id_map.h"
+#include "ir/id_map.h"
 #include "opt/memory/roots.h"
 #include "opt/passes.h"
 #include "target/target.h"
@@ -181,7 +181,7 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     struct ir_builder *builder = rewrite->builder;
     const struct ir_kernel *kernel = rewrite->old->kernel;
 
-    if (inst->op == IR_STORE) {
+    if (ir_is_store(inst->op)) {
         const struct ir_inst *root =
             ir_inst(rewrite->old, layout->roots.of[ir_args(rewrite->old, rewrite->value).items[0]]);
 

@@ -1,6 +1,7 @@
 #include "tests/emit_gen/allocated.h"
 
 #include "ir/analysis/uniformity.h"
+#include "ir/machine/text.h"
 #include "ir/text/text.h"
 #include "opt/module/call_graph.h"
 #include "opt/passes.h"
@@ -51,7 +52,7 @@ uint32_t count_in_mir(const struct gen_unit *unit, const char *part)
 {
     struct text text = text_new(&unit->ctx->module);
 
-    gen_print_mir(unit, false, &text);
+    mir_print(&text, &unit->mir);
     return count_in(&text, part);
 }
 

@@ -2,7 +2,8 @@
 #ifndef TESTS_EMIT_GEN_ALLOCATED_H
 #define TESTS_EMIT_GEN_ALLOCATED_H
 
-#include "api/width.h"
+#include "emit_gen/mir_passes.h"
+#include "emit_gen/width.h"
 #include "tests/emit_gen/harness.h"
 
 /* The module's last function is the kernel. Only its control flow and variables need not be

@@ -22,9 +22,16 @@ static const char *graph_of(struct context *ctx, const struct mir_func *func)
     return text_string(&text);
 }
 
+/* Returns how many blocks went. */
 static uint32_t coalesce(struct gen_unit *unit)
 {
-    return gen_coalesce_empty_blocks(unit->ctx, kernel_of(unit), false);
+    const struct mir_func *func = kernel_of(unit);
+    uint32_t count = 0;
+
+    gen_coalesce_empty_blocks(unit->ctx, &unit->mir);
+    for (ir_block_id id = 0; id < func->block_count; id++)
+        count += func->blocks[id].is_removed;
+    return count;
 }
 
 static struct mir_inst *terminator_of(const struct mir_func *func, ir_block_id id)
@@ -110,10 +117,12 @@ DEVICE_TEST(block_with_a_spill_stays, "tgllp")
 DEVICE_TEST(line_marker_counts_only_without_optimisation, "tgllp")
 {
     for (uint32_t keeps_lines = 0; keeps_lines < 2; keeps_lines++) {
-        struct mir_func *func = kernel_of(allocated_unit(ctx, triangle));
+        struct gen_unit *unit = allocated_unit(ctx, triangle);
+        struct mir_func *func = kernel_of(unit);
 
+        func->keeps_lines = keeps_lines;
         terminator_of(func, first_empty_block(func))->line = 7;
-        assert_int_equal(gen_coalesce_empty_blocks(ctx, func, keeps_lines), !keeps_lines);
+        assert_int_equal(coalesce(unit), !keeps_lines);
     }
 }
 

@@ -48,8 +48,8 @@ FAMILY_TEST(random_graphs_keep_the_rules)
     for (uint32_t i = 0; i < GRAPHS; i++) {
         struct gen_unit *unit = allocated_unit(ctx, random_kernel(ctx));
 
-        gen_predicate_edge_copies(ctx->target->family, kernel_of(unit));
-        gen_coalesce_empty_blocks(ctx, kernel_of(unit), false);
+        gen_predicate_edge_copies(ctx, &unit->mir);
+        gen_coalesce_empty_blocks(ctx, &unit->mir);
         struct gen_code code = lowered_code(unit);
 
         expect_rules_kept(&code, unit->kernel, "C");

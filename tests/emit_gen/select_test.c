@@ -21,7 +21,7 @@ DEVICE_TEST(sources_take_signs_bytes_and_words, "tgllp")
 {
     expect_once(ctx,
                 KERNEL("%a = fabs f32 %f\n%n = fneg f32 %a\n%r = fmul f32 %n, %f\n" RESULT("f32")),
-                "-(abs)", "xor");
+                "-abs ", "xor");
     expect_once(
         ctx,
         KERNEL("%s = lshr i32 %x, 16\n%b = and i32 %s, 255\n%r = xor i32 %b, %x\n" RESULT("i32")),
@@ -43,10 +43,10 @@ DEVICE_TEST(clamp_to_one_saturates_but_not_in_the_order_that_keeps_a_nan_as_one,
     expect_once(ctx,
                 KERNEL("%m = fmul f32 %f, %f\n%a = fmax f32 %m, 0:f32\n%r = fmin f32 %a, "
                        "0x3f800000:f32\n" RESULT("f32")),
-                "mul.sat", "sel");
+                "mul sat", "sel");
     expect_once(ctx,
                 KERNEL("%a = fmin f32 %f, 0x3f800000:f32\n%r = fmax f32 %a, 0:f32\n" RESULT("f32")),
-                "sel.lt", ".sat");
+                "sel lt", " sat");
 }
 
 DEVICE_TEST(conditions_become_one_chain_of_comparisons, "tgllp")
@@ -83,9 +83,9 @@ DEVICE_TEST(neighbours_share_a_flag, "tgllp")
 
 DEVICE_TEST(uniform_loads_join_unless_a_store_is_between, "bmg")
 {
-    assert_int_equal(count_in_mir(selected_unit(ctx, UNIFORM_LOADS("")), "load.slm"), 2);
+    assert_int_equal(count_in_mir(selected_unit(ctx, UNIFORM_LOADS("")), "load slm"), 2);
     assert_int_equal(
-        count_in_mir(selected_unit(ctx, UNIFORM_LOADS("store i32 local %id, %x\n")), "load.slm"),
+        count_in_mir(selected_unit(ctx, UNIFORM_LOADS("store i32 local %id, %x\n")), "load slm"),
         3);
 }
 
@@ -171,15 +171,15 @@ static uint32_t position_of_last_load(const struct mir_func *func)
 
 DEVICE_TEST(load_moves_up_but_not_past_a_store, "tgllp")
 {
-    const struct gen_unit *unit = selected_unit(ctx, LATE_LOAD(""));
+    struct gen_unit *unit = selected_unit(ctx, LATE_LOAD(""));
     uint32_t before = position_of_last_load(kernel_of(unit));
 
-    gen_schedule(unit, kernel_of(unit));
+    gen_schedule(ctx, &unit->mir);
     assert_int_equal(position_of_last_load(kernel_of(unit)), before - 3);
 
     unit = selected_unit(ctx, LATE_LOAD("store f32 local %x, %c\n"));
     before = position_of_last_load(kernel_of(unit));
-    gen_schedule(unit, kernel_of(unit));
+    gen_schedule(ctx, &unit->mir);
     assert_int_equal(position_of_last_load(kernel_of(unit)), before);
 }
 
@@ -190,8 +190,10 @@ DEVICE_TEST(copy_on_an_edge_is_predicated_and_its_block_goes, "tgllp")
         KERNEL("%c = slt bool %x, 9\nbr %c, b1, b2\nb1:\n%y = load i32 local volatile %x\njump b2\n"
                "b2:\n%r = phi i32 b0 5, b1 %y\n" RESULT("i32")));
 
-    assert_int_equal(gen_predicate_edge_copies(ctx->target->family, kernel_of(unit)), 1);
-    assert_int_equal(gen_coalesce_empty_blocks(ctx, kernel_of(unit), false), 1);
+    gen_predicate_edge_copies(ctx, &unit->mir);
+    gen_coalesce_empty_blocks(ctx, &unit->mir);
+    assert_int_equal(count_in_mir(unit, "predicated"), 1);
+    assert_int_equal(count_in_mir(unit, "removed"), 1);
     assert_int_equal(count_in_code(unit, "goto"), 1);
 }
 

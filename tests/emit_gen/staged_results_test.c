@@ -38,7 +38,7 @@ static bool is_staged_in_slot_of_phi(struct gen_unit *unit)
     struct mir_func *func = kernel_of(unit);
 
     mir_operands(func, last_load(func))->slot = (uint8_t)first_phi_slot(func);
-    gen_stage_results(&unit->mir, func);
+    gen_stage_results(unit->ctx, &unit->mir);
     return last_load(func)->flags & MIR_STAGED;
 }
 
@@ -46,7 +46,8 @@ DEVICE_TEST(nothing_is_staged_where_no_lane_waits, "mtl")
 {
     struct gen_unit *unit = allocated_unit(ctx, KERNEL(LOAD("%x") STORE("%x") "ret\n"));
 
-    assert_int_equal(gen_stage_results(&unit->mir, kernel_of(unit)), 0);
+    gen_stage_results(ctx, &unit->mir);
+    assert_false(last_load(kernel_of(unit))->flags & MIR_STAGED);
 }
 
 DEVICE_TEST(lanes_wait_with_the_phi_of_a_later_block, "mtl")

@@ -2,7 +2,7 @@
 
 import numpy as np
 from support import (GROUP, INPUTS, build, check, check_items, has_extension, item_kernel, require,
-                     test)
+                     test, translate)
 
 CALLED = "__attribute__((noinline))"
 
@@ -81,3 +81,53 @@ def loop_keeps_half_of_a_uniform_double_from_the_round_before() -> None:
           "for (int n = 0; n < get_local_size(0) / 2; n++) {"
           "h = h * 3 ^ high; high = as_uint2(d).y; d *= 3; }"
           "r = h + high;", model)
+
+
+@test
+def ten_thousand_program_scope_tables() -> None:
+    count = 10_000
+    tables = "".join(f"constant uint t{n}[2] = {{{n}, {7 * n + 1}}};" for n in range(count))
+    steps = "".join(f"h = h * 3 + t{n}[h >> 3 & 1];" for n in range(count))
+
+    def model(_: int, x: int) -> int:
+        for n in range(count):
+            x = (x * 3 + (7 * n + 1 if x & 8 else n)) % 2**32
+        return x
+
+    check_items(build(translate(item_kernel(f"uint h = x; {steps} r = h;", tables))), model)
+
+
+@test
+def more_uniform_values_than_registers_rotate_through_a_loop() -> None:
+    count = 1100
+    start = "".join(f"uint u{n} = in[g + {n % 100}] * {n + 1};" for n in range(count))
+    rotate = "uint t = u0;" + "".join(f"u{n} = u{n + 1};" for n in range(count - 1))
+    uses = "".join(f"h = h * 3 ^ u{n};" for n in range(count))
+
+    def model(i: int, x: int) -> int:
+        g = i // GROUP
+        values = [INPUTS[g + n % 100] * (n + 1) for n in range(count)]
+        return hashed(values[g:] + values[:g], x)
+
+    check("", f"uint g = get_group_id(0), h = x; {start}"
+          f"for (uint n = 0; n < g; n++) {{ {rotate} u{count - 1} = t; }} {uses} r = h;", model)
+
+
+@test
+def nested_subroutines_each_keep_many_uniform_values() -> None:
+    depth, count = 10, 150
+    start = "".join(f"uint u{n + 1} = u{n} * 5 + {n};" for n in range(count))
+    uses = "".join(f"x = x * 3 ^ u{n};" for n in reversed(range(count)))
+    chain = f"{CALLED} uint f0(uint x) {{ return x; }}" + "".join(
+        f"{CALLED} uint f{n + 1}(uint x) {{ uint u0 = get_group_id(0) + {n}; {start}"
+        f"x = f{n}(x + u{count}); {uses} return x; }}" for n in range(depth))
+
+    def model(i: int, x: int, level: int = depth) -> int:
+        if level == 0:
+            return x
+        values = [i // GROUP + level - 1]
+        for n in range(count):
+            values.append((values[-1] * 5 + n) % 2**32)
+        return hashed(reversed(values[:-1]), model(i, x + values[-1], level - 1))
+
+    check(chain, f"r = f{depth}(x);", model)

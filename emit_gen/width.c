@@ -1,6 +1,8 @@
 /* Takes the widest SIMD width that needs no spills, then a larger register file if that costs no
  * launch, and spills last. One analysis prices every width, so nothing is compiled twice. */
-#include "api/width.h"
+#include "emit_gen/width.h"
+
+#include "emit_gen/mir_passes.h"
 
 enum { USUAL_WIDTH = 16, MAX_GROUP_SIZE = 1024 };
 
@@ -123,6 +125,8 @@ static struct range allowed_widths(const struct gen_unit *unit, uint32_t require
 
     if (required)
         return (struct range){required, required};
+    if (unit->ir->widest_simd)
+        range.widest = min_u32(range.widest, unit->ir->widest_simd);
     while (range.narrowest < family->max_simd &&
            !holds_required_group(unit, range.narrowest, grf_count))
         range.narrowest *= 2;
@@ -164,7 +168,7 @@ static bool reduce_pressure(struct gen_unit *unit)
     bool has_changed = false;
 
     for (uint32_t i = 0; i < unit->mir.func_count; i++)
-        has_changed |= gen_reduce_pressure(unit, &unit->mir.funcs[i],
+        has_changed |= gen_reduce_pressure(unit->ctx, &unit->mir, &unit->mir.funcs[i],
                                            slot_count - min_u32(slot_count, SPARE_SLOTS));
     if (has_changed)
         regalloc_analyse(unit->ctx, &unit->mir);
@@ -192,7 +196,7 @@ static enum regalloc_fit try_widths(struct gen_unit *unit, struct range range, u
         fit = regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
         if (fit != REGALLOC_FITS && has_large_uniform_area(unit) && !unit->is_rematerialised) {
             unit->is_rematerialised = true;
-            fit = regalloc_evict_uniforms(unit->ctx, &unit->mir, file_bytes(unit) / 8, false);
+            fit = regalloc_rematerialise_uniforms(unit->ctx, &unit->mir, file_bytes(unit) / 8);
         }
         /* The widest width gains too little to be worth an order that hides less latency. */
         if (fit == REGALLOC_SPILLS && (width <= USUAL_WIDTH || width == range.narrowest) &&
@@ -216,22 +220,6 @@ static void shrink_for_more_threads(struct gen_unit *unit)
         (unit->payload.grf_count > mode[-1].grf_count / 2U ||
          regalloc_lay_out(unit->ctx, &unit->mir, width, mode[-1].grf_count) != REGALLOC_FITS))
         regalloc_lay_out(unit->ctx, &unit->mir, width, grf_count);
-}
-
-/* That keeps more uniform values alive, which there may not be room for. */
-static void prefer_rematerialising(struct gen_unit *unit)
-{
-    struct mir_unit *mir = &unit->mir;
-
-    regalloc_allow_rematerialisation(unit->ctx, mir);
-    regalloc_analyse(unit->ctx, mir);
-    if (regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count) !=
-        REGALLOC_CROWDED)
-        return;
-    for (uint32_t i = 0; i < mir->func_count; i++)
-        mir->funcs[i].rematerialisable.count = 0;
-    regalloc_analyse(unit->ctx, mir);
-    regalloc_lay_out(unit->ctx, mir, mir->layout.width, mir->layout.grf_count);
 }
 
 /* `width` is the narrowest that the default file allows: more registers at a wider one gain
@@ -271,20 +259,10 @@ struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_widt
                  group_size(unit), grf_count);
         choice.fit = try_widths(unit, range, grf_count);
     }
-    /* A message that spills a lane value frees far more than one that spills a uniform value, so
-     * those go last. A limit on the registers cuts their area too. */
-    const uint32_t limit_bytes = unit->ctx->options.register_limit * family->grf_bytes;
-
-    if (choice.fit == REGALLOC_CROWDED || limit_bytes)
-        choice.fit = regalloc_evict_uniforms(
-            unit->ctx, &unit->mir, limit_bytes ? limit_bytes / 16 : file_bytes(unit) / 2, true);
-    /* Smaller work-groups are better than no kernel. */
-    if (choice.fit == REGALLOC_CROWDED && mode != GRF_REGULAR &&
-        target_grf_mode(unit->ctx->target, MAX_GRF_COUNT))
-        choice.fit = try_widths(unit, allowed_widths(unit, required, MAX_GRF_COUNT), MAX_GRF_COUNT);
+    choice.fit = regalloc_make_room(unit->ctx, &unit->mir, choice.fit);
     if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
         shrink_for_more_threads(unit);
     if (choice.fit == REGALLOC_SPILLS)
-        prefer_rematerialising(unit);
+        regalloc_prefer_rematerialising(unit->ctx, &unit->mir);
     return choice;
 }

@@ -1,6 +1,6 @@
-#include "api/facts.h"
+#include "emit_gen/facts.h"
 
-#include "api/result.h"
+#include "base/outcome.h"
 
 enum { NOTICEABLE_WIDTH = 16 };
 
@@ -21,11 +21,9 @@ static uint32_t peak_registers(const struct gen_unit *unit)
     return registers_for(unit, lane_bytes);
 }
 
-void trace_pressure(const struct gen_unit *unit, spvgen_kernel *facts)
+static void describe_pressure(const struct gen_unit *unit, spvgen_kernel *facts)
 {
-    index_vector trace = {0};
-
-    regalloc_trace_pressure(&unit->ctx->module, &unit->mir.funcs[unit->mir.func_count - 1], &trace);
+    const index_vector trace = unit->mir.funcs[unit->mir.func_count - 1].pressure;
     for (uint32_t i = 0; i < trace.count; i++)
         trace.items[i] = registers_for(unit, trace.items[i]);
     facts->pressure = trace.items;
@@ -123,5 +121,6 @@ void describe_kernel(const struct gen_unit *unit, spvgen_kernel *facts)
     facts->arguments = arguments;
     facts->argument_count = source->arg_count;
     describe_slm(unit->ctx, source, facts);
+    describe_pressure(unit, facts);
     count_statistics(unit);
 }

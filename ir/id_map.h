@@ -1,6 +1,6 @@
 /* A sparse map between indices, for work that must not cost as much as the module is large. */
-#ifndef OPT_ID_MAP_H
-#define OPT_ID_MAP_H
+#ifndef IR_ID_MAP_H
+#define IR_ID_MAP_H
 
 #include "ir/ir.h"
 

@@ -1,8 +1,9 @@
 /* Carries each unit through the back end, and gathers the results into the zebin. */
-#include "api/backend.h"
+#include "emit_gen/backend.h"
 
-#include "api/facts.h"
+#include "emit_gen/facts.h"
 #include "ir/analysis/uniformity.h"
+#include "ir/machine/text.h"
 
 /* All that one unit adds to the module. */
 struct compiled_unit {
@@ -21,15 +22,13 @@ struct backend {
     uint32_t stack_call_width;
 
     struct gen_unit unit;
-    struct width_choice choice;
-    bool is_assigned;
     struct gen_code *sections; /* the kernel's, or one for each external function */
     uint32_t section_count;
     struct compiled_unit compiled;
 };
 
 struct backend *backend_begin_module(struct context *ctx, struct ir_module *module,
-                                     struct outcome *outcome)
+                                     const char *build_id, struct outcome *outcome)
 {
     struct backend *backend = arena_new(&ctx->module, struct backend);
 
@@ -38,7 +37,7 @@ struct backend *backend_begin_module(struct context *ctx, struct ir_module *modu
     backend->symbols = gen_define_symbols(ctx, module, &backend->zebin);
     backend->stack_call_width = width_of_stack_calls(ctx, module);
     gen_state_convention(ctx, &backend->symbols, &backend->zebin, backend->stack_call_width,
-                         spvgen_build_id());
+                         build_id);
     for (uint32_t i = 1; i < module->lines.count; i++)
         vector_push(&ctx->module, &backend->blank_code.lines,
                     (struct gen_line){module->lines.items[i].file, module->lines.items[i].line});
@@ -50,8 +49,13 @@ void backend_begin_unit(struct context *ctx, struct backend *backend, const stru
 {
     backend->unit = (struct gen_unit){.ctx = ctx, .ir = unit, .symbols = &backend->symbols};
     backend->compiled = (struct compiled_unit){.assembly = text_new(&ctx->module)};
-    backend->is_assigned = false;
+
     backend->section_count = 0;
+}
+
+struct mir_unit *backend_mir(struct backend *backend)
+{
+    return backend->unit.mir.funcs && backend->section_count == 0 ? &backend->unit.mir : NULL;
 }
 
 void backend_analyse_uniformity(struct context *ctx, struct backend *backend)
@@ -74,85 +78,11 @@ void backend_choose_width(struct context *ctx, struct backend *backend)
     struct gen_unit *unit = &backend->unit;
 
     regalloc_analyse(ctx, &unit->mir);
-    backend->choice = choose_width(unit, backend->stack_call_width);
-    if (backend->choice.fit == REGALLOC_CROWDED)
+    const struct width_choice choice = choose_width(unit, backend->stack_call_width);
+    if (choice.fit == REGALLOC_CROWDED)
         fail(ctx, FAILURE_LIMIT, "the kernel's arguments leave too few registers at SIMD%u",
              unit->mir.layout.width);
-    warn_of_pressure(unit, backend->choice);
-}
-
-static enum regalloc_fit lay_out_again(struct context *ctx, struct mir_unit *mir)
-{
-    regalloc_analyse(ctx, mir);
-    return regalloc_lay_out(ctx, mir, mir->layout.width, mir->layout.grf_count);
-}
-
-/* The scheduler cannot foresee how uniform values will pack. If they no longer do, it is undone. */
-void backend_schedule(struct context *ctx, struct backend *backend)
-{
-    struct mir_unit *mir = &backend->unit.mir;
-    VECTOR(index_vector) old_orders = {0};
-
-    for (uint32_t i = 0; i < mir->func_count; i++) {
-        for (ir_block_id id = 0; id < mir->funcs[i].block_count; id++)
-            vector_push(&ctx->scratch, &old_orders, mir->funcs[i].blocks[id].insts);
-        gen_schedule(&backend->unit, &mir->funcs[i]);
-    }
-    if (lay_out_again(ctx, mir) <= backend->choice.fit)
-        return;
-    count_statistic(ctx, "schedules undone", 1);
-    for (uint32_t i = mir->func_count; i-- > 0;) {
-        for (ir_block_id id = mir->funcs[i].block_count; id-- > 0;)
-            mir->funcs[i].blocks[id].insts = vector_pop(&old_orders);
-    }
-    lay_out_again(ctx, mir);
-}
-
-void backend_assign(struct context *ctx, struct backend *backend)
-{
-    if (ctx->options.want_pressure)
-        trace_pressure(&backend->unit, &backend->compiled.facts);
-    regalloc_assign(ctx, &backend->unit.mir);
-    backend->is_assigned = true;
-}
-
-void backend_leave_ssa(struct context *ctx, struct backend *backend)
-{
-    regalloc_leave_ssa(ctx, &backend->unit.mir);
-    if (ctx->options.verify)
-        regalloc_check(ctx, &backend->unit.mir);
-}
-
-void backend_stage_results(struct context *ctx, struct backend *backend)
-{
-    const struct mir_unit *mir = &backend->unit.mir;
-
-    if (!(ctx->target->family->workarounds & WA_SEND_WRITES_ALL_LANES))
-        return;
-    for (uint32_t i = 0; i < mir->func_count; i++)
-        count_statistic(ctx, "results staged", gen_stage_results(mir, &mir->funcs[i]));
-}
-
-void backend_predicate_edge_copies(struct context *ctx, struct backend *backend)
-{
-    const struct mir_unit *mir = &backend->unit.mir;
-
-    for (uint32_t i = 0; i < mir->func_count; i++)
-        count_statistic(ctx, "edges predicated",
-                        gen_predicate_edge_copies(ctx->target->family, &mir->funcs[i]));
-}
-
-void backend_coalesce_empty_blocks(struct context *ctx, struct backend *backend)
-{
-    const struct gen_unit *unit = &backend->unit;
-
-    for (uint32_t i = 0; i < unit->mir.func_count; i++) {
-        const bool keeps_lines =
-            ctx->options.no_optimise || unit->ir->funcs[i]->flags & IR_FUNC_NO_OPTIMISE;
-
-        count_statistic(ctx, "empty blocks removed",
-                        gen_coalesce_empty_blocks(ctx, &unit->mir.funcs[i], keeps_lines));
-    }
+    warn_of_pressure(unit, choice);
 }
 
 void backend_lower(struct context *ctx, struct backend *backend)
@@ -318,20 +248,16 @@ void backend_print(const struct backend *backend, struct text *out)
     for (uint32_t i = 0; i < backend->section_count; i++)
         gen_print(&backend->sections[i], out);
     if (backend->section_count == 0 && backend->unit.mir.funcs)
-        gen_print_mir(&backend->unit, backend->is_assigned, out);
+        mir_print(out, &backend->unit.mir);
     else if (backend->section_count == 0)
         print_divergence(&backend->unit, out);
 }
 
-void backend_finish_module(struct context *ctx, struct backend *backend,
-                           const struct request *request)
+void backend_finish_module(struct context *ctx, struct backend *backend, const void *spirv,
+                           size_t spirv_bytes)
 {
-    /* A runtime rebuilds from one module and the options: it would lose the rest, or constants. */
-    if (ctx->options.embed_module && request->module_count == 1 &&
-        ctx->options.spec_constant_count == 0) {
-        backend->zebin.spirv = request->modules[0].bytes;
-        backend->zebin.spirv_bytes = (uint32_t)request->modules[0].size_bytes;
-    }
+    backend->zebin.spirv = spirv;
+    backend->zebin.spirv_bytes = (uint32_t)spirv_bytes;
     backend->zebin.build_options = ctx->options.recorded_options;
     backend->outcome->binary = zebin_write(ctx, &backend->zebin);
 }

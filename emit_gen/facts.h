@@ -1,12 +1,11 @@
 /* What the caller learns about a compiled kernel. */
-#ifndef API_FACTS_H
-#define API_FACTS_H
+#ifndef EMIT_GEN_FACTS_H
+#define EMIT_GEN_FACTS_H
 
-#include "api/width.h"
+#include "emit_gen/width.h"
 #include "spvgen.h"
 
-/* These two take a unit whose width is chosen and whose slots are not yet assigned. */
-void trace_pressure(const struct gen_unit *unit, spvgen_kernel *facts);
+/* Takes a unit whose width is chosen and whose slots are not yet assigned. */
 void warn_of_pressure(const struct gen_unit *unit, struct width_choice choice);
 
 /* Takes an encoded kernel. Also counts its statistics. */

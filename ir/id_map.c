@@ -1,4 +1,4 @@
-#include "opt/id_map.h"
+#include "ir/id_map.h"
 
 static struct id_map_entry *find(const struct id_map *map, uint64_t key)
 {

@@ -1,8 +1,9 @@
 /* The back end's steps, which the pass table runs on each unit in the order given here. */
-#ifndef API_BACKEND_H
-#define API_BACKEND_H
+#ifndef EMIT_GEN_BACKEND_H
+#define EMIT_GEN_BACKEND_H
 
-#include "api/pipeline.h"
+#include "base/outcome.h"
+#include "ir/machine/mir.h"
 #include "ir/unit.h"
 
 struct backend;
@@ -10,19 +11,15 @@ struct compiled_unit;
 
 /* Call once the module passes are done. Lives in ctx->module. */
 struct backend *backend_begin_module(struct context *ctx, struct ir_module *module,
-                                     struct outcome *outcome);
+                                     const char *build_id, struct outcome *outcome);
 /* A unit that fails leaves no trace in the binary. */
 void backend_begin_unit(struct context *ctx, struct backend *backend, const struct ir_unit *unit);
 
 void backend_analyse_uniformity(struct context *ctx, struct backend *backend);
 void backend_select(struct context *ctx, struct backend *backend);
 void backend_choose_width(struct context *ctx, struct backend *backend);
-void backend_schedule(struct context *ctx, struct backend *backend); /* optional */
-void backend_assign(struct context *ctx, struct backend *backend);
-void backend_leave_ssa(struct context *ctx, struct backend *backend); /* checks, under verify */
-void backend_stage_results(struct context *ctx, struct backend *backend);
-void backend_predicate_edge_copies(struct context *ctx, struct backend *backend); /* optional */
-void backend_coalesce_empty_blocks(struct context *ctx, struct backend *backend); /* optional */
+/* The unit's MIR, for the passes that need nothing else; null before selection and once lowered. */
+struct mir_unit *backend_mir(struct backend *backend);
 void backend_lower(struct context *ctx, struct backend *backend);
 void backend_balance_pipes(struct context *ctx, struct backend *backend);
 void backend_apply_workarounds(struct context *ctx, struct backend *backend);
@@ -41,8 +38,8 @@ void backend_record_kernel(struct context *ctx, struct backend *backend,
 /* Prints the unit as it stands after any step. */
 void backend_print(const struct backend *backend, struct text *out);
 
-/* Writes the binary. */
-void backend_finish_module(struct context *ctx, struct backend *backend,
-                           const struct request *request);
+/* Writes the binary, with the module in it unless that is null. */
+void backend_finish_module(struct context *ctx, struct backend *backend, const void *spirv,
+                           size_t spirv_bytes);
 
 #endif

@@ -1,6 +1,6 @@
 /* The choice of a unit's SIMD width and register count. */
-#ifndef API_WIDTH_H
-#define API_WIDTH_H
+#ifndef EMIT_GEN_WIDTH_H
+#define EMIT_GEN_WIDTH_H
 
 #include "emit_gen/unit.h"
 #include "regalloc/regalloc.h"

@@ -1,0 +1,24 @@
+/* The back end's passes that take MIR and leave MIR, and need nothing else. */
+#ifndef EMIT_GEN_MIR_PASSES_H
+#define EMIT_GEN_MIR_PASSES_H
+
+#include "ir/machine/mir.h"
+
+/* On a unit that is analysed and laid out. */
+
+/* schedule/pressure.c: reorders the blocks that need more slots than that. Returns whether any
+ * changed. */
+bool gen_reduce_pressure(struct context *ctx, const struct mir_unit *unit, struct mir_func *func,
+                         uint32_t slot_count);
+/* schedule/schedule.c: leaves it analysed and laid out. */
+void gen_schedule(struct context *ctx, struct mir_unit *unit);
+
+/* After leaving SSA. */
+
+void gen_stage_results(struct context *ctx, struct mir_unit *unit); /* hazards/staged_results.c */
+void gen_predicate_edge_copies(struct context *ctx,
+                               struct mir_unit *unit); /* lower/edge_copies.c */
+void gen_coalesce_empty_blocks(struct context *ctx,
+                               struct mir_unit *unit); /* lower/empty_blocks.c */
+
+#endif
