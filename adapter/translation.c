@@ -190,16 +190,11 @@ static bool list_constants(struct cif_object *self, struct cif_object *source,
 /* Older drivers give no IP version, and a PCI id may be newer than spvgen's list. */
 static const char *family_name(uint64_t product_family)
 {
-    static const struct {
-        uint16_t product_family;
-        char name[sizeof "tgllp"];
-    } families[] = {{18, "skl"},   {19, "kbl"},   {20, "cfl"},   {29, "tgllp"},
-                    {30, "rkl"},   {31, "adl-s"}, {32, "adl-p"}, {33, "adl-n"},
-                    {1210, "dg1"}, {1270, "dg2"}, {1271, "pvc"}};
+    spvgen_device device;
 
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        if (families[i].product_family == product_family)
-            return families[i].name;
+    for (size_t i = 0; product_family != 0 && spvgen_device_at(i, &device, sizeof device); i++) {
+        if (device.product_number == product_family)
+            return device.name;
     }
     return NULL;
 }

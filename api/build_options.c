@@ -319,7 +319,9 @@ static enum grf_mode mode_for_register_count(struct context *ctx, const char *te
 
 static enum grf_mode mode_for_thread_count(struct context *ctx, const char *text)
 {
-    const uint32_t count = parse_number(ctx, "the number of threads per EU", text, UINT8_MAX);
+    const uint32_t count = strcmp(text, "auto") == 0
+                               ? 0
+                               : parse_number(ctx, "the number of threads per EU", text, UINT8_MAX);
 
     if (count == 0)
         return GRF_AUTOMATIC;

@@ -31,7 +31,8 @@ const char *spvgen_status_name(spvgen_status status)
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown status";
 }
 
-static bool describe(const struct target *target, spvgen_device *device, size_t struct_size)
+static bool describe(const struct target *target, uint32_t named_ip_version, spvgen_device *device,
+                     size_t struct_size)
 {
     const spvgen_device description = {
         .name = target->name,
@@ -43,6 +44,12 @@ static bool describe(const struct target *target, spvgen_device *device, size_t 
         .has_images = target->family->has_images,
         .aliases = target->aliases,
         .product = target->product,
+        .named_ip_version = named_ip_version,
+        .product_number = target->product_number,
+        .iga_platform = target->family->iga_platform,
+        .product_name = target->product_name,
+        .groups = target->groups,
+        .has_generic_name = target->has_generic_name,
     };
 
     if (device) {
@@ -55,14 +62,22 @@ static bool describe(const struct target *target, spvgen_device *device, size_t 
 
 bool spvgen_device_at(size_t index, spvgen_device *device, size_t struct_size)
 {
-    return index < target_count() && describe(target_at((uint32_t)index), device, struct_size);
+    const struct target *target = index < target_count() ? target_at((uint32_t)index) : NULL;
+
+    return target && describe(target, target->ip_version, device, struct_size);
 }
 
 bool spvgen_device_find(const char *name, spvgen_device *device, size_t struct_size)
 {
-    const struct target *target = name ? target_find(name) : NULL;
+    uint32_t ip_version;
+    const struct target *target = name ? target_find_stepping(name, &ip_version) : NULL;
 
-    return target && describe(target, device, struct_size);
+    return target && describe(target, ip_version, device, struct_size);
+}
+
+const char *spvgen_device_refusal(const char *name)
+{
+    return name ? target_find_refusal(name) : NULL;
 }
 
 const char *spvgen_pass_at(size_t index, bool *is_required)

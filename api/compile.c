@@ -68,8 +68,11 @@ static _Noreturn void refuse_device(struct context *ctx, const char *name)
 {
     const struct target *nearest[SUGGESTED_DEVICES];
     const uint32_t count = target_suggest(name, nearest, SUGGESTED_DEVICES);
+    const char *reason = target_find_refusal(name);
     struct text names = text_new(&ctx->scratch);
 
+    if (reason)
+        fail(ctx, FAILURE_USAGE, "cannot compile for %.64s: %s", name, reason);
     for (uint32_t i = 0; i < count; i++)
         text_format(&names, "%s%s", i == 0 ? "; the nearest known are " : ", ", nearest[i]->name);
     fail(ctx, FAILURE_USAGE, "unknown device '%.64s'%s", name, text_string(&names));

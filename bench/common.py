@@ -1,5 +1,6 @@
 """What the benchmarks share: where things are, how each compiler is run, and tables."""
 
+import functools
 import json
 import math
 import os
@@ -18,19 +19,25 @@ CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache/spvgen"))
 SPVGEN = BUILD / "spvgen"
 INTEL = CACHE / "intel-current/bin"
 
-GEN9_DEVICES = ("skl", "kbl", "cfl")  # only Debian's IGC still compiles for these
-FP64_DEVICES = (*GEN9_DEVICES, "pvc", "mtl", "arl", "bmg", "lnl", "ptl")
-IGA_PLATFORMS = {
-    "9": GEN9_DEVICES,
-    "12p1": ("tgl", "rkl", "adl", "rpl", "dg1"),
-    "12p71": ("dg2", "acm", "mtl", "arl"),
-    "12p72": ("pvc",),
-    "2": ("bmg", "lnl"),
-    "3": ("ptl", "wcl"),
-}
-
 Record = dict[str, Any]
 Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Device:
+    family: str
+    iga_platform: str
+    has_native_fp64: bool
+
+
+@functools.cache
+def find_device(name: str) -> Device:
+    """Ask spvgen, which takes any spelling of the name."""
+    version = subprocess.check_output([SPVGEN, "ids", name], text=True).split()[-1]
+    table = subprocess.check_output([SPVGEN, "--list-devices"], text=True)
+    release = version.rpartition(".")[0] + "."
+    row = next(row for row in map(str.split, table.splitlines()) if row[1].startswith(release))
+    return Device(family=row[2], iga_platform=row[3], has_native_fp64=row[4] == "native")
 
 
 @dataclass(frozen=True)
@@ -45,17 +52,18 @@ class Settings:
 
     @property
     def is_gen9(self) -> bool:
-        return self.device.startswith(GEN9_DEVICES)
+        """Only Debian's IGC still compiles for these."""
+        return find_device(self.device).family == "Gen9"
 
     @property
     def iga_platform(self) -> str:
-        return next(key for key, names in IGA_PLATFORMS.items() if self.device.startswith(names))
+        return find_device(self.device).iga_platform
 
 
 def corpus_modules(settings: Settings) -> list[Path]:
     """Return the selected modules that IGC can compile for the device too."""
     groups = tomllib.loads((ROOT / "tests/corpus/corpus.toml").read_text())
-    has_fp64 = settings.device.startswith(FP64_DEVICES)
+    has_fp64 = find_device(settings.device).has_native_fp64
     paths = [
         CACHE / f"corpus/{group}-{name}.{flavour}.spv"
         for group, table in groups.items()

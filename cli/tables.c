@@ -13,13 +13,14 @@ struct version_text ip_version_text(uint32_t ip_version)
 
 void print_devices(void)
 {
-    static const char row[] = "%-8s %-11s %-8s %-34s %s\n";
+    static const char row[] = "%-8s %-11s %-8s %-6s %-9s %-34s %s\n";
     spvgen_device device;
 
-    printf(row, "name", "IP version", "family", "product", "other names");
+    printf(row, "name", "IP version", "family", "iga64", "doubles", "product", "other names");
     for (size_t i = 0; spvgen_device_at(i, &device, sizeof device); i++)
         printf(row, device.name, ip_version_text(device.ip_version).text, device.family,
-               device.product, device.aliases);
+               device.iga_platform, device.has_native_fp64 ? "native" : "emulated", device.product,
+               device.aliases);
 }
 
 void print_passes(void)

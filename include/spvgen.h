@@ -265,6 +265,13 @@ typedef struct spvgen_device {
     bool has_images;
     const char *aliases; /* other names, separated by spaces */
     const char *product; /* a description for people */
+
+    uint32_t named_ip_version; /* of the stepping that was asked for; all get the same code */
+    uint32_t product_number;   /* the driver's PRODUCT_FAMILY; 0 if the GPU is in several */
+    const char *iga_platform;  /* for iga64 -p= */
+    const char *product_name;  /* as in the names of ocloc's output files */
+    const char *groups;        /* ocloc's families and releases ("xe xe-hpg") */
+    bool has_generic_name;     /* product_name stands for all variants, in a fat binary too */
 } spvgen_device;
 
 /* The next two fill in the first `struct_size` bytes: pass sizeof(spvgen_device). */
@@ -273,6 +280,9 @@ typedef struct spvgen_device {
 SPVGEN_API bool spvgen_device_at(size_t index, spvgen_device *device, size_t struct_size);
 /* Takes what spvgen_request.device does, and returns false if there is no such device. */
 SPVGEN_API bool spvgen_device_find(const char *name, spvgen_device *device, size_t struct_size);
+
+/* Says why a device or family that ocloc knows is not supported. Null for any other name. */
+SPVGEN_API const char *spvgen_device_refusal(const char *name);
 
 /* Names the passes in the order that they first run, then returns null. A required pass cannot be
  * disabled. `is_required` may be null. */

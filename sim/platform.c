@@ -80,6 +80,15 @@ const struct sim_platform *sim_platform_by_product(uint32_t product)
     return NULL;
 }
 
+const struct sim_platform *sim_platform_by_core(uint32_t core)
+{
+    enum { CORE_XE2 = 0xc09, CORE_XE3 = 0x1e00 };
+
+    if (core == CORE_XE2)
+        return sim_platform_by_name("bmg");
+    return core == CORE_XE3 ? sim_platform_by_name("ptl") : NULL;
+}
+
 const struct sim_platform *sim_platform_by_ip_version(uint32_t ip_version)
 {
     for (size_t i = 0; i < COUNT_OF(platforms); i++) {

@@ -45,6 +45,8 @@ struct sim_platform {
 /* Each returns null for a device that is not known. */
 const struct sim_platform *sim_platform_by_name(const char *name);
 const struct sim_platform *sim_platform_by_product(uint32_t product);
+/* Only for a core whose products all follow the same rules. */
+const struct sim_platform *sim_platform_by_core(uint32_t core);
 const struct sim_platform *sim_platform_by_ip_version(uint32_t ip_version);
 
 uint32_t sim_token_count(const struct sim_platform *platform, uint32_t grf_count);

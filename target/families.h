@@ -72,7 +72,8 @@ enum { KIB = 1024 };
     WIDE_FAMILY, .encoding = ENCODING_XE2, .bundle_count = 8, .has_images = true,                  \
                  .has_typed_reads = true, .has_message_offsets = true, .prefers_bindless = true,   \
                  .has_optional_id_rows = true, .has_assert_buffer = true, .inline_data_bytes = 32, \
-                 .has_lsc_images = true, .barrier = {.flags = 0x100, .is_named = true}
+                 .has_lsc_images = true, .fills_core = true,                                       \
+                 .barrier = {.flags = 0x100, .is_named = true}
 
 static const struct target_family gen9 = {
     GEN9_ATOMICS,

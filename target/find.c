@@ -101,43 +101,102 @@ static bool read_number(const char **text, int base, uint32_t bit_count, uint32_
     return value <= low_mask(bit_count);
 }
 
-static const struct target *find_by_number(const char *text)
+/* Takes "12.55.8", "12.55" and the packed number. */
+static bool read_ip_version(const char *text, uint32_t *ip_version, bool *has_revision)
 {
-    uint32_t first, release, revision = 0;
+    uint32_t release, revision = 0;
 
-    if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X'))
-        return read_number(&text, 16, 16, &first) && *text == '\0' ? target_find_pci_id(first)
-                                                                   : NULL;
-    if (!read_number(&text, 10, 32, &first))
-        return NULL;
+    *has_revision = true;
+    if (!read_number(&text, 10, 32, ip_version))
+        return false;
     if (*text == '\0')
-        return target_find_ip_version(first);
-    if (first > low_mask(ARCHITECTURE_BITS) || *text++ != '.' ||
+        return true;
+    const uint32_t architecture = *ip_version;
+
+    if (architecture > low_mask(ARCHITECTURE_BITS) || *text++ != '.' ||
         !read_number(&text, 10, RELEASE_BITS, &release))
-        return NULL;
-    if (*text == '.') {
-        text++;
-        if (!read_number(&text, 10, REVISION_BITS, &revision))
-            return NULL;
-    }
-    return *text == '\0'
-               ? target_find_ip_version((first << RELEASE_BITS | release) << REVISION_BITS)
-               : NULL;
+        return false;
+    *has_revision = *text == '.';
+    text += *has_revision;
+    if (*has_revision && !read_number(&text, 10, REVISION_BITS, &revision))
+        return false;
+    *ip_version = (architecture << RELEASE_BITS | release) << REVISION_BITS | revision;
+    return *text == '\0';
 }
 
-const struct target *target_find(const char *name)
+static const struct target *find_by_name(const char *name)
 {
     const struct plain_name plain = plain_name(name, strlen(name));
+    uint32_t pci_id;
 
     for (uint32_t i = 0; i < target_count(); i++) {
         if (strcmp(target_at(i)->name, name) == 0)
             return target_at(i);
     }
-    if (name[0] >= '0' && name[0] <= '9')
-        return find_by_number(name);
+    if (name[0] == '0' && (name[1] == 'x' || name[1] == 'X'))
+        return read_number(&name, 16, 16, &pci_id) && *name == '\0' ? target_find_pci_id(pci_id)
+                                                                    : NULL;
     for (uint32_t i = 0; i < target_count(); i++) {
         if (distance_to_device(&plain, target_at(i)) == 0)
             return target_at(i);
+    }
+    return NULL;
+}
+
+static const struct target *find_early_stepping(const char *name, uint32_t *ip_version)
+{
+    const struct plain_name plain = plain_name(name, strlen(name));
+
+    for (uint32_t i = 0; i < target_count(); i++) {
+        const struct target *target = target_at(i);
+        char *end;
+
+        for (const char *at = target->early_steppings; *at != '\0'; at = end + (*end == ' ')) {
+            const size_t length = strcspn(at, "=");
+            const struct plain_name stepping = plain_name(at, length);
+
+            *ip_version = target->ip_version >> REVISION_BITS << REVISION_BITS |
+                          (uint32_t)strtoul(at + length + 1, &end, 10);
+            if (edit_distance(&plain, &stepping) == 0)
+                return target;
+        }
+    }
+    return NULL;
+}
+
+const struct target *target_find_stepping(const char *name, uint32_t *ip_version)
+{
+    bool has_revision;
+    const bool is_number = read_ip_version(name, ip_version, &has_revision);
+    const struct target *target =
+        is_number ? target_find_ip_version(*ip_version) : find_by_name(name);
+
+    if (!target)
+        return find_early_stepping(name, ip_version);
+    if (!is_number || !has_revision)
+        *ip_version = target->ip_version;
+    return target;
+}
+
+const struct target *target_find(const char *name)
+{
+    uint32_t ip_version;
+
+    return target_find_stepping(name, &ip_version);
+}
+
+const char *target_find_refusal(const char *name)
+{
+    const struct plain_name plain = plain_name(name, strlen(name));
+    const struct target_refusal *refusal;
+    uint32_t ip_version;
+    bool has_revision;
+    const bool is_number = read_ip_version(name, &ip_version, &has_revision);
+
+    for (uint32_t i = 0; (refusal = target_refusal_at(i)); i++) {
+        if (is_number ? refusal->ip_version >> REVISION_BITS == ip_version >> REVISION_BITS
+                      : distance_to_words(&plain, refusal->names) == 0)
+            return refusal->reason;
     }
     return NULL;
 }

@@ -153,6 +153,7 @@ struct target_family {
     bool has_large_buffers;    /* its driver allows over 4 GiB unasked */
     bool prefers_bindless;     /* images, where the driver asks */
 
+    bool fills_core;           /* all devices with its core_number take its code */
     bool prefers_rows;         /* its compaction tables know packed operands as rows of eight */
     bool names_every_pipe;     /* S4 */
     bool end_sets_token;       /* as any other send does */
@@ -186,6 +187,18 @@ struct target {
     uint32_t product_number; /* the driver's PRODUCT_FAMILY, or SEVERAL_PRODUCTS */
     const char *pci_ids;     /* four hexadecimal digits each, separated by spaces */
     const struct target_family *family;
+
+    /* How ocloc speaks of it. Lists are separated by spaces. */
+    const char *product_name;    /* in the names of output files */
+    const char *groups;          /* the families and releases that it belongs to */
+    const char *early_steppings; /* NAME=REVISION */
+    bool has_generic_name;       /* product_name stands for all variants, in a fat binary too */
+};
+
+struct target_refusal {
+    const char *names;
+    uint32_t ip_version;
+    const char *reason;
 };
 
 static inline bool target_needs(const struct target *target, enum target_workaround workaround)
@@ -216,12 +229,20 @@ const struct target_grf_mode *target_grf_mode(const struct target *target, uint3
 
 uint32_t target_count(void);
 const struct target *target_at(uint32_t index);
+/* Null past the last. */
+const struct target_refusal *target_refusal_at(uint32_t index);
 
 /* These return null for an unknown device. A name is one of ocloc's ("tgllp", "acm-g10"), an IP
  * version ("12.0.0", or as one number) or a PCI id ("0x9a49"). */
 const struct target *target_find(const char *name);
 const struct target *target_find_ip_version(uint32_t ip_version);
 const struct target *target_find_pci_id(uint32_t pci_id);
+
+/* Steppings share a row. This also gives the IP version of the one that the name means. */
+const struct target *target_find_stepping(const char *name, uint32_t *ip_version);
+
+/* Why a device that Intel's tools know has no row; null for any other name. */
+const char *target_find_refusal(const char *name);
 
 /* Fills in the devices whose names are most like `name`, best first, and returns how many. */
 uint32_t target_suggest(const char *name, const struct target **nearest, uint32_t capacity);

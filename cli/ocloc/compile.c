@@ -114,7 +114,7 @@ static bool is_one_of(const char *value, const char *first, const char *second)
 
 static enum verdict check_job(const struct job *job)
 {
-    struct device_list list;
+    bool applies;
 
     if (!job->input || !job->devices)
         return complain(BAD_USAGE, "%s is missing", job->devices ? "-file" : "-device");
@@ -128,7 +128,7 @@ static enum verdict check_job(const struct job *job)
         !is_same(job->address_mode, "bindless"))
         return complain(BAD_USAGE, "unknown -stateful_address_mode %s", job->address_mode);
     for (size_t i = 0; i < job->device_option_count; i++) {
-        if (parse_device_list(job->device_options[i][0], &list) != DONE)
+        if (find_in_device_list(job->device_options[i][0], NULL, &applies) != DONE)
             return BAD_USAGE;
     }
     return DONE;
@@ -167,14 +167,10 @@ static enum verdict complete_job(struct job *job)
 static void add_device_options(const struct job *job, const spvgen_device *device,
                                struct buffer *options)
 {
-    struct device_list list;
-
     for (size_t i = 0; i < job->device_option_count; i++) {
-        bool applies = false;
+        bool applies;
 
-        parse_device_list(job->device_options[i][0], &list);
-        for (size_t j = 0; j < list.count; j++)
-            applies |= list.items[j].device.ip_version == device->ip_version;
+        find_in_device_list(job->device_options[i][0], device, &applies);
         if (applies)
             buffer_put_word(options, job->device_options[i][1]);
     }
@@ -251,7 +247,7 @@ static struct buffer output_path(const struct job *job, const struct device_list
     if (list->is_fat && !name)
         buffer_put(&path, ".ar");
     else if (!list->is_fat && !job->exact_output)
-        name_single_binary(job, list->items[0].product, &path);
+        name_single_binary(job, list->items[0].device.product_name, &path);
     return path;
 }
 

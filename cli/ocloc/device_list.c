@@ -1,6 +1,7 @@
 #define _POSIX_C_SOURCE 200809L
 #include "cli/ocloc/device_list.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -12,64 +13,15 @@ struct range {
     uint32_t first, last;
 };
 
-#define RELEASES(architecture, first, last)                                                  \
-    {                                                                                        \
-        SPVGEN_IP_VERSION(architecture, first, 0), SPVGEN_IP_VERSION(architecture, last, 63) \
-    }
-
-static const struct {
-    const char *name;
-    struct range range;
-} families[] = {
-    {"*", {0, UINT32_MAX}},
-    {"xe", RELEASES(12, 0, 255)},
-    {"xe-lp", RELEASES(12, 0, 10)},
-    {"gen12lp", RELEASES(12, 0, 10)},
-    {"xe-hpg", RELEASES(12, 55, 57)},
-    {"xe-hpc", RELEASES(12, 60, 60)},
-    {"xe-hpc-vg", RELEASES(12, 61, 61)},
-    {"xe-lpg", RELEASES(12, 70, 71)},
-    {"xe-lpgplus", RELEASES(12, 74, 74)},
-    {"xe2", RELEASES(20, 0, 255)},
-    {"xe2-hpg", RELEASES(20, 1, 2)},
-    {"xe2-lpg", RELEASES(20, 4, 4)},
-    {"xe3", RELEASES(30, 0, 255)},
-    {"xe3-lpg", RELEASES(30, 0, 255)},
-};
-
-/* Where a device's name does not begin with its product's. */
-static const struct {
-    const char *name_prefix, *product;
-} products[] = {
-    {"adl-s", "adls"}, {"adl-p", "adlp"}, {"adl-n", "adln"}, {"acm", "dg2"}, {"wcl", "ptl"},
-};
-
-/* Each of these stands for all of a product's variants, in a fat binary too. */
-static const char *const generic_names[] = {"dg2", "mtl", "arl", "bmg", "lnl", "ptl"};
-
-static void name_product(struct listed_device *item)
-{
-    const char *name = item->device.name;
-
-    for (size_t i = 0; i < COUNT_OF(products); i++) {
-        if (starts_with(name, products[i].name_prefix))
-            name = products[i].product;
-    }
-    snprintf(item->product, sizeof item->product, "%.*s", (int)strcspn(name, "-"), name);
-}
-
 static void add_device(struct device_list *list, const spvgen_device *device, const char *spelling)
 {
     struct listed_device item = {.device = *device};
-    const struct version_text version = ip_version_text(device->ip_version);
-    const char *member = version.text;
+    const struct version_text version = ip_version_text(device->named_ip_version);
+    const bool is_generic =
+        device->has_generic_name && strcasecmp(spelling, device->product_name) == 0;
 
-    name_product(&item);
-    for (size_t i = 0; i < COUNT_OF(generic_names); i++) {
-        if (strcasecmp(spelling, generic_names[i]) == 0)
-            member = generic_names[i];
-    }
-    snprintf(item.member_name, sizeof item.member_name, "64.%s", member);
+    snprintf(item.member_name, sizeof item.member_name, "64.%s",
+             is_generic ? device->product_name : version.text);
     for (size_t i = 0; i < list->count; i++) {
         if (is_same(list->items[i].member_name, item.member_name))
             return;
@@ -78,15 +30,42 @@ static void add_device(struct device_list *list, const spvgen_device *device, co
         list->items[list->count++] = item;
 }
 
-static bool find_family(const char *name, struct range *range)
+/* Whether the name is the first of the words. Case, hyphens and underscores do not count. */
+static bool is_first_word(const char *name, const char *words)
 {
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (strcasecmp(name, families[i].name) == 0) {
-            *range = families[i].range;
-            return true;
-        }
+    for (;; name++, words++) {
+        name += strspn(name, "-_");
+        words += strspn(words, "-");
+        if (*words == ' ' || *words == '\0')
+            return *name == '\0';
+        if (tolower((unsigned char)*name) != *words)
+            return false;
     }
-    return false;
+}
+
+static bool is_in_group(const spvgen_device *device, const char *group)
+{
+    for (const char *words = device->groups; *words; words += strspn(words, " ")) {
+        if (is_first_word(group, words))
+            return true;
+        words += strcspn(words, " ");
+    }
+    return is_same(group, "*");
+}
+
+/* The devices of a group have neighbouring IP versions. */
+static bool find_group(const char *name, struct range *range)
+{
+    spvgen_device device;
+
+    *range = (struct range){UINT32_MAX, 0};
+    for (size_t i = 0; spvgen_device_at(i, &device, sizeof device); i++) {
+        if (is_in_group(&device, name) && device.ip_version < range->first)
+            range->first = device.ip_version;
+        if (is_in_group(&device, name) && device.ip_version > range->last)
+            range->last = device.ip_version;
+    }
+    return range->first <= range->last;
 }
 
 /* An empty name is an open end. */
@@ -94,7 +73,7 @@ static bool find_end(const char *name, struct range *range)
 {
     spvgen_device device;
 
-    if (find_family(*name ? name : "*", range))
+    if (find_group(*name ? name : "*", range))
         return true;
     if (!spvgen_device_find(name, &device, sizeof device))
         return false;
@@ -102,22 +81,18 @@ static bool find_end(const char *name, struct range *range)
     return true;
 }
 
-static bool add_range(struct device_list *list, struct range range)
+static void add_range(struct device_list *list, struct range range)
 {
     spvgen_device device;
-    bool is_matched = false;
 
-    list->is_fat = true;
     for (size_t i = 0; spvgen_device_at(i, &device, sizeof device); i++) {
-        if (device.ip_version >= range.first && device.ip_version <= range.last) {
+        if (device.ip_version >= range.first && device.ip_version <= range.last)
             add_device(list, &device, "");
-            is_matched = true;
-        }
     }
-    return is_matched;
 }
 
-static bool add_part(struct device_list *list, char *part)
+/* Returns the name that it does not know, or null. */
+static const char *add_part(struct device_list *list, char *part)
 {
     const char *first = next_part(&part, ':'), *last = part;
     struct range from, to;
@@ -125,30 +100,63 @@ static bool add_part(struct device_list *list, char *part)
 
     if (last) {
         list->is_fat = true;
-        return find_end(first, &from) && find_end(last, &to) &&
-               add_range(list, from.first <= to.last ? (struct range){from.first, to.last}
-                                                     : (struct range){to.first, from.last});
+        if (!find_end(first, &from))
+            return first;
+        if (!find_end(last, &to))
+            return last;
+        add_range(list, from.first <= to.last ? (struct range){from.first, to.last}
+                                              : (struct range){to.first, from.last});
+    } else if (find_group(first, &from)) {
+        list->is_fat = true;
+        add_range(list, from);
+    } else if (spvgen_device_find(first, &device, sizeof device)) {
+        add_device(list, &device, first);
+    } else {
+        return first;
     }
-    if (find_family(first, &from))
-        return add_range(list, from);
-    if (!spvgen_device_find(first, &device, sizeof device))
-        return false;
-    add_device(list, &device, first);
-    return true;
+    return NULL;
+}
+
+static enum verdict refuse(const struct device_list *list, const char *name)
+{
+    const enum verdict verdict = list->is_fat ? BAD_DEVICE_LIST : UNKNOWN_DEVICE;
+    const char *reason = spvgen_device_refusal(name);
+
+    if (reason)
+        return complain(verdict, "cannot compile for %s: %s", name, reason);
+    return complain(verdict, "unknown device '%s'; spvgen --list-devices shows the known ones",
+                    name);
+}
+
+static enum verdict parse(const char *text, bool skips_refused, struct device_list *list)
+{
+    struct buffer copy = {0};
+    enum verdict verdict = DONE;
+
+    *list = (struct device_list){.is_fat = strchr(text, ',') != NULL};
+    buffer_format(&copy, "%s", text);
+    for (char *cursor = copy.bytes, *part; verdict == DONE && (part = next_part(&cursor, ','));) {
+        const char *unknown = add_part(list, part);
+
+        if (unknown && !(skips_refused && spvgen_device_refusal(unknown)))
+            verdict = refuse(list, unknown);
+    }
+    buffer_free(&copy);
+    return verdict;
 }
 
 enum verdict parse_device_list(const char *text, struct device_list *list)
 {
-    struct buffer copy = {0};
-    bool is_known = true;
+    return parse(text, false, list);
+}
 
-    *list = (struct device_list){.is_fat = strchr(text, ',') != NULL};
-    buffer_format(&copy, "%s", text);
-    for (char *cursor = copy.bytes, *part; is_known && (part = next_part(&cursor, ','));)
-        is_known = add_part(list, part);
-    buffer_free(&copy);
-    if (is_known)
-        return DONE;
-    return complain(list->is_fat ? BAD_DEVICE_LIST : UNKNOWN_DEVICE,
-                    "unknown device in '%s'; spvgen --list-devices shows the known ones", text);
+enum verdict find_in_device_list(const char *text, const spvgen_device *device, bool *is_found)
+{
+    struct device_list list;
+    const enum verdict verdict = parse(text, true, &list);
+
+    *is_found = false;
+    for (size_t i = 0; device && i < list.count; i++)
+        *is_found |= list.items[i].device.ip_version == device->ip_version;
+    return verdict;
 }

@@ -5,11 +5,10 @@
 #include "cli/ocloc/archive.h"
 #include "spvgen.h"
 
-enum { MAX_LISTED_DEVICES = 64, PRODUCT_NAME_BYTES = 8 };
+enum { MAX_LISTED_DEVICES = 64 };
 
 struct listed_device {
     spvgen_device device;
-    char product[PRODUCT_NAME_BYTES];    /* as in ocloc's file names */
     char member_name[MEMBER_NAME_BYTES]; /* in a fat binary */
 };
 
@@ -21,5 +20,8 @@ struct device_list {
 
 /* On success the list is not empty, and holds no member name twice. */
 enum verdict parse_device_list(const char *text, struct device_list *list);
+
+/* Whether such a list has the device. It may also name those that spvgen refuses. */
+enum verdict find_in_device_list(const char *text, const spvgen_device *device, bool *is_found);
 
 #endif

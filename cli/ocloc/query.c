@@ -30,7 +30,7 @@ enum verdict ocloc_print_ids(char **words)
         return BAD_USAGE;
     puts("Matched ids:");
     for (size_t i = 0; i < list.count; i++)
-        puts(ip_version_text(list.items[i].device.ip_version).text);
+        puts(ip_version_text(list.items[i].device.named_ip_version).text);
     return DONE;
 }
 

@@ -243,8 +243,9 @@ static void add_descriptions(struct layout *layout)
     add_plain(layout, ".ze_info", SECTION_ZE_INFO, info.bytes, info.length);
 }
 
-/* A product number covers all steppings, while an IP version must match exactly. There is no note
- * of the format's version: on Xe3, one below 1.61 makes the driver rebuild or refuse the file. */
+/* The driver checks each note that is there. The core alone covers several products, a product all
+ * its steppings, and an IP version only itself. There is no note of the format's version: on Xe3,
+ * one below 1.61 makes the driver rebuild or refuse the file. */
 static void add_notes(struct layout *layout)
 {
     const struct target *target = layout->elf.ctx->target;
@@ -252,7 +253,7 @@ static void add_notes(struct layout *layout)
 
     if (target->product_number == SEVERAL_PRODUCTS)
         append_note(&notes, NOTE_IP_VERSION, target->ip_version);
-    else
+    else if (!target->family->fills_core)
         append_note(&notes, NOTE_PRODUCT, target->product_number);
     append_note(&notes, NOTE_CORE, target->family->core_number);
     append_note(&notes, NOTE_DETECTION, INDIRECT_ACCESS_DETECTION_VERSION);

@@ -103,7 +103,7 @@ static uint32_t find_section(const struct sim_zebin *zebin, const char *prefix, 
 
 static const char *read_device(struct loader *loader)
 {
-    enum { NOTE_PRODUCT = 1, NOTE_IP_VERSION = 6 };
+    enum { NOTE_PRODUCT = 1, NOTE_CORE = 2, NOTE_IP_VERSION = 6 };
     struct sim_zebin *zebin = loader->zebin;
     const uint32_t index = find_section(zebin, ".note.intelgt.compat", "", 0);
     const struct sim_section *notes = &zebin->sections[index];
@@ -121,6 +121,8 @@ static const char *read_device(struct loader *loader)
             zebin->platform = sim_platform_by_ip_version(value);
         else if (note.n_type == NOTE_PRODUCT && !zebin->platform)
             zebin->platform = sim_platform_by_product(value);
+        else if (note.n_type == NOTE_CORE && !zebin->platform)
+            zebin->platform = sim_platform_by_core(value);
     }
     return zebin->platform ? NULL : "no note names a device that is known";
 }

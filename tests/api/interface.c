@@ -122,6 +122,12 @@ static void other_results_keep_their_layout(void **state)
     MEMBER(spvgen_device, has_images, 29, bool);
     MEMBER(spvgen_device, aliases, 32, const char *);
     MEMBER(spvgen_device, product, 40, const char *);
+    MEMBER(spvgen_device, named_ip_version, 48, uint32_t);
+    MEMBER(spvgen_device, product_number, 52, uint32_t);
+    MEMBER(spvgen_device, iga_platform, 56, const char *);
+    MEMBER(spvgen_device, product_name, 64, const char *);
+    MEMBER(spvgen_device, groups, 72, const char *);
+    MEMBER(spvgen_device, has_generic_name, 80, bool);
 }
 
 static void functions_keep_their_types(void **state)
@@ -147,6 +153,7 @@ static void functions_keep_their_types(void **state)
     HAS_TYPE(&spvgen_result_constant,
              const spvgen_constant_info *(*)(const spvgen_result *, size_t));
     HAS_TYPE(&spvgen_device_at, bool (*)(size_t, spvgen_device *, size_t));
+    HAS_TYPE(&spvgen_device_refusal, const char *(*)(const char *));
     HAS_TYPE(&spvgen_device_find, bool (*)(const char *, spvgen_device *, size_t));
     HAS_TYPE(&spvgen_pass_at, const char *(*)(size_t, bool *));
 }

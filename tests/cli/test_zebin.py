@@ -32,6 +32,7 @@ def test_header_has_the_abi_version():
     [
         ("tgllp", {PRODUCT: 29, CORE: 18}),
         ("mtl-h", {PRODUCT: 1272, CORE: 0xC07}),
+        ("bmg", {CORE: 0xC09}),
         # One GPU in two products, Meteor Lake and Arrow Lake.
         ("0x7d40", {IP_VERSION: 0x03118004, CORE: 0xC07}),
         ("0x7d67", {IP_VERSION: 0x03118004, CORE: 0xC07}),

@@ -27,10 +27,14 @@ void on_device(const char *name, device_test *test)
 
 void on_every_family(device_test *test)
 {
-    static const char *const names[] = {"tgllp", "dg2", "mtl", "pvc", "bmg", "ptl", "skl"};
+    for (uint32_t i = 0; i < target_count(); i++) {
+        uint32_t first = 0;
 
-    for (uint32_t i = 0; i < COUNT_OF(names); i++)
-        on_device(names[i], test);
+        while (strcmp(target_at(first)->family->name, target_at(i)->family->name) != 0)
+            first++;
+        if (first == i)
+            on_device(target_at(i)->name, test);
+    }
 }
 
 uint32_t random_bits(void)

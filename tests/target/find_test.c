@@ -47,6 +47,33 @@ static void no_two_devices_share_a_name_or_number(void **state)
     }
 }
 
+static void a_name_may_mean_an_early_stepping(void **state)
+{
+    static const struct {
+        const char *name;
+        uint32_t revision;
+    } cases[] = {{"dg2", 8},     {"12.55", 8},      {"0x56a0", 8},
+                 {"12.55.1", 1}, {"dg2-g10-a0", 0}, {"DG2_G10_B0", 4}};
+
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        uint32_t ip_version;
+
+        assert_ptr_equal(target_find_stepping(cases[i].name, &ip_version), target_find("dg2"));
+        assert_int_equal(ip_version, 12 << 22 | 55 << 14 | cases[i].revision);
+    }
+}
+
+static void devices_without_a_row_have_a_reason(void **state)
+{
+    (void)state;
+    assert_null(target_find("cri"));
+    assert_non_null(target_find_refusal("CRI"));
+    assert_ptr_equal(target_find_refusal("35.11.0"), target_find_refusal("cri"));
+    assert_null(target_find_refusal("bmg"));
+    assert_null(target_find_refusal(""));
+}
+
 static void a_typing_mistake_suggests_the_device(void **state)
 {
     const struct target *nearest[3];
@@ -62,6 +89,8 @@ int main(void)
         cmocka_unit_test(names_versions_and_ids_find_their_device),
         cmocka_unit_test(near_misses_find_nothing),
         cmocka_unit_test(no_two_devices_share_a_name_or_number),
+        cmocka_unit_test(a_name_may_mean_an_early_stepping),
+        cmocka_unit_test(devices_without_a_row_have_a_reason),
         cmocka_unit_test(a_typing_mistake_suggests_the_device),
     };
 
