@@ -1,7 +1,6 @@
 """A SYCL program from DPC++, compiled ahead of time with spvgen as its ocloc, and when it runs."""
 
 import os
-import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -48,4 +47,4 @@ def test_a_refusal_reaches_the_exception(gpu, tmp_path):
     for back_end in "opencl", "level_zero":
         status, output = replace(gpu, driver="current").run(
             program, ONEAPI_DEVICE_SELECTOR=f"{back_end}:gpu")
-        assert status == 1 and re.search("error: .*Asm", output), output
+        assert status == 1 and "error: inline assembly" in output, output
