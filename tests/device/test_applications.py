@@ -84,15 +84,21 @@ def test_openmm_matches_its_reference_platform(gpu, system, precision):
     assert compilers == {gpu.compiler}
 
 
-def small_ggml_cases(listing, most_elements=100_000):
+# ggml's own faults: it runs a kernel for floats on halves, and reads 16 rows however many there are.
+FAULTY_GGML_CASES = r"SWIGLU_OAI\(type=f16|MUL_MAT\w*\(type_a=q4_0,(?!.*\bm=(16|32|64),)"
+
+
+def small_ggml_cases(listing, most_elements=60_000):
     """For each operation and set of types, the largest supported case that is quick to simulate."""
     kinds = {}
     for row in csv.DictReader(line for line in listing.splitlines() if line.startswith('"')):
-        name, parameters = row["op_name"], row["op_params"]
-        elements = math.prod(map(int, re.findall(r"[=,[]([1-9]\d*)(?![\d.])", parameters)))
-        if row["supported"] == "1" and elements <= most_elements:
-            kind = (name, *re.findall(r"type\w*=(\w+)", parameters))
-            kinds.setdefault(kind, []).append((elements, f"{name}({parameters})"))
+        case = f"{row['op_name']}({row['op_params']})"
+        sizes = re.sub(r"\b(n_ctx|n_dims|hsv|per\w*)=(\[.*?\]|\d+)", "", case)
+        elements = math.prod(map(int, re.findall(r"[=,[]([1-9]\d*)(?![\d.])", sizes)))
+        if (row["supported"] == "1" and elements <= most_elements
+                and not re.match(FAULTY_GGML_CASES, case)):
+            kind = (row["op_name"], *re.findall(r"type\w*=(\w+)", case))
+            kinds.setdefault(kind, []).append((elements, case))
     return [max(cases)[1] for cases in kinds.values()]
 
 
