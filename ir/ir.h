@@ -158,6 +158,7 @@ enum ir_query {
     IR_QUERY_SUB_GROUP_MAX_SIZE, /* the SIMD width */
     IR_QUERY_PRINTF_BUFFER,      /* i64 global pointer */
     IR_QUERY_ASSERT_BUFFER,      /* likewise, if ir_has_assert_buffer() */
+    IR_QUERY_THREAD_INDEX,       /* in the work-group, in the low byte; from Xe-HPG on */
     IR_QUERY_BUFFER_OFFSET,      /* of the kernel argument given in place of a dimension */
     IR_QUERY_EVEN_LANE_X,        /* likewise given n: the local id x of lane 2n, active or not */
     IR_QUERY_GLOBAL_LINEAR_ID,   /* derived, like all that follow */
@@ -258,7 +259,8 @@ struct ir_kernel {
     uint32_t required_group_size[3], group_size_hint[3]; /* 0: not given */
     uint32_t required_simd_width;
     const char *vector_type_hint;
-    uint32_t slm_bytes;                           /* set when SLM is laid out */
+    bool stays_in_arguments; /* known: it reaches no global memory but its arguments' buffers */
+    uint32_t slm_bytes;      /* set when SLM is laid out */
     VECTOR(struct ir_slm_variable) slm_variables; /* likewise */
     uint32_t slm_lock;    /* likewise: the address of the word that guards emulated atomics, or 0 */
     uint32_t slm_mailbox; /* and of the one through which a stopped thread stops its group */
@@ -318,8 +320,9 @@ struct ir_relocation {
 };
 
 struct ir_global {
-    const char *name;    /* may be null */
-    enum ir_space space; /* global, constant or local */
+    const char *name;      /* may be null */
+    const char *host_name; /* from HostAccessINTEL; may be null */
+    enum ir_space space;   /* global, constant or local */
     uint32_t size_bytes, alignment;
     const uint8_t *initialiser; /* null: zeros */
     VECTOR(struct ir_relocation) relocations;

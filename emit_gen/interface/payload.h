@@ -7,7 +7,12 @@
 enum { GEN_PAYLOAD_ALIGNMENT = 32 };
 
 /* Bytes of r0. */
-enum { GEN_GROUP_ID_X_BYTE = 4, GEN_GROUP_ID_Y_BYTE = 24, GEN_GROUP_ID_Z_BYTE = 28 };
+enum {
+    GEN_GROUP_ID_X_BYTE = 4,
+    GEN_THREAD_INDEX_BYTE = 8,
+    GEN_GROUP_ID_Y_BYTE = 24,
+    GEN_GROUP_ID_Z_BYTE = 28
+};
 
 /* Bytes count from the start of r0. */
 struct gen_payload {

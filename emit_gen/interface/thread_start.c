@@ -3,7 +3,7 @@
 #include "emit_gen/isa/descriptors.h"
 #include "emit_gen/lower/sequences.h"
 
-enum { PAYLOAD_BASE_MASK = ~63, THREAD_INDEX_BYTE = 8 };
+enum { PAYLOAD_BASE_MASK = ~63 };
 
 /* Where block reads of the payload take their address. */
 struct loader {
@@ -64,7 +64,7 @@ static void load_local_ids(const struct loader *loader, const struct gen_payload
     const struct gen_operand own_offset =
         gen_scalar(GEN_UD, (loader->header_grf - 1) * code->family->grf_bytes);
 
-    gen_emit2(code, GEN_MUL, 1, own_offset, gen_scalar(GEN_UB, THREAD_INDEX_BYTE),
+    gen_emit2(code, GEN_MUL, 1, own_offset, gen_scalar(GEN_UB, GEN_THREAD_INDEX_BYTE),
               gen_immediate(GEN_UW, size_bytes))
         ->no_mask = true;
     point_at_payload(loader);

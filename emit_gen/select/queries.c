@@ -47,6 +47,9 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
     case IR_QUERY_GROUP_ID:
         *operand = fixed_register(GEN_UD, MIR_FIXED_R0, group_id_bytes[index]);
         break;
+    case IR_QUERY_THREAD_INDEX:
+        *operand = fixed_register(GEN_UD, MIR_FIXED_R0, GEN_THREAD_INDEX_BYTE);
+        break;
     case IR_QUERY_SUB_GROUP_MAX_SIZE:
         selector->unit->kernel.needs_linear_order = true;
         selector->unit->uses_sub_groups = true;

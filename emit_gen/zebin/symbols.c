@@ -54,11 +54,28 @@ static uint32_t define_variable(struct context *ctx, const struct ir_global *glo
         symbol.home = section_of(global);
         symbol.offset = (uint32_t)offset;
         symbol.size_bytes = global->size_bytes;
-        symbol.is_host_visible = is_named && ctx->options.export_globals;
+        if (is_named && ctx->options.export_globals)
+            symbol.host_name = global->name;
+        if (is_named && global->host_name)
+            symbol.host_name = global->host_name;
         section->size_bytes = symbol.offset + symbol.size_bytes;
         section->alignment = max_u32(section->alignment, max_u32(alignment, BLOCK_READ_BYTES));
     }
     return add_symbol(ctx, zebin, symbol);
+}
+
+/* OpenCL's driver ignores the table of host names, and looks among the symbols. */
+static void add_host_aliases(struct context *ctx, struct zebin_module *zebin)
+{
+    for (uint32_t i = 0, count = zebin->symbols.count; i < count; i++) {
+        struct zebin_symbol alias = zebin->symbols.items[i];
+
+        if (!alias.host_name || strcmp(alias.host_name, alias.name) == 0)
+            continue;
+        alias.name = alias.host_name;
+        alias.host_name = NULL;
+        add_symbol(ctx, zebin, alias);
+    }
 }
 
 static uint32_t declare_function(struct context *ctx, const struct ir_func *func, ir_func_id id,
@@ -144,6 +161,7 @@ struct gen_symbols gen_define_symbols(struct context *ctx, const struct ir_modul
     }
     for (ir_func_id id = 0; id < module->funcs.count; id++)
         symbols.of_funcs[id] = declare_function(ctx, module->funcs.items[id], id, zebin);
+    add_host_aliases(ctx, zebin);
     for (enum gen_stop reason = GEN_FIRST_REPORTED; reason < reports_end; reason++)
         symbols.of_reports[reason] = define_report(ctx, zebin, reason);
     for (uint32_t i = 0; i < ZEBIN_DATA_COUNT; i++)

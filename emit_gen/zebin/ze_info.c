@@ -243,8 +243,12 @@ static void put_argument(struct writer *writer, const struct zebin_argument *arg
         put_pointer(writer, argument, "stateless");
     } else if (argument->kind == ZEBIN_LOCAL_POINTER) {
         put_pointer(writer, argument, "slm");
-        put_number(writer, "        slm_alignment: ",
-                   min_u32(max_u32(argument->alignment, 1), MAX_SLM_ALIGNMENT));
+        if (argument->alignment > MAX_SLM_ALIGNMENT)
+            fail(
+                writer->ctx, FAILURE_UNSUPPORTED,
+                "local argument %u needs an alignment of %u bytes, and the driver gives at most %d",
+                argument->index, argument->alignment, MAX_SLM_ALIGNMENT);
+        put_number(writer, "        slm_alignment: ", max_u32(argument->alignment, 1));
     } else if (argument->kind == ZEBIN_IMAGE) {
         put_pointer(writer, argument, argument->is_bindless ? "bindless" : "stateful");
         put_word(writer, "        image_type: ", images[argument->image_type]);
@@ -300,6 +304,7 @@ static void put_inline_samplers(struct writer *writer, const struct zebin_kernel
 
 static void put_kernel(struct writer *writer, const struct zebin_kernel *kernel)
 {
+    writer->ctx->where = (struct location){.kernel = kernel->name};
     put_name(writer, "  - name: ", kernel->name);
     put_attributes(writer, kernel);
     put_environment(writer, kernel);
@@ -337,12 +342,12 @@ static void put_host_names(struct writer *writer, const struct zebin_module *mod
     const char *heading = "global_host_access_table:\n";
 
     for (uint32_t i = 0; i < module->symbols.count; i++) {
-        if (!module->symbols.items[i].is_host_visible)
+        if (!module->symbols.items[i].host_name)
             continue;
         text_put(writer->out, heading);
         heading = "";
         put_name(writer, "  - device_name: ", module->symbols.items[i].name);
-        put_name(writer, "    host_name: ", module->symbols.items[i].name);
+        put_name(writer, "    host_name: ", module->symbols.items[i].host_name);
     }
 }
 
@@ -398,6 +403,7 @@ void ze_info_write(struct context *ctx, const struct zebin_module *module, struc
         text_put(out, "kernels:\n");
     for (uint32_t i = 0; i < module->kernels.count; i++)
         put_kernel(&writer, &module->kernels.items[i]);
+    ctx->where = (struct location){0};
     if (module->functions.count != 0)
         put_functions(&writer, module);
     put_host_names(&writer, module);

@@ -150,7 +150,7 @@ struct zebin_symbol {
     enum zebin_symbol_kind kind;
     uint32_t home;               /* enum zebin_data, or an index into the functions */
     uint32_t offset, size_bytes; /* of data */
-    bool is_host_visible;        /* a variable that the host may look up by name */
+    const char *host_name;       /* by which the host may look a variable up, or null */
     bool is_linked; /* a function that is imported or exported: its name gets link_suffix */
 };
 

@@ -116,14 +116,21 @@ ir_global_id spirv_add_global(struct spirv_program *program, struct ir_global gl
     return program->ir->globals.count - 1;
 }
 
+static bool is_found_by_link_name(const struct spirv_symbol *variable)
+{
+    const struct options *options = &variable->module->ctx->options;
+
+    return variable->link_name && (options->library || options->export_globals);
+}
+
 static struct ir_global describe_variable(const struct spirv_symbol *symbol, bool is_defined)
 {
     const struct spirv_module *module = symbol->module;
-    const struct options *options = &module->ctx->options;
     const struct spirv_variable variable = spirv_variable_of(symbol);
-    const bool is_for_host = symbol->host_name && !(options->library && symbol->link_name);
+    const bool is_for_host = symbol->host_name && !is_found_by_link_name(symbol);
     struct ir_global global = {
         .name = spirv_keep_string(module->ctx, is_for_host ? symbol->host_name : ir_name(symbol)),
+        .host_name = spirv_keep_string(module->ctx, symbol->host_name),
         .space = variable.pointer_type->space,
         .size_bytes = max_u32(1, (uint32_t)variable.type->size_bytes),
         .alignment = variable.alignment,
@@ -150,10 +157,7 @@ static struct ir_global describe_variable(const struct spirv_symbol *symbol, boo
 
 bool spirv_is_exported(const struct spirv_symbol *variable)
 {
-    const struct options *options = &variable->module->ctx->options;
-
-    return variable->host_name ||
-           (variable->link_name && (options->library || options->export_globals));
+    return variable->host_name || is_found_by_link_name(variable);
 }
 
 ir_global_id spirv_reach_variable(struct spirv_symbol *symbol)

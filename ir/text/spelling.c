@@ -8,7 +8,7 @@
 #define QUERY_WORDS                                                                           \
     "local_id group_id local_size enqueued_local_size global_size global_offset group_count " \
     "global_id work_dim sub_group_local_id sub_group_max_size printf_buffer assert_buffer "   \
-    "buffer_offset even_lane_x "                                                              \
+    "thread_index buffer_offset even_lane_x "                                                 \
     "global_linear_id local_linear_id sub_group_id sub_group_size sub_group_count "           \
     "enqueued_sub_group_count"
 #define X(name, text, ...) text " "

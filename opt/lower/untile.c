@@ -4,15 +4,18 @@
  * The OpenCL driver does that for a kernel that takes images and no buffer, if the group is flat
  * and its sides allow, whatever order the binary asks for. Sub-group ids and work-group scans count
  * on linear order. Level Zero and the hardware's own ids never tile, so the code has to look.
+ * At SIMD16 the driver packs tiles into 32-byte rows. Where registers are wider that loses the ids,
+ * so they are computed from the index of the thread.
  *
  *     %x = workitem i32 local_id 0    %given = workitem i32 local_id 0
  *                                     %x = select i32 %is_tiled, %linear_x, %given
  */
 #include "opt/lower/queries.h"
 #include "opt/passes.h"
+#include "target/target.h"
 
 /* A thread's tile is 2 by 4 at SIMD8, 4 by 4 at SIMD16 and 4 by 8 at SIMD32. */
-enum { LEAST_TILE_HEIGHT = 4 };
+enum { LEAST_TILE_HEIGHT = 4, TILED_ROW_BYTES = 32 };
 
 static bool may_be_tiled(const struct ir_kernel *kernel)
 {
@@ -95,6 +98,48 @@ static ir_value linear_id(struct ir_builder *builder, uint32_t dimension)
                       dimension == 0 ? x : y);
 }
 
+/* Exact for the numbers in a work-group: half a step is far more than the reciprocal's error. */
+static ir_value small_quotient(struct ir_builder *builder, ir_value number, ir_value divisor)
+{
+    const ir_value step =
+        ir_unary(builder, IR_NATIVE_RCP, ir_convert(builder, IR_UTOF, IR_F32, divisor));
+    const ir_value half_step =
+        ir_binary(builder, IR_FMUL, step, ir_float_const(builder, IR_F32, 0.5));
+    const ir_value quotient =
+        ir_ternary(builder, IR_FMA, ir_convert(builder, IR_UTOF, IR_F32, number), step, half_step);
+
+    return ir_convert(builder, IR_FTOU, IR_I32, quotient);
+}
+
+static ir_value computed_id(struct ir_builder *builder, uint32_t dimension)
+{
+    const ir_value thread = ir_binary_const(
+        builder, IR_AND, ir_workitem(builder, IR_I32, IR_QUERY_THREAD_INDEX, IR_NONE), UINT8_MAX);
+    const ir_value lanes = ir_workitem(builder, IR_I32, IR_QUERY_SUB_GROUP_MAX_SIZE, IR_NONE);
+    const ir_value lane = ir_workitem(builder, IR_I32, IR_QUERY_SUB_GROUP_LOCAL_ID, IR_NONE);
+    ir_value rest = multiply_add(builder, thread, lanes, lane);
+
+    for (uint32_t i = 0; i < QUERY_DIMENSIONS - 1; i++) {
+        const ir_value size = ask_query(builder, IR_QUERY_LOCAL_SIZE, i);
+        const ir_value next = small_quotient(builder, rest, size);
+
+        if (i == dimension)
+            return ir_binary(builder, IR_SUB, rest, ir_binary(builder, IR_MUL, next, size));
+        rest = next;
+    }
+    return rest;
+}
+
+/* The hardware makes the ids itself if both sides are powers of two. */
+static bool may_lose_ids(const struct context *ctx, const struct ir_kernel *kernel)
+{
+    const uint32_t *size = kernel->required_group_size;
+
+    return ctx->target->family->grf_bytes > TILED_ROW_BYTES &&
+           kernel->required_simd_width != ctx->target->family->max_simd &&
+           !(size[0] && is_power_of_two(size[0]) && is_power_of_two(size[1]));
+}
+
 static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 {
     struct ir_builder *builder = rewrite->builder;
@@ -104,15 +149,18 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
 
     const uint32_t dimension = (uint32_t)ir_inst(builder->func, inst->args[0])->imm.bits;
 
+    if (*(const bool *)rewrite->data)
+        return computed_id(builder, dimension);
     return dimension < 2 ? linear_id(builder, dimension) : IR_UNCHANGED;
 }
 
 void opt_untile_local_ids(struct context *ctx, struct ir_unit *unit)
 {
-    bool is_needed = false, is_open = false;
-
     if (!unit->kernel || !may_be_tiled(unit->kernel))
         return;
+
+    bool are_lost = may_lose_ids(ctx, unit->kernel), is_needed = are_lost, is_open = false;
+
     for (uint32_t i = 0; i < unit->func_count; i++) {
         for (ir_value value = 1; value < unit->funcs[i]->insts.count; value++) {
             is_needed |= counts_on_order(ir_inst(unit->funcs[i], value));
@@ -122,10 +170,12 @@ void opt_untile_local_ids(struct context *ctx, struct ir_unit *unit)
     /* The callee would see the driver's ids, and so disagree with its caller. */
     if (is_needed && is_open)
         fail(ctx, FAILURE_UNSUPPORTED,
-             "sub-group ids and work-group functions are not supported in a kernel that takes "
-             "images but no buffer, and makes indirect or external calls");
+             "a kernel that takes images but no buffer, and makes indirect or external calls, %s",
+             are_lost ? "needs a required work-group size of powers of two on this GPU"
+                      : "cannot use sub-group ids or work-group functions");
     for (uint32_t i = 0; is_needed && i < unit->func_count; i++) {
         ir_rewrite(ctx, unit->module, unit->funcs[i], &(struct ir_rules){.lower = opt_lower_query});
-        ir_rewrite(ctx, unit->module, unit->funcs[i], &(struct ir_rules){.lower = lower});
+        ir_rewrite(ctx, unit->module, unit->funcs[i],
+                   &(struct ir_rules){.lower = lower, .data = &are_lost});
     }
 }

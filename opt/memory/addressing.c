@@ -1,5 +1,6 @@
 /* Addresses a kernel's buffers as surfaces, with 32-bit offsets, wherever an access is known to
- * stay in one argument.
+ * stay in one argument. Also finds whether all do, which spares the driver from keeping every
+ * allocation resident.
  *
  *     %wide = zext i64 %bytes       %v = load i32 surface argument=1 %bytes
  *     %p = offset i64 %a1, %wide
@@ -158,13 +159,37 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
     return IR_UNCHANGED;
 }
 
+static bool stays_in_arguments(const struct ir_module *module, const struct ir_func *func,
+                               const ir_value *roots)
+{
+    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        if (inst->op == IR_CALL_INDIRECT ||
+            (inst->op == IR_CALL &&
+             !(module->funcs.items[inst->imm.ref.index]->flags & IR_FUNC_NO_MEMORY)))
+            return false;
+        if (ir_is_access(inst) && inst->imm.access.space != IR_SPACE_PRIVATE &&
+            inst->imm.access.space != IR_SPACE_LOCAL &&
+            ir_inst(func, roots[ir_args(func, value).items[0]])->op != IR_PARAM)
+            return false;
+    }
+    return true;
+}
+
 void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    if (!func->kernel || ctx->options.buffers_over_4gib || ctx->options.bindless)
+    if (!func->kernel)
+        return;
+
+    const struct roots roots = opt_find_roots(&ctx->scratch, func);
+
+    func->kernel->stays_in_arguments = stays_in_arguments(module, func, roots.of);
+    if (ctx->options.buffers_over_4gib || ctx->options.bindless)
         return;
 
     struct chooser chooser = {
-        .roots = opt_find_roots(&ctx->scratch, func),
+        .roots = roots,
         .buffers = arena_array(&ctx->scratch, struct buffer, func->leaf_end),
         .offsets = arena_array(&ctx->scratch, ir_value, func->insts.count),
     };

@@ -73,12 +73,35 @@ def test_stack_calls_run_with_fusion_off(device, is_fused):
     assert asked == {"calls": is_fused, "plain": False}
 
 
-def test_alignment_of_a_local_argument_fits_in_a_byte():
-    module = translate("""
-        typedef struct __attribute__((aligned(256))) { int x; } page;
-        kernel void k(local int *a, local page *b) { *a = b->x; }""")
-    (kernel,) = kernels_of(binary_of(module))
+def test_alignment_of_a_local_argument_must_fit_in_a_byte():
+    source = """
+        typedef struct __attribute__((aligned(SIZE))) { int x; } page;
+        kernel void k(local int *a, local page *b) { *a = b->x; }"""
+    (kernel,) = kernels_of(binary_of(translate(source, "-DSIZE=128")))
     assert [argument["slm_alignment"] for argument in kernel["payload_arguments"]] == [4, 128]
+    refused = spvgen(translate(source, "-DSIZE=256"), "-d", "tgllp", status=1)
+    assert "local argument 1 needs an alignment of 256" in refused.stderr
+
+
+@pytest.mark.parametrize("device", ["tgllp", "dg2", "pvc", "bmg", "ptl"])
+def test_indirect_access_is_claimed_only_where_it_may_happen(device):
+    module = translate("""
+        typedef global int *pointer;
+        __attribute__((noinline)) void callee(global pointer *p) { **p = 1; }
+        kernel void direct_saxpy(global float *y, constant float *x) {
+            y[get_global_id(0)] += x[get_global_id(0)]; }
+        kernel void direct_walk(pointer p, pointer end) { while (*p) atomic_inc(p++); }
+        kernel void direct_copy(global pointer *p) { p[0] = p[1]; }
+        kernel void loaded(global pointer *p, pointer q) { *q = **p; }
+        kernel void stored(global pointer *p) { *p[get_global_id(0)] = 1; }
+        kernel void atomic(global pointer *p) { atomic_inc(*p); }
+        kernel void integer(ulong address) { *(pointer)address = 1; }
+        kernel void chosen(global pointer *p, pointer q, int n) { *(n ? q : *p) = 1; }
+        kernel void chased(global pointer *p) { while (*p) p = (global pointer *)*p; *p = 0; }
+        kernel void called(global pointer *p) { callee(p); }""")
+    for kernel in kernels_of(binary_of(module, device=device)):
+        is_claimed = "indirect_stateless_count" in kernel["execution_env"]
+        assert is_claimed != kernel["name"].startswith("direct"), kernel["name"]
 
 
 @pytest.mark.parametrize("name", ["my_kernels_misc_info", "Intel_Symbol_Table_Void_Program"])

@@ -27,7 +27,7 @@ check-more: check-families check-piglit
 
 check-runtime: test-runtime $(BUILD)/examples/saxpy.spv $(BUILD)/examples/run_saxpy \
 		$(BUILD)/tests/device/programs/level_zero
-	$(PYTEST) $(addprefix tests/device/test_,spvgen_run.py adapter.py binaries.py assertions.py)
+	$(PYTEST) $(addprefix tests/device/test_,spvgen_run.py adapter.py binaries.py saved_programs.py assertions.py)
 
 check-kernels: test-runtime
 	$(RUN_KERNELS) --device $(DEVICE) --run-options '--seed 1 --run-skipped-blocks'

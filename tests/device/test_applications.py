@@ -84,8 +84,8 @@ def test_openmm_matches_its_reference_platform(gpu, system, precision):
     assert compilers == {gpu.compiler}
 
 
-# ggml's own faults: it runs a kernel for floats on halves, and reads 16 rows however many there are.
-FAULTY_GGML_CASES = r"SWIGLU_OAI\(type=f16|MUL_MAT\w*\(type_a=q4_0,(?!.*\bm=(16|32|64),)"
+# ggml's own faults: it runs a kernel for floats on halves, and reads past a matrix's last row.
+FAULTY_GGML_CASES = r"SWIGLU_OAI\(type=f16|MUL_MAT\w*\(type_a=(q4_0|iq4_nl),(?!.*\bm=(16|32|64),)"
 
 
 def small_ggml_cases(listing, most_elements=60_000):

@@ -218,6 +218,23 @@ def binary_with_an_image_runs_again() -> None:
 
 
 @test
+def local_ids_are_right_in_a_kernel_with_only_images() -> None:
+    require(USES_SPVGEN and queue().device.image_support)
+    program = build("""__attribute__((intel_reqd_sub_group_size(16)))
+        kernel void TEST(write_only image2d_t image) {
+            write_imagei(image, (int2)(get_local_linear_id(), 0),
+                         (int4)(get_local_id(0), get_local_id(1), get_local_id(2), 1)); }""")
+    for x, y, z in [(12, 20, 1), (3, 5, 7), (1, 1, 41), (255, 1, 1), (8, 8, 2)]:
+        image = cl.Image(queue().context, cl.mem_flags.WRITE_ONLY,
+                         cl.ImageFormat(ORDER.RGBA, CHANNEL.SIGNED_INT32), (x * y * z, 1))
+        launch(program, (x, y, z), (x, y, z), image)
+        out, ids = np.zeros((x * y * z, 4), np.int32), np.arange(x * y * z)
+        cl.enqueue_copy(queue(), out, image, origin=(0, 0), region=(x * y * z, 1))
+        expect(out, np.stack([ids % x, ids // x % y, ids // (x * y), ids * 0 + 1], 1),
+               f"{x} by {y} by {z}: texel")
+
+
+@test
 def groups_work_where_the_driver_tiles_local_ids() -> None:
     require(USES_SPVGEN and queue().device.image_support)
     for width in sub_group_sizes():
@@ -229,8 +246,6 @@ def groups_work_where_the_driver_tiles_local_ids() -> None:
                                     get_sub_group_size(), scan());
                 write_imagei(image, (int2)(get_global_id(0), get_global_id(1)), found); }}""")
         for x, y in [(16, 16), (12, 12), (4, 8), (2, 4), (6, 4), (20, 4), (8, 3), (32, 1)]:
-            if width == min(sub_group_sizes()) == 16 and (x, y) in [(12, 12), (20, 4)]:
-                continue  # the driver's ids are themselves wrong: see docs/targets.md
             image = cl.Image(queue().context, cl.mem_flags.WRITE_ONLY,
                              cl.ImageFormat(ORDER.RGBA, CHANNEL.SIGNED_INT32), (x, y))
             launch(program, (x, y), (x, y), image)
