@@ -1,0 +1,99 @@
+"""The suites of Khronos's OpenCL CTS that depend on the compiler, and how each is made small."""
+
+import subprocess
+import zlib
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    program: str  # under the build's test_conformance/
+    flags: str = ""
+    is_offline: bool = False  # so many programs that Intel's front end would take most of the time
+    parts: tuple[str, ...] = ()  # what each process runs, where that is not one name of --list
+    takes_width: bool = False
+
+
+@dataclass(frozen=True)
+class SubTest:
+    suite: str
+    name: str
+    program: Path
+    arguments: tuple[str, ...]
+    is_offline: bool
+
+
+WIDTHS = ("-1", "-2", "-3", "-4", "-8", "-16")
+SHAPES = ("1D", "2D", "3D", "1Darray", "2Darray")
+ACCESSES = ("read", "read local_samplers", "write", "read_write")
+# Each takes seconds, so these stand for the hundreds of formats: every channel type, once.
+FORMATS = ("CL_RGBA CL_UNORM_INT8", "CL_R CL_UNORM_INT16", "CL_RG CL_SNORM_INT8",
+           "CL_RGBA CL_SNORM_INT16", "CL_RG CL_HALF_FLOAT", "CL_RGBA CL_FLOAT",
+           "CL_R CL_SIGNED_INT8", "CL_RGBA CL_SIGNED_INT16", "CL_RG CL_SIGNED_INT32",
+           "CL_RG CL_UNSIGNED_INT8", "CL_R CL_UNSIGNED_INT16", "CL_RGBA CL_UNSIGNED_INT32")
+IMAGES = (*map(" ".join, product(SHAPES, ACCESSES, FORMATS)),
+          *map(" ".join, product(("2D", "2Darray"), ACCESSES, ["CL_DEPTH CL_FLOAT"])))
+TYPES = ("uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "half", "float",
+         "double")
+CONVERSIONS = tuple(
+    f"{result}{saturation}{rounding}_{source}" for result in TYPES for source in TYPES
+    for saturation in ([""] if result in ("half", "float", "double") else ["", "_sat"])
+    for rounding in ("", "_rte", "_rtp", "_rtn", "_rtz"))
+
+SUITES = [
+    Suite("basic", "basic/test_basic"),
+    Suite("compiler", "compiler/test_compiler"),
+    Suite("spirv_new", "spirv_new/test_spirv_new"),
+    Suite("atomics", "atomics/test_atomics"),
+    Suite("c11_atomics", "c11_atomics/test_c11_atomics",
+          "-continueOnError -internalIterations 10 -maxDeviceThreads 64", True),
+    Suite("generic_address_space", "generic_address_space/test_generic_address_space"),
+    Suite("subgroups", "subgroups/test_subgroups"),
+    Suite("workgroups", "workgroups/test_workgroups"),
+    Suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group"),
+    Suite("printf", "printf/test_printf"),
+    Suite("integer_ops", "integer_ops/test_integer_ops", is_offline=True),
+    Suite("relationals", "relationals/test_relationals"),
+    Suite("commonfns", "commonfns/test_commonfns"),
+    Suite("geometrics", "geometrics/test_geometrics"),
+    Suite("select", "select/test_select"),
+    Suite("vectors", "vectors/test_vectors"),
+    Suite("contractions", "contractions/test_contractions"),
+    Suite("half", "half/test_half", "-[4096]"),
+    Suite("conversions", "conversions/test_conversions", "-[4096]", True, CONVERSIONS,
+          takes_width=True),
+    # A thread's share of the buffer is the least that runs, and this factor asks for one share.
+    Suite("math_brute_force", "math_brute_force/test_bruteforce", "-b -t 32 -[32768]", True,
+          takes_width=True),
+    Suite("image_streams", "images/kernel_read_write/test_image_streams", parts=IMAGES),
+    Suite("image_methods", "images/kernel_image_methods/test_kernel_image_methods"),
+    Suite("samplerless_reads", "images/samplerlessReads/test_samplerless_reads"),
+    Suite("SVM", "SVM/test_svm"),
+    Suite("kernel_clock", "extensions/cl_khr_kernel_clock/test_cl_khr_kernel_clock"),
+    Suite("cxx_for_opencl", "extensions/cl_ext_cxx_for_opencl/test_cl_ext_cxx_for_opencl"),
+]
+
+
+def find_programs(path: Path) -> Path | None:
+    """Takes a checkout with a build in it, or the build itself."""
+    folders = [path / "test_conformance", *sorted(path.glob("*/test_conformance"))]
+    return next((folder.resolve() for folder in folders
+                 if any((folder / suite.program).is_file() for suite in SUITES)), None)
+
+
+def list_sub_tests(programs: Path, suite: Suite, is_one_width: bool) -> list[SubTest]:
+    program = programs / suite.program
+    listing = subprocess.run([program, "--list"], capture_output=True, text=True).stdout
+    names = [line.strip() for line in listing.splitlines() if line.startswith("\t")]
+    tests = []
+    for part in suite.parts or names:
+        words = part.split()
+        name = "/".join([suite.name, *words])
+        if is_one_width and suite.takes_width:
+            words.append(WIDTHS[zlib.crc32(part.encode()) % len(WIDTHS)])
+        tests.append(SubTest(suite.name, name, program, ("--wimpy", *words, *suite.flags.split()),
+                             suite.is_offline))
+    return tests
