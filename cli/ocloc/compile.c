@@ -187,7 +187,8 @@ static enum verdict build_for(const struct job *job, const struct inputs *inputs
 
     buffer_put(&options, buffer_string(&job->options));
     add_device_options(job, device, &options);
-    buffer_put(&internal_options, embeds_module ? "-spvgen-embed-module" : "");
+    buffer_put(&internal_options, "-cl-kernel-arg-info"); /* IGC always describes them */
+    buffer_put(&internal_options, embeds_module ? " -spvgen-embed-module" : "");
     buffer_put_word(&internal_options, buffer_string(&job->internal_options));
     request.device = device->name;
     request.options = options.bytes;

@@ -1,6 +1,7 @@
 """What Intel's drivers and GPUs need of a binary, where a simulated run would not show it."""
 
 import struct
+from pathlib import Path
 
 import pytest
 import yaml
@@ -167,3 +168,8 @@ def test_types_of_arguments_are_named_without_the_source():
     assert [each["type_name"] for each in information["kernels_misc_info"][0]["args_info"]] == [
         "half*;8", "float4*;8", "int**;8", "long;8", "char3;4", "struct.pair;8",
         "image2d_array_t;8", "sampler_t;8"]
+
+
+def test_arguments_are_always_described_as_ocloc():
+    spvgen("compile", "-spirv_input", "-file", SAXPY, "-device", "tgllp", "-o", "saxpy.bin")
+    assert b"'float*;8'" in section(Path("saxpy.bin").read_bytes(), ".ze_info")
