@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "sim/decode/message.h"
+#include "sim/execute/vector/plan.h"
 #include "sim/sim.h"
 
 /* Runs the statement once for each set bit, lowest first. */
@@ -31,6 +32,8 @@ enum {
     AT_NULL = AT_MSG + 32,
     REGISTER_BYTES = AT_NULL + 128, /* leaves room to read 32 dwords from anywhere */
 };
+
+enum { ADDRESS_WORDS = 32 };
 
 enum {
     CR_ROUNDING_SHIFT = 4,
@@ -60,12 +63,6 @@ struct place {
     uint8_t bytes;
 };
 
-/* A source as ((packed lanes & packed | first lane & scalar) ^ flipped) + added, which needs no
- * branch to read. */
-struct plain_source {
-    uint32_t packed, scalar, flipped, added;
-};
-
 /* The GRFs that an instruction touches. The sets have a bit for each register number modulo 64. */
 struct access {
     uint64_t read_set, write_set;
@@ -74,6 +71,8 @@ struct access {
 
 struct thread;
 struct op;
+struct proof;
+struct pending;
 
 /* `lanes` are those that the mask and predicate enable, with the instruction's first as bit 0. */
 typedef void op_handler(struct thread *thread, const struct op *op, uint32_t lanes);
@@ -84,16 +83,23 @@ enum { MAX_REPORTED_RULES = 4 };
 struct op {
     uint64_t epoch; /* the last dispatch that compared `bits` with memory */
     op_handler *run;
-    struct op *next, *jip, *uip;
+    struct op *next;
     uint32_t all_lanes;
-    uint8_t fast_kernel;
-    uint8_t src_count;       /* includes the accumulator where it is read implicitly, as source 2 */
+    uint32_t forced_lanes;   /* all ones with NoMask */
+    uint32_t inverted_lanes; /* all its lanes if the predicate is inverted */
+    uint16_t flag_at;
+    uint8_t first_lane;
+    uint8_t src_count; /* includes the accumulator where it is read implicitly, as source 2 */
+    bool is_gated;     /* its predicate disables lanes, which that of `sel` does not */
+    bool is_checked;
     bool has_dynamic_access; /* indirect operands, or message lengths in a0 */
     bool names_state;        /* reads a register that is computed on demand */
     bool writes_acc;         /* implicitly, at `acc` */
     struct place places[SIM_DST + 1], acc;
-    struct plain_source plain_sources[3];
+    struct vector_plan plan;
     struct sim_inst inst;
+    struct op *jip, *uip;
+    const struct proof *last_proof; /* of a stretch that starts here, in this dispatch */
     struct access access;
     struct sim_message message; /* if the descriptors are immediate */
     uint16_t issue_cycles, latency_cycles;
@@ -125,6 +131,17 @@ struct scoreboard {
     const struct access *token_accesses[SIM_MAX_TOKENS];
     /* Room for accesses that depend on a0. */
     struct access dynamic_tokens[SIM_MAX_TOKENS], dynamic_pipes[SIM_PIPE_COUNT][PIPE_WINDOW];
+};
+
+/* Where a thread is among the stretches of code whose waits are proved (proofs.c). */
+struct proof_cursor {
+    const struct pending *pending; /* null while only the thread's scoreboard has that state */
+    uint32_t proved_left;          /* instructions that need no check */
+    bool has_jumped;               /* in a way that drains the pipes */
+    /* While a stretch is checked step by step. */
+    struct op *first;
+    uint32_t length, masked_tokens, unmasked_tokens;
+    bool is_provable;
 };
 
 /* Times in cycles since the thread's start, as if it had the EU to itself. */
@@ -169,6 +186,7 @@ struct thread {
     uint32_t parked_count;
     struct parked parked[SIM_MAX_LANES];
     uint64_t executed;
+    struct proof_cursor cursor;
     uint64_t barriers_signalled, barriers_awaited;
 
     /* `scratch_written` has a set bit for each bit that holds a defined value. */
@@ -177,11 +195,11 @@ struct thread {
 
     /* Integer accumulators have 64 bits a lane; these are the upper halves. */
     bool has_acc_high;
-    uint32_t acc_high[SIM_MAX_LANES];
+    uint32_t acc_high[ACC_BYTES / 4 + 2 * SIM_MAX_LANES];
     long double extended[SIM_NO_MME][SIM_MAX_LANES]; /* mme0 to mme7 */
 
-    _Alignas(32) uint8_t registers[REGISTER_BYTES];
-    _Alignas(32) uint8_t unwritten[REGISTER_BYTES]; /* a set bit for each undefined bit */
+    _Alignas(64) uint8_t registers[REGISTER_BYTES];
+    _Alignas(64) uint8_t unwritten[REGISTER_BYTES]; /* a set bit for each undefined bit */
     struct timeline timeline;
     struct scoreboard scoreboard;
 };
@@ -215,6 +233,7 @@ struct sim {
     struct sim_allocation allocations[CACHED_ALLOCATIONS];
     uint32_t last_allocation, next_allocation;
     struct saved_shadow saved;
+    struct proofs *proofs;
     struct caches *caches; /* null without `has_caches` */
     uint64_t thread_cycles, unit_cycles[UNIT_COUNT];
 

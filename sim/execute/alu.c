@@ -1,7 +1,7 @@
 /* The general executor of ALU instructions: gathers the lanes of any region, and stores results. */
 #include "sim/execute/alu.h"
 
-enum { ADDRESS_WORDS = 32, NIBBLE_BITS = 4, VECTOR_BYTES = 16 };
+enum { NIBBLE_BITS = 4, VECTOR_BYTES = 16 };
 
 static enum sim_type element_type(enum sim_type type)
 {
@@ -18,8 +18,8 @@ static uint32_t expand_packed_float(uint32_t byte)
 
 /* A vector immediate fills 16 bytes, and a lane takes the element that lies where its result does.
  * IGC relies on that when it interleaves zeros for a dword destination. */
-static uint64_t immediate_lane(const struct sim_inst *inst, const struct sim_operand *operand,
-                               uint32_t lane)
+uint64_t sim_immediate_lane(const struct sim_inst *inst, const struct sim_operand *operand,
+                            uint32_t lane)
 {
     const uint32_t at = lane * inst->dst.hstride * sim_type_bytes(inst->dst.type) % VECTOR_BYTES;
     const uint64_t nibble = operand->imm >> at / 2 * NIBBLE_BITS & 0xF;
@@ -91,7 +91,7 @@ static void gather(struct alu *alu, uint32_t index)
 
     if (place->shape == SHAPE_IMMEDIATE) {
         for_each_bit (lane, alu->lanes)
-            alu->sources[index][lane] = immediate_lane(alu->inst, &alu->inst->src[index], lane);
+            alu->sources[index][lane] = sim_immediate_lane(alu->inst, &alu->inst->src[index], lane);
         return;
     }
     for_each_bit (lane, alu->lanes)
@@ -117,8 +117,7 @@ static void store_acc(const struct alu *alu, const struct place *acc)
         const uint32_t dword = (at - AT_ACC) / 4;
 
         store_element(thread->registers + at, acc->bytes, alu->acc_results[lane]);
-        if (dword < SIM_MAX_LANES)
-            thread->acc_high[dword] = (uint32_t)(alu->acc_results[lane] >> 32);
+        thread->acc_high[dword] = (uint32_t)(alu->acc_results[lane] >> 32);
     }
     if (acc->base < AT_ACC + thread->sim->platform->grf_bytes)
         thread->has_acc_high = acc->bytes == 4;

@@ -29,6 +29,8 @@ bool sim_compute_integer(struct alu *alu);
 bool sim_compute_float(struct alu *alu);
 bool sim_compute_math(struct alu *alu, uint32_t lane, enum sim_type type, uint64_t *bits);
 
+uint64_t sim_immediate_lane(const struct sim_inst *inst, const struct sim_operand *operand,
+                            uint32_t lane);
 /* The source with its modifiers applied, and a denormal flushed if cr0 says so. */
 double sim_float_source(const struct alu *alu, uint32_t index, uint32_t lane);
 /* Rounds an exact result, and flushes it if cr0 says so. */
@@ -44,6 +46,26 @@ void sim_propagate_unwritten(const struct alu *alu);
 static inline enum rounding sim_rounding(const struct alu *alu)
 {
     return (enum rounding)((alu->cr0 & CR_ROUNDING) >> CR_ROUNDING_SHIFT);
+}
+
+static inline uint64_t sim_highest_integer(enum sim_type type)
+{
+    return low_mask(sim_type_bytes(type) * 8 - sim_type_is_signed(type));
+}
+
+/* Division by zero gives the extreme of the dividend's sign. */
+static inline int64_t sim_quotient_by_zero(enum sim_type type, bool is_negative)
+{
+    return !sim_type_is_signed(type) ? (int64_t)UINT32_MAX : is_negative ? INT32_MIN : INT32_MAX;
+}
+
+/* Of `mach` and `macl`. */
+static inline bool sim_gives_low_product(const struct sim_platform *platform,
+                                         const struct sim_inst *inst)
+{
+    const bool has_low_form = platform->family == SIM_GEN12LP || platform->family == SIM_XE_HPG;
+
+    return inst->opcode == SIM_OP_MACL || (has_low_form && !inst->acc_write);
 }
 
 static inline bool sim_sets_flag(const struct sim_inst *inst)

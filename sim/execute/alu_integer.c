@@ -32,8 +32,7 @@ static void read_source(const struct alu *alu, uint32_t index, wide_int *values)
 
 uint64_t sim_saturate_integer(wide_int value, enum sim_type type)
 {
-    const uint32_t bits = sim_type_bytes(type) * 8;
-    const wide_int highest = low_mask(sim_type_is_signed(type) ? bits - 1 : bits);
+    const wide_int highest = sim_highest_integer(type);
     const wide_int lowest = sim_type_is_signed(type) ? -highest - 1 : 0;
 
     return (uint64_t)(value < lowest ? lowest : value > highest ? highest : value);
@@ -101,12 +100,9 @@ static wide_int dot_product(const struct alu *alu, uint32_t lane)
     return sum;
 }
 
-/* Division by zero gives the extreme of the dividend's sign. */
 static wide_int divide(struct alu *alu, uint32_t lane, wide_int a, wide_int b)
 {
-    const wide_int extreme = !sim_type_is_signed(alu->types[0]) ? (int64_t)UINT32_MAX
-                             : a < 0                            ? INT32_MIN
-                                                                : INT32_MAX;
+    const wide_int extreme = sim_quotient_by_zero(alu->types[0], a < 0);
     const wide_int remainder = b ? (int64_t)a % (int64_t)b : extreme;
 
     alu->acc_results[lane] = (uint64_t)remainder;
@@ -120,14 +116,12 @@ static wide_int finish_multiply(struct alu *alu, uint32_t lane, wide_int a, wide
                                 wide_int acc)
 {
     const struct thread *thread = alu->thread;
-    const enum sim_family family = thread->sim->platform->family;
     const uint32_t dword = (uint32_t)(alu->offsets[SIM_SRC2][lane] - AT_ACC) / 4 % SIM_MAX_LANES;
-    const bool has_low_form = family == SIM_GEN12LP || family == SIM_XE_HPG;
     const uint64_t partial = thread->has_acc_high
                                  ? (uint64_t)thread->acc_high[dword] << 32 | (uint32_t)acc
                                  : (uint64_t)acc;
     const uint64_t product = partial + ((uint64_t)a * (uint64_t)(b >> 16) << 16);
-    const bool is_low = alu->inst->opcode == SIM_OP_MACL || (has_low_form && !alu->inst->acc_write);
+    const bool is_low = sim_gives_low_product(thread->sim->platform, alu->inst);
 
     alu->acc_results[lane] = product;
     return value_of(is_low ? product : product >> 32, alu->types[SIM_DST]);

@@ -43,8 +43,7 @@ static void jump(struct thread *thread, struct op *target)
     if (target == thread->next)
         return;
     thread->next = target;
-    if (!sim->options.strict)
-        sim_drain_pipes(&thread->scoreboard); /* S13 */
+    thread->cursor.has_jumped = !sim->options.strict; /* S13 */
     if (sim->options.estimate_cycles)
         sim_time_jump(thread);
 }

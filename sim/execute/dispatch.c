@@ -61,6 +61,7 @@ void sim_destroy(struct sim *sim)
         free(sim->groups[i].slm);
     sim_forget_saved_registers(sim);
     sim_free_ops(sim);
+    sim_free_proofs(sim);
     free(sim->caches);
     free(sim);
 }
@@ -233,6 +234,7 @@ static void begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
     memset(sim->unit_cycles, 0, sizeof sim->unit_cycles);
     memset(sim->allocations, 0, sizeof sim->allocations);
     sim_forget_saved_registers(sim);
+    sim_forget_proofs(sim);
     sim->second_scratch_bytes = sim_second_scratch_bytes(sim);
     for (uint32_t i = 0; i < MAX_RESIDENT_GROUPS; i++)
         sim->groups[i].unfinished = 0;

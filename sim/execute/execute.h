@@ -18,14 +18,49 @@ void sim_check_dynamic_message(struct thread *thread, uint32_t desc, uint32_t ex
 const char *sim_prepare_op(struct sim *sim, struct op *op);
 
 /* flags.c. Masks have the instruction's first lane as bit 0. */
-uint32_t sim_predicate(const struct thread *thread, const struct op *op);
-uint32_t sim_undefined_predicate(const struct thread *thread, const struct op *op);
-void sim_write_flag(uint8_t *registers, const struct op *op, uint32_t lanes, uint32_t bits);
+void sim_prepare_flags(struct op *op);
+uint32_t sim_combined_predicate(const struct thread *thread, const struct op *op);
+uint32_t sim_undefined_combination(const struct thread *thread, const struct op *op);
+
+/* `file` is the registers, or their unwritten bits. */
+static inline uint32_t sim_flag_lanes(const uint8_t *file, const struct op *op)
+{
+    return load_u32(file + op->flag_at) >> op->first_lane & op->all_lanes;
+}
+
+static inline void sim_write_flag(uint8_t *file, const struct op *op, uint32_t lanes, uint32_t bits)
+{
+    uint8_t *flag = file + op->flag_at;
+    const uint32_t written = lanes << op->first_lane;
+
+    store_u32(flag, (load_u32(flag) & ~written) | (bits << op->first_lane & written));
+}
+
+static inline uint32_t sim_predicate(const struct thread *thread, const struct op *op)
+{
+    return op->inverted_lanes ^
+           (op->inst.predicate == SIM_PRED_LANE ? sim_flag_lanes(thread->registers, op)
+                                                : sim_combined_predicate(thread, op));
+}
+
+static inline uint32_t sim_undefined_predicate(const struct thread *thread, const struct op *op)
+{
+    return op->inst.predicate == SIM_PRED_NONE   ? 0
+           : op->inst.predicate == SIM_PRED_LANE ? sim_flag_lanes(thread->unwritten, op)
+                                                 : sim_undefined_combination(thread, op);
+}
 
 /* The lanes that the execution mask alone enables. */
 static inline uint32_t sim_unmasked_lanes(const struct thread *thread, const struct op *op)
 {
-    return op->inst.no_mask ? op->all_lanes : thread->active >> op->inst.first_lane & op->all_lanes;
+    return (thread->active >> op->first_lane | op->forced_lanes) & op->all_lanes;
+}
+
+/* Whether the predicate of such a lane is unwritten. */
+static inline bool sim_is_undecided(const struct thread *thread, const struct op *op)
+{
+    return op->inst.predicate &&
+           sim_undefined_predicate(thread, op) & sim_unmasked_lanes(thread, op);
 }
 
 /* scoreboard.c */
@@ -35,6 +70,14 @@ void sim_reset_scoreboard(struct scoreboard *scoreboard);
 void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t lanes);
 void sim_drain_pipes(struct scoreboard *scoreboard);
 
+/* proofs.c. The first either sets `proved_left`, or readies the scoreboard for the second, which
+ * checks an instruction before it runs. */
+void sim_enter_stretch(struct thread *thread);
+void sim_check_in_stretch(struct thread *thread, const struct op *op, uint32_t lanes);
+void sim_reset_cursor(struct thread *thread);
+void sim_forget_proofs(struct sim *sim);
+void sim_free_proofs(struct sim *sim);
+
 /* timing.c */
 void sim_price_op(const struct sim_platform *platform, struct op *op);
 void sim_time_op(struct thread *thread, const struct op *op);
@@ -43,9 +86,9 @@ void sim_time_message(struct thread *thread, const struct sim_inst *inst,
 void sim_time_jump(struct thread *thread);
 uint64_t sim_estimate_cycles(const struct sim *sim);
 
-/* alu.c, alu_fast.c, branch.c, send.c */
+/* alu.c, vector/, branch.c, send.c */
 op_handler sim_run_alu, sim_run_branch, sim_run_send;
-op_handler *sim_choose_fast_alu(const struct sim *sim, struct op *op);
+op_handler *sim_choose_alu_handler(const struct sim *sim, struct op *op);
 /* The instruction, with the payload lengths that its descriptors in a0 give. */
 struct sim_inst sim_resolve_send(const struct thread *thread, const struct sim_inst *inst);
 

@@ -1,4 +1,4 @@
-/* Reads flags as predicates and writes them as conditions. */
+/* Finds an instruction's flag, and evaluates the predicates that combine several of its bits. */
 #include "sim/execute/execute.h"
 
 enum { HALF_FLAG_BYTES = 2, SECOND_FLAG_BYTES = 4 };
@@ -39,20 +39,26 @@ static uint32_t evaluate(const struct op *op, uint32_t bits, uint32_t other)
     return bits >> op->inst.first_lane & op->all_lanes;
 }
 
-uint32_t sim_predicate(const struct thread *thread, const struct op *op)
+void sim_prepare_flags(struct op *op)
 {
-    const uint32_t at = flag_at(&op->inst);
-    const uint32_t lanes = evaluate(op, load_u32(thread->registers + at),
-                                    load_u32(thread->registers + (at ^ SECOND_FLAG_BYTES)));
+    const struct sim_inst *inst = &op->inst;
 
-    return op->inst.predicate_inverted ? lanes ^ op->all_lanes : lanes;
+    op->flag_at = (uint16_t)flag_at(inst);
+    op->first_lane = inst->first_lane;
+    op->forced_lanes = inst->no_mask ? UINT32_MAX : 0;
+    op->inverted_lanes = inst->predicate_inverted ? op->all_lanes : 0;
+    op->is_gated = inst->predicate != SIM_PRED_NONE && inst->opcode != SIM_OP_SEL;
 }
 
-uint32_t sim_undefined_predicate(const struct thread *thread, const struct op *op)
+uint32_t sim_combined_predicate(const struct thread *thread, const struct op *op)
 {
-    if (op->inst.predicate == SIM_PRED_NONE)
-        return 0;
-    const uint32_t at = flag_at(&op->inst);
+    return evaluate(op, load_u32(thread->registers + op->flag_at),
+                    load_u32(thread->registers + (op->flag_at ^ SECOND_FLAG_BYTES)));
+}
+
+uint32_t sim_undefined_combination(const struct thread *thread, const struct op *op)
+{
+    const uint32_t at = op->flag_at;
     const uint32_t bits = load_u32(thread->registers + at);
     const uint32_t doubt = load_u32(thread->unwritten + at);
     const uint32_t other = load_u32(thread->registers + (at ^ SECOND_FLAG_BYTES));
@@ -60,12 +66,4 @@ uint32_t sim_undefined_predicate(const struct thread *thread, const struct op *o
 
     return evaluate(op, bits | doubt, other | other_doubt) ^
            evaluate(op, bits & ~doubt, other & ~other_doubt);
-}
-
-void sim_write_flag(uint8_t *registers, const struct op *op, uint32_t lanes, uint32_t bits)
-{
-    uint8_t *flag = registers + flag_at(&op->inst);
-    const uint32_t written = lanes << op->inst.first_lane;
-
-    store_u32(flag, (load_u32(flag) & ~written) | (bits << op->inst.first_lane & written));
 }

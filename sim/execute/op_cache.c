@@ -139,6 +139,7 @@ bool sim_refresh_op(struct thread *thread, struct op *op)
                              op->inst.size_bytes <= size;
 
     memset(op->reported, 0, sizeof op->reported);
+    op->last_proof = NULL;
     if (!code) {
         op->is_decoded = false;
         op->run = NULL;

@@ -118,7 +118,7 @@ static const char *prepare_alu(const struct sim *sim, struct op *op)
     if (problem)
         return problem;
     if (inst->opcode != SIM_OP_SMOV) {
-        op->run = sim_choose_fast_alu(sim, op);
+        op->run = sim_choose_alu_handler(sim, op);
         return NULL;
     }
     op->run = run_selected_move;
@@ -194,6 +194,8 @@ const char *sim_prepare_op(struct sim *sim, struct op *op)
         return "the instruction reaches past lane 31";
     op->all_lanes = (uint32_t)low_mask(inst->exec_size);
     op->src_count = inst->src_count;
+    op->is_checked = !sim->options.unchecked;
+    sim_prepare_flags(op);
     op->message = (struct sim_message){0};
     op->has_dynamic_access = op->names_state = op->writes_acc = false;
     op->next = sim_op_at(sim, op->address + inst->size_bytes);

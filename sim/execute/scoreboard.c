@@ -120,7 +120,7 @@ static void report_hazard(struct thread *thread, const struct op *earlier, enum 
 }
 
 static void check_pair(struct thread *thread, const struct access *access, const struct op *earlier,
-                       const struct access *pending, uint32_t hazards)
+                       const struct access *pending, uint32_t hazards, bool is_excused)
 {
     const int32_t read =
         hazards & READ_AFTER_WRITE ? reads_result(access, pending) : SIM_NO_OVERLAP;
@@ -129,7 +129,11 @@ static void check_pair(struct thread *thread, const struct access *access, const
     const int32_t written =
         hazards & WRITE_AFTER_READ ? reads_result(pending, access) : SIM_NO_OVERLAP;
 
-    if (read != SIM_NO_OVERLAP)
+    /* What excuses it for these lanes may not for others. */
+    if (is_excused)
+        thread->cursor.is_provable &=
+            read == SIM_NO_OVERLAP && shared == SIM_NO_OVERLAP && written == SIM_NO_OVERLAP;
+    else if (read != SIM_NO_OVERLAP)
         report_hazard(thread, earlier, READ_AFTER_WRITE, read);
     else if (shared != SIM_NO_OVERLAP)
         report_hazard(thread, earlier, WRITE_AFTER_WRITE, shared);
@@ -168,20 +172,21 @@ static void check_access(struct thread *thread, const struct op *op, const struc
 
             if (may_conflict(access, pending)) {
                 check_pair(thread, access, pipe->ops[number % PIPE_WINDOW], pending,
-                           op->inst.pipe == i ? READ_AFTER_WRITE : all_hazards);
+                           op->inst.pipe == i ? READ_AFTER_WRITE : all_hazards, false);
             }
         }
     }
     for_each_bit (token, scoreboard->reading | scoreboard->writing) {
         const struct access *pending = scoreboard->token_accesses[token];
 
-        if (may_conflict(access, pending) && !concerns_other_lanes(thread, op, token)) {
+        if (may_conflict(access, pending)) {
             const struct op *earlier = scoreboard->token_ops[token];
             const bool is_reading = scoreboard->reading >> token & 1 &&
                                     (thread->sim->options.strict || !is_queued_behind(op, earlier));
 
             check_pair(thread, access, earlier, pending,
-                       is_reading ? all_hazards : READ_AFTER_WRITE | WRITE_AFTER_WRITE);
+                       is_reading ? all_hazards : READ_AFTER_WRITE | WRITE_AFTER_WRITE,
+                       concerns_other_lanes(thread, op, token));
         }
     }
 }

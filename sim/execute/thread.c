@@ -152,7 +152,7 @@ bool sim_start_thread(struct thread *thread)
     thread->parked_count = 0;
     thread->executed = thread->barriers_signalled = thread->barriers_awaited = 0;
     thread->has_acc_high = false;
-    sim_reset_scoreboard(&thread->scoreboard);
+    sim_reset_cursor(thread);
     if (sim->options.estimate_cycles)
         memset(&thread->timeline, 0, sizeof thread->timeline);
     sim->counts.threads++;
@@ -180,6 +180,58 @@ bool sim_start_thread(struct thread *thread)
     return reserve_scratch(thread);
 }
 
+/* Runs until the thread has executed `last` instructions or cannot go on. With `checks_waits`, it
+ * also stops where the stretch ends. */
+static inline __attribute__((always_inline)) void run_until(struct thread *thread, uint64_t last,
+                                                            bool checks_waits, bool is_timed)
+{
+    const uint64_t epoch = thread->sim->epoch;
+    uint64_t executed = thread->executed;
+
+    do {
+        struct op *op = thread->next;
+
+        thread->op = op;
+        if (op->epoch != epoch && !sim_refresh_op(thread, op))
+            break;
+        uint32_t lanes = sim_unmasked_lanes(thread, op);
+
+        if (op->is_gated)
+            lanes &= sim_predicate(thread, op);
+        thread->next = op->next;
+        thread->executed = ++executed;
+        if (checks_waits)
+            sim_check_in_stretch(thread, op, lanes);
+        if (is_timed)
+            sim_time_op(thread, op);
+        op->run(thread, op, lanes);
+    } while (executed < last && thread->state == THREAD_RUNNING &&
+             (!checks_waits || thread->cursor.first));
+}
+
+static inline void run_proved(struct thread *thread, uint64_t last)
+{
+    if (thread->sim->options.estimate_cycles)
+        run_until(thread, last, false, true);
+    else
+        run_until(thread, last, false, false);
+}
+
+static void run_stretch(struct thread *thread, uint64_t last)
+{
+    struct proof_cursor *cursor = &thread->cursor;
+    const uint64_t first = thread->executed;
+
+    if (!cursor->proved_left && !cursor->first)
+        sim_enter_stretch(thread);
+    if (cursor->proved_left) {
+        run_proved(thread, min_u64(last, first + cursor->proved_left));
+        cursor->proved_left -= (uint32_t)(thread->executed - first);
+    } else {
+        run_until(thread, last, true, thread->sim->options.estimate_cycles);
+    }
+}
+
 void sim_run_thread(struct thread *thread, uint32_t instruction_count)
 {
     struct sim *sim = thread->sim;
@@ -187,25 +239,12 @@ void sim_run_thread(struct thread *thread, uint32_t instruction_count)
     const uint64_t first = thread->executed;
     const uint64_t last = budget - first < instruction_count ? budget : first + instruction_count;
     const bool has_scoreboard = !sim->options.unchecked && sim->platform->family != SIM_GEN9;
-    const bool is_timed = sim->options.estimate_cycles;
 
     while (thread->executed < last && thread->state == THREAD_RUNNING) {
-        struct op *op = thread->next;
-
-        thread->op = op;
-        if (op->epoch != sim->epoch && !sim_refresh_op(thread, op))
-            break;
-        uint32_t lanes = sim_unmasked_lanes(thread, op);
-
-        if (op->inst.predicate != SIM_PRED_NONE && op->inst.opcode != SIM_OP_SEL)
-            lanes &= sim_predicate(thread, op);
-        thread->next = op->next;
-        thread->executed++;
         if (has_scoreboard)
-            sim_check_scoreboard(thread, op, lanes);
-        if (is_timed)
-            sim_time_op(thread, op);
-        op->run(thread, op, lanes);
+            run_stretch(thread, last);
+        else
+            run_proved(thread, last);
     }
     sim->counts.instructions += thread->executed - first;
     if (thread->state == THREAD_RUNNING && thread->executed >= budget)
