@@ -4,5 +4,6 @@ ADAPTER_OBJECTS := $(call objects_in,adapter)
 
 runtime: $(ADAPTER)
 
+# It stays loaded, since IGC and an older driver keep pointers into it.
 $(ADAPTER): $(ADAPTER_OBJECTS) $(BUILD)/libspvgen.a
-	$(call LINK_SHARED,-pthread -Xlinker --exclude-libs=ALL -Xlinker -soname=$(@F))
+	$(call LINK_SHARED,-pthread -Xlinker --exclude-libs=ALL -Xlinker -soname=$(@F) -Xlinker -znodelete)

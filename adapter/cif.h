@@ -19,8 +19,10 @@
 #define CIF_NO_INTERFACE UINT64_MAX
 #define CIF_CODE_BINARY UINT64_C(0xffb501db486dac4e)
 #define CIF_CODE_SPIRV UINT64_C(0x1fffffffff58a1f2)
+#define CIF_CODE_CONTAINER UINT64_C(0x0fffffffffff9564)
+#define CIF_PREEMPTION_ROUTINE UINT64_C(0x0fffffffffffc642)
 
-/* The library's one export. */
+/* What the driver looks up. */
 __attribute__((visibility("default"))) struct cif_object *CIFCreateMain(void);
 
 /* The start of each of our objects. Of another library's, only `methods` may be used. */
@@ -111,15 +113,29 @@ struct output *output_create(uint64_t code_type);
 
 /* ---- What the driver tells the compiler about the GPU ---- */
 
-struct platform {
+enum { SETTING_COUNT = 64 }; /* more than the largest of these interfaces has */
+
+/* An object that takes any number of settings. */
+struct recorder {
     struct cif_object object;
-    uint64_t product_family;
+    uint32_t getter_slot; /* the one method that asks instead; it gets 0 */
+    struct {
+        uint32_t values[SETTING_COUNT];
+        bool is_set[SETTING_COUNT];
+    } kept;
+};
+
+struct platform {
+    uint32_t product_family;
     uint16_t pci_id;
     uint32_t ip_version; /* 0 from older drivers */
 };
 
-struct platform *platform_create(void);
-/* An object that takes any number of settings and keeps none. */
+struct recorder *recorder_create(uint32_t getter_slot);
+/* For a caller that will not read them. */
 struct cif_object *ignored_settings_create(void);
+/* Makes the same calls on another library's object. Returns false if that is null. */
+bool recorder_repeat(const struct recorder *recorder, struct cif_object *other);
+struct platform recorder_platform(const struct recorder *recorder);
 
 #endif

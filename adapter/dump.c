@@ -4,10 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-#define DUMP_VARIABLE "SPVGEN_DUMP_DIR"
 
 enum { PATH_BYTES = 4096 };
 
@@ -26,10 +23,10 @@ static FILE *create_file(const char *folder, unsigned build, size_t index, const
 void dump_request(const spvgen_request *request)
 {
     static _Atomic unsigned build_count;
-    const char *folder = getenv(DUMP_VARIABLE);
+    const char *folder = environment()->dump_folder;
     FILE *file;
 
-    if (folder == NULL || folder[0] == '\0')
+    if (folder[0] == '\0')
         return;
     unsigned build = build_count++;
 

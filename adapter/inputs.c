@@ -1,12 +1,14 @@
 /* Unpacks what the driver sends. To link, it wraps modules and their constants in an ELF file. A
  * library made with -create-library is that same file, so containers may hold containers.
  * Constants belong to the code that follows them, and to no other. */
+#define _GNU_SOURCE
 #include "adapter/adapter.h"
 
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define OBJECTS_TO_LINK 0xff02U
 #define SECTION_BITCODE 0xff000003U /* how the driver labels our libraries */
 #define SECTION_SPIRV 0xff000009U
 #define SECTION_CONSTANT_IDS 0xff00000bU
@@ -66,12 +68,17 @@ static const char *add_constants(struct inputs *inputs, struct packed_constants 
     return NULL;
 }
 
-static bool slice(struct bytes whole, uint64_t offset, uint64_t size, struct bytes *part)
+bool slice(struct bytes whole, uint64_t offset, uint64_t size, struct bytes *part)
 {
     if (offset > whole.size || size > whole.size - offset)
         return false;
     *part = (struct bytes){whole.data + offset, size};
     return true;
+}
+
+bool contains(struct bytes bytes, const char *text)
+{
+    return bytes.size > 0 && memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
 }
 
 /* A module or a container, with the constants that were set for it. */
@@ -86,7 +93,7 @@ struct container {
     struct bytes headers; /* of the sections that are left */
 };
 
-static bool is_container(struct bytes code)
+bool is_container(struct bytes code)
 {
     return code.size >= SELFMAG && memcmp(code.data, ELFMAG, SELFMAG) == 0;
 }
@@ -163,6 +170,50 @@ const char *inputs_add(struct inputs *inputs, struct bytes code, struct packed_c
             return DAMAGED;
     }
     return "too many modules to link, or libraries nested too deeply";
+}
+
+static bool append_header(struct cif_object *file, uint32_t type, size_t size, uint64_t *offset)
+{
+    const Elf64_Shdr header = {.sh_type = type, .sh_offset = *offset, .sh_size = size};
+
+    *offset += size;
+    return buffer_append(file, &header, sizeof header);
+}
+
+bool inputs_pack(const struct inputs *inputs, struct cif_object *file)
+{
+    const size_t section_count = 1 + 3 * inputs->module_count;
+    const Elf64_Ehdr header = {
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = OBJECTS_TO_LINK,
+        .e_shoff = sizeof header,
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = (uint16_t)section_count,
+    };
+    const spvgen_constant *constants = inputs->constants;
+    uint64_t offset = sizeof header + section_count * sizeof(Elf64_Shdr);
+    bool fits = section_count < SHN_LORESERVE && buffer_append(file, &header, sizeof header) &&
+                append_header(file, SHT_NULL, 0, &offset);
+
+    for (size_t i = 0; fits && i < inputs->module_count; i++) {
+        const size_t count = inputs->module_constant_counts[i];
+
+        fits = append_header(file, SECTION_CONSTANT_IDS, count * sizeof(uint32_t), &offset) &&
+               append_header(file, SECTION_CONSTANT_VALUES, count * sizeof(uint64_t), &offset) &&
+               append_header(file, SECTION_SPIRV, inputs->modules[i].size_bytes, &offset);
+    }
+    for (size_t i = 0, first = 0; fits && i < inputs->module_count; i++) {
+        const size_t end = first + inputs->module_constant_counts[i];
+
+        for (size_t k = first; k < end; k++)
+            fits &= buffer_append(file, &constants[k].id, sizeof(uint32_t));
+        for (size_t k = first; k < end; k++)
+            fits &= buffer_append(file, &constants[k].bits, sizeof(uint64_t));
+        fits &= buffer_append(file, inputs->modules[i].bytes, inputs->modules[i].size_bytes);
+        first = end;
+    }
+    return fits;
 }
 
 void inputs_free(struct inputs *inputs)

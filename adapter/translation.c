@@ -1,13 +1,11 @@
 /* One build: the driver's buffers become a request to spvgen, and its result the driver's. */
 #include "adapter/adapter.h"
+#include "adapter/igc/igc.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Build options to add to every program's. */
-#define OPTIONS_VARIABLE "SPVGEN_OPTIONS"
 
 /* IGC's binaries always describe their arguments, and hold the module, from which a driver rebuilds
  * one that was saved on another GPU. */
@@ -17,27 +15,10 @@ enum { DEVICE_NAME_BYTES = 16 };
 
 struct translation {
     struct cif_object object;
+    struct device_context *context;
     char device[DEVICE_NAME_BYTES];
     uint64_t code_type;
     bool is_old_driver; /* it gives no IP version, and has no assert buffer */
-};
-
-/* Later versions of each method add arguments for tracing and profiling, which are not read. */
-typedef struct output *plain_method(struct cif_object *self, uint64_t version,
-                                    struct cif_object *source, struct cif_object *options,
-                                    struct cif_object *internal_options);
-typedef struct output *specialized_method(struct cif_object *self, uint64_t version,
-                                          struct cif_object *source, struct cif_object *ids,
-                                          struct cif_object *values, struct cif_object *options,
-                                          struct cif_object *internal_options);
-
-struct translation_methods {
-    struct cif_methods common;
-    struct cif_private_methods unused;
-    plain_method *translate[2];
-    bool (*list_constants)(struct cif_object *self, struct cif_object *source,
-                           struct cif_object *ids, struct cif_object *sizes);
-    specialized_method *translate_specialized[2];
 };
 
 /* The buffer's text may or may not end with a null character. Returns null without memory. */
@@ -80,83 +61,142 @@ static void deliver(struct output *output, const void *code, size_t size)
         log_error(output, spvgen_status_name(SPVGEN_OUT_OF_MEMORY));
 }
 
-/* Only Level Zero has an assert buffer, and only OpenCL states a version. */
-static const char *own_options(const struct translation *translation,
-                               struct cif_object *internal_options)
+static bool has_text(struct cif_object *buffer, const char *text)
 {
-    char *given = join_options("", internal_options, "");
-    const bool is_opencl = given != NULL && strstr(given, "-ocl-version=") != NULL;
-
-    free(given);
-    return is_opencl || translation->is_old_driver ? AS_IGC "-spvgen-no-assert-buffer "
-                                                   : AS_IGC "-spvgen-assert-buffer ";
+    return contains(buffer_bytes(buffer), text);
 }
 
-static void compile(const struct translation *translation, spvgen_request request,
-                    struct cif_object *options, struct cif_object *internal_options,
-                    struct output *output)
+/* Only OpenCL states a version. */
+static bool is_opencl(const struct build *build)
 {
-    const char *added = getenv(OPTIONS_VARIABLE);
-    char *public_text = join_options("", options, "");
-    char *internal_text = join_options(own_options(translation, internal_options), internal_options,
-                                       added != NULL ? added : "");
-    spvgen_result *result = NULL;
-    spvgen_status status = SPVGEN_OUT_OF_MEMORY;
-    size_t size = 0;
+    return has_text(build->internal_options, "-ocl-version=");
+}
 
+/* Only Level Zero has an assert buffer. */
+static const char *own_options(const struct translation *translation, const struct build *build)
+{
+    return is_opencl(build) || translation->is_old_driver ? AS_IGC "-spvgen-no-assert-buffer "
+                                                          : AS_IGC "-spvgen-assert-buffer ";
+}
+
+static spvgen_status run_spvgen(const struct translation *translation, const struct build *build,
+                                spvgen_result **result)
+{
+    spvgen_request request = make_request(&build->inputs);
+    char *public_text = join_options("", build->options, "");
+    char *internal_text = join_options(own_options(translation, build), build->internal_options,
+                                       environment()->options);
+    spvgen_status status = SPVGEN_OUT_OF_MEMORY;
+
+    request.device = translation->device;
     request.options = public_text;
     request.internal_options = internal_text;
     if (public_text != NULL && internal_text != NULL) {
         dump_request(&request);
-        status = spvgen_compile(&request, &result);
+        status = spvgen_compile(&request, result);
     }
+    free(public_text);
+    free(internal_text);
+    return status;
+}
+
+/* Names a tool that works only with IGC's code, or returns null. Under Level Zero, GTPin shows only
+ * in the options. */
+static const char *find_tool(const struct translation *translation, const struct build *build)
+{
+    if (translation->context->is_debugged || environment()->is_debugged)
+        return "a debugger is in use";
+    if (build->gtpin_input != NULL || has_text(build->options, "-gtpin-rera") ||
+        has_text(build->internal_options, "-gtpin-rera"))
+        return "GTPin is in use";
+    return NULL;
+}
+
+static const char *first_error(const spvgen_result *result, spvgen_status status)
+{
+    const spvgen_diagnostic *diagnostic;
+
+    for (size_t i = 0; (diagnostic = spvgen_result_diagnostic(result, i)) != NULL; i++) {
+        if (diagnostic->severity == SPVGEN_ERROR)
+            return diagnostic->message;
+    }
+    return spvgen_status_name(status);
+}
+
+static void compile(const struct translation *translation, const struct build *build,
+                    struct output *output)
+{
+    const bool may_fall_back = environment()->falls_back;
+    const char *tool = may_fall_back ? find_tool(translation, build) : NULL;
+    spvgen_result *result = NULL;
+    size_t size = 0;
+
+    if (tool != NULL && fall_back(translation->context, build, tool, is_opencl(build), output))
+        return;
+    const spvgen_status status = run_spvgen(translation, build, &result);
     const void *binary = spvgen_result_binary(result, &size);
 
     if (status == SPVGEN_OK)
         deliver(output, binary, size);
-    if (spvgen_result_diagnostic(result, 0) != NULL)
+    const bool is_replaced = may_fall_back && tool == NULL &&
+                             (status == SPVGEN_UNSUPPORTED || status == SPVGEN_UNKNOWN_DEVICE) &&
+                             fall_back(translation->context, build, first_error(result, status),
+                                       is_opencl(build), output);
+
+    if (!is_replaced && spvgen_result_diagnostic(result, 0) != NULL)
         buffer_append_text(output->log, spvgen_result_log(result));
-    else if (status != SPVGEN_OK)
+    else if (!is_replaced && status != SPVGEN_OK)
         log_error(output, spvgen_status_name(status));
     spvgen_result_free(result);
-    free(public_text);
-    free(internal_text);
 }
 
+/* NOLINTNEXTLINE(readability-function-size): the parameters are the driver's */
 static struct output *translate_specialized(struct cif_object *self, uint64_t version,
                                             struct cif_object *source, struct cif_object *ids,
                                             struct cif_object *values, struct cif_object *options,
-                                            struct cif_object *internal_options)
+                                            struct cif_object *internal_options,
+                                            struct cif_object *tracing, uint32_t tracing_count,
+                                            void *gtpin_input)
 {
     const struct translation *translation = (struct translation *)self;
     struct bytes code = buffer_bytes(source);
-    struct inputs inputs = {0};
+    struct build build = {source, ids, values, options, internal_options, gtpin_input, {0}};
     struct output *output = knows_version(CIF_TRANSLATION_OUTPUT, version)
                                 ? output_create(translation->code_type)
                                 : NULL;
 
+    (void)tracing;
+    (void)tracing_count;
     if (output == NULL)
         return NULL;
     const char *error = inputs_add(
-        &inputs, code, (struct packed_constants){buffer_bytes(ids), buffer_bytes(values)});
-    spvgen_request request = make_request(&inputs);
+        &build.inputs, code, (struct packed_constants){buffer_bytes(ids), buffer_bytes(values)});
 
-    request.device = translation->device;
     if (error != NULL)
         log_error(output, error);
     else if (translation->code_type == CIF_CODE_BINARY)
-        compile(translation, request, options, internal_options, output);
+        compile(translation, &build, output);
     else /* A library: its modules stay as they are until the final link. */
         deliver(output, code.data, code.size);
-    inputs_free(&inputs);
+    inputs_free(&build.inputs);
     return output;
+}
+
+static struct output *translate_profiled(struct cif_object *self, uint64_t version,
+                                         struct cif_object *source, struct cif_object *options,
+                                         struct cif_object *internal_options,
+                                         struct cif_object *tracing, uint32_t tracing_count,
+                                         void *gtpin_input)
+{
+    return translate_specialized(self, version, source, NULL, NULL, options, internal_options,
+                                 tracing, tracing_count, gtpin_input);
 }
 
 static struct output *translate(struct cif_object *self, uint64_t version,
                                 struct cif_object *source, struct cif_object *options,
                                 struct cif_object *internal_options)
 {
-    return translate_specialized(self, version, source, NULL, NULL, options, internal_options);
+    return translate_profiled(self, version, source, options, internal_options, NULL, 0, NULL);
 }
 
 /* This query has no log, and Level Zero gives up on a build if it fails. So a module that cannot be
@@ -213,21 +253,30 @@ static void name_device(const struct platform *platform, char name[DEVICE_NAME_B
         snprintf(name, DEVICE_NAME_BYTES, "%s", family);
 }
 
-struct cif_object *translation_create(uint64_t version, const struct platform *platform,
+static void destroy(struct cif_object *self)
+{
+    cif_release(&((struct translation *)self)->context->object);
+}
+
+struct cif_object *translation_create(uint64_t version, struct device_context *context,
                                       uint64_t code_type)
 {
-    static const struct translation_methods methods = {
+    static const struct compiler_translation_methods methods = {
         .common = {CIF_METHODS},
-        .translate = {translate, translate},
+        .translate = translate,
+        .translate_profiled = translate_profiled,
         .list_constants = list_constants,
         .translate_specialized = {translate_specialized, translate_specialized},
     };
-    struct translation *translation = cif_create(sizeof *translation, &methods, version, NULL);
+    struct translation *translation = cif_create(sizeof *translation, &methods, version, destroy);
+    const struct platform platform = recorder_platform(context->descriptions[PLATFORM].recorder);
 
     if (translation == NULL)
         return NULL;
+    cif_retain(&context->object);
+    translation->context = context;
     translation->code_type = code_type;
-    translation->is_old_driver = platform->ip_version == 0;
-    name_device(platform, translation->device);
+    translation->is_old_driver = platform.ip_version == 0;
+    name_device(&platform, translation->device);
     return &translation->object;
 }

@@ -44,7 +44,7 @@ def list_workloads(settings: Settings, flavour: str) -> list[Workload]:
 
 def driver_environment(settings: Settings) -> dict[str, str]:
     if not settings.reuse_igc:
-        return dict(os.environ)
+        return {**os.environ, "NEO_CACHE_PERSISTENT": "0"}
     folder = common.CACHE / "igc-programs"
     folder.mkdir(parents=True, exist_ok=True)
     places = {"cl_cache_dir": str(folder), "NEO_CACHE_DIR": str(folder)}

@@ -15,7 +15,8 @@ $(ACCURACY)/sweep: $(addprefix $(ACCURACY)/,sweep.o swept.o hardware.o catalogue
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lmpfr -lm -o $@
 
 # $(call in_simulator,DEVICE,ERROR,SAMPLES,PATTERN)
-in_simulator = $(BUILD)/spvgen-run --device $(1) --math-error $(2) -- $(ACCURACY)/on-device $(3) '$(4)'
+in_simulator = $(BUILD)/spvgen-run --device $(1) --emulate-doubles --math-error $(2) -- \
+	$(ACCURACY)/on-device $(3) '$(4)'
 SWEEP_STRIDE ?= 1
 
 .PHONY: check-accuracy check-routines check-accuracy-simulated sweep accuracy-doc

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import BUILD, Setup
+from harness import BUILD, NO_DRIVER_CACHES, Setup
 
 RUN_KERNEL = [sys.executable, Path(__file__).with_name("programs") / "run_kernel.py"]
 
@@ -31,7 +31,8 @@ class Runner:
     def start(self, *arguments, **variables):
         return subprocess.Popen(
             [BUILD / "spvgen-run", *arguments], cwd=self.folder, text=True,
-            env=os.environ | {"PYOPENCL_NO_CACHE": "1", "OPENBLAS_NUM_THREADS": "1"} | variables,
+            env=os.environ | NO_DRIVER_CACHES
+            | {"PYOPENCL_NO_CACHE": "1", "OPENBLAS_NUM_THREADS": "1"} | variables,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def run(self, *arguments, **variables):

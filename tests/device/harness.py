@@ -15,7 +15,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SPVGEN_BUILD", ROOT / "build"))
 CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache" / "spvgen"))
 SHORTCUTS = BUILD / "tests" / "shortcuts"
+ADAPTER = (BUILD / "runtime" / "adapter").resolve()
 TIMED_OUT = 124
+# So that each test has its own build, with its log.
+NO_DRIVER_CACHES = {"NEO_CACHE_PERSISTENT": "0", "cl_cache_dir": "/dev/null"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Setup:
     driver: str = ""
     build_options: str = ""
     run_options: str = ""
+    doubles: bool = False  # spvgen is to emulate them where the GPU has none
+    # A folder for the driver's caches. With one, only LD_LIBRARY_PATH chooses spvgen.
+    drop_in: str = ""
 
     @staticmethod
     def add_arguments(add: Callable[..., object]) -> None:
@@ -35,23 +41,31 @@ class Setup:
         add("--driver", default="", choices=["system", "current"])
         add("--build-options", default="", help="for each of spvgen's builds")
         add("--run-options", default="", help="more options of spvgen-run")
+        add("--drop-in", default="", metavar="FOLDER",
+            help="choose spvgen by LD_LIBRARY_PATH alone, with the driver's caches in this folder")
 
     @staticmethod
     def from_arguments(given: argparse.Namespace) -> "Setup":
         return Setup(given.device, given.compiler, given.driver, given.build_options,
-                     given.run_options)
+                     given.run_options, drop_in=given.drop_in)
 
     def with_igc(self) -> "Setup":
-        return replace(self, compiler="driver", build_options="")
+        return replace(self, compiler="driver", build_options="", drop_in="")
+
+    def with_doubles(self) -> "Setup":
+        return replace(self, doubles=True)
 
     def name(self) -> str:
         return "-".join(filter(None, [self.device, self.driver, self.compiler]))
 
     def command(self, *program: str | Path) -> list[str]:
-        words = [str(BUILD / "spvgen-run"), "--device", self.device, "--compiler", self.compiler]
+        compiler = "driver" if self.drop_in else self.compiler
+        words = [str(BUILD / "spvgen-run"), "--device", self.device, "--compiler", compiler]
         if self.driver:
             words += ["--driver", self.driver]
-        if self.compiler == "spvgen":
+        if self.doubles and self.compiler == "spvgen":
+            words += ["--emulate-doubles"]
+        if compiler == "spvgen":
             words += ["--build-options", f"-spvgen-verify {self.build_options}"]
         return words + shlex.split(self.run_options) + ["--", *map(str, program)]
 
@@ -63,6 +77,11 @@ class Setup:
             binaries.mkdir(parents=True, exist_ok=True)
             variables.update(cl_cache_dir=str(binaries), NEO_CACHE_DIR=str(binaries),
                              NEO_CACHE_PERSISTENT="1")
+        elif self.drop_in:
+            variables.update(LD_LIBRARY_PATH=f"{ADAPTER}:{SHORTCUTS}", cl_cache_dir=self.drop_in,
+                             NEO_CACHE_DIR=self.drop_in, NEO_CACHE_PERSISTENT="1")
+        else:
+            variables.update(NO_DRIVER_CACHES)
         return variables
 
     def run(self, *program: str | Path, seconds: int = 600, folder: Path | None = None,

@@ -5,14 +5,15 @@ import struct
 import subprocess
 
 import pytest
-from harness import BUILD
+from harness import ADAPTER, BUILD
 
-ADAPTER = (BUILD / "runtime" / "adapter").resolve()
 DEVICE_CONTEXT, REQUIREMENTS = 0x015483DAC4ED88C8, 0x01349B7B1C2D9502
 BUFFER, CODE_BINARY = 0xFFFE2429681D9502, 0xFFB501DB486DAC4E
 CREATE_SLOT, FIND_INCOMPATIBLE_SLOT = 8, 10
 PLATFORM_SLOT, CREATE_TRANSLATION_SLOT, SET_PRODUCT_SLOT = 12, 15, 12
 TRANSLATE_SLOT, CODE_SLOT, BORROW_SLOT, DATA_SLOT, SIZE_SLOT = 11, 15, 13, 15, 17
+SYSTEM_INFO_SLOT, SET_CORE_SLOT, LOG_SLOT = 13, 18, 14
+SYSTEM_COUNTS = {12: 96, 14: 672, 16: 1, 18: 6}  # EUs, threads, slices and subslices
 SAXPY = BUILD / "examples" / "saxpy.spv"
 each_driver = pytest.mark.parametrize("driver", ["system", "current"])
 
@@ -24,27 +25,10 @@ def call(instance, slot, *arguments):
     return prototype(methods[slot])(instance, *arguments)
 
 
-def call_main(slot, *arguments):
-    create = ctypes.CDLL(str(ADAPTER / "libigc.so.2")).CIFCreateMain
+def call_main(slot, *arguments, name="libigc.so.2"):
+    create = ctypes.CDLL(str(ADAPTER / name)).CIFCreateMain
     create.restype = ctypes.c_void_p
     return call(create(), slot, *arguments)
-
-
-@each_driver
-def test_igc_neither_compiles_nor_caches(runner, driver):
-    cache = runner.folder / "cl_cache"
-    cache.mkdir()
-    caching = {"cl_cache_dir": str(cache), "NEO_CACHE_DIR": str(cache), "NEO_CACHE_PERSISTENT": "1"}
-
-    def run(compiler):
-        done = runner.run_kernel("p[i] = i;", "--driver", driver, "--compiler", compiler, **caching)
-        total, *libraries = done.stdout.splitlines()
-        assert (done.returncode, total, runner.reported()["compiler"]) == (0, "2016", compiler)
-        return [library.startswith(str(ADAPTER)) for library in libraries]
-
-    assert run("spvgen") == [True] and not any(cache.iterdir())
-    assert run("driver") == [False] and any(cache.iterdir())
-    assert run("spvgen") == [True]
 
 
 @each_driver
@@ -55,9 +39,10 @@ def test_errors_reach_the_build_log(runner, driver):
 
 
 @each_driver
-def test_doubles_are_offered_without_hardware_for_them(runner, driver):
-    done = runner.run_kernel("p[i] = (i + 0x1p40) - 0x1p40;", "--driver", driver)
-    assert (done.returncode, done.stdout.split()[0]) == (0, "2016")
+@pytest.mark.parametrize("options, total", [([], "0"), (["--emulate-doubles"], "2016")])
+def test_doubles_are_emulated_only_when_asked_for(runner, driver, options, total):
+    done = runner.run_kernel("p[i] = (i + 0x1p40) - 0x1p40;", "--driver", driver, *options)
+    assert (done.returncode, done.stdout.split()[0]) == (0, total)
 
 
 @pytest.mark.parametrize("width", [8, 32])
@@ -101,9 +86,29 @@ def test_a_gpu_with_an_unknown_pci_id_gets_a_binary_for_its_product(product):
     assert struct.pack("3I8sI", 8, 4, 1, b"IntelGT", product) in zebin
 
 
-def test_it_exports_one_symbol_and_needs_only_the_c_library():
+@pytest.mark.parametrize("gtpin_input, options", [(bytes(256), b""), (None, b"-ze-gtpin-rera")],
+                         ids=["input", "option"])
+def test_gtpin_gets_igcs_code(gtpin_input, options):
+    """GTPin is not packaged, so this makes the driver's calls, to the installed IGC."""
+    version, tiger_lake, gen12 = 3, 29, 18
+    context = call_main(CREATE_SLOT, DEVICE_CONTEXT, version, name="libigc.so.1")
+    call(call(context, PLATFORM_SLOT, 1), SET_PRODUCT_SLOT, tiger_lake)
+    call(call(context, PLATFORM_SLOT, 1), SET_CORE_SLOT, gen12)
+    for slot, count in SYSTEM_COUNTS.items():
+        call(call(context, SYSTEM_INFO_SLOT, 1), slot, count)
+    translation = call(context, CREATE_TRANSLATION_SLOT, version, 0, CODE_BINARY)
+    contents = SAXPY.read_bytes(), b"\0", b"-ocl-version=300 " + options + b"\0"
+    buffers = [call_main(CREATE_SLOT, BUFFER, 1) for _ in contents]
+    for buffer, data in zip(buffers, contents):
+        call(buffer, BORROW_SLOT, data, len(data))
+    output = call(translation, TRANSLATE_SLOT + 1, 1, *buffers, None, 0, gtpin_input)
+    log = ctypes.string_at(call(call(output, LOG_SLOT, 1), DATA_SLOT))
+    assert log.startswith(b"note: compiled by IGC, not spvgen: GTPin is in use\n")
+
+
+def test_it_exports_two_symbols_and_needs_only_the_c_library():
     library = ADAPTER / "libigc.so.2"
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", library], text=True)
     headers = subprocess.check_output(["objdump", "-p", library], text=True).splitlines()
-    assert symbols.split() == ["CIFCreateMain"]
+    assert symbols.split() == ["CIFCreateMain", "spvgen_igc_path"]
     assert [line.split()[1] for line in headers if "NEEDED" in line] == ["libc.so.6"]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from harness import CACHE, from_conda_forge
+from harness import ADAPTER, CACHE, from_conda_forge
 
 PROGRAMS = Path(__file__).with_name("programs")
 # Each filter is a kernel of FFmpeg's own, on images. Its results are rounded to 8 bits.
@@ -21,8 +21,9 @@ FILTERS = ["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_open
 @pytest.mark.parametrize("routine", ["axpy", "dot", "gemv", "gemm", "nrm2", "ger", "trsv"])
 def test_clblast(gpu, routine):
     # GEMM takes too long to simulate with emulated doubles.
-    variables = {"OverrideDefaultFP64Settings": "0"} if routine == "gemm" else {}
-    status, output = gpu.run(f"clblast_test_x{routine}", "-q", seconds=3600, **variables)
+    if routine != "gemm" and not gpu.drop_in:
+        gpu = gpu.with_doubles()
+    status, output = gpu.run(f"clblast_test_x{routine}", "-q", seconds=3600)
     output = re.sub(r"\x1b\[\d+m", "", output)
     passed = {precision: int(count) for precision, count in re.findall(
         r"tests for the '(\w)\w+' routine\. Legend.*?(\d+) test\(s\) passed", output, re.DOTALL)}
@@ -52,6 +53,8 @@ def test_ffmpeg_matches_the_run_with_igc(gpu, tmp_path):
 
 
 def test_opencv_matches_its_own_cpu_code(gpu):
+    if not gpu.drop_in:
+        gpu = gpu.with_doubles()
     # Without the first, a kernel that fails to build is quietly replaced by the CPU code.
     _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "opencv.py",
                                      OPENCV_OPENCL_RAISE_ERROR="1", OPENCV_OPENCL_CACHE_ENABLE="0")
@@ -79,6 +82,8 @@ def test_openvino_matches_its_cpu_plugin(gpu, model, precision):
 @pytest.mark.parametrize("precision", ["single", "mixed", "double"])
 @pytest.mark.parametrize("system", ["mesh", "bonded"])
 def test_openmm_matches_its_reference_platform(gpu, system, precision):
+    if precision != "single":
+        gpu = gpu.with_doubles()
     _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "openmm_systems.py", system,
                                      precision)
     assert compilers == {gpu.compiler}
@@ -107,7 +112,8 @@ def test_ggml_passes_again_from_its_saved_binaries(gpu, tmp_path):
     if not program.exists():
         subprocess.check_call([Path(__file__).with_name("build-ggml"), CACHE / "ggml"])
     # With the current driver, Intel's front end crashes in this program behind the tests' cache.
-    variables = {"LD_LIBRARY_PATH": "", "GGML_OPENCL_KERNEL_CACHE_DIR": str(tmp_path),
+    variables = {"LD_LIBRARY_PATH": str(ADAPTER) if gpu.drop_in else "",
+                 "GGML_OPENCL_KERNEL_CACHE_DIR": str(tmp_path),
                  "GGML_OPENCL_KERNEL_CACHE_DEBUG": "1"}
     command = [program, "-b", "GPUOpenCL"]
     cases = small_ggml_cases(gpu.run(*command, "support", "--output", "csv", **variables)[1])

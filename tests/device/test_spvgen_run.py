@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import BUILD
+from harness import ADAPTER, BUILD
 
 DEVICES = subprocess.check_output([BUILD / "spvgen-run", "--list-devices"], text=True).split()
 each_driver = pytest.mark.parametrize("driver", ["system", "current"])
@@ -37,6 +37,7 @@ def test_stopping_it_stops_the_program(runner):
     ("--compiler igc -- true", 2, "driver|spvgen"),
     ("--seed -1 -- true", 2, "whole number"),
     ("--device real --report r.json -- true", 2, "virtual device"),
+    ("--compiler driver --fallback -- true", 2, "needs --compiler spvgen"),
     ("--device skl --driver current -- true", 2, "no longer supports skl"),
     ("--report absent/r.json -- true", 125, "absent/r.json"),
     ("-- ./absent", 127, "./absent"),
@@ -58,9 +59,13 @@ def test_programs_find_their_own_files_under_the_current_driver(runner):
             == subprocess.check_output(command, text=True))
 
 
-def test_a_real_device_leaves_the_simulator_out(runner):
-    variables = runner.run("--device", "real", "--", "env").stdout
-    assert "/adapter" in variables and "libspvgen-node" not in variables
+def test_a_real_device_gets_only_the_driver_and_the_adapter():
+    listing = subprocess.check_output([BUILD / "spvgen-run", "--device", "real", "--", "env"],
+                                      env={}, text=True)
+    variables = dict(line.split("=", 1) for line in listing.splitlines())
+    assert variables["LD_LIBRARY_PATH"] == str(ADAPTER)
+    sanitizer = {"LD_PRELOAD", "ASAN_OPTIONS", "DisableDeepBind"} if "ASAN" in listing else set()
+    assert variables.keys() - sanitizer == {"LD_LIBRARY_PATH", "OCL_ICD_VENDORS"}
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -1,5 +1,5 @@
-/* Describes the model as the i915 kernel driver would. It lists no copy engine and no preemption,
- * so the driver sends neither blitter commands nor a system routine. */
+/* Describes the model as the i915 kernel driver would. It lists no copy engine, so the driver sends
+ * no blitter commands. It reports preemption, which makes the driver load a system routine. */
 #include "sim/device/node/query.h"
 
 #include "sim/device/node/node.h"
@@ -39,7 +39,10 @@ int query_parameter(const struct drm_i915_getparam *parameter)
     case I915_PARAM_CHIPSET_ID: *value = model->pci_id; return 0;
     case I915_PARAM_REVISION: *value = model->revision; return 0;
     case I915_PARAM_HAS_EXEC_SOFTPIN: *value = 1; return 0;
-    case I915_PARAM_HAS_SCHEDULER: *value = 0; return 0;
+    case I915_PARAM_HAS_SCHEDULER:
+        *value = I915_SCHEDULER_CAP_ENABLED | I915_SCHEDULER_CAP_PRIORITY |
+                 I915_SCHEDULER_CAP_PREEMPTION;
+        return 0;
     case I915_PARAM_CS_TIMESTAMP_FREQUENCY: *value = TIMESTAMP_HZ; return 0;
     case I915_PARAM_SUBSLICE_TOTAL: *value = model->subslices; return 0;
     case I915_PARAM_EU_TOTAL: *value = model->subslices * model->eus_per_subslice; return 0;

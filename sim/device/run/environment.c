@@ -94,6 +94,7 @@ static void use_virtual_device(const struct settings *settings, const char *runt
     prepend("LD_PRELOAD", node);
     prepend("OPENCL_LAYERS", node);
 
+    set("NEOReadDebugKeys", "1");
     /* The simulator's surfaces are linear and uncompressed. */
     set("ForceLinearImages", "1");
     set("RenderCompressedBuffersEnabled", "0");
@@ -101,7 +102,27 @@ static void use_virtual_device(const struct settings *settings, const char *runt
     set("EnableDirectSubmission", "0");
     /* Moving shared memory between two copies takes a copy engine, and the node has none. */
     set("AllocateSharedAllocationsWithCpuAndGpuStorage", "0");
-    set_unless_given("NEO_CACHE_PERSISTENT", "0");
+}
+
+/* The adapter knows where to look, under whichever name the installed driver uses. It cannot see
+ * the current driver's folder from this process, but that one comes with IGC. */
+static bool has_igc(const struct run_options *options, const char *runtime)
+{
+    static const char *const names[] = {"adapter/libigc.so.1", "adapter/libigc.so.2"};
+    const char *given = getenv("SPVGEN_IGC");
+
+    if (options->driver == DRIVER_CURRENT && (given == NULL || given[0] == '\0'))
+        return true;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        void *adapter = dlopen(library_path(runtime, names[i]), RTLD_LAZY);
+        const char *(*igc_path)(void) = adapter != NULL ? dlsym(adapter, "spvgen_igc_path") : NULL;
+
+        if (igc_path == NULL)
+            stop(EXIT_SET_UP, "cannot use the adapter: %s", dlerror());
+        if (igc_path() != NULL)
+            return true;
+    }
+    return false;
 }
 
 static void use_adapter(const struct run_options *options, const char *runtime)
@@ -111,14 +132,14 @@ static void use_adapter(const struct run_options *options, const char *runtime)
     if (options->build_options[0] != '\0')
         set("SPVGEN_OPTIONS", options->build_options);
 
-    set_unless_given("OverrideDefaultFP64Settings", "1");
+    /* A test on a virtual device must not pass on IGC's code unawares. */
+    if (options->falls_back || options->settings.model != NULL)
+        set("SPVGEN_FALLBACK", options->falls_back ? "1" : "0");
     /* Between work-groups: preempting a running thread takes a routine that only IGC has. */
-    if (options->settings.model == NULL)
+    if (!has_igc(options, runtime)) {
+        set("NEOReadDebugKeys", "1");
         set_unless_given("ForcePreemptionMode", "3");
-    /* The drivers' caches could answer with IGC's code, or hand ours to a later run with IGC. */
-    set("NEO_CACHE_PERSISTENT", "0");
-    set("cl_cache_dir", "/dev/null");
-    set("l0_cache_dir", "/dev/null");
+    }
 }
 
 /* Libraries built with AddressSanitizer need its run-time loaded first, in any program. */
@@ -142,7 +163,10 @@ void set_up_environment(const struct run_options *options, int journal)
         use_current_driver(runtime);
     else
         use_system_driver();
-    set("NEOReadDebugKeys", "1");
+    if (options->emulates_doubles) {
+        set("OverrideDefaultFP64Settings", "1");
+        set("IGC_EnableDPEmulation", "1");
+    }
     if (options->settings.model != NULL)
         use_virtual_device(&options->settings, runtime, journal);
     if (options->uses_spvgen)

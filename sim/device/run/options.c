@@ -18,6 +18,8 @@ static const char usage[] =
     "  --driver system|current  the installed driver and IGC, or the current ones, which are\n"
     "                           unpacked on first use (default: one that knows the device)\n"
     "  --build-options TEXT     add these to each of spvgen's builds, as in -spvgen-simd=8\n"
+    "  --fallback               leave to IGC what spvgen does not support, as on a real GPU\n"
+    "  --emulate-doubles        offer doubles on a GPU that lacks them\n"
     "  --report FILE            write each kernel's counts as JSON\n"
     "  --list-devices\n"
     "\n"
@@ -38,6 +40,8 @@ enum option_id {
     OPTION_COMPILER,
     OPTION_DRIVER,
     OPTION_BUILD_OPTIONS,
+    OPTION_FALLBACK,
+    OPTION_EMULATE_DOUBLES,
     OPTION_REPORT,
     OPTION_LIST_DEVICES,
     OPTION_SEED,
@@ -55,6 +59,8 @@ static const struct option long_options[] = {
     {"compiler", required_argument, NULL, OPTION_COMPILER},
     {"driver", required_argument, NULL, OPTION_DRIVER},
     {"build-options", required_argument, NULL, OPTION_BUILD_OPTIONS},
+    {"fallback", no_argument, NULL, OPTION_FALLBACK},
+    {"emulate-doubles", no_argument, NULL, OPTION_EMULATE_DOUBLES},
     {"report", required_argument, NULL, OPTION_REPORT},
     {"list-devices", no_argument, NULL, OPTION_LIST_DEVICES},
     {"seed", required_argument, NULL, OPTION_SEED},
@@ -129,6 +135,8 @@ static void apply_option(struct run_options *options, enum option_id id, const c
     case OPTION_BUILD_OPTIONS:
         options->build_options = format_text("%s %s", options->build_options, optarg);
         break;
+    case OPTION_FALLBACK: options->falls_back = true; break;
+    case OPTION_EMULATE_DOUBLES: options->emulates_doubles = true; break;
     case OPTION_REPORT: options->report_path = optarg; break;
     case OPTION_SEED: simulator->seed = parse_number(name, optarg); break;
     case OPTION_RUN_SKIPPED_BLOCKS: simulator->run_skipped_blocks = true; break;
@@ -155,6 +163,8 @@ static void check_options(const struct run_options *options)
         stop(EXIT_USAGE, "--report needs a virtual device: the counts come from the simulator");
     if (!options->uses_spvgen && options->build_options[0] != '\0')
         stop(EXIT_USAGE, "--build-options needs --compiler spvgen");
+    if (!options->uses_spvgen && options->falls_back)
+        stop(EXIT_USAGE, "--fallback needs --compiler spvgen");
     if (model != NULL && (model->flags & MODEL_LEGACY) != 0 && options->driver == DRIVER_CURRENT)
         stop(EXIT_USAGE, "the current driver no longer supports %s", model->name);
 }

@@ -16,7 +16,7 @@ enum exit_status {
 struct run_options {
     struct settings settings; /* no model: the real GPU */
     enum driver driver;
-    bool uses_spvgen;
+    bool uses_spvgen, falls_back, emulates_doubles;
     const char *build_options;
     const char *report_path;
     char **program;
