@@ -18,6 +18,7 @@ enum effect {
     ASSEMBLY,
     OPTIONS,
     OPTIONS_FILE,
+    PREPROCESSOR,
     CONSTANT,
     CONSTANTS_FILE,
     THREADS,
@@ -57,6 +58,10 @@ static const struct flag flags[] = {
     {"-k", "--keep-going", NULL, "leave out kernels that cannot be compiled",
      PASSES_ON("-spvgen-keep-going")},
     {"-w", NULL, NULL, "print no warnings", PASSES_ON("-w")},
+
+    SECTION("Source"),
+    {"-D", NULL, "NAME[=VALUE]", "define a macro", DOES(PREPROCESSOR)},
+    {"-I", NULL, "DIR", "look for headers in DIR too", DOES(PREPROCESSOR)},
 
     SECTION("Code"),
     {"-O0", NULL, NULL, "do not optimise", PASSES_ON("-cl-opt-disable")},
@@ -109,7 +114,7 @@ static void print_flag(const struct flag *flag)
                        flag->long_name ? flag->long_name : "");
 
     if (flag->value_name)
-        width += printf("=%s", flag->value_name);
+        width += printf("%c%s", flag->long_name ? '=' : ' ', flag->value_name);
     printf("%*s%s\n", HELP_COLUMN - width, "", flag->help);
 }
 
@@ -117,9 +122,10 @@ void print_help(void)
 {
     puts("Usage: spvgen IN.spv... -d DEVICE [-o OUT.bin] [OPTION]...\n"
          "  or:  spvgen [compile] -file IN.spv -spirv_input -device DEVICE [OCLOC-OPTION]...\n"
-         "Compiles SPIR-V kernels to an Intel GPU binary. Several inputs are linked, and - reads\n"
-         "stdin. Build options that start with -cl- or -ze-, and -library-compilation, may be\n"
-         "given directly. 'spvgen compile --help' describes the second form, which is ocloc's.");
+         "Compiles SPIR-V kernels to an Intel GPU binary. OpenCL C goes through Intel's front end\n"
+         "first, or else clang. Several inputs are linked, and - reads stdin. Build options that\n"
+         "start with -cl- or -ze-, and -library-compilation, may be given directly.\n"
+         "'spvgen compile --help' describes the second form, which is ocloc's.");
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (flags[i].effect == HEADING)
             printf("\n%s:\n", flags[i].help);
@@ -195,6 +201,11 @@ static enum verdict apply(const struct flag *flag, const char *value, struct arg
     case OPTIONS_FILE:
         buffer_put_word(&arguments->options, "");
         return read_text_file(value, &arguments->options);
+    case PREPROCESSOR:
+        if (strchr(value, '"'))
+            return complain(BAD_USAGE, "%s takes no double quote; use a header", flag->short_name);
+        buffer_format(&arguments->options, " %s \"%s\"", flag->short_name, value);
+        break;
     case CONSTANT: return add_constant(&arguments->constants, value);
     case CONSTANTS_FILE: return add_constants_from_file(&arguments->constants, value);
     case THREADS: return parse_amount(flag, value, MAX_THREADS, &arguments->thread_count);
@@ -221,7 +232,8 @@ static bool matches(const struct flag *flag, const char *word, const char **valu
         if (!names[i] || !starts_with(word, names[i]))
             continue;
         const char *rest = word + strlen(names[i]);
-        const bool is_joined = flag->effect == THREADS && isdigit((unsigned char)*rest);
+        const bool is_joined = flag->effect == PREPROCESSOR ||
+                               (flag->effect == THREADS && isdigit((unsigned char)*rest));
         if (*rest == '\0' || (flag->value_name && (*rest == '=' || is_joined))) {
             *value = *rest == '\0' ? NULL : rest + (*rest == '=');
             return true;

@@ -1,4 +1,4 @@
-CLI_OBJECTS := $(call objects_in,cli)
+CLI_OBJECTS := $(call objects_in,cli,cli/front_end/% cli/libocloc/%)
 
 # Loading the C library takes longer than compiling a small module, so link it in where possible.
 HAS_STATIC_LIBC := $(findstring /,$(shell $(CC) -print-file-name=libc.a))
@@ -16,4 +16,18 @@ $(BUILD)/generated/report_page.h: $(wildcard cli/report/page.*)
 	done >$@
 $(BUILD)/cli/report/report.o: $(BUILD)/generated/report_page.h
 
-all: $(BUILD)/spvgen
+EXCHANGE_OBJECTS := $(call objects_in,cli/exchange)
+FRONT_END := $(BUILD)/runtime/spvgen-front-end
+# In a folder of its own, so that only a program that is pointed there takes it for Intel's.
+LIBOCLOC := $(BUILD)/runtime/ocloc/libocloc.so
+
+$(FRONT_END): $(call objects_in,cli/front_end) $(EXCHANGE_OBJECTS) \
+		$(addprefix $(BUILD)/cli/,buffer.o messages.o opencl_elf.o)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl $(LDLIBS) -o $@
+
+$(LIBOCLOC): $(call objects_in,cli/libocloc) $(EXCHANGE_OBJECTS)
+	$(call LINK_SHARED,-ldl -Xlinker -soname=$(@F))
+
+$(BUILD)/spvgen: | $(FRONT_END)
+all: $(BUILD)/spvgen $(LIBOCLOC)

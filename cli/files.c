@@ -25,6 +25,20 @@ enum {
     LONGEST_WRITE_SECONDS = 3600,
 };
 
+static memory_file_finder *find_in_memory;
+static memory_file_keeper *keep_in_memory;
+
+void use_memory_files(memory_file_finder *find, memory_file_keeper *keep)
+{
+    find_in_memory = find;
+    keep_in_memory = keep;
+}
+
+struct file copy_as_file(const void *bytes, size_t size_bytes)
+{
+    return (struct file){memcpy(resize(NULL, size_bytes), bytes, size_bytes), size_bytes, false};
+}
+
 static bool read_stream(int descriptor, struct file *file)
 {
     struct buffer content = {0};
@@ -82,7 +96,12 @@ bool try_read_file(const char *path, struct file *file)
 
 enum verdict read_file(const char *path, struct file *file)
 {
-    if (try_read_file(path, file))
+    size_t size_bytes;
+    const char *bytes = find_in_memory ? find_in_memory(path, &size_bytes) : NULL;
+
+    if (bytes)
+        *file = copy_as_file(bytes, size_bytes);
+    if (bytes || try_read_file(path, file))
         return DONE;
     return complain(UNREADABLE_FILE, "cannot read %s: %s", path, strerror(errno));
 }
@@ -237,7 +256,9 @@ bool try_write_file(const char *path, const void *bytes, size_t size_bytes)
 
 enum verdict write_file(const char *path, const void *bytes, size_t size_bytes)
 {
-    if (try_write_file(path, bytes, size_bytes))
+    if (keep_in_memory)
+        keep_in_memory(path, bytes, size_bytes);
+    if (keep_in_memory || try_write_file(path, bytes, size_bytes))
         return DONE;
     return complain(UNWRITABLE_FILE, "cannot write %s: %s", path, strerror(errno));
 }
@@ -260,7 +281,7 @@ bool try_make_folder(const char *path)
 
 enum verdict make_folder(const char *path)
 {
-    if (try_make_folder(path))
+    if (keep_in_memory || try_make_folder(path))
         return DONE;
     return complain(UNWRITABLE_FILE, "cannot create %s: %s", path, strerror(errno));
 }
@@ -268,8 +289,10 @@ enum verdict make_folder(const char *path)
 bool is_regular_file(const char *path)
 {
     struct stat status;
+    size_t size_bytes;
 
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return (find_in_memory && find_in_memory(path, &size_bytes)) ||
+           (stat(path, &status) == 0 && S_ISREG(status.st_mode));
 }
 
 bool is_same_file(const char *a, const char *b)

@@ -11,6 +11,14 @@ struct file {
     bool is_mapped;
 };
 
+/* For a caller of libocloc. read_file and is_regular_file then ask `find` first, which returns null
+ * for a path that it lacks. Unless `keep` is null, write_file and make_folder leave the disk alone.
+ */
+typedef const char *memory_file_finder(const char *path, size_t *size_bytes);
+typedef void memory_file_keeper(const char *path, const void *bytes, size_t size_bytes);
+void use_memory_files(memory_file_finder *find, memory_file_keeper *keep);
+
+struct file copy_as_file(const void *bytes, size_t size_bytes);
 bool try_read_file(const char *path, struct file *file);
 enum verdict read_file(const char *path, struct file *file);
 void close_file(struct file *file);

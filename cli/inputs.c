@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/source/source.h"
+
 enum { SNIFFED_BYTES = 64 * 1024 };
 
 static bool is_text(const char *bytes, size_t size_bytes)
@@ -13,6 +15,12 @@ static bool is_text(const char *bytes, size_t size_bytes)
             return false;
     }
     return size_bytes > 0;
+}
+
+static bool is_module(const struct file *file)
+{
+    return file->size_bytes >= 4 && (memcmp(file->bytes, "\x03\x02\x23\x07", 4) == 0 ||
+                                     memcmp(file->bytes, "\x07\x23\x02\x03", 4) == 0);
 }
 
 static bool contains(const char *bytes, size_t size_bytes, const char *word)
@@ -37,27 +45,32 @@ static void append_quoted(struct buffer *command, const char *text)
     buffer_put(command, quote);
 }
 
-enum language { LANGUAGE_UNKNOWN, LANGUAGE_OPENCL_C, LANGUAGE_SPIRV, LANGUAGE_LLVM };
+enum language { LANGUAGE_BINARY, LANGUAGE_TEXT, LANGUAGE_OPENCL_C, LANGUAGE_SPIRV, LANGUAGE_LLVM };
 
-static enum language language_of(const char *path, const char *bytes, size_t size_bytes)
+static enum language language_of(const char *path, const struct file *file)
 {
+    const char *bytes = file->bytes;
+    size_t size_bytes = file->size_bytes < SNIFFED_BYTES ? file->size_bytes : SNIFFED_BYTES;
+
+    if (size_bytes > 0 && bytes[size_bytes - 1] == '\0') /* callers of libocloc count it in */
+        size_bytes--;
+    if (ends_with(path, ".cl") && !is_module(file))
+        return LANGUAGE_OPENCL_C;
     if (!is_text(bytes, size_bytes))
-        return LANGUAGE_UNKNOWN;
+        return LANGUAGE_BINARY;
     if (contains(bytes, size_bytes, "OpCapability"))
         return LANGUAGE_SPIRV;
     if (ends_with(path, ".ll") || contains(bytes, size_bytes, "target triple = ") ||
         contains(bytes, size_bytes, " spir_kernel "))
         return LANGUAGE_LLVM;
-    return ends_with(path, ".cl") || contains(bytes, size_bytes, "kernel") ? LANGUAGE_OPENCL_C
-                                                                           : LANGUAGE_UNKNOWN;
+    return contains(bytes, size_bytes, "kernel") ? LANGUAGE_OPENCL_C : LANGUAGE_TEXT;
 }
 
 static enum verdict refuse_source(const char *path, const struct file *file)
 {
-    const size_t size_bytes = file->size_bytes < SNIFFED_BYTES ? file->size_bytes : SNIFFED_BYTES;
-    const enum language language = language_of(path, file->bytes, size_bytes);
+    const enum language language = language_of(path, file);
 
-    if (language == LANGUAGE_UNKNOWN)
+    if (language != LANGUAGE_SPIRV && language != LANGUAGE_LLVM)
         return DONE;
 
     struct buffer source = {0}, stem = {0}, name = {0};
@@ -71,17 +84,10 @@ static enum verdict refuse_source(const char *path, const struct file *file)
                  "%s is SPIR-V assembly, not a module. Make one with:\n"
                  "    spirv-as --target-env spv1.4 %s -o %s.spv",
                  path, source.bytes, name.bytes);
-    else if (language == LANGUAGE_LLVM)
+    else
         complain(BUILD_FAILED,
                  "%s is LLVM IR text, not a SPIR-V module. Make one with:\n"
                  "    llvm-as-15 %s -o %s.bc && llvm-spirv-15 %s.bc -o %s.spv",
-                 path, source.bytes, name.bytes, name.bytes, name.bytes);
-    else
-        complain(BUILD_FAILED,
-                 "%s is OpenCL C source, not a SPIR-V module. Make one with:\n"
-                 "    clang-15 -c -target spir64 -emit-llvm -cl-std=CL2.0 -fgnu89-inline "
-                 "-Xclang -disable-llvm-passes -Xclang -no-opaque-pointers "
-                 "-x cl %s -o %s.bc && llvm-spirv-15 %s.bc -o %s.spv",
                  path, source.bytes, name.bytes, name.bytes, name.bytes);
     buffer_free(&source);
     buffer_free(&stem);
@@ -108,6 +114,36 @@ enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t
         /* build.c names a single module itself, so that its cached log holds no path. */
         inputs->modules[i] =
             (spvgen_module){file->bytes, file->size_bytes, count > 1 ? paths[i] : NULL};
+    }
+    return verdict;
+}
+
+bool is_source(const struct inputs *inputs, size_t index, bool is_expected)
+{
+    const enum language language = language_of(inputs->paths[index], &inputs->files[index]);
+
+    return language == LANGUAGE_OPENCL_C || (is_expected && language == LANGUAGE_TEXT);
+}
+
+enum verdict translate_sources(struct inputs *inputs, const char *device_name, const char *options)
+{
+    enum verdict verdict = DONE;
+    spvgen_device device;
+
+    for (size_t i = 0; i < inputs->count && verdict == DONE; i++) {
+        if (!is_source(inputs, i, false))
+            continue;
+        /* The compile will name an unknown device. */
+        const abilities has = spvgen_device_find(device_name, &device, sizeof device)
+                                  ? abilities_of(&device)
+                                  : HAS_DOUBLES | HAS_IMAGES;
+        struct file text = inputs->files[i], *module = &inputs->files[i];
+        const struct source source = {inputs->paths[i], &text, NULL, has, options, "", false};
+
+        verdict = translate_source(&source, module);
+        inputs->modules[i].bytes = module->bytes;
+        inputs->modules[i].size_bytes = module->size_bytes;
+        close_file(&text);
     }
     return verdict;
 }

@@ -12,9 +12,15 @@ struct inputs {
     size_t count;
 };
 
-/* Source text is refused with the command that turns it into a module. */
+/* Assembly text is refused with the command that turns it into a module. */
 enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t count);
 void release_inputs(struct inputs *inputs);
+
+/* Whether it is OpenCL C. Where that is expected, any text counts. */
+bool is_source(const struct inputs *inputs, size_t index, bool is_expected);
+
+/* Replaces each OpenCL C source by its module. The device may be null. */
+enum verdict translate_sources(struct inputs *inputs, const char *device_name, const char *options);
 
 /* Refuses an output path that is one of the inputs. */
 enum verdict protect_inputs(const struct inputs *inputs, const char *output_path);

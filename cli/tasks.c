@@ -110,6 +110,8 @@ static enum verdict compile_files(const struct arguments *arguments, const char 
     if (verdict == DONE)
         verdict = protect_inputs(&inputs, output);
     if (verdict == DONE)
+        verdict = translate_sources(&inputs, arguments->device, buffer_string(&arguments->options));
+    if (verdict == DONE)
         verdict = check_constants(&arguments->constants, &inputs);
     if (verdict == DONE)
         verdict = compile_inputs(arguments, &inputs, output);
@@ -190,6 +192,8 @@ static enum verdict show_constants(const struct arguments *arguments)
     spvgen_result *result = NULL;
     enum verdict verdict = load_inputs(&inputs, arguments->inputs, arguments->input_count);
 
+    if (verdict == DONE)
+        verdict = translate_sources(&inputs, arguments->device, buffer_string(&arguments->options));
     if (verdict == DONE)
         verdict = list_constants(&inputs, &result);
     print_constants(result);

@@ -1,9 +1,10 @@
 #include "cli/ocloc/archive.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "cli/opencl_elf.h"
 
 #define MAGIC "!<arch>\n"
 #define PADDING_PREFIX "pad_"
@@ -74,48 +75,14 @@ void archive_add(struct buffer *archive, const char *name, const void *bytes, si
     put_member(archive, name, bytes, size_bytes);
 }
 
-/* The runtime's own ELF types. */
-#define ET_OPENCL_OBJECTS 0xff02
-#define SHT_OPENCL_OPTIONS 0xff000006
-#define SHT_OPENCL_SPIRV 0xff000009
-
 void archive_add_module(struct buffer *archive, const spvgen_module *module, const char *options)
 {
-    static const char names[] = "\0SPIRV Object\0BuildOptions\0.shstrtab";
-    const struct {
-        uint32_t type;
-        const void *bytes;
-        size_t size_bytes;
-    } parts[] = {
-        {SHT_OPENCL_SPIRV, module->bytes, module->size_bytes},
-        {SHT_OPENCL_OPTIONS, options, strlen(options)},
-        {SHT_STRTAB, names, sizeof names},
+    const struct elf_part parts[] = {
+        {SHT_OPENCL_SPIRV, "SPIRV Object", module->bytes, module->size_bytes},
+        {SHT_OPENCL_OPTIONS, "BuildOptions", options, strlen(options)},
     };
-    Elf64_Shdr sections[1 + COUNT_OF(parts)] = {{0}};
-    const Elf64_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-        .e_type = ET_OPENCL_OBJECTS,
-        .e_version = EV_CURRENT,
-        .e_shoff = sizeof header,
-        .e_ehsize = sizeof header,
-        .e_shentsize = sizeof *sections,
-        .e_shnum = COUNT_OF(sections),
-        .e_shstrndx = COUNT_OF(parts),
-    };
-    struct buffer elf = {0};
-    const char *name = names;
+    struct buffer elf = pack_opencl_elf(ET_OPENCL_OBJECTS, parts, COUNT_OF(parts));
 
-    buffer_append(&elf, &header, sizeof header);
-    buffer_append(&elf, sections, sizeof sections);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        name += strlen(name) + 1;
-        sections[1 + i] = (Elf64_Shdr){.sh_name = (uint32_t)(name - names),
-                                       .sh_type = parts[i].type,
-                                       .sh_offset = elf.length,
-                                       .sh_size = parts[i].size_bytes};
-        buffer_append(&elf, parts[i].bytes, parts[i].size_bytes);
-    }
-    memcpy(elf.bytes + header.e_shoff, sections, sizeof sections);
     archive_add(archive, "generic_ir", elf.bytes, elf.length);
     buffer_free(&elf);
 }

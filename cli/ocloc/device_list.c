@@ -160,3 +160,12 @@ enum verdict find_in_device_list(const char *text, const spvgen_device *device, 
         *is_found |= list.items[i].device.ip_version == device->ip_version;
     return verdict;
 }
+
+abilities common_abilities(const struct device_list *list)
+{
+    abilities common = ~0U;
+
+    for (size_t i = 0; i < list->count; i++)
+        common &= abilities_of(&list->items[i].device);
+    return common;
+}

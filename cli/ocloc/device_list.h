@@ -3,7 +3,7 @@
 #define CLI_DEVICE_LIST_H
 
 #include "cli/ocloc/archive.h"
-#include "spvgen.h"
+#include "cli/source/language.h"
 
 enum { MAX_LISTED_DEVICES = 64 };
 
@@ -23,5 +23,7 @@ enum verdict parse_device_list(const char *text, struct device_list *list);
 
 /* Whether such a list has the device. It may also name those that spvgen refuses. */
 enum verdict find_in_device_list(const char *text, const spvgen_device *device, bool *is_found);
+
+abilities common_abilities(const struct device_list *list);
 
 #endif

@@ -10,11 +10,12 @@
 
 enum verdict ocloc_print_help(void)
 {
-    puts("spvgen takes the command lines of ocloc, for SPIR-V input.\n"
+    puts("spvgen takes the command lines of ocloc.\n"
          "\n"
          "  [compile] -file IN.spv -spirv_input -device DEVICES [OPTION]...\n"
+         "  [compile] -file IN.cl -device DEVICES [OPTION]...\n"
          "  ids DEVICES                    print the IP versions that match\n"
-         "  query KEY [-device DEVICES]    write the answer to a file called KEY\n"
+         "  query KEY... [-device DEVICES]  write each answer to a file called KEY\n"
          "  concat A.ar B.ar... [-out F]   merge fat binaries\n"
          "  multi FILE                     run the compile on each line of FILE\n"
          "\n"
@@ -26,6 +27,9 @@ enum verdict ocloc_print_help(void)
          "  -output_no_suffix              leave out _DEVICE\n"
          "  -out_dir DIR                   write into DIR, creating it\n"
          "  -options_name                  add the options to the file name\n"
+         "  -spv_only                      stop at the SPIR-V of an OpenCL C source\n"
+         "  -gen_file                      also write the binary as IN_DEVICE.gen\n"
+         "  -cpp_file                      also write it as an array in IN_DEVICE.cpp\n"
          "  -options STRING                add build options\n"
          "  -internal_options STRING       add build options that the binary does not record\n"
          "  -device_options LIST STRING    add build options for some devices\n"
@@ -147,7 +151,7 @@ bool is_ocloc_command(char **words)
     if (find_command(words[0]))
         return true;
     for (; *words && !is_same(*words, "--"); words++) {
-        if (is_same(*words, "-file") || is_same(*words, "-device"))
+        if (is_same(*words, "-file") || is_same(*words, "-device") || is_same(*words, "-spv_only"))
             return true;
     }
     return false;
@@ -160,7 +164,7 @@ enum verdict run_ocloc_command(char **words)
     if (!words[0] || (command && words[1] && is_same(words[1], "--help")))
         return ocloc_print_help();
     if (is_same(words[0], "--version")) {
-        puts(spvgen_version());
+        puts(ocloc_version());
         return DONE;
     }
     if (!command)

@@ -15,5 +15,6 @@ enum verdict ocloc_compile(char **words, const char *default_folder, const char 
 enum verdict ocloc_print_ids(char **words);
 enum verdict ocloc_query(char **words);
 enum verdict ocloc_print_help(void);
+const char *ocloc_version(void);
 
 #endif

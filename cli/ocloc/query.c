@@ -1,24 +1,14 @@
 /* ocloc's commands ids and query, by which build systems ask what the compiler can do. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/files.h"
 #include "cli/ocloc/device_list.h"
 #include "cli/ocloc/ocloc.h"
 #include "cli/tables.h"
 
-/* What the compiler implements; the driver adds the extensions of the API. */
-#define COMMON_EXTENSIONS                                                                     \
-    "cl_khr_byte_addressable_store cl_khr_fp16 cl_khr_fp64 cl_khr_global_int32_base_atomics " \
-    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "                   \
-    "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "                          \
-    "cl_khr_int64_extended_atomics cl_khr_subgroups cl_khr_subgroup_extended_types "          \
-    "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_ballot "                                \
-    "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle "                         \
-    "cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce "                      \
-    "cl_khr_integer_dot_product cl_khr_spirv_no_integer_wrap_decoration "                     \
-    "cl_khr_spirv_linkonce_odr cl_khr_expect_assume cl_ext_float_atomics cl_intel_subgroups " \
-    "cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long "               \
-    "cl_intel_spirv_subgroups cl_intel_required_subgroup_size "
+/* Whose command lines spvgen takes. Callers compare versions, so this leads spvgen's own. */
+#define OCLOC_RELEASE "26.27"
 
 enum verdict ocloc_print_ids(char **words)
 {
@@ -52,50 +42,130 @@ static void describe_devices(struct buffer *yaml)
     }
 }
 
-static bool answer_query(const char *key, const struct device_list *list, struct buffer *answer)
-{
-    bool all_have_images = true;
+static const struct query {
+    const char *key;
+    enum { DRIVER_VERSION, REVISION, PROFILE, NAMES, NAMES_AND_VERSIONS, DEVICES } form;
+    enum offer_kind kind;
+} queries[] = {
+    {"OCL_DRIVER_VERSION", .form = DRIVER_VERSION},
+    {"IGC_REVISION", .form = REVISION},
+    {"NEO_REVISION", .form = REVISION},
+    {"CL_DEVICE_PROFILE", .form = PROFILE},
+    {"CL_DEVICE_EXTENSIONS", NAMES, OFFER_EXTENSION},
+    {"CL_DEVICE_EXTENSIONS_WITH_VERSION", NAMES_AND_VERSIONS, OFFER_EXTENSION},
+    {"CL_DEVICE_OPENCL_C_FEATURES", NAMES_AND_VERSIONS, OFFER_FEATURE},
+    {"CL_DEVICE_OPENCL_C_ALL_VERSIONS", NAMES_AND_VERSIONS, OFFER_VERSION},
+    {"SUPPORTED_DEVICES", .form = DEVICES},
+};
 
-    for (size_t i = 0; i < list->count; i++)
-        all_have_images &= list->items[i].device.has_images;
-    if (is_same(key, "OCL_DRIVER_VERSION"))
-        buffer_put(answer, spvgen_version());
-    else if (is_same(key, "IGC_REVISION") || is_same(key, "NEO_REVISION"))
-        buffer_put(answer, spvgen_build_id());
-    else if (is_same(key, "CL_DEVICE_PROFILE"))
-        buffer_put(answer, "FULL_PROFILE");
-    else if (is_same(key, "CL_DEVICE_EXTENSIONS"))
-        buffer_format(answer, COMMON_EXTENSIONS "%s",
-                      all_have_images ? "cl_khr_3d_image_writes " : "");
-    else if (is_same(key, "SUPPORTED_DEVICES"))
-        describe_devices(answer);
-    return answer->length > 0;
+static const struct query *find_query(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        if (is_same(key, queries[i].key))
+            return &queries[i];
+    }
+    return NULL;
+}
+
+static enum verdict refuse_query(void)
+{
+    struct buffer keys = {0};
+
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        buffer_put_word(&keys, queries[i].key);
+    complain(BAD_USAGE, "query takes -device DEVICES, and one or more of: %s", keys.bytes);
+    buffer_free(&keys);
+    return BAD_USAGE;
+}
+
+/* With versions, the file is an array of OpenCL's cl_name_version. */
+static void list_offers(const struct query *query, abilities has, struct buffer *text,
+                        struct buffer *file)
+{
+    for (const struct offer *offer = NULL; (offer = next_offer(offer, query->kind, has));) {
+        const char *quote = strchr(offer->name, ' ') ? "\"" : "";
+        struct {
+            uint32_t version;
+            char name[64];
+        } entry = {.version = offer->version};
+
+        buffer_format(text, "%s%s%s%s", text->length > 0 ? " " : "", quote, offer->name, quote);
+        if (query->form == NAMES) {
+            buffer_put_word(file, offer->name);
+            continue;
+        }
+        buffer_format(text, ":%u.%u.0", offer->version >> 22, offer->version >> 12 & 0x3ff);
+        snprintf(entry.name, sizeof entry.name, "%s", offer->name);
+        buffer_append(file, &entry, sizeof entry);
+    }
+}
+
+static enum verdict answer(const struct query *query, abilities has, bool merges)
+{
+    struct buffer text = {0}, file = {0};
+    const char *path = query->key;
+
+    switch (query->form) {
+    case DRIVER_VERSION:
+    case REVISION:
+        buffer_put(&text, query->form == REVISION ? spvgen_build_id() : ocloc_version());
+        buffer_append(&file, text.bytes, text.length + 1);
+        break;
+    case PROFILE:
+        buffer_put(&text, "FULL_PROFILE\n");
+        buffer_put(&file, text.bytes);
+        break;
+    case NAMES:
+    case NAMES_AND_VERSIONS: list_offers(query, has, &text, &file); break;
+    case DEVICES:
+        describe_devices(&file);
+        path =
+            merges ? "ocloc_supported_devices_merge.yaml" : "ocloc_supported_devices_concat.yaml";
+        break;
+    }
+    if (text.length > 0)
+        puts(text.bytes);
+    const enum verdict verdict = write_file(path, file.bytes, file.length);
+    buffer_free(&text);
+    buffer_free(&file);
+    return verdict;
 }
 
 enum verdict ocloc_query(char **words)
 {
-    const char *key = NULL, *devices = "*";
+    const char *devices = "*";
+    bool has_key = false, merges = false;
     struct device_list list;
-    struct buffer answer = {0};
+    enum verdict verdict = DONE;
 
-    for (; *words; words++) {
-        if (is_same(*words, "-device") && words[1])
-            devices = *++words;
-        else if (!key && **words != '-')
-            key = *words;
-        else if (!is_same(*words, "-merge") && !is_same(*words, "-concat"))
-            return complain(BAD_USAGE, "query does not take %s", *words);
+    for (char **word = words; *word; word++) {
+        if (is_same(*word, "-device") && word[1])
+            devices = *++word;
+        else if (find_query(*word))
+            has_key = true;
+        else if (is_same(*word, "-merge") || is_same(*word, "-concat"))
+            merges = is_same(*word, "-merge");
+        else
+            return refuse_query();
     }
+    if (!has_key)
+        return refuse_query();
     if (parse_device_list(devices, &list) != DONE)
         return BAD_USAGE;
-    if (!key || !answer_query(key, &list, &answer))
-        return complain(BAD_USAGE, "query takes OCL_DRIVER_VERSION, IGC_REVISION, NEO_REVISION, "
-                                   "CL_DEVICE_PROFILE, CL_DEVICE_EXTENSIONS or SUPPORTED_DEVICES");
-    const bool is_yaml = is_same(key, "SUPPORTED_DEVICES");
-    if (!is_yaml)
-        puts(answer.bytes);
-    const enum verdict verdict = write_file(is_yaml ? "ocloc_supported_devices_concat.yaml" : key,
-                                            answer.bytes, answer.length);
-    buffer_free(&answer);
+    for (; *words && verdict == DONE; words++) {
+        const struct query *query = find_query(*words);
+
+        if (query)
+            verdict = answer(query, common_abilities(&list), merges);
+    }
     return verdict;
+}
+
+const char *ocloc_version(void)
+{
+    static char text[sizeof "26.27.000100"];
+
+    snprintf(text, sizeof text, OCLOC_RELEASE ".%02d%02d%02d", SPVGEN_VERSION_MAJOR,
+             SPVGEN_VERSION_MINOR, SPVGEN_VERSION_PATCH);
+    return text;
 }

@@ -162,9 +162,8 @@ def test_missing_file_and_folder():
     assert "Is a directory" in spvgen(".", "-d", "tgllp", status=1).stderr
 
 
-@pytest.mark.parametrize("source", ["examples/saxpy.cl", "tests/modules/constants.spvasm"])
-def test_source_text_gets_a_command_that_works(source):
-    path = shutil.copy(ROOT / source, f"my kernel{Path(source).suffix}")
+def test_assembly_text_gets_a_command_that_works():
+    path = shutil.copy(ROOT / "tests/modules/constants.spvasm", "my kernel.spvasm")
     advice = spvgen(path, "-d", "tgllp", status=1).stderr
     run("sh", "-c", advice.splitlines()[-1])
     assert b".ze_info" in binary_of("my kernel.spv")

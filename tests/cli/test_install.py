@@ -1,5 +1,6 @@
 """Builds the source archive outside the checkout, installs it, and uses what was installed."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -47,6 +48,14 @@ def test_installed_programs_compile_and_run_a_kernel(prefix, source):
     done = run(prefix / "bin/spvgen-run", "--", "./run_saxpy", "saxpy.bin", env=ENVIRONMENT)
     assert "1024 of 1024 results are right" in done.stdout
     assert not list(prefix.glob("lib/libigc*"))
+
+
+def test_installed_library_compiles_opencl_c(prefix, source):
+    words = [b"ocloc", b"-file", bytes(source / "examples/saxpy.cl"), b"-device", b"bmg"]
+    library = ctypes.CDLL(str(prefix / "lib/spvgen/ocloc/libocloc.so"))
+    assert library.oclocInvoke(len(words), (ctypes.c_char_p * 5)(*words), *[None] * 12) == 0
+    assert files_here() == ["saxpy_bmg.bin", "saxpy_bmg.spv"]
+    assert not list(prefix.glob("lib/libocloc*"))
 
 
 def build_with_pkg_config(prefix):

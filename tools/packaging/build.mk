@@ -12,8 +12,10 @@ $(BUILD)/spvgen.1: tools/packaging/manual.awk $(BUILD)/spvgen
 		awk -v version=$(VERSION) -f $< >$@
 
 .PHONY: install install-runtime uninstall dist
-install: $(BUILD)/spvgen $(BUILD)/libspvgen.a $(BUILD)/$(SONAME) $(BUILD)/spvgen.1
+install: $(BUILD)/spvgen $(BUILD)/libspvgen.a $(BUILD)/$(SONAME) $(BUILD)/spvgen.1 $(LIBOCLOC)
 	install -D $(BUILD)/spvgen '$(STAGED)/bin/spvgen'
+	install -D -t '$(STAGED)/lib/spvgen' $(FRONT_END)
+	install -D -m 644 -t '$(STAGED)/lib/spvgen/ocloc' $(LIBOCLOC)
 	install -D -m 644 include/spvgen.h '$(STAGED)/include/spvgen.h'
 	install -D -m 644 $(BUILD)/libspvgen.a '$(STAGED)/lib/libspvgen.a'
 	install -D -m 644 $(BUILD)/$(SONAME) '$(STAGED)/lib/$(SONAME)'
