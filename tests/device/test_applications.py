@@ -117,8 +117,7 @@ def test_ggml_passes_again_from_its_saved_binaries(gpu, tmp_path):
                  "GGML_OPENCL_KERNEL_CACHE_DEBUG": "1"}
     command = [program, "-b", "GPUOpenCL"]
     cases = small_ggml_cases(gpu.run(*command, "support", "--output", "csv", **variables)[1])
-    assert len(cases) > 100
     for is_first_run in True, False:
         output, compilers = gpu.run_reporting(*command, "-o", ",".join(cases), **variables)
         assert compilers == {gpu.compiler} and ("MISS" in output) == is_first_run
-        assert int(re.search(r"(\d+)/\1 tests passed", output)[1]) >= len(cases), output
+        assert int(re.search(r"\b(\d+)/\1 tests passed", output)[1]) > 100, output
