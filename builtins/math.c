@@ -25,7 +25,7 @@ const char *builtin_math_signature(enum math_function function)
 }
 
 /* Good to 11 bits, for halves and the half_ functions. */
-static uint32_t coarse_routine(enum math_function function)
+static uint32_t coarse_routine(enum math_function function, enum ir_type type)
 {
     switch (function) {
     case MATH_EXP: return ROUTINE_f32_native_exp;
@@ -34,9 +34,10 @@ static uint32_t coarse_routine(enum math_function function)
     case MATH_LOG: return ROUTINE_f32_coarse_log;
     case MATH_LOG2: return ROUTINE_f32_coarse_log2;
     case MATH_LOG10: return ROUTINE_f32_coarse_log10;
-    case MATH_SIN: return ROUTINE_f32_coarse_sin;
-    case MATH_COS: return ROUTINE_f32_coarse_cos;
-    case MATH_TAN: return ROUTINE_f32_coarse_tan;
+    /* Beyond their domain, half_sin and its kin must still give a value that the function takes. */
+    case MATH_SIN: return type == IR_F16 ? ROUTINE_f32_coarse_sin : NO_ROUTINE;
+    case MATH_COS: return type == IR_F16 ? ROUTINE_f32_coarse_cos : NO_ROUTINE;
+    case MATH_TAN: return type == IR_F16 ? ROUTINE_f32_coarse_tan : NO_ROUTINE;
     default: return NO_ROUTINE;
     }
 }
@@ -59,7 +60,7 @@ static uint32_t native_routine(enum math_function function)
     case MATH_POWN: return ROUTINE_f32_native_pown;
     case MATH_POW: return ROUTINE_f32_native_pow;
     case MATH_POWR: return ROUTINE_f32_native_powr;
-    default: return coarse_routine(function);
+    default: return coarse_routine(function, IR_F32);
     }
 }
 
@@ -76,7 +77,7 @@ static enum routine_id choose_routine(enum math_function function, enum ir_type 
     if (precision == MATH_NATIVE || (precision == MATH_RELAXED && type == IR_F32))
         routine = native_routine(function);
     else if (precision == MATH_HALF || type == IR_F16)
-        routine = coarse_routine(function);
+        routine = coarse_routine(function, type);
     return routine != NO_ROUTINE ? routine : full_routines[function].for_float;
 }
 

@@ -124,7 +124,7 @@ INLINED float coarse_log10(float x)
     return coarse_logarithm(x, log10_2, log10_e);
 }
 
-/* Neither halves nor the domain of the half_ functions reach past large_angle. */
+/* No half reaches past large_angle. */
 INLINED float coarse_sin(float x)
 {
     return sine(reduce_moderate(x));

@@ -160,10 +160,6 @@ static struct check *add_math(const struct row *row, enum ir_type type,
     if (precision == MATH_HALF) {
         snprintf(check->name, sizeof check->name, "half_%s", row->name);
         check->limit = HALF_FUNCTION_LIMIT;
-        if (row->function == MATH_SIN || row->function == MATH_COS || row->function == MATH_TAN) {
-            check->least = -0x1p16;
-            check->greatest = 0x1p16;
-        }
     } else if (precision != MATH_FULL) {
         /* These are as good as the hardware, so this only sees that each is the right function. */
         snprintf(check->name, sizeof check->name, "%s_%s",

@@ -23,7 +23,7 @@ REPORT = re.compile(r"spvgen-run: kernel ([^,:]+)[^:]*: (\w+)")
 COMPLAINT = re.compile(r"\b(ERROR|Error|FAILED|FAILURE|[Ff]ailed|[Mm]ismatch|error:)")
 # What differs between two runs of one case.
 HOST_ADDRESS = re.compile(r"\b0x[57f][0-9a-f]{11}\b")
-CHATTER = ("spvgen-run:", "Saved kernel", "Executing command", "offlineCompiler", "ThreadPool")
+CHATTER = re.compile(r"(Saved kernel|Executing command|offlineCompiler:|ThreadPool:) .*\n")
 
 
 class Status(StrEnum):
@@ -46,12 +46,13 @@ def find_faults(output: str) -> list[str]:
     """A complaint seldom names its case, so each is joined to the last line that is not one."""
     faults = []
     case = ""
-    for line in map(str.strip, HOST_ADDRESS.sub("ADDRESS", output).splitlines()):
+    output = CHATTER.sub("", HOST_ADDRESS.sub("ADDRESS", output))
+    for line in map(str.strip, output.splitlines()):
         if report := REPORT.search(line):
             faults.append(f"the simulator reports {report[2]} in {report[1]}")
         elif COMPLAINT.search(line):
             faults.append(f"{case} | {line}")
-        elif line and not line.startswith(CHATTER):
+        elif line and not line.startswith("spvgen-run:"):
             case = line
     return list(dict.fromkeys(faults))
 

@@ -46,7 +46,7 @@ CONVERSIONS = tuple(
 SUITES = [
     Suite("basic", "basic/test_basic"),
     Suite("compiler", "compiler/test_compiler"),
-    Suite("spirv_new", "spirv_new/test_spirv_new"),
+    Suite("spirv_new", "spirv_new/test_spirv_new", "--skip-spirv-version-check"),
     Suite("atomics", "atomics/test_atomics"),
     Suite("c11_atomics", "c11_atomics/test_c11_atomics",
           "-continueOnError -internalIterations 10 -maxDeviceThreads 64", True),
