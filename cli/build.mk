@@ -30,4 +30,5 @@ $(LIBOCLOC): $(call objects_in,cli/libocloc) $(EXCHANGE_OBJECTS)
 	$(call LINK_SHARED,-ldl -Xlinker -soname=$(@F))
 
 $(BUILD)/spvgen: | $(FRONT_END)
-all: $(BUILD)/spvgen $(LIBOCLOC)
+all: $(BUILD)/spvgen
+all runtime: $(LIBOCLOC)

@@ -46,7 +46,7 @@ int main(void)
     const enum verdict verdict = translate(&translation, &module);
 
     write_record(reply, RECORD_OUTPUT, "", module.bytes, module.length);
-    buffer_free(&kept);
-    buffer_free(&module);
-    return finish_reply(reply, verdict) ? EXIT_SUCCESS : EXIT_FAILURE;
+    fflush(stdout);
+    /* Taking LLVM down would only cost time. */
+    _Exit(finish_reply(reply, verdict) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

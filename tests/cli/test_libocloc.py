@@ -4,6 +4,7 @@ import ctypes
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,21 @@ def test_without_room_for_outputs_they_are_files():
     assert library.oclocInvoke(len(words), (ctypes.c_char_p * 8)(*words), *[None] * 12) == 0
     assert Path("out/saxpy_bmg.bin").read_bytes().startswith(ELF_MAGIC)
     assert library.oclocVersion() == 0x10000
+
+
+def test_threads_of_a_host_without_standard_files_or_children():
+    script = f"""if True:
+        import concurrent.futures, ctypes, os, signal
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        library = ctypes.CDLL("{OURS}")
+        def call(device):
+            words = (ctypes.c_char_p * 6)(b"ocloc", b"-q", b"-file", b"{SAXPY}", b"-device", device)
+            return library.oclocInvoke(6, words, *[None] * 12)
+        os.closerange(0, 3)
+        statuses = concurrent.futures.ThreadPoolExecutor(4).map(call, [b"bmg", b"dg2", b"x"] * 8)
+        os._exit(list(statuses) != [0, 0, -33] * 8)"""
+    run(sys.executable, "-c", script)
+    assert files_here() == ["saxpy_bmg.bin", "saxpy_dg2.bin"]
 
 
 def test_exports_are_intels():

@@ -56,6 +56,18 @@ def test_opencl_c_3_and_intels_built_ins(front_end):
     assert section(binary_of("k.cl", "-cl-std=CL3.0"), ".text.k")
 
 
+def test_intels_front_end_comes_first_and_clang_serves_without_it(monkeypatch):
+    """Only clang counts its warnings."""
+    monkeypatch.delenv("SPVGEN_OPENCL_C", raising=False)
+    Path("k.cl").write_text(f"#warning look\n{STORE}")
+    words = ["k.cl", "-DVALUE=1", "-d", "bmg"]
+    assert "1 warning generated" not in spvgen(*words).stderr
+    for name in ["libigdfcl.so.1", "libigdfcl.so.2"]:
+        Path(name).touch()
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path.cwd()))
+    assert "1 warning generated" in spvgen(*words).stderr
+
+
 def test_sources_link_with_modules_and_come_from_stdin():
     Path("value.cl").write_text("int value(void) { return 0x1234; }")
     text = f"int value(void);\n{STORE}"

@@ -48,3 +48,11 @@ def test_a_refusal_reaches_the_exception(gpu, tmp_path):
         status, output = replace(gpu, driver="current").run(
             program, ONEAPI_DEVICE_SELECTOR=f"{back_end}:gpu")
         assert status == 1 and "error: inline assembly" in output, output
+
+
+def test_the_kernel_compiler_calls_libocloc(gpu, tmp_path):
+    """Intel's library would list cl_khr_icd, an extension of the API."""
+    program = build(tmp_path, source=SOURCE.with_name("sycl_from_source.cpp"))
+    settings = {"LD_LIBRARY_PATH": str((BUILD / "runtime/ocloc").resolve()),
+                "ONEAPI_DEVICE_SELECTOR": "level_zero:gpu"}
+    assert replace(gpu, driver="current").run(program, **settings) == (0, "189 1 0\n")
