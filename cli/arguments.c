@@ -28,6 +28,7 @@ enum effect {
     STATISTICS,
     PASS_TIMES,
     DUMP_AFTER,
+    RUN_PASS,
     REPORT,
 };
 
@@ -90,6 +91,7 @@ static const struct flag flags[] = {
     {NULL, "--report", "FILE", "write an HTML page about each kernel", DOES(REPORT)},
     {NULL, "--time-passes", NULL, "print the time that each pass took", DOES(PASS_TIMES)},
     {NULL, "--dump-after", "PASS", "print the IR after a pass, or after all", DOES(DUMP_AFTER)},
+    {NULL, "--run-pass", "PASS", "run only that pass, on a dump; print the result", DOES(RUN_PASS)},
     {NULL, "--disable-pass", "PASS", "skip an optional pass", PASSES_ON("-spvgen-disable-pass")},
     {NULL, "--verify", NULL, "check the IR and the register allocation",
      PASSES_ON("-spvgen-verify")},
@@ -188,6 +190,12 @@ static void add_build_option(struct buffer *options, const char *name, const cha
     buffer_put(options, quote);
 }
 
+static void add_to_list(struct buffer *list, const char *item)
+{
+    buffer_put(list, list->length > 0 ? "," : "");
+    buffer_put(list, item);
+}
+
 static enum verdict apply(const struct flag *flag, const char *value, struct arguments *arguments)
 {
     switch (flag->effect) {
@@ -214,9 +222,10 @@ static enum verdict apply(const struct flag *flag, const char *value, struct arg
     case CACHE_SIZE: return parse_amount(flag, value, UINT64_MAX, &arguments->cache.limit_bytes);
     case STATISTICS: arguments->wants_statistics = true; break;
     case PASS_TIMES: arguments->wants_pass_times = true; break;
-    case DUMP_AFTER:
-        buffer_put(&arguments->dump_after, arguments->dump_after.length > 0 ? "," : "");
-        buffer_put(&arguments->dump_after, value);
+    case DUMP_AFTER: add_to_list(&arguments->dump_after, value); break;
+    case RUN_PASS:
+        arguments->task = TASK_RUN_PASS;
+        add_to_list(&arguments->passes, value);
         break;
     case REPORT: arguments->report = value; break;
     }
@@ -273,7 +282,8 @@ static enum verdict parse_flag(char ***cursor, struct arguments *arguments)
 
 static enum verdict check_combination(const struct arguments *arguments)
 {
-    const bool compiles = arguments->task == TASK_COMPILE || arguments->task == TASK_BATCH;
+    const bool compiles = arguments->task == TASK_COMPILE || arguments->task == TASK_BATCH ||
+                          arguments->task == TASK_RUN_PASS;
 
     if (arguments->input_count == 0 && (compiles || arguments->task == TASK_LIST_CONSTANTS))
         return complain(BAD_USAGE, "no input file; see spvgen --help");
@@ -281,6 +291,12 @@ static enum verdict check_combination(const struct arguments *arguments)
         return complain(BAD_USAGE, "no device: name one with -d; --list-devices shows them");
     if (arguments->task == TASK_BATCH && arguments->report)
         return complain(BAD_USAGE, "--report describes one compile, so it cannot go with --batch");
+    if (arguments->passes.length > 0 &&
+        (arguments->task == TASK_BATCH || arguments->report || arguments->wants_assembly ||
+         arguments->wants_statistics || arguments->wants_pass_times ||
+         arguments->dump_after.length > 0))
+        return complain(BAD_USAGE,
+                        "--run-pass prints one text, so it goes with no other kind of output");
     return DONE;
 }
 
@@ -313,4 +329,5 @@ void release_arguments(struct arguments *arguments)
     free(arguments->constants.items);
     buffer_free(&arguments->options);
     buffer_free(&arguments->dump_after);
+    buffer_free(&arguments->passes);
 }

@@ -8,6 +8,7 @@
 enum task {
     TASK_COMPILE,
     TASK_BATCH,
+    TASK_RUN_PASS,
     TASK_HELP,
     TASK_VERSION,
     TASK_LIST_DEVICES,
@@ -20,7 +21,7 @@ struct arguments {
     const char **inputs;
     size_t input_count;
     const char *device, *output, *report; /* null if not given */
-    struct buffer options, dump_after;
+    struct buffer options, dump_after, passes;
     struct constants constants;
     struct cache cache;
     uint64_t thread_count, memory_limit_bytes;

@@ -80,3 +80,12 @@ enum verdict list_constants(const struct inputs *inputs, spvgen_result **result)
     const spvgen_status status = spvgen_query_constants(&request, result);
     return report_status(inputs, status, spvgen_result_log(*result));
 }
+
+enum verdict run_passes(const struct inputs *inputs, spvgen_request request, const char *passes,
+                        spvgen_result **result)
+{
+    request.modules = inputs->modules;
+    request.module_count = inputs->count;
+    const spvgen_status status = spvgen_run_pass(&request, passes, result);
+    return report_status(inputs, status, spvgen_result_log(*result));
+}

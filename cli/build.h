@@ -21,4 +21,8 @@ void release_product(struct product *product);
 /* Lists the specialization constants and prints the diagnostics. */
 enum verdict list_constants(const struct inputs *inputs, spvgen_result **result);
 
+/* Runs the passes on the inputs' text and prints the diagnostics. */
+enum verdict run_passes(const struct inputs *inputs, spvgen_request request, const char *passes,
+                        spvgen_result **result);
+
 #endif

@@ -95,7 +95,7 @@ static enum verdict refuse_source(const char *path, const struct file *file)
     return BUILD_FAILED;
 }
 
-enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t count)
+enum verdict read_inputs(struct inputs *inputs, const char *const *paths, size_t count)
 {
     enum verdict verdict = DONE;
 
@@ -109,12 +109,20 @@ enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t
         struct file *file = &inputs->files[i];
 
         verdict = read_file(paths[i], file);
-        if (verdict == DONE)
-            verdict = refuse_source(paths[i], file);
+
         /* build.c names a single module itself, so that its cached log holds no path. */
         inputs->modules[i] =
             (spvgen_module){file->bytes, file->size_bytes, count > 1 ? paths[i] : NULL};
     }
+    return verdict;
+}
+
+enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t count)
+{
+    enum verdict verdict = read_inputs(inputs, paths, count);
+
+    for (size_t i = 0; i < count && verdict == DONE; i++)
+        verdict = refuse_source(paths[i], &inputs->files[i]);
     return verdict;
 }
 

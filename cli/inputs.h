@@ -12,7 +12,8 @@ struct inputs {
     size_t count;
 };
 
-/* Assembly text is refused with the command that turns it into a module. */
+enum verdict read_inputs(struct inputs *inputs, const char *const *paths, size_t count);
+/* The same, but assembly text is refused with the command that turns it into a module. */
 enum verdict load_inputs(struct inputs *inputs, const char *const *paths, size_t count);
 void release_inputs(struct inputs *inputs);
 

@@ -202,11 +202,33 @@ static enum verdict show_constants(const struct arguments *arguments)
     return verdict;
 }
 
+static enum verdict transform_text(const struct arguments *arguments)
+{
+    const char *output = arguments->output ? arguments->output : "-";
+    struct inputs inputs;
+    spvgen_result *result = NULL;
+    enum verdict verdict = read_inputs(&inputs, arguments->inputs, arguments->input_count);
+
+    if (verdict == DONE)
+        verdict = protect_inputs(&inputs, output);
+    if (verdict == DONE)
+        verdict = run_passes(&inputs, make_request(arguments), arguments->passes.bytes, &result);
+    if (verdict == DONE) {
+        const char *text = spvgen_result_dump(result, 0)->text;
+
+        verdict = write_file(output, text, strlen(text));
+    }
+    spvgen_result_free(result);
+    release_inputs(&inputs);
+    return verdict;
+}
+
 static enum verdict run_task(const struct arguments *arguments)
 {
     switch (arguments->task) {
     case TASK_COMPILE: return compile_together(arguments);
     case TASK_BATCH: return compile_each(arguments);
+    case TASK_RUN_PASS: return transform_text(arguments);
     case TASK_LIST_CONSTANTS: return show_constants(arguments);
     case TASK_HELP: print_help(); break;
     case TASK_VERSION: printf("spvgen %s\nbuild %s\n", spvgen_version(), spvgen_build_id()); break;

@@ -83,13 +83,15 @@ static mir_value parse_value(struct reader *reader)
         parser_fail(parser, "an operand");
     const struct token token = parser_take(parser);
     const struct name *known = parser_find(&reader->values, token);
-    struct mir_value_info info = mir_usual_value(zone);
+    struct mir_value_info info = known ? reader->func->values.items[known->index] : mir_usual_value(zone);
 
-    if (known)
-        return known->index;
     if (parser_accept(parser, "(")) {
         parse_settings(parser, mir_value_settings, &info);
         parser_expect(parser, ")");
+    }
+    if (known) {
+        reader->func->values.items[known->index] = info;
+        return known->index;
     }
     const mir_value value = mir_add_value(reader->func, info.class);
 

@@ -33,7 +33,7 @@ extern const struct mir_setting mir_unit_settings[], mir_zone_settings[], mir_in
 uint32_t mir_get_setting(const void *object, const struct mir_setting *setting);
 void mir_put_setting(void *object, const struct mir_setting *setting, uint32_t value);
 
-/* What a value is unless its first mention says otherwise. */
+/* What a value is unless a mention of it says otherwise. */
 static inline struct mir_value_info mir_usual_value(enum mir_zone zone)
 {
     const uint8_t size = zone < MIR_ZONE_UNIFORM ? 1 : DWORD_BYTES;

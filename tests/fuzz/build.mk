@@ -1,5 +1,5 @@
 # libFuzzer targets, built with clang under ASan and UBSan in a folder of their own.
-FUZZ_TARGETS := spirv ir_text options container cache_entry zebin
+FUZZ_TARGETS := spirv ir_text mir_text options container cache_entry zebin
 FUZZ_PROGRAMS := $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
 FUZZ_CFLAGS := -DSANITIZED -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-coverage=trace-cmp
@@ -41,5 +41,5 @@ fuzz-coverage: fuzz-seeds
 coverage: fuzz-seeds
 	@rm -rf $(BUILD)/coverage/profiles
 	@LLVM_PROFILE_FILE='$(abspath $(BUILD))/coverage/profiles/test-%m.raw' $(COVERED_MAKE) \
-		$(addprefix $(BUILD)/coverage/fuzz-,spirv ir_text options) check-instrumented check-limits
+		$(addprefix $(BUILD)/coverage/fuzz-,spirv ir_text mir_text options) check-instrumented check-limits
 	@tests/fuzz/coverage all
