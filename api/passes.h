@@ -43,7 +43,9 @@ enum pass_flag {
     X(SPLIT_INT64, "64-bit integers are pairs of words")             \
     X(MACHINE_READY, "the unit is machine-ready")                    \
     X(UNIFORMITY, "uniform values are known")                        \
+    X(BOUND, "arguments have their numbers and slots")               \
     X(MIR_SSA, "the code is MIR in SSA form")                        \
+    X(INTERFACE, "the kernel's interface is settled")                \
     X(WIDTH, "the SIMD width is chosen")                             \
     X(ASSIGNED, "registers are assigned")                            \
     X(MIR_COPIES, "the code is MIR with copies for phis")            \

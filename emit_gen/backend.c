@@ -67,10 +67,22 @@ void backend_analyse_uniformity(struct context *ctx, struct backend *backend)
         unit->shapes[i] = ir_analyse_uniformity(ctx, unit->ir->funcs[i]);
 }
 
+void backend_bind(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    gen_bind(&backend->unit);
+}
+
 void backend_select(struct context *ctx, struct backend *backend)
 {
     (void)ctx;
     gen_select(&backend->unit);
+}
+
+void backend_settle_interface(struct context *ctx, struct backend *backend)
+{
+    (void)ctx;
+    gen_settle_interface(&backend->unit);
 }
 
 void backend_choose_width(struct context *ctx, struct backend *backend)

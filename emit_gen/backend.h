@@ -16,7 +16,9 @@ struct backend *backend_begin_module(struct context *ctx, struct ir_module *modu
 void backend_begin_unit(struct context *ctx, struct backend *backend, const struct ir_unit *unit);
 
 void backend_analyse_uniformity(struct context *ctx, struct backend *backend);
+void backend_bind(struct context *ctx, struct backend *backend);
 void backend_select(struct context *ctx, struct backend *backend);
+void backend_settle_interface(struct context *ctx, struct backend *backend);
 void backend_choose_width(struct context *ctx, struct backend *backend);
 /* The unit's MIR, for the passes that need nothing else; null before selection and once lowered. */
 struct mir_unit *backend_mir(struct backend *backend);

@@ -28,12 +28,13 @@ struct gen_unit {
     const struct ir_unit *ir;
     const struct gen_symbols *symbols;
     struct ir_shape **shapes; /* per function */
+    uint32_t *func_indices;   /* per function of the module; null if the unit makes no call */
     struct mir_unit mir;
 
     struct zebin_kernel kernel; /* for external functions, what any caller's payload starts with */
     uint32_t first_explicit_argument;
     uint32_t surface_count, sampler_count;
-    bool has_images;
+    uint32_t first_implicit_input; /* an enum mir_fixed */
     struct gen_payload payload;
 
     uint32_t overflow_bytes;
@@ -42,7 +43,7 @@ struct gen_unit {
     struct gen_stack variable_stack, spill_stack;
     bool has_global_variables; /* the private ones are in global memory, not in scratch */
     uint32_t written_memories; /* enum gen_memory */
-    bool uses_floats, uses_sub_groups, addresses_scratch;
+    bool uses_floats, uses_sub_groups;
     bool calls_unknown_code; /* indirectly, or in another module */
     bool is_recursive;
     bool is_reordered, is_rematerialised; /* what has been tried against register pressure */
@@ -63,7 +64,9 @@ static inline uint32_t gen_spill_frame_bytes(const struct mir_unit *unit,
     return DWORD_BYTES * func->spill_dwords + func->uniform_bytes / unit->layout.width;
 }
 
-/* interface.c: what the driver passes. */
+/* interface/: what the driver passes. */
+
+enum { GEN_LOCAL_ID_DIMENSIONS = 3 };
 
 /* Whether images arrive as offsets of their states. Samplers always stay in their table, since the
  * OpenCL driver fills in no bindless ones. */
@@ -72,26 +75,39 @@ static inline bool gen_is_bindless(const struct gen_unit *unit)
     return unit->ctx->options.bindless && unit->ctx->target->family->prefers_bindless;
 }
 
-/* Lists the kernel's arguments, all unused so far. */
-void gen_begin_interface(struct gen_unit *unit);
-/* Returns the enum mir_fixed of an implicit argument, adding it if need be. `index` is that of the
- * explicit argument that it describes, or 0. */
-uint32_t gen_implicit_argument(struct gen_unit *unit, enum zebin_argument_kind kind,
+void gen_bind(struct gen_unit *unit);
+
+/* For selection, these return an enum mir_fixed. The `index` of an implicit argument is that of the
+ * explicit one that it describes, or 0. */
+uint32_t gen_implicit_argument(const struct gen_unit *unit, enum zebin_argument_kind kind,
                                uint32_t index);
-uint32_t gen_explicit_argument(struct gen_unit *unit, uint32_t index);
-void gen_request_local_id(struct gen_unit *unit, uint32_t dimension);
-/* Returns the binding table entry of a buffer or an image, or the index of a sampler. */
-uint32_t gen_argument_slot(struct gen_unit *unit, uint32_t index);
+
+static inline uint32_t gen_explicit_argument(const struct gen_unit *unit, uint32_t index)
+{
+    return MIR_FIXED_ARGUMENT + unit->first_explicit_argument + index;
+}
+
+/* The binding table entry of a buffer or an image, or the index of a sampler. */
+static inline uint32_t gen_argument_slot(const struct gen_unit *unit, uint32_t index)
+{
+    return unit->kernel.arguments.items[unit->first_explicit_argument + index].slot;
+}
+
+/* One that is not bound yet has the next free slot. */
+struct zebin_inline_sampler gen_inline_sampler(const struct gen_unit *unit, uint64_t bits);
+
+void gen_settle_interface(struct gen_unit *unit);
 /* Lays out the payload for one width, and fills in mir.inputs. */
 void gen_place_inputs(struct gen_unit *unit, uint32_t width);
 
-/* select/select.c: needs the shapes and the interface. */
+/* select/: needs the shapes and the bindings. */
 void gen_select(struct gen_unit *unit);
 
-/* frames.c: once spills are known, places them and the private variables, with their stacks. */
+/* interface/frames.c: once spills are known, places them and the private variables, with their
+ * stacks. */
 void gen_lay_out_frames(struct gen_unit *unit);
 
-/* lower.c: these fill in an empty section: with the kernel and all that it calls, or with one
+/* lower/: these fill in an empty section: with the kernel and all that it calls, or with one
  * external function. */
 void gen_lower_kernel(const struct gen_unit *unit, struct gen_code *code);
 void gen_lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code);

@@ -127,8 +127,6 @@ void select_atomic(struct selector *selector, ir_value value)
         fail(selector->ctx, FAILURE_UNSUPPORTED,
              "%s has no such %u-bit atomic operation on %s memory", selector->ctx->target->name,
              8U * message->element_bytes, message->space == GEN_SPACE_SLM ? "local" : "global");
-    note_write(selector, message);
-    selector->unit->kernel.has_global_atomics |= message->space != GEN_SPACE_SLM;
     selected.result_count = message->wants_result;
     if (is_counter(selector, inst)) {
         select_counter(selector, value, selected);

@@ -43,7 +43,6 @@ static struct mir_operand block_address(struct selector *selector, struct gen_me
     const struct mir_operand low = from_first_lane(selector, use_half(selector, address, 0));
 
     if (message->space == GEN_SPACE_A64) {
-        selector->unit->kernel.has_indirect_access = true;
         emit_pack(selector, payload, low,
                   from_first_lane(selector, use_half(selector, address, 1)));
     } else {
@@ -113,7 +112,6 @@ void select_block_access(struct selector *selector, ir_value value)
                                    .scales_with_width = true};
     struct gen_message *message = &selected.message;
 
-    selector->unit->uses_sub_groups = true;
     message->is_block = true;
     message->is_unaligned = false;
     message->element_bytes = DWORD_BYTES;
@@ -128,6 +126,5 @@ void select_block_access(struct selector *selector, ir_value value)
     operands[0] = block_address(selector, message, ir_args(selector->source, value).items[0]);
     operands[1] = block_data(selector, value);
     selected.data_count = 1;
-    note_write(selector, message);
     emit_message(selector, selected, operands, COUNT_OF(operands), MIR_ORDERED);
 }

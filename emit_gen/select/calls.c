@@ -1,75 +1,5 @@
 /* Selects calls, and the entries and returns of called functions (docs/architecture.md). */
-#include "emit_gen/lower/sequences.h"
 #include "emit_gen/select/selector.h"
-
-enum { MAX_SUBROUTINE_DEPTH = 12 };
-
-static uint32_t overflow_bytes(uint32_t word_count)
-{
-    return DWORD_BYTES * (max_u32(word_count, MIR_CALL_SLOTS) - MIR_CALL_SLOTS);
-}
-
-/* One stack call makes all of the unit's calls follow that ABI. So does a long chain of
- * subroutines, each of which would hold uniform registers. */
-void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices)
-{
-    const struct ir_unit *ir = unit->ir;
-
-    uint32_t *depths = arena_array(&unit->ctx->scratch, uint32_t, ir->func_count);
-
-    unit->mir.uses_stack = !ir->kernel;
-    for (uint32_t i = 0; i < ir->func_count; i++) {
-        const struct ir_func *func = ir->funcs[i];
-
-        unit->mir.uses_stack |= !func->kernel && func->flags & IR_FUNC_STACK_CALL;
-        unit->overflow_bytes = max_u32(
-            unit->overflow_bytes, overflow_bytes(max_u32(func->param_count, func->result_count)));
-        for (ir_block_id id = 0; id < func->blocks.count; id++) {
-            const index_vector *insts = &ir_block(func, id)->insts;
-
-            for (uint32_t k = 0; k < insts->count; k++) {
-                const struct ir_inst *inst = ir_inst(func, insts->items[k]);
-                const bool is_direct = inst->op == IR_CALL;
-
-                if (inst->op == IR_CALL_INDIRECT ||
-                    (is_direct && unit_indices[inst->imm.ref.index] == IR_NO_INDEX))
-                    unit->calls_unknown_code = true;
-                else if (is_direct && unit_indices[inst->imm.ref.index] >= i)
-                    unit->is_recursive = true;
-                else if (is_direct)
-                    depths[i] = max_u32(depths[i], depths[unit_indices[inst->imm.ref.index]] + 1);
-            }
-        }
-    }
-    unit->mir.uses_stack |= unit->calls_unknown_code || unit->is_recursive ||
-                            depths[ir->func_count - 1] > MAX_SUBROUTINE_DEPTH;
-    unit->mir.shares_abi = !ir->kernel || unit->calls_unknown_code;
-    if (unit->mir.shares_abi)
-        unit->overflow_bytes = GEN_ABI_OVERFLOW_BYTES;
-}
-
-/* A thread that is stopped says why, and tells its group (stops.c). */
-void prepare_for_reports(struct gen_unit *unit)
-{
-    unit->printf_buffer = gen_implicit_argument(unit, ZEBIN_PRINTF_BUFFER, 0);
-    unit->assert_buffer = gen_implicit_argument(unit, ZEBIN_ASSERT_BUFFER, 0);
-    unit->written_memories |=
-        GEN_MEMORY_GLOBAL | (unit->ir->kernel->slm_mailbox ? GEN_MEMORY_SLM : 0);
-    unit->kernel.has_stateless_writes = true;
-}
-
-/* It may come from another module, so it may do anything: wait at a barrier, too. */
-void allow_for_unknown_code(struct gen_unit *unit)
-{
-    bool has_slm = unit->kernel.slm_bytes != 0;
-
-    for (uint32_t i = 0; i < unit->kernel.arguments.count; i++)
-        has_slm |= unit->kernel.arguments.items[i].kind == ZEBIN_LOCAL_POINTER;
-    unit->written_memories |= GEN_MEMORY_GLOBAL | (has_slm ? GEN_MEMORY_SLM : 0);
-    unit->uses_floats = true;
-    unit->kernel.has_stateless_writes = unit->kernel.has_indirect_access = true;
-    unit->kernel.has_barrier = true;
-}
 
 static uint32_t overflow_address(struct selector *selector, uint32_t index)
 {
@@ -160,7 +90,7 @@ void select_call(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
     const uint32_t callee =
-        inst->op == IR_CALL ? selector->unit_indices[inst->imm.ref.index] : MIR_INDIRECT;
+        inst->op == IR_CALL ? selector->unit->func_indices[inst->imm.ref.index] : MIR_INDIRECT;
     const uint32_t asked_count = asked_result_count(selector, value);
     const uint32_t def_count = min_u32(asked_count, MIR_CALL_SLOTS);
     struct ir_args args = ir_args(selector->source, value);

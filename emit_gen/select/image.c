@@ -1,6 +1,5 @@
 /* Selects image reads, writes and queries. Each image and sampler has a fixed slot, so it must be
  * known which one an instruction uses. */
-#include "emit_gen/lower/sequences.h"
 #include "emit_gen/select/selector.h"
 
 enum { CHANNELS = 4, MAX_COORDINATES = 3 };
@@ -46,34 +45,12 @@ static struct mir_operand fact(struct selector *selector, enum zebin_argument_ki
     return fixed_register(GEN_D, gen_implicit_argument(selector->unit, kind, argument), 0);
 }
 
-static struct zebin_inline_sampler constant_sampler(struct gen_unit *unit, uint64_t bits)
-{
-    const struct zebin_inline_sampler wanted = {
-        .slot = unit->sampler_count,
-        .addressing =
-            (enum zebin_addressing)min_u32(bits & IR_SAMPLER_ADDRESSING_MASK, ZEBIN_MIRROR),
-        .is_linear = bits & IR_SAMPLER_LINEAR,
-        .is_normalised = bits & IR_SAMPLER_NORMALISED};
-
-    for (uint32_t i = 0; i < unit->kernel.inline_samplers.count; i++) {
-        const struct zebin_inline_sampler known = unit->kernel.inline_samplers.items[i];
-
-        if (known.addressing == wanted.addressing && known.is_linear == wanted.is_linear &&
-            known.is_normalised == wanted.is_normalised)
-            return known;
-    }
-    if (++unit->sampler_count > GEN_MAX_SAMPLERS)
-        fail(unit->ctx, FAILURE_LIMIT, "the kernel uses more than %u samplers", GEN_MAX_SAMPLERS);
-    vector_push(&unit->ctx->module, &unit->kernel.inline_samplers, wanted);
-    return wanted;
-}
-
 static struct sampler find_sampler(struct selector *selector, ir_value value)
 {
     const struct ir_inst *inst = inst_of(selector, value);
 
     if (inst->op == IR_CONST)
-        return (struct sampler){true, constant_sampler(selector->unit, inst->imm.bits), 0};
+        return (struct sampler){true, gen_inline_sampler(selector->unit, inst->imm.bits), 0};
     const uint32_t argument = argument_index(selector, value, IR_ARG_SAMPLER);
 
     return (struct sampler){.state.slot = gen_argument_slot(selector->unit, argument),
@@ -424,8 +401,7 @@ void select_image(struct selector *selector, ir_value value)
 
     for (uint32_t i = 0; i < access.image.coordinates; i++)
         coordinates[i] = given_coordinate(&access, i);
-    if (op == IR_IMAGE_WRITE)
-        selector->unit->written_memories |= GEN_MEMORY_IMAGE;
+
     if (op == IR_IMAGE_READ && !access.image.has_integers && !access.image.block_bytes)
         emit_flushed_read(&access, kind, coordinates, texels);
     else

@@ -159,20 +159,11 @@ struct mir_operand lane_address(struct selector *selector, struct mir_message *s
     selected->address_count = 1;
     if (message->space == GEN_SPACE_SCRATCH)
         return private_address(selector, message, address);
-    if (message->space == GEN_SPACE_A64) {
-        selector->unit->kernel.has_indirect_access = true;
-        selected->has_scattered_high_bits =
-            target_needs(selector->ctx->target, WA_A64_SHARED_HIGH_BITS) &&
-            message->access != GEN_ATOMIC && !has_uniform_high_bits(selector, address);
-    }
+    selected->has_scattered_high_bits =
+        message->space == GEN_SPACE_A64 &&
+        target_needs(selector->ctx->target, WA_A64_SHARED_HIGH_BITS) &&
+        message->access != GEN_ATOMIC && !has_uniform_high_bits(selector, address);
     return use_lanes(selector, take_offset(selector, message, address));
-}
-
-void note_write(struct selector *selector, const struct gen_message *message)
-{
-    selector->unit->written_memories |=
-        message->space == GEN_SPACE_SLM ? GEN_MEMORY_SLM : GEN_MEMORY_GLOBAL;
-    selector->unit->kernel.has_stateless_writes |= message->space == GEN_SPACE_A64;
 }
 
 uint32_t load_flags(const struct ir_inst *inst)
@@ -226,7 +217,6 @@ static void select_store(struct selector *selector, ir_value value)
     operands[0] = lane_address(selector, &selected, args.items[0]);
     for (uint32_t i = 1; i < args.count; i++)
         operands[i] = use_stored(selector, args.items[i]);
-    note_write(selector, &selected.message);
     emit_message(selector, selected, operands, args.count, MIR_ORDERED);
 }
 
@@ -264,8 +254,6 @@ void select_synchronisation(struct selector *selector, ir_value value)
                            .flags = MIR_ORDERED,
                            .detail = sync.order == IR_ORDER_PROGRAM ? 0 : memories},
          NULL, 0);
-    if (inst->op == IR_BARRIER) {
-        selector->unit->kernel.has_barrier = true;
+    if (inst->op == IR_BARRIER)
         emit(selector, (struct mir_inst){.op = MIR_BARRIER, .flags = MIR_ORDERED}, NULL, 0);
-    }
 }

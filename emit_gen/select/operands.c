@@ -29,7 +29,7 @@ static uint32_t component_count(const struct selector *selector, const struct ir
     case IR_BLOCK_LOAD: return tuple->imm.access.count;
     case IR_CALL_INDIRECT: return (uint32_t)tuple->imm.bits;
     case IR_CALL: {
-        const uint32_t index = selector->unit_indices[tuple->imm.ref.index];
+        const uint32_t index = selector->unit->func_indices[tuple->imm.ref.index];
 
         /* The module's own copy may have 64-bit results still. */
         return index != IR_NO_INDEX

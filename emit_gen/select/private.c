@@ -35,18 +35,10 @@ uint32_t place_slots(struct selector *selector, uint32_t address)
     return address;
 }
 
-/* Whether they fit in scratch is known only with the spills, when the payload is settled. */
-void ask_for_private_buffer(struct gen_unit *unit)
-{
-    if (unit->mir.uses_stack || unit->mir.private_bytes > GEN_FEW_VARIABLE_BYTES)
-        unit->private_base = gen_implicit_argument(unit, ZEBIN_PRIVATE_BASE, 0);
-}
-
-static struct mir_operand lane_offsets(struct selector *selector)
+static struct mir_operand lane_offsets(void)
 {
     struct mir_operand operand = fixed_register(GEN_UD, MIR_FIXED_LANE_OFFSETS, 0);
 
-    selector->unit->addresses_scratch = true;
     operand.flags = MIR_PACKED;
     return operand;
 }
@@ -55,7 +47,7 @@ static struct mir_operand constant_scratch_address(struct selector *selector, ui
 {
     const struct mir_operand dst = new_value(selector, GEN_UD, true);
 
-    emit_binary(selector, GEN_ADD, dst, lane_offsets(selector),
+    emit_binary(selector, GEN_ADD, dst, lane_offsets(),
                 times_width(GEN_UD, address & ~3U, address & 3));
     return dst;
 }
@@ -64,7 +56,7 @@ static struct mir_operand scratch_address(struct selector *selector, ir_value ad
                                           bool is_aligned)
 {
     struct mir_operand logical = typed(use(selector, address), GEN_UD),
-                       base = lane_offsets(selector);
+                       base = lane_offsets();
 
     if (logical.kind == MIR_IMMEDIATE)
         return constant_scratch_address(selector, logical.value);

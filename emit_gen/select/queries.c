@@ -9,11 +9,10 @@ static uint32_t constant_operand(const struct selector *selector, const struct i
     return (uint32_t)inst_of(selector, query->args[0])->imm.bits;
 }
 
-static struct mir_operand local_id(struct selector *selector, uint32_t dimension)
+static struct mir_operand local_id(uint32_t dimension)
 {
     struct mir_operand operand = fixed_register(GEN_UW, MIR_FIXED_LOCAL_ID + dimension, 0);
 
-    gen_request_local_id(selector->unit, dimension);
     operand.flags = MIR_PACKED;
     return operand;
 }
@@ -39,9 +38,8 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
            index < COUNT_OF(group_id_bytes) || inst->imm.bits == IR_QUERY_BUFFER_OFFSET);
     switch (inst->imm.bits) {
     case IR_QUERY_SUB_GROUP_LOCAL_ID: return false;
-    case IR_QUERY_LOCAL_ID: *operand = local_id(selector, index); break;
+    case IR_QUERY_LOCAL_ID: *operand = local_id(index); break;
     case IR_QUERY_EVEN_LANE_X:
-        gen_request_local_id(selector->unit, 0);
         *operand = fixed_register(GEN_UW, MIR_FIXED_LOCAL_ID, DWORD_BYTES * index);
         break;
     case IR_QUERY_GROUP_ID:
@@ -50,13 +48,8 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
     case IR_QUERY_THREAD_INDEX:
         *operand = fixed_register(GEN_UD, MIR_FIXED_R0, GEN_THREAD_INDEX_BYTE);
         break;
-    case IR_QUERY_SUB_GROUP_MAX_SIZE:
-        selector->unit->kernel.needs_linear_order = true;
-        selector->unit->uses_sub_groups = true;
-        *operand = times_width(GEN_UD, 1, 0);
-        break;
+    case IR_QUERY_SUB_GROUP_MAX_SIZE: *operand = times_width(GEN_UD, 1, 0); break;
     case IR_QUERY_BUFFER_OFFSET:
-        gen_argument_slot(selector->unit, index);
         *operand = fixed_register(
             GEN_UD, gen_implicit_argument(selector->unit, ZEBIN_BUFFER_OFFSET, index), 0);
         break;
@@ -82,10 +75,8 @@ void select_query(struct selector *selector, ir_value value)
 {
     struct mir_operand source;
 
-    if (!find_query_register(selector, value, &source)) {
+    if (!find_query_register(selector, value, &source))
         source = lane_numbers(selector);
-        selector->unit->uses_sub_groups = true;
-    }
     emit_unary(selector, GEN_MOV, typed(own(selector, value), GEN_UD), source);
 }
 

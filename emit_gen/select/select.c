@@ -250,8 +250,7 @@ static void count_uses(struct selector *selector)
     }
 }
 
-static void select_function(struct gen_unit *unit, uint32_t index, const uint32_t *unit_indices,
-                            uint32_t *static_end)
+static void select_function(struct gen_unit *unit, uint32_t index, uint32_t *static_end)
 {
     struct context *ctx = unit->ctx;
     const struct ir_func *source = unit->ir->funcs[index];
@@ -275,14 +274,12 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
     selector->source = source;
     selector->shape = func->shape;
     selector->func = func;
-    selector->unit_indices = unit_indices;
+
     selector->values = arena_array(&ctx->scratch, struct selected_value, source->insts.count);
     selector->entering_constants =
         arena_array(&ctx->scratch, struct constant_pool *, func->block_count);
     selector->has_frame = unit->mir.uses_stack && !source->kernel;
 
-    for (enum ir_type type = IR_F16; type <= IR_F64; type++)
-        unit->uses_floats |= ir_func_has_type(source, type);
     count_uses(selector);
     func->private_end = place_slots(selector, selector->has_frame ? 0 : *static_end);
     if (!selector->has_frame)
@@ -295,36 +292,16 @@ static void select_function(struct gen_unit *unit, uint32_t index, const uint32_
 void gen_select(struct gen_unit *unit)
 {
     struct context *ctx = unit->ctx;
-    const struct ir_unit *ir = unit->ir;
     struct mir_unit *mir = &unit->mir;
-    const uint32_t id_count =
-        ir->func_count > 1 || ir_func_has_op(ir->funcs[0], IR_CALL) ? ir->module->funcs.count : 0;
-    uint32_t *unit_indices = arena_raw_array(&ctx->scratch, uint32_t, id_count);
-
-    memset(unit_indices, 0xff, id_count * sizeof *unit_indices);
-    for (uint32_t i = 0; id_count && i < ir->func_count; i++)
-        unit_indices[ir->ids[i]] = i;
-    mir->funcs = arena_raw_array(&ctx->kernel, struct mir_func, ir->func_count);
-    mir->func_count = ir->func_count;
-    mir->has_kernel = ir->kernel != NULL;
-    survey_calls(unit, unit_indices);
-    gen_begin_interface(unit);
-
     uint32_t static_end = GEN_OVERFLOW_ADDRESS + unit->overflow_bytes;
-    for (uint32_t i = 0; i < ir->func_count; i++) {
+
+    mir->func_count = unit->ir->func_count;
+    mir->funcs = arena_raw_array(&ctx->kernel, struct mir_func, mir->func_count);
+    for (uint32_t i = 0; i < mir->func_count; i++) {
         const struct arena_mark mark = arena_save(&ctx->scratch);
 
-        select_function(unit, i, unit_indices, &static_end);
+        select_function(unit, i, &static_end);
         arena_restore(&ctx->scratch, mark);
     }
-    /* A generic pointer may be tested for private memory in a kernel that has none. */
-    if (static_end > GEN_OVERFLOW_ADDRESS || unit->addresses_scratch)
-        mir->private_bytes = static_end;
-    ask_for_private_buffer(unit);
-    if (mir->has_kernel && gen_checks_stack(unit))
-        prepare_for_reports(unit);
-    if (unit->calls_unknown_code)
-        allow_for_unknown_code(unit);
-    mir->fixed_count = MIR_FIXED_ARGUMENT + unit->kernel.arguments.count;
-    mir->inputs = arena_array(&ctx->kernel, struct mir_input, mir->fixed_count);
+    mir->private_bytes = static_end > GEN_OVERFLOW_ADDRESS ? static_end : 0;
 }

@@ -44,7 +44,6 @@ struct selector {
     const struct ir_func *source;
     const struct ir_shape *shape;
     struct mir_func *func;
-    const uint32_t *unit_indices; /* per function of the module */
 
     struct selected_value *values;
     index_vector results;     /* the mir_value of each component of a tuple, or 0 */
@@ -245,7 +244,7 @@ ir_value take_offset(const struct selector *selector, struct gen_message *messag
                      ir_value address);
 struct mir_operand lane_address(struct selector *selector, struct mir_message *selected,
                                 ir_value address);
-void note_write(struct selector *selector, const struct gen_message *message);
+
 /* Of enum mir_inst_flag. */
 uint32_t load_flags(const struct ir_inst *inst);
 void select_memory(struct selector *selector, ir_value value);
@@ -258,7 +257,6 @@ void emit_message(struct selector *selector, struct mir_message message,
 
 /* select_private.c */
 
-void ask_for_private_buffer(struct gen_unit *unit);
 /* Only the slots that are used take room. Returns the address after them. */
 uint32_t place_slots(struct selector *selector, uint32_t address);
 struct mir_operand private_address(struct selector *selector, const struct gen_message *message,
@@ -280,11 +278,6 @@ void select_sub_group(struct selector *selector, ir_value value);
 
 /* select_calls.c */
 
-/* Chooses how the unit's calls are made, before any is selected. */
-void survey_calls(struct gen_unit *unit, const uint32_t *unit_indices);
-/* Assumes the worst of the code that the unit calls but cannot see. */
-void prepare_for_reports(struct gen_unit *unit);
-void allow_for_unknown_code(struct gen_unit *unit);
 void select_entry(struct selector *selector);
 void select_call(struct selector *selector, ir_value value);
 void select_return(struct selector *selector, ir_value value);

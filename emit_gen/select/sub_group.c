@@ -159,7 +159,6 @@ void select_sub_group(struct selector *selector, ir_value value)
 {
     const enum ir_op op = inst_of(selector, value)->op;
 
-    selector->unit->uses_sub_groups = true;
     if (op == IR_BALLOT)
         select_ballot(selector, value);
     else if (op == IR_SHUFFLE)

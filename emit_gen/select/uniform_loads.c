@@ -144,7 +144,6 @@ struct mir_operand uniform_address(struct selector *selector, struct gen_message
     const struct gen_message_layout layout = gen_lay_out_message(selector->family, message);
     const uint32_t size_bytes = layout.src0_grfs * selector->family->grf_bytes;
 
-    selector->unit->kernel.has_indirect_access |= message->space == GEN_SPACE_A64;
     const ir_value whole = address;
 
     address = take_offset(selector, message, address);

@@ -41,6 +41,10 @@ enum zebin_argument_kind {
 #undef X
 };
 
+#define X(...) +1
+enum { ZEBIN_ARGUMENT_KIND_COUNT = 0 ZEBIN_ARGUMENT_KINDS(X) };
+#undef X
+
 enum zebin_image_type {
     ZEBIN_IMAGE_1D,
     ZEBIN_IMAGE_1D_ARRAY,

@@ -3,7 +3,7 @@
 #include "ir/machine/text.h"
 #include "ir/text/parser.h"
 
-enum { MOST_ARGUMENTS = 4096, MOST_OFFSET_BYTES = 1 << 14 };
+enum { MOST_ARGUMENTS = 1 << 17, MOST_OFFSET_BYTES = 1 << 14 };
 
 struct reader {
     struct parser parser;

@@ -22,7 +22,9 @@ struct gen_unit *selected_unit(struct context *ctx, const char *text)
     unit->shapes = arena_array(&ctx->module, struct ir_shape *, ir->func_count);
     for (uint32_t i = 0; i < ir->func_count; i++)
         unit->shapes[i] = ir_analyse_uniformity(ctx, ir->funcs[i]);
+    gen_bind(unit);
     gen_select(unit);
+    gen_settle_interface(unit);
     regalloc_analyse(ctx, &unit->mir);
     assert_int_not_equal(choose_width(unit, width_of_stack_calls(ctx, module)).fit,
                          REGALLOC_CROWDED);
