@@ -3,7 +3,15 @@
  * SSA makes this greedy walk enough: a value has one definition, so it may change slots or wait in
  * memory with nothing to rename, and only the edges need mending afterwards. When no slot is free,
  * the value needed last gives up its own. Every move runs under the lane mask, so lanes that are
- * waiting elsewhere keep what they have in the same slots and scratch. */
+ * waiting elsewhere keep what they have in the same slots and scratch.
+ *
+ *     v2 = add v0, 1         v2#1 = add v0#0, 1
+ *     v3 = mul v2, v2        v0#memory = move v0#0
+ *     v4 = add v3, v2   =>   v3#0 = mul v2#1, v2#1
+ *     v5 = add v4, v0        v4#0 = add v3#0!, v2#1!
+ *                            v0#1 = move v0#memory
+ *                            v5#0 = add v4#0!, v0#1!
+ */
 #include "regalloc/slots.h"
 
 static void place_uses(struct allocator *allocator, const struct mir_inst *inst)

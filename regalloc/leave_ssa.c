@@ -1,7 +1,13 @@
 /* Orders the copies that happen at once on an edge, before a call and before a return.
  *
  * No edge is critical, so an edge's copies go at the end of a block with no other successor, and
- * only the lanes that take the edge make them. */
+ * only the lanes that take the edge make them.
+ *
+ *     b1: v3#0 = phi v1#0, v5#2        b2: v4#1 = move v3#0
+ *         v4#1 = phi v2#1, v3#0   =>       v3#0 = move v5#2
+ *         ...                              jump to b1
+ *     b2: jump to b1
+ */
 #include "regalloc/internal.h"
 
 enum { NOWHERE = 0 }; /* the location of constants and fixed registers */

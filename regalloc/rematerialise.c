@@ -1,5 +1,8 @@
 /* Finds the lane values that are cheaper to compute again than to spill: those that one instruction
- * makes of constants, inputs and uniform values. These then have to last as long as the result. */
+ * makes of constants, inputs and uniform values. These then have to last as long as the result.
+ *
+ *     v1 = xor local_id_x<1>, 5   =>   v1 = xor rematerialisable local_id_x<1>, 5
+ */
 #include "regalloc/internal.h"
 
 /* One that a loop defines may have changed by the time that it is read again. */

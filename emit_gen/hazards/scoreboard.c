@@ -3,7 +3,12 @@
  *
  * One sweep in layout order carries the pending instructions along forward branches. A loop is
  * rehearsed first, to learn what its back edges bring to its head. Whatever the real sweep brings
- * beyond that is awaited before the branch, so there is no fixed point to find. */
+ * beyond that is awaited before the branch, so there is no fixed point to find.
+ *
+ *     add (16) r9:d r7:d 4:w            add (16) r9:d r7:d 4:w
+ *     send.ugm (16) r11 r9         =>   send.ugm (16) r11 r9         {A@1,$3}
+ *     mul (16) r13:f r11:f r11:f        mul (16) r13:f r11:f r11:f   {$3.dst}
+ */
 #include "emit_gen/hazards/scoreboard.h"
 
 struct label_state {

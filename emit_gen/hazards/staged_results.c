@@ -1,5 +1,10 @@
 /* W12: marks the messages and fills whose result would land in a slot that holds a value for lanes
- * waiting elsewhere. Lowering has those arrive in staging registers, and copies them by lane. */
+ * waiting elsewhere. Lowering has those arrive in staging registers, and copies them by lane.
+ *
+ *     b0: branch ... to b1, b2        b0: branch ... to b1, b2
+ *     b1: v2#0 = send load ...   =>   b1: v2#0 = send load ... staged
+ *     b2: in v1#0                     b2: in v1#0
+ */
 #include "emit_gen/mir_passes.h"
 #include "target/target.h"
 

@@ -1,6 +1,10 @@
 /* Errata that need instructions added once registers are assigned. The ids are those of
  * docs/hardware-rules.md. Those at the end of a thread are in sequences.c, and W25 is
- * relative_calls.c. W23 needs nothing, since fdiv and pow are never selected. */
+ * relative_calls.c. W23 needs nothing, since fdiv and pow are never selected.
+ *
+ *     (~f0.0) goto (16) L2 L2   =>   (W)     csel (4) (eq)f0.0 r1:w r1:w r1:w r1:w
+ *                                    (~f0.0) goto (16) L2 L2
+ */
 #include "emit_gen/isa/operands.h"
 
 static bool needs_operand_cache_flush(const struct gen_inst *inst)

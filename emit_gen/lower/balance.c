@@ -1,5 +1,9 @@
 /* A copy or a selection runs in the integer or the float pipe, as its type says. This gives each to
- * the pipe that has less to do in its stretch of straight code. */
+ * the pipe that has less to do in its stretch of straight code.
+ *
+ *     add (16) r7:d r5:d 1:w   =>   add (16) r7:d r5:d 1:w
+ *     mov (16) r9:ud r3:ud          mov (16) r9:f r3:f
+ */
 #include "emit_gen/isa/operands.h"
 
 /* Negative when the float pipe has more to do. */

@@ -1,5 +1,11 @@
 /* Hands the copies on a branch's edges to the branch itself, which predicates them. That leaves
- * their blocks empty, and saves a goto and a join: more than a few copies cost. */
+ * their blocks empty, and saves a goto and a join: more than a few copies cost.
+ *
+ *     b0: branch ... to b1, b2        b0: branch ... to b1, b2
+ *     b2: v3#0 = move 5          =>   b2: predicated
+ *         jump to b3                      v3#0 = move 5
+ *                                         jump to b3
+ */
 #include "emit_gen/mir_passes.h"
 #include "target/target.h"
 

@@ -2,7 +2,11 @@
  * edge whose copies all vanished. Branches go straight to where the jumps lead.
  *
  * Lanes reconverge at a loop's latch. If an empty latch with several ways in were removed, each
- * would become a back edge of its own, so such a latch stays. */
+ * would become a back edge of its own, so such a latch stays.
+ *
+ *     b0: branch ... to b1, b2   =>   b0: branch ... to b1, b2>b3
+ *     b2: jump to b3                  b2: removed
+ */
 #include "emit_gen/mir_passes.h"
 
 struct coalescer {

@@ -1,4 +1,9 @@
-/* Turns allocated MIR into machine instructions, one function after another. */
+/* Turns allocated MIR into machine instructions, one function after another.
+ *
+ *     v2#1:d = add v1#0:d, 1:w                              add (16) r9:d r7:d 1:w
+ *     branch if cmp lt v2#1:d, 9:w to b1, b2   =>           cmp (16) (lt)f0.0 null r9:d 9:w
+ *                                                   (~f0.0) goto (16) L2 L2
+ */
 #include "emit_gen/lower/lowering.h"
 #include "emit_gen/lower/sequences.h"
 

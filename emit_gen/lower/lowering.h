@@ -137,7 +137,7 @@ static inline struct gen_inst *scalar2(const struct lowering *lowering, enum gen
     return inst;
 }
 
-/* lower_alu.c */
+/* alu.c */
 
 struct spread locate(const struct lowering *lowering, const struct mir_operand *operand);
 /* Dword `index` of an operand, whatever its type. */
@@ -159,7 +159,7 @@ void lower_pack(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_concatenate(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_symbol(const struct lowering *lowering, const struct mir_inst *inst);
 
-/* lower_flags.c: each returns a flag, in 16-bit halves. */
+/* flags.c: each returns a flag, in 16-bit halves. */
 
 void forget_flags(struct lowering *lowering);
 /* With `is_whole`, of 32 bits at any width. */
@@ -192,7 +192,7 @@ static inline void apply_guard(struct gen_inst *send, struct guard guard)
     send->flag = guard.flag;
 }
 
-/* lower_send.c */
+/* send.c */
 
 void prepare_scratch(struct lowering *lowering);
 void lower_synchronisation(struct lowering *lowering, const struct mir_inst *inst);
@@ -202,7 +202,7 @@ struct gen_operand read_first_lane(struct lowering *lowering, struct gen_operand
                                    uint32_t flag, uint32_t first, uint32_t count);
 void lower_send(struct lowering *lowering, const struct mir_inst *inst);
 
-/* lower_moves.c */
+/* moves.c */
 
 /* Moves a dword for each lane to or from a private address, which in a stack call counts from the
  * frame. With `guard`, for all lanes, live or not. */
@@ -211,14 +211,14 @@ void transfer_private(struct lowering *lowering, enum gen_access access, uint32_
 void lower_move(struct lowering *lowering, const struct mir_inst *inst);
 void lower_swap(const struct lowering *lowering, const struct mir_inst *inst);
 
-/* lower_sub_group.c */
+/* sub_group.c */
 
 void count_lanes(const struct lowering *lowering, uint32_t byte, uint32_t lane_count);
 void lower_ballot(struct lowering *lowering, const struct mir_inst *inst);
 void lower_shuffle(struct lowering *lowering, const struct mir_inst *inst);
 void lower_reduce(const struct lowering *lowering, const struct mir_inst *inst);
 
-/* lower_flow.c */
+/* flow.c */
 
 void begin_flow(struct lowering *lowering);
 void begin_block(struct lowering *lowering);
@@ -232,7 +232,7 @@ void emit_join(const struct lowering *lowering, uint32_t label);
 /* Sets the JIPs of the function whose code starts at instruction `first`. */
 void link_joins(const struct lowering *lowering, uint32_t first, uint32_t first_label);
 
-/* lower_calls.c */
+/* calls.c */
 
 void lower_prologue(struct lowering *lowering);
 void lower_call(struct lowering *lowering, const struct mir_inst *inst);

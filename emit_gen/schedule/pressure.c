@@ -1,7 +1,14 @@
 /* Reorders crowded blocks to need fewer registers, so that a kernel need not narrow or spill.
  *
  * Nothing is computed before something needs it, the deepest operand first. But what frees as many
- * registers as it takes runs as soon as it can, which lets chains that share inputs keep pace. */
+ * registers as it takes runs as soon as it can, which lets chains that share inputs keep pace.
+ *
+ *     v1 = xor v0, 1         v1 = xor v0, 1
+ *     v2 = xor v0, 2         v2 = xor v0, 2
+ *     v3 = xor v0, 3    =>   v4 = add v1, v2
+ *     v4 = add v1, v2        v3 = xor v0, 3
+ *     v5 = add v4, v3        v5 = add v4, v3
+ */
 #include "emit_gen/schedule/dependences.h"
 
 struct step {

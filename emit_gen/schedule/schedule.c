@@ -3,7 +3,13 @@
  * This is list scheduling by critical path, with one restraint. The instructions not yet placed
  * always form a valid schedule in their old order, whose demand is known at each point. One may
  * jump the queue only if the points that it passes have room for what it makes live. So the
- * scheduler never has to back out, and a block that is full already is left much as it was. */
+ * scheduler never has to back out, and a block that is full already is left much as it was.
+ *
+ *     v2 = mul v1, v1                           v4 = send load slm result reads v0
+ *     v3 = mul v2, v2                      =>   v2 = mul v1, v1
+ *     v4 = send load slm result reads v0        v3 = mul v2, v2
+ *     v5 = add v3, v4                           v5 = add v3, v4
+ */
 #include "emit_gen/schedule/dependences.h"
 #include "regalloc/regalloc.h"
 

@@ -55,8 +55,7 @@ static struct mir_operand constant_scratch_address(struct selector *selector, ui
 static struct mir_operand scratch_address(struct selector *selector, ir_value address,
                                           bool is_aligned)
 {
-    struct mir_operand logical = typed(use(selector, address), GEN_UD),
-                       base = lane_offsets();
+    struct mir_operand logical = typed(use(selector, address), GEN_UD), base = lane_offsets();
 
     if (logical.kind == MIR_IMMEDIATE)
         return constant_scratch_address(selector, logical.value);

@@ -1,4 +1,10 @@
-/* Turns a unit's functions into MIR, block by block and backwards: see selector.h. */
+/* Turns a unit's functions into MIR, block by block and backwards: see selector.h.
+ *
+ *     %1 = mul i32 %0, 4          v2:d = mad argument0:d, v1:d, 4:uw
+ *     %2 = add i32 %a0, %1   =>   branch if cmp lt v2:d, 9:w to b1, b2
+ *     %3 = slt bool %2, 9
+ *     br %3, b1, b2
+ */
 #include "emit_gen/select/selector.h"
 
 enum { CONSTANTS_PER_INSTRUCTION = 16 };

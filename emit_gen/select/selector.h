@@ -122,7 +122,7 @@ static inline bool varies(const struct selector *selector, struct mir_operand op
     return operand.flags & MIR_PACKED || mir_is_lane_value(selector->func, &operand);
 }
 
-/* select_emit.c: new values and instructions. */
+/* emit.c: new values and instructions. */
 
 struct mir_operand new_value(struct selector *selector, enum gen_type type, bool is_varying);
 /* Registers for a message or a macro, starting on a GRF. */
@@ -155,7 +155,7 @@ struct mir_inst *emit_ternary(struct selector *selector, enum gen_opcode opcode,
 void emit_pack(struct selector *selector, struct mir_operand dst, struct mir_operand low,
                struct mir_operand high);
 
-/* select_operands.c: asking for values. */
+/* operands.c: asking for values. */
 
 bool is_uniform_here(const struct selector *selector, ir_value value);
 /* Skips the instructions that leave the low bits as they are. */
@@ -175,13 +175,13 @@ struct mir_operand use_lanes(struct selector *selector, ir_value value);
 struct mir_operand use_half(struct selector *selector, ir_value value, uint32_t index);
 struct mir_operand in_lanes(struct selector *selector, struct mir_operand operand);
 
-/* select_constants.c */
+/* constants.c */
 
 struct mir_operand use_constant(struct selector *selector, const struct ir_inst *inst);
 struct mir_operand in_register(struct selector *selector, struct mir_operand operand);
 void flush_constants(struct selector *selector, struct constant_pool *pool);
 
-/* select_folds.c */
+/* folds.c */
 
 /* `folds` are enum fold bits. Bits above a narrow type mean nothing. */
 struct mir_operand use_integer(struct selector *selector, ir_value value, uint32_t folds);
@@ -224,7 +224,7 @@ struct mir_operand lane_numbers(struct selector *selector);
 void select_query(struct selector *selector, ir_value value);
 void select_leaf(struct selector *selector, ir_value value);
 
-/* select_uniform_loads.c */
+/* uniform_loads.c */
 
 /* Call before selecting the block. */
 void find_block_loads(struct selector *selector, const index_vector *insts);
@@ -234,7 +234,7 @@ struct mir_operand uniform_address(struct selector *selector, struct gen_message
                                    ir_value address);
 void select_uniform_load(struct selector *selector, ir_value value);
 
-/* select_memory.c */
+/* memory.c */
 
 /* Whether W12 may apply, which is only known once the results have their slots. */
 bool may_stage_results(const struct selector *selector);
@@ -255,7 +255,7 @@ void select_synchronisation(struct selector *selector, ir_value value);
 void emit_message(struct selector *selector, struct mir_message message,
                   const struct mir_operand *operands, uint32_t count, uint32_t flags);
 
-/* select_private.c */
+/* private.c */
 
 /* Only the slots that are used take room. Returns the address after them. */
 uint32_t place_slots(struct selector *selector, uint32_t address);
@@ -276,7 +276,7 @@ struct mir_operand live_lanes(struct selector *selector);
 struct mir_operand from_first_lane(struct selector *selector, struct mir_operand dword);
 void select_sub_group(struct selector *selector, ir_value value);
 
-/* select_calls.c */
+/* calls.c */
 
 void select_entry(struct selector *selector);
 void select_call(struct selector *selector, ir_value value);

@@ -83,7 +83,8 @@ static mir_value parse_value(struct reader *reader)
         parser_fail(parser, "an operand");
     const struct token token = parser_take(parser);
     const struct name *known = parser_find(&reader->values, token);
-    struct mir_value_info info = known ? reader->func->values.items[known->index] : mir_usual_value(zone);
+    struct mir_value_info info =
+        known ? reader->func->values.items[known->index] : mir_usual_value(zone);
 
     if (parser_accept(parser, "(")) {
         parse_settings(parser, mir_value_settings, &info);
