@@ -85,7 +85,7 @@ def in_standard_form(words: list[str]) -> str:
     return " ".join(name for run in runs for name in run)
 
 
-def messages(device: Device, binary: bytes) -> dict[str, str]:
+def all_messages(device: Device, binary: bytes) -> dict[str, list[str]]:
     """`?` marks a fence or barrier that is predicated."""
     code = kernels(binary)
     starts = list(accumulate(map(len, code.values()), initial=0))
@@ -103,4 +103,8 @@ def messages(device: Device, binary: bytes) -> dict[str, str]:
             name = word(comment, int(descriptor, 16))
             is_guarded = "&" in predicate and name.startswith(("fence", "barrier"))
             words[bisect_right(starts, int(address, 16)) - 1].append(name + "?" * is_guarded)
-    return dict(zip(code, map(in_standard_form, words)))
+    return dict(zip(code, words))
+
+
+def messages(device: Device, binary: bytes) -> dict[str, str]:
+    return {name: in_standard_form(words) for name, words in all_messages(device, binary).items()}
