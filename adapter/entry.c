@@ -1,5 +1,6 @@
 /* The library's entry point, and the interface versions that it serves. */
 #include "adapter/adapter.h"
+#include "adapter/front_end/front_end.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -117,5 +118,7 @@ struct cif_object *CIFCreateMain(void)
         .find_supported_versions = find_supported_versions,
     };
 
+    /* The driver has loaded its front end by now. */
+    front_end_speed_up();
     return cif_create(sizeof(struct cif_object), &methods, FRAMEWORK_VERSION, NULL);
 }
