@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,13 +53,15 @@ bool exchange_open(struct exchange *exchange)
 
 static bool find_program(const char *beside, const char *const *places, char path[PATH_MAX])
 {
+    struct stat status;
+
     if (!realpath(beside, path))
         return false;
     char *name = strrchr(path, '/') + 1;
 
     for (; *places; places++) {
         snprintf(name, (size_t)(path + PATH_MAX - name), "%s", *places);
-        if (access(path, X_OK) == 0)
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
             return true;
     }
     return false;

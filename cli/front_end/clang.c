@@ -20,7 +20,7 @@ enum { OLDEST_RELEASE = 14, NEWEST_RELEASE = 30, RELEASE_WITH_UNREADY_POINTERS =
 #define TRANSLATOR_OPTIONS                                               \
     "--spirv-ext=+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add," \
     "+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_bit_instructions,"    \
-    "+SPV_KHR_expect_assume,+SPV_KHR_integer_dot_product,+SPV_KHR_linkonce_odr -o -"
+    "+SPV_KHR_expect_assume,+SPV_KHR_linkonce_odr -o -"
 
 static bool is_on_path(const char *program, const char *suffix)
 {
@@ -128,7 +128,8 @@ static FILE *make_bitcode(const struct translation *translation, int release, co
     struct buffer command = {0}, internal_options = {0}, name = {0};
     FILE *source = memory_file();
 
-    fprintf(source, "#line 1 \"%s\"\n%s", translation->name, translation->text);
+    fprintf(source, WITHOUT_DOT_PRODUCTS "#line 1 \"%s\"\n%s", translation->name,
+            translation->text);
     buffer_format(&command, "clang%s%c", suffix, '\0');
     add_options(&command, CLANG_OPTIONS);
     if (release == RELEASE_WITH_UNREADY_POINTERS)

@@ -13,6 +13,13 @@ struct translation {
     const char *internal_options;  /* the extensions, as Intel's runtime gives them */
 };
 
+/* Older translators lose the signs of an integer dot product, yet their headers announce it. With
+ * this before it, a source that has another way takes that. */
+#define WITHOUT_DOT_PRODUCTS                               \
+    "#undef cl_khr_integer_dot_product\n"                  \
+    "#undef __opencl_c_integer_dot_product_input_4x8bit\n" \
+    "#undef __opencl_c_integer_dot_product_input_4x8bit_packed\n"
+
 enum outcome { TRANSLATED, REJECTED, NOT_INSTALLED };
 
 /* Both print the diagnostics. */

@@ -59,18 +59,12 @@ static void release(struct object *object)
         object->methods->release(object);
 }
 
-static struct object *load_front_end(void)
+static struct object *load_front_end(const char *name)
 {
-    static const char *const names[] = {"libigdfcl.so.2", "libigdfcl.so.1"};
+    void *library = dlopen(name, RTLD_LAZY);
+    struct object *(*create)(void) = library ? dlsym(library, "CIFCreateMain") : NULL;
 
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        void *library = dlopen(names[i], RTLD_LAZY);
-        struct object *(*create)(void) = library ? dlsym(library, "CIFCreateMain") : NULL;
-
-        if (create)
-            return create();
-    }
-    return NULL;
+    return create ? create() : NULL;
 }
 
 static struct object *lend(struct object *library, const void *bytes, size_t size_bytes)
@@ -154,12 +148,9 @@ static struct object *translate(struct object *library, struct object *device,
     return output;
 }
 
-enum outcome translate_with_intel(const struct translation *translation, struct buffer *module)
+static enum outcome translate_with(struct object *library, const struct translation *translation,
+                                   struct buffer *module)
 {
-    struct object *library = load_front_end();
-
-    if (!library)
-        return NOT_INSTALLED;
     struct object *device = library->methods->create(library, INTERFACE_DEVICE, VERSION);
     struct object *output = device ? translate(library, device, translation) : NULL;
     const enum outcome outcome = output ? read_output(output, module) : REJECTED;
@@ -169,5 +160,24 @@ enum outcome translate_with_intel(const struct translation *translation, struct 
     release(output);
     release(device);
     release(library);
+    return outcome;
+}
+
+enum outcome translate_with_intel(const struct translation *translation, struct buffer *module)
+{
+    struct object *library = load_front_end("libigdfcl.so.2");
+
+    if (library)
+        return translate_with(library, translation, module);
+    if (!(library = load_front_end("libigdfcl.so.1")))
+        return NOT_INSTALLED;
+
+    struct translation older = *translation;
+    struct buffer text = {0};
+
+    buffer_format(&text, WITHOUT_DOT_PRODUCTS "#line 1\n%s", translation->text);
+    older.text = text.bytes;
+    const enum outcome outcome = translate_with(library, &older, module);
+    buffer_free(&text);
     return outcome;
 }

@@ -56,6 +56,17 @@ def test_opencl_c_3_and_intels_built_ins(front_end):
     assert section(binary_of("k.cl", "-cl-std=CL3.0"), ".text.k")
 
 
+def test_a_source_that_asks_for_dot_products_first_compiles(front_end):
+    Path("k.cl").write_text(
+        """kernel void k(global uint *p) {
+        #ifdef cl_khr_integer_dot_product
+            *p = dot(as_uchar4(p[1]), as_uchar4(p[2])) + dot_4x8packed_uu_uint(p[3], p[4]);
+        #endif
+        }"""
+    )
+    assert section(binary_of("k.cl", "-cl-std=CL3.0"), ".text.k")
+
+
 def test_intels_front_end_comes_first_and_clang_serves_without_it(monkeypatch):
     """Only clang counts its warnings."""
     monkeypatch.delenv("SPVGEN_OPENCL_C", raising=False)
