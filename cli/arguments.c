@@ -134,6 +134,10 @@ void print_help(void)
         else
             print_flag(&flags[i]);
     }
+    puts("\nUnder the driver:\n"
+         "  spvgen enable [--system]   make spvgen the driver's compiler, for you or for everyone\n"
+         "  spvgen disable [--system]  undo that\n"
+         "  spvgen doctor              say what a program would get, and run a small kernel");
     puts("\nExit status:\n"
          "  0  success\n"
          "  1  the input is invalid or not supported, or a file cannot be read or written\n"

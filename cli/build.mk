@@ -1,4 +1,4 @@
-CLI_OBJECTS := $(call objects_in,cli,cli/front_end/% cli/libocloc/%)
+CLI_OBJECTS := $(call objects_in,cli,cli/front_end/% cli/libocloc/% cli/setup/%)
 
 # Loading the C library takes longer than compiling a small module, so link it in where possible.
 HAS_STATIC_LIBC := $(findstring /,$(shell $(CC) -print-file-name=libc.a))
@@ -32,3 +32,9 @@ $(LIBOCLOC): $(call objects_in,cli/libocloc) $(EXCHANGE_OBJECTS)
 $(BUILD)/spvgen: | $(FRONT_END)
 all: $(BUILD)/spvgen
 all runtime: $(LIBOCLOC)
+
+runtime: $(BUILD)/runtime/spvgen-setup
+$(BUILD)/runtime/spvgen-setup: $(call objects_in,cli/setup) \
+		$(addprefix $(BUILD)/cli/,buffer.o files.o messages.o) $(BUILD)/libspvgen.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -pthread $(LDLIBS) -o $@

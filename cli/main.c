@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/delegate.h"
 #include "cli/files.h"
 #include "cli/ocloc/invocation.h"
 #include "cli/ocloc/ocloc.h"
@@ -30,6 +31,8 @@ int main(int argc, char **argv)
     /* Past a file size limit, fail the write and clean up instead of dying. */
     signal(SIGXFSZ, SIG_IGN);
 
+    if (is_delegated_command(argv[1]))
+        return exit_statuses[delegate(argv)].own;
     const bool is_invoked = is_same(argv[0], INVOCATION_NAME);
     char **words = is_invoked ? start_invocation() : argv + 1;
     if (!words)

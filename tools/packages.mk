@@ -10,8 +10,9 @@ PACKAGE_GROUPS := $(sort \
 	$(call goal_needs,lint%,build demo test lint) \
 	$(call goal_needs,check-browser check-more,browser) \
 	$(call goal_needs,check-threads,sanitize) \
-	$(call goal_needs,check-applications,apps) \
+	$(call goal_needs,check-applications bench-first-result,apps) \
 	$(call goal_needs,check-producers,producer) \
+	$(call goal_needs,deb check-deb,build demo package) \
 	$(call goal_needs,bench-docs,plot))
 IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
 

@@ -11,7 +11,7 @@ $(BUILD)/spvgen.1: tools/packaging/manual.awk $(BUILD)/spvgen
 	{ $(BUILD)/spvgen --help && echo @ocloc && $(BUILD)/spvgen compile --help; } | \
 		awk -v version=$(VERSION) -f $< >$@
 
-.PHONY: install install-runtime uninstall dist
+.PHONY: install install-runtime uninstall dist deb
 install: $(BUILD)/spvgen $(BUILD)/libspvgen.a $(BUILD)/$(SONAME) $(BUILD)/spvgen.1 $(LIBOCLOC)
 	install -D $(BUILD)/spvgen '$(STAGED)/bin/spvgen'
 	install -D -t '$(STAGED)/lib/spvgen' $(FRONT_END)
@@ -44,3 +44,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=spvgen-$(VERSION)/ -o $(ARCHIVE) HEAD
+
+# Debian's tools build the source archive again, with their own flags, into $(BUILD)/deb.
+deb: dist
+	tools/packaging/build-deb $(ARCHIVE) $(VERSION) $(BUILD)/deb
