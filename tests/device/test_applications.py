@@ -111,11 +111,12 @@ def test_ggml_passes_again_from_its_saved_binaries(gpu, tmp_path):
     program = CACHE / "ggml" / "bin" / "test-backend-ops"
     if not program.exists():
         subprocess.check_call([Path(__file__).with_name("build-ggml"), CACHE / "ggml"])
-    # With the current driver, Intel's front end crashes in this program behind the tests' cache.
+    # In this program Intel's front end crashes if it is loaded through the tests' cache.
     variables = {"LD_LIBRARY_PATH": str(ADAPTER) if gpu.drop_in else "",
                  "GGML_OPENCL_KERNEL_CACHE_DIR": str(tmp_path),
                  "GGML_OPENCL_KERNEL_CACHE_DEBUG": "1"}
-    command = [program, "-b", "GPUOpenCL"]
+    # With Debian 12's driver, IGC too lacks the dot products that quantised attention calls.
+    gpu, command = replace(gpu, driver="current"), [program, "-b", "GPUOpenCL"]
     cases = small_ggml_cases(gpu.run(*command, "support", "--output", "csv", **variables)[1])
     for is_first_run in True, False:
         output, compilers = gpu.run_reporting(*command, "-o", ",".join(cases), **variables)
