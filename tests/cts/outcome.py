@@ -21,6 +21,8 @@ OFFLINE = ("--compilation-mode", "spir-v", "--disable-spirv-validation",
 WALL_SECONDS_PER_CPU_SECOND = 60
 REPORT = re.compile(r"spvgen-run: kernel ([^,:]+)[^:]*: (\w+)")
 COMPLAINT = re.compile(r"\b(ERROR|Error|FAILED|FAILURE|[Ff]ailed|[Mm]ismatch|error:)")
+# A sub-test that only says why it does nothing, which the suite counts as passed.
+EMPTY_PASS = re.compile(r"^(\w+)\.\.\.\n.*(?i:skip|not support).*\n+\1 passed", re.MULTILINE)
 # What differs between two runs of one case.
 HOST_ADDRESS = re.compile(r"\b0x[57f][0-9a-f]{11}\b")
 CHATTER = re.compile(r"(Saved kernel|Executing command|offlineCompiler:|ThreadPool:) .*\n")
@@ -61,8 +63,11 @@ def judge(exit_status: int, verdicts: set[str], output: str, seconds: float, lim
     """`verdicts` are those of the suite's own file of results."""
     faults = find_faults(output)
     if exit_status == 0 and verdicts and verdicts <= {"pass", "skip"}:
-        return Outcome(Status.PASSED if "pass" in verdicts else Status.SKIPPED, (), seconds, output)
-    if exit_status in (TIMED_OUT, 128 + signal.SIGXCPU) or (not verdicts and seconds >= limit):
+        has_run = "pass" in verdicts and not EMPTY_PASS.search(output)
+        return Outcome(Status.PASSED if has_run else Status.SKIPPED, (), seconds, output)
+    # Where a library catches SIGXCPU, the hard limit kills the process.
+    is_killed = exit_status == 128 + signal.SIGKILL and seconds >= limit
+    if is_killed or exit_status in (TIMED_OUT, 128 + signal.SIGXCPU):
         if not REPORT.search(output) and not re.search(r"\b(ERROR|FAILED)\b", output):
             return Outcome(Status.TIMED_OUT, (), seconds, output)
     elif not verdicts or not faults:
@@ -77,7 +82,7 @@ def run(setup: Setup, test: SubTest, cpu_seconds: int) -> Outcome:
         results = Path(folder) / "results.json"
         process = subprocess.Popen(
             ["timeout", "--kill-after=5", str(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND),
-             "prlimit", f"--cpu={cpu_seconds}:{cpu_seconds + 5}", "--core=0",
+             "prlimit", f"--cpu={cpu_seconds}:{cpu_seconds + 5}", "--core=0", "stdbuf", "-oL",
              *setup.command(test.program, *mode, *test.arguments)],
             env=setup.environment() | {"CL_CONFORMANCE_RESULTS_FILENAME": str(results)},
             cwd=test.program.parent, stdin=subprocess.DEVNULL, stdout=log, stderr=log)

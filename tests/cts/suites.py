@@ -57,7 +57,7 @@ SUITES = [
     Suite("printf", "printf/test_printf"),
     Suite("integer_ops", "integer_ops/test_integer_ops", is_offline=True),
     Suite("relationals", "relationals/test_relationals"),
-    Suite("commonfns", "commonfns/test_commonfns"),
+    Suite("commonfns", "commonfns/test_commonfns", "1024"),
     Suite("geometrics", "geometrics/test_geometrics"),
     Suite("select", "select/test_select"),
     Suite("vectors", "vectors/test_vectors"),

@@ -8,13 +8,14 @@ import pytest
 
 RUN = Path(__file__).with_name("run")
 PROGRAM = r"""#!/bin/sh
-[ "$1" = --list ] && exec printf '\t%s\n' good absent endless wrong_then_endless silent crash \
-    ours both other_case
+[ "$1" = --list ] && exec printf '\t%s\n' good absent empty endless wrong_then_endless \
+    silent crash ours both other_case
 verdict() { echo "{\"results\": {\"a\": \"$1\"}}" > "$CL_CONFORMANCE_RESULTS_FILENAME"; exit "$2"; }
 wrong() { echo "Testing $1"; echo "ERROR: wrong value"; verdict fail 1; }
 echo "$2" >> started
 case $2:${SPVGEN_OPTIONS:+spvgen} in
 absent:*) verdict skip 0 ;;
+empty:*) printf 'empty...\nNo doubles; skipping.\nempty passed\n' ;;
 wrong_then_endless:spvgen) echo "ERROR: wrong value"; kill -XCPU $$ ;;
 endless:*) while :; do :; done ;;
 silent:*) exit 0 ;;
@@ -47,12 +48,13 @@ def test_only_a_verdict_of_the_suite_passes(checkout):
     assert done.returncode == 1
     assert results.pop("good") == ("passed", "")
     assert results.pop("absent") == ("skipped", "")
+    assert results.pop("empty") == ("skipped", "")
     assert results.pop("endless") == ("timed out", "")
     assert {status for status, _ in results.values()} == {"failed"}
     assert results["ours"][1] == "Testing int | ERROR: wrong value (IGC: passed)"
     assert results["other_case"][1] == "Testing int | ERROR: wrong value (IGC: failed)"
     assert results["both"][1].endswith("(IGC too, for no stated cause)")
-    assert "| `basic` | 9 | 1 | 1 | 0 | 6 | 1 | 0 |" in done.stdout
+    assert "| `basic` | 10 | 1 | 2 | 0 | 6 | 1 | 0 |" in done.stdout
     assert "NOT RUN half" in done.stdout
 
 
