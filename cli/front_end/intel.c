@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "adapter/front_end/front_end.h"
 #include "cli/front_end/front_end.h"
 #include "cli/opencl_elf.h"
 
@@ -64,7 +65,10 @@ static struct object *load_front_end(const char *name)
     void *library = dlopen(name, RTLD_LAZY);
     struct object *(*create)(void) = library ? dlsym(library, "CIFCreateMain") : NULL;
 
-    return create ? create() : NULL;
+    if (!create)
+        return NULL;
+    front_end_speed_up();
+    return create();
 }
 
 static struct object *lend(struct object *library, const void *bytes, size_t size_bytes)
