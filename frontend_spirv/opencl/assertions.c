@@ -24,34 +24,60 @@ static bool fetch_arguments(struct spirv_reader *reader, struct spirv_inst inst,
     return true;
 }
 
-/* The accesses are volatile, so that they reach the host even if the kernel never ends. */
-static struct printf_buffer raise_assertion(struct spirv_reader *reader)
+/* The accesses are volatile, so that they reach the host even if the kernel never ends. Returns the
+ * buffer's size. */
+static ir_value raise_assertion(struct spirv_reader *reader, struct spirv_place buffer)
+{
+    struct ir_builder *builder = &reader->builder;
+    const ir_value cause = spirv_i32(builder, IR_ASSERT_FAILED);
+    ir_value size;
+
+    spirv_store_components(reader, spirv_place_plus(builder, buffer, IR_ASSERT_CAUSE_BYTE), 1,
+                           &cause);
+    spirv_load_components(builder, spirv_place_plus(builder, buffer, IR_ASSERT_SIZE_BYTE), IR_I32,
+                          1, &size);
+    return size;
+}
+
+/* OpenCL leaves the buffer null, and may load any binary. Where the route was not chosen for a
+ * driver, printf then takes over. */
+static void report_to_buffer(struct spirv_reader *reader, const struct spirv_value *args)
 {
     struct ir_builder *builder = &reader->builder;
     const ir_value address = ir_workitem(builder, IR_I64, IR_QUERY_ASSERT_BUFFER, IR_NONE);
+    const ir_value is_there = ir_binary_const(builder, IR_NE, address, 0);
     struct printf_buffer buffer = {
         .start = {address, IR_SPACE_GLOBAL, PRINTF_WORD_BYTES, IR_VOLATILE},
-        .cursor_byte = IR_ASSERT_CURSOR_BYTE};
-    const ir_value cause = spirv_i32(builder, IR_ASSERT_FAILED);
+        .cursor_word = spirv_i32(builder, IR_ASSERT_CURSOR_BYTE / PRINTF_WORD_BYTES)};
+    const ir_block_id join = spirv_begin_if(builder, is_there);
 
-    spirv_store_components(reader, spirv_place_plus(builder, buffer.start, IR_ASSERT_CAUSE_BYTE), 1,
-                           &cause);
-    spirv_load_components(builder, spirv_place_plus(builder, buffer.start, IR_ASSERT_SIZE_BYTE),
-                          IR_I32, 1, &buffer.size_bytes);
-    return buffer;
+    buffer.size_bytes = raise_assertion(reader, buffer.start);
+    if (reader->ctx->options.assert_route == ASSERTS_TO_BUFFER) {
+        spirv_print(reader, buffer, message, args, PARAMETER_COUNT);
+        spirv_end_if(builder, join);
+        return;
+    }
+    buffer.size_bytes = spirv_end_if_with(builder, join, buffer.size_bytes,
+                                          spirv_i32(builder, PRINTF_BUFFER_BYTES));
+    const struct printf_buffer other = spirv_printf_buffer(builder);
+
+    buffer.start.address = spirv_select(builder, is_there, address, other.start.address);
+    buffer.cursor_word = spirv_select(builder, is_there, buffer.cursor_word, other.cursor_word);
+    spirv_print(reader, buffer, message, args, PARAMETER_COUNT);
 }
 
 bool spirv_report_assertion(struct spirv_reader *reader, struct spirv_inst inst,
                             const struct spirv_symbol *callee)
 {
-    const bool has_buffer = ir_has_assert_buffer(reader->ctx);
     struct spirv_value args[PARAMETER_COUNT];
 
     if (strcmp(spirv_symbol_name(callee), "__devicelib_assert_fail") != 0 ||
         !fetch_arguments(reader, inst, args))
         return false;
-    spirv_print(reader,
-                has_buffer ? raise_assertion(reader) : spirv_printf_buffer(&reader->builder),
-                message, args, PARAMETER_COUNT);
-    return has_buffer || !callee->definition->has_body;
+    if (ir_has_assert_buffer(reader->ctx))
+        report_to_buffer(reader, args);
+    else
+        spirv_print(reader, spirv_printf_buffer(&reader->builder), message, args, PARAMETER_COUNT);
+    /* Otherwise the module's own handler runs too. */
+    return reader->ctx->options.assert_route == ASSERTS_TO_BUFFER || !callee->definition->has_body;
 }

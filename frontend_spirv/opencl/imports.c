@@ -155,6 +155,9 @@ bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, co
 
     if (spirv_call_builtin(reader, inst, parts.identifier))
         return true;
+    if (is(name, "__devicelib_exit"))
+        spirv_unsupported(reader->module, "__devicelib_exit, with which SYCL's sanitizers end a "
+                                          "thread in the middle of a kernel, is not supported");
     if (inst.word_count == CALL_ARGUMENTS)
         return false;
     const char *operation = parts.identifier;

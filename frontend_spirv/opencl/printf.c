@@ -190,7 +190,7 @@ static size_t conversion_length(const char *text)
         return 0;
     const size_t letter = 1 + strspn(text + 1, "-+ #.0123456789vhlLjzt");
 
-    return text[letter] && strchr("diouxXaAeEfFgGscp", text[letter]) ? letter + 1 : 0;
+    return text[letter] && strchr(PRINTF_LETTERS, text[letter]) ? letter + 1 : 0;
 }
 
 static size_t character_length(const char *text)
@@ -229,7 +229,7 @@ struct printf_buffer spirv_printf_buffer(struct ir_builder *builder)
     const ir_value address = ir_workitem(builder, IR_I64, IR_QUERY_PRINTF_BUFFER, IR_NONE);
 
     return (struct printf_buffer){{address, IR_SPACE_GLOBAL, PRINTF_WORD_BYTES, 0},
-                                  0,
+                                  spirv_i32(builder, 0),
                                   spirv_i32(builder, PRINTF_BUFFER_BYTES)};
 }
 
@@ -240,7 +240,7 @@ struct call {
     struct printf_buffer buffer;
     struct spirv_value format, *args;
     uint32_t arg_count;
-    ir_value is_pending, fits;
+    ir_value traits, is_pending, fits;
 };
 
 /* Whether the format suits the call, and the host cannot take it as it stands. */
@@ -294,12 +294,37 @@ static void try_rewritten_formats(struct call *call)
     }
 }
 
+static ir_value lacks_traits(const struct call *call, uint32_t traits)
+{
+    struct ir_builder *builder = &call->reader->builder;
+
+    return ir_binary_const(builder, IR_EQ, ir_binary_const(builder, IR_AND, call->traits, traits),
+                           0);
+}
+
+/* Those that would need rewriting. The host has copies of constant strings alone. */
+static uint32_t unfit_traits(const struct call *call)
+{
+    uint32_t traits = HAS_BACKSLASH;
+
+    for (uint32_t i = 0; i < call->arg_count; i++) {
+        const struct spirv_type *type = call->args[i].type;
+
+        if (type->kind == TYPE_POINTER && type->space != IR_SPACE_CONSTANT)
+            traits |= HAS_STRING_CONVERSION;
+    }
+    return traits;
+}
+
 static void try_plain_formats(struct call *call)
 {
     struct spirv_reader *reader = call->reader;
+    struct ir_builder *builder = &reader->builder;
     struct printer printer = {.reader = reader};
     const ir_value format = spirv_find_host_text(reader, *call->format.scalars);
-    const ir_block_id join = begin_case(call, ir_binary_const(&reader->builder, IR_NE, format, 0));
+    const ir_block_id join =
+        begin_case(call, ir_binary(builder, IR_AND, ir_binary_const(builder, IR_NE, format, 0),
+                                   lacks_traits(call, unfit_traits(call))));
 
     put(&printer, &format, 1);
     for (uint32_t i = 0; i < call->arg_count; i++)
@@ -307,20 +332,28 @@ static void try_plain_formats(struct call *call)
     end_case(call, join, spirv_append_output(reader, call->buffer, &printer.output));
 }
 
-/* The host has a copy of every format in a program-scope variable. Any other is printed as text. */
+/* The host formats only with its own copy, which it has of every program-scope variable. Any other
+ * format is printed if it is plain text, and refused otherwise. */
 static ir_value print_unknown_format(struct call *call)
 {
-    struct ir_builder *builder = &call->reader->builder;
+    struct spirv_reader *reader = call->reader;
+    struct ir_builder *builder = &reader->builder;
     const ir_value always = ir_const(builder, IR_BOOL, true);
 
     call->is_pending = call->fits = always;
-    if (spirv_ir_type(builder, *call->format.scalars) == IR_I64) {
+    call->traits = spirv_scan_format(builder, spirv_pointed_place(reader, call->format, 1));
+    if (ir_pointer_type(call->format.type->space) == IR_I64) {
         try_rewritten_formats(call);
         try_plain_formats(call);
     }
-    const ir_block_id join = begin_case(call, always);
+    ir_block_id join = begin_case(call, lacks_traits(call, HAS_PERCENT));
 
-    end_case(call, join, spirv_print(call->reader, call->buffer, "%s", &call->format, 1));
+    end_case(call, join, spirv_print(reader, call->buffer, "%s", &call->format, 1));
+    join = begin_case(call, always);
+    spirv_print(reader, call->buffer,
+                "spvgen: printf cannot use a format that is no string literal: %s\n", &call->format,
+                1);
+    end_case(call, join, ir_const(builder, IR_BOOL, false));
     return call->fits;
 }
 

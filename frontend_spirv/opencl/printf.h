@@ -8,6 +8,8 @@
 
 enum { PRINTF_WORD_BYTES = 4, PRINTF_BUFFER_BYTES = 4 << 20 };
 
+#define PRINTF_LETTERS "diouxXaAeEfFgGscp" /* that end a conversion */
+
 /* The vector tags of integers and of floats are each in order of width. */
 enum printf_tag {
     TAG_INT = 3,
@@ -37,7 +39,7 @@ struct printf_output {
 
 struct printf_buffer {
     struct spirv_place start;
-    uint32_t cursor_byte; /* of the word that says where the next record goes */
+    ir_value cursor_word; /* the index of the one that says where the next record goes */
     ir_value size_bytes;
 };
 
@@ -64,5 +66,9 @@ const char *spirv_known_text(struct spirv_reader *reader, ir_value pointer, bool
 ir_value spirv_host_text(struct spirv_reader *reader, const char *text);
 /* Finds at run time the host's copy of a string in a program-scope variable, or gives 0. */
 ir_value spirv_find_host_text(struct spirv_reader *reader, ir_value pointer);
+
+enum printf_trait { HAS_PERCENT = 1, HAS_BACKSLASH = 2, HAS_STRING_CONVERSION = 4 };
+/* Finds at run time what a format has, as enum printf_trait bits. */
+ir_value spirv_scan_format(struct ir_builder *builder, struct spirv_place format);
 
 #endif

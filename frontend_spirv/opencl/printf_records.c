@@ -139,7 +139,8 @@ static void store_output(struct spirv_reader *reader, struct spirv_place buffer,
 static ir_value update_cursor(struct ir_builder *builder, struct printf_buffer buffer,
                               enum ir_atomic how, ir_value operand)
 {
-    const struct spirv_place cursor = spirv_place_plus(builder, buffer.start, buffer.cursor_byte);
+    const struct spirv_place cursor =
+        spirv_place_at(builder, buffer.start, buffer.cursor_word, PRINTF_WORD_BYTES);
     struct ir_inst update = {.op = IR_ATOMIC,
                              .type = IR_I32,
                              .args = {cursor.address, operand},

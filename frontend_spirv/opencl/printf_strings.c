@@ -101,6 +101,47 @@ ir_value spirv_find_host_text(struct spirv_reader *reader, ir_value pointer)
     return found;
 }
 
+static ir_value is_among(struct ir_builder *builder, ir_value character, const char *set)
+{
+    ir_value found = ir_const(builder, IR_BOOL, false);
+
+    for (; *set; set++)
+        found = ir_binary(builder, IR_OR, found,
+                          ir_binary_const(builder, IR_EQ, character, (uint8_t)*set));
+    return found;
+}
+
+static ir_value add_trait(struct ir_builder *builder, ir_value traits, enum printf_trait trait,
+                          ir_value condition)
+{
+    return spirv_select(builder, condition, ir_binary_const(builder, IR_OR, traits, trait), traits);
+}
+
+ir_value spirv_scan_format(struct ir_builder *builder, struct spirv_place format)
+{
+    const ir_value zero = spirv_i32(builder, 0);
+    const struct spirv_loop loop = spirv_begin_loop(builder, zero, zero);
+    const ir_value is_in_conversion = spirv_loop_phi(builder, ir_const(builder, IR_BOOL, false));
+    ir_value character, traits = loop.total;
+
+    spirv_load_components(builder, spirv_place_at(builder, format, loop.counter, 1), IR_I8, 1,
+                          &character);
+    spirv_loop_while(builder, &loop, ir_binary_const(builder, IR_NE, character, 0));
+    const ir_value is_percent = is_among(builder, character, "%");
+    const ir_value goes_on = spirv_select(
+        builder, is_in_conversion,
+        ir_unary(builder, IR_NOT, is_among(builder, character, "%" PRINTF_LETTERS)), is_percent);
+
+    traits = add_trait(builder, traits, HAS_PERCENT, is_percent);
+    traits = add_trait(builder, traits, HAS_BACKSLASH, is_among(builder, character, "\\"));
+    traits =
+        add_trait(builder, traits, HAS_STRING_CONVERSION,
+                  ir_binary(builder, IR_AND, is_in_conversion, is_among(builder, character, "s")));
+    ir_args(builder->func, is_in_conversion).items[1] = goes_on;
+    spirv_end_loop(builder, &loop, ir_binary_const(builder, IR_ADD, loop.counter, 1), traits);
+    return loop.total;
+}
+
 static bool may_be_string(const struct spirv_program *program, ir_global_id id)
 {
     const struct spirv_symbol *variable = program->origins.items[id].variable;

@@ -8,6 +8,16 @@ import pytest
 from harness import BUILD, ROOT, Setup
 
 LAUNCH = [sys.executable, Path(__file__).with_name("programs") / "level_zero_module.py"]
+LAUNCH_BY_OPENCL = """
+import sys, numpy, pyopencl as cl
+queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+program = cl.Program(queue.context, [queue.device], [open(sys.argv[1], "rb").read()]).build()
+word = numpy.zeros(1, numpy.int32)
+buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=word)
+program.k(queue, (1,), (1,), buffer)
+cl.enqueue_copy(queue, word, buffer)
+print(word)
+"""
 SOURCE = """
 global int failed_line;
 global char condition[] = "i < limit", file[] = "roots.cpp", function[] = "root";
@@ -75,3 +85,12 @@ def test_a_binary_loads_under_every_driver_of_its_device(tmp_path, device, drive
     subprocess.check_call([BUILD / "spvgen", module, "-d", device, "-o", binary])
     status, output = Setup(device, "driver", driver).run(*LAUNCH, binary)
     assert failures(output) == [message(0)] and (status != 0) == aborts
+
+
+@pytest.mark.parametrize("options, count", [("", 1), ("-spvgen-assert-buffer", 0)])
+def test_a_binary_for_level_zero_is_safe_under_opencl(tmp_path, options, count):
+    binary = tmp_path / "k.bin"
+    subprocess.check_call([BUILD / "spvgen", translate(tmp_path, FALLBACK, 1), "-d", "bmg",
+                           f"--options={options}", "-o", binary])
+    status, output = Setup("bmg", "driver").run(sys.executable, "-c", LAUNCH_BY_OPENCL, binary)
+    assert status == 0 and "12345" in output and failures(output) == [message(0)] * count, output

@@ -124,6 +124,19 @@ UNSUPPORTED = {
         declare="%odd = OpTypeInt 24 0 %group = OpConstant %int 3",
         body="$v = OpUConvert %odd $x $s = OpGroupIAdd %odd %group Reduce $v",
     ),
+    "OpSubgroupBlockReadINTEL: integers of 24 bits": dict(
+        declare="%odd = OpTypeInt 24 0", body="$v = OpSubgroupBlockReadINTEL %odd $p"
+    ),
+    "OpSubgroupBlockWriteINTEL: integers of 48 bits": dict(
+        declare="%odd = OpTypeInt 48 0",
+        body="$v = OpUConvert %odd $x OpSubgroupBlockWriteINTEL $p $v",
+    ),
+    "__devicelib_exit, with which": dict(
+        notes='OpDecorate %exit LinkageAttributes "__devicelib_exit" Import',
+        declare="%bare = OpTypeFunction %void",
+        functions="%exit = OpFunction %void None %bare OpFunctionEnd",
+        body="$v = OpFunctionCall %void %exit",
+    ),
     "ESIMD kernels": dict(notes="OpExecutionMode %k SubgroupSize 1"),
     "sub-group size 4": dict(notes="OpExecutionMode %k SubgroupSize 4"),
     "SubgroupsPerWorkgroup": dict(notes="OpExecutionMode %k SubgroupsPerWorkgroup 2"),

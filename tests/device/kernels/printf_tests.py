@@ -47,6 +47,29 @@ def formats_that_are_chosen_at_run_time() -> None:
 
 
 @test
+def formats_in_a_buffer_are_text_or_refused() -> None:
+    require(USES_SPVGEN)
+    program = build("""kernel void TEST(constant char *format, global int *result) {
+        *result = printf(format, 42); }""")
+    refusal = "spvgen: printf cannot use a format that is no string literal: {}\n"
+    for text, shown, status in (("a\\b\n", "{}", 0), ("n=%d", refusal, -1), ("5%%", refusal, -1)):
+        result = np.ones(1, np.int32)
+        output = output_of(program, 1, np.frombuffer(text.encode() + b"\0", np.uint8).copy(), result)
+        assert output == shown.format(text), output
+        expect(result, status)
+
+
+@test
+def formats_in_a_table_give_the_host_no_device_string() -> None:
+    require(USES_SPVGEN)
+    lines = printed("char own[] = {'a' + x, 0}; printf(table[x], x, own);",
+                    r"""constant char table[4][12] = {"%d%%s%.0p\n", "%d %-3s", "%d\\n%p", "%s"};""")
+    assert lines[0].startswith("0%s") and lines[1:] == [
+        f"spvgen: printf cannot use a format that is no string literal: {text}"
+        for text in ("%d %-3s", "%d\\n%p", "%s")], lines
+
+
+@test
 def conversions_and_arguments_need_not_pair_up() -> None:
     require(USES_SPVGEN)
     lines = printed(r"""if (x < 2) { printf("%d and %d, 100%\n", x); printf("spare\n", x); }""",
