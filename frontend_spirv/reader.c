@@ -5,7 +5,6 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
                                          const struct spirv_input *inputs, uint32_t input_count)
 {
     struct spirv_program *program = arena_new(&ctx->kernel, struct spirv_program);
-    bool has_function_pointers = false;
     uint8_t wide_spaces = 0;
     int64_t ids_left = SPIRV_MAX_ID_BOUND;
 
@@ -28,7 +27,6 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
         module->program = program;
         spirv_index_module(module, ctx, &inputs[i], input_count > 1);
         program->steps_left += (int64_t)SPIRV_STEPS_PER_WORD * module->word_count;
-        has_function_pointers |= module->has_function_pointers;
         wide_spaces |= module->wide_spaces;
         /* Each id takes memory, whether it is defined or not. */
         ids_left += (int64_t)module->word_count - module->id_bound;
@@ -38,10 +36,8 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
                              SPIRV_MAX_ID_BOUND);
     }
     spirv_link(ctx, program->modules, input_count);
-    for (uint32_t i = 0; i < input_count; i++) {
-        program->modules[i].has_function_pointers = has_function_pointers;
+    for (uint32_t i = 0; i < input_count; i++)
         program->modules[i].wide_spaces = wide_spaces;
-    }
     ctx->where.word_offset = 0;
     return program;
 }

@@ -2,6 +2,36 @@
  * (unit.h). If the variables turn out not to fit there, lowering redirects the messages. */
 #include "emit_gen/select/selector.h"
 
+/* Addresses are small, so a step back from a variable could reach 0, which is null. The tag keeps
+ * them far from it, and drops out when an address is multiplied by the width. */
+enum { ADDRESS_TAG = 1 << 29 };
+
+/* Only where the program can see the address: small ones make shorter instructions. */
+static void tag_visible_slots(struct selector *selector)
+{
+    const struct ir_func *source = selector->source;
+    ir_value *roots = arena_array(&selector->ctx->scratch, ir_value, source->insts.count);
+
+    for (ir_value value = 1; value < source->insts.count; value++) {
+        const struct ir_inst *inst = inst_of(selector, value);
+
+        if (inst->op == IR_SLOT)
+            roots[value] = value;
+        else if (inst->op == IR_ADD)
+            roots[value] = max_u32(roots[inst->args[0]], roots[inst->args[1]]);
+    }
+    for (ir_value value = 1; value < source->insts.count; value++) {
+        const struct ir_args args = ir_args(source, value);
+
+        for (uint32_t i = ir_is_access(inst_of(selector, value)); i < args.count; i++) {
+            const ir_value root = roots[args.items[i]];
+
+            if (root != IR_NONE && root != roots[value])
+                selector->slot_addresses[inst_of(selector, root)->imm.ref.index] |= ADDRESS_TAG;
+        }
+    }
+}
+
 uint32_t place_slots(struct selector *selector, uint32_t address)
 {
     const struct ir_func *source = selector->source;
@@ -32,6 +62,8 @@ uint32_t place_slots(struct selector *selector, uint32_t address)
         selector->slot_addresses[inst->imm.ref.index] = (uint32_t)start;
         address = align_u32((uint32_t)start + max_u32(slot.size_bytes, 1), DWORD_BYTES);
     }
+    if (source->slots.count)
+        tag_visible_slots(selector);
     return address;
 }
 

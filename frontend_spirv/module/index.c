@@ -284,8 +284,13 @@ void spirv_index_module(struct spirv_module *module, struct context *ctx,
     if (!indexer.has_memory_model)
         spirv_invalid(module, "the module has no OpMemoryModel; it may be truncated");
     check_entry_points(module);
-    /* Modules that the driver links must agree on how a pointer is passed. */
-    if (module->has_pointers_from_integers && !ctx->options.library)
+    /* Code that is compiled apart must pass pointers alike, and any part may make one of an
+     * integer. A function's address takes 64 bits too, and translators pass it as any private
+     * pointer. */
+    if (ctx->options.library || ctx->options.keep_stack_call_linkage ||
+        module->has_function_pointers)
+        module->wide_spaces = 1 << IR_SPACE_PRIVATE | 1 << IR_SPACE_LOCAL;
+    else if (module->has_pointers_from_integers)
         find_wide_spaces(module);
 
     for (uint32_t i = 0; i < indexer.postponed.count; i++) {

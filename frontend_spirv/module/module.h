@@ -176,9 +176,9 @@ struct spirv_module {
     struct spirv_names argument_strings; /* indexed when a kernel first needs it */
     /* For messages: what it declares and we do not support, as a clause. Null if nothing. */
     const char *lacking;
-    bool has_function_pointers; /* this module or one that it is linked with takes an address */
-    /* Bit s is for enum ir_space s: the local or private pointers that this module, or one that it
-     * is linked with, makes of integers. They hold 64 bits, of which an address needs only 32. */
+    bool has_function_pointers; /* it declares the capability */
+    /* Bit s is for enum ir_space s: the local or private pointers that the program may make of
+     * integers. They hold 64 bits, of which an address needs only 32. */
     uint8_t wide_spaces;
     bool has_pointers_from_integers;
     bool has_float_controls2; /* the capability, under which FPFastMathMode says all that is allowed

@@ -270,9 +270,7 @@ static void declare_pointer(struct spirv_module *module, struct spirv_inst inst,
     if (inst.opcode == SpvOpTypePointer)
         type->pointee_id = spirv_word(module, inst, 3);
     make_scalar(type, TYPE_POINTER, ir_pointer_type(type->space), SPIRV_POINTER_BYTES);
-    /* A function's address takes 64 bits, and translators pass it as any private pointer. */
-    if ((type->space == IR_SPACE_PRIVATE && module->has_function_pointers) ||
-        module->wide_spaces >> type->space & 1)
+    if (module->wide_spaces >> type->space & 1)
         type->scalar = IR_I64;
     add_to_shape(type, type->space);
 }

@@ -38,6 +38,17 @@ static bool truncates_for_free(const struct ir_builder *builder, ir_value value)
            inst->op == IR_PACK;
 }
 
+/* A local or private pointer that holds 64 bits, a few steps from the address that it was made of.
+ */
+static bool steps_from_narrow_address(const struct ir_builder *builder, const struct ir_inst *inst)
+{
+    enum { MAX_STEPS = 8 };
+
+    for (uint32_t step = 0; step < MAX_STEPS && inst->op == IR_OFFSET; step++)
+        inst = ir_inst(builder->func, inst->args[0]);
+    return inst->op == IR_ZEXT;
+}
+
 static ir_value fold_truncate(struct ir_builder *builder, const struct ir_inst *inst)
 {
     const struct ir_inst from = ir_def(builder, inst->args[0]);
@@ -57,8 +68,10 @@ static ir_value fold_truncate(struct ir_builder *builder, const struct ir_inst *
     if (ir_match_with_const(builder, &from, IR_SHL, &bits) && bits < 32)
         return ir_binary(builder, IR_SHL, ir_convert(builder, IR_TRUNC, IR_I32, from.args[0]),
                          from.args[1]);
-    if ((from.op == IR_ADD || from.op == IR_SUB || from.op == IR_MUL) &&
-        (truncates_for_free(builder, from.args[0]) || truncates_for_free(builder, from.args[1]))) {
+    if (((from.op == IR_ADD || from.op == IR_SUB || from.op == IR_MUL) &&
+         (truncates_for_free(builder, from.args[0]) ||
+          truncates_for_free(builder, from.args[1]))) ||
+        (from.op == IR_OFFSET && steps_from_narrow_address(builder, &from))) {
         const ir_value a = ir_convert(builder, IR_TRUNC, IR_I32, from.args[0]);
 
         return ir_binary(builder, from.op, a, ir_convert(builder, IR_TRUNC, IR_I32, from.args[1]));

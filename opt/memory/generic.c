@@ -99,19 +99,9 @@ static ir_value *find_bases(struct arena *arena, const struct ir_func *func)
     return bases;
 }
 
-/* A private base may itself have been stepped to 0. Local addresses carry a tag, and stay far from
- * it. */
-static ir_value is_null_pointer(struct ir_builder *builder, uint64_t space, ir_value pointer,
-                                ir_value base)
-{
-    return ir_binary_const(
-        builder, IR_EQ, space == IR_SPACE_PRIVATE ? ir_binary(builder, IR_OR, pointer, base) : base,
-        0);
-}
-
 /* Folding moves casts past OFFSETs, which may step to or below address 0 and later back. So a
- * pointer is null only if its base is too, and a negative address borrows from the tag. The base is
- * IR_NONE where it cannot be null. */
+ * pointer is null only if its base is, and a negative address borrows from the tag. A base that is
+ * tested stays far from 0 unless it is null. It is IR_NONE where it cannot be null. */
 static ir_value to_generic(struct ir_builder *builder, uint64_t space, ir_value pointer,
                            ir_value base)
 {
@@ -119,7 +109,7 @@ static ir_value to_generic(struct ir_builder *builder, uint64_t space, ir_value 
         return pointer;
 
     const ir_value is_null = base == IR_NONE ? ir_const(builder, IR_BOOL, false)
-                                             : is_null_pointer(builder, space, pointer, base);
+                                             : ir_binary_const(builder, IR_EQ, base, 0);
     const ir_value zero = ir_const(builder, IR_I32, 0);
     const ir_value tag =
         ir_ternary(builder, IR_SELECT, is_null, zero, ir_const(builder, IR_I32, tag_of(space)));

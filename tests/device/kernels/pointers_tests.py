@@ -1,10 +1,11 @@
 """Pointers that are more than an address: to built-in variables, and at the edges of a space."""
 
+from itertools import product
+
 import numpy as np
 from instructions_tests import check
 from support import (SIZE, USES_SPVGEN, build, check_items, expect, item_kernel, launch, require,
-                     test)
-from support import check as check_source
+                     test, translate)
 
 BUILTINS = {
     "decorations": """OpDecorate %size BuiltIn GlobalSize OpDecorate %dims BuiltIn WorkDim
@@ -71,14 +72,16 @@ def copies_with_a_size_of_64_bits() -> None:
 @test
 def integers_kept_in_local_and_private_pointers() -> None:
     require(USES_SPVGEN)  # IGC keeps 32 bits of a local one
-    for space in ("local", "private"):
-        check_source(f"""
-            __attribute__((noinline)) {space} int *next({space} int *p) {{ return p + 1; }}""", f"""
+    for space, options in product(("local", "private"), ("", "-library-compilation")):
+        source = item_kernel(f"""
             {space} int cells[80];
             {space} int *volatile held = ({space} int *)((ulong)x << 40 | 0xfffffffc);
             {space} int *real = next(({space} int *)((ulong)(cells + 2 * l) + (x & 3) & ~3UL));
             *real = i;
-            r = ((ulong)next(held) >> 32) + cells[2 * l + 1];""", lambda i, x: (x << 8) + 1 + i)
+            r = ((ulong)next(held) >> 32) + cells[2 * l + 1];""", f"""
+            __attribute__((noinline)) {space} int *next({space} int *p) {{ return p + 1; }}""")
+        check_items(build(translate(source) if options else source, options),
+                    lambda i, x: (x << 8) + 1 + i)
 
 
 @test
@@ -94,3 +97,20 @@ def private_pointer_steps_through_address_zero() -> None:
             int *volatile held = (int *)p + at;
             return *held; }""", ", int limit"))
     check_items(program, lambda i, x: 64 * (2 * (1 if x & 1 else 5) + (x >> 1 & 3)), np.int32(64))
+
+
+@test
+def private_pointer_is_kept_at_any_step_back() -> None:
+    before = """__attribute__((noinline)) int read(private int *p, int at) {
+            int *volatile held = p;
+            return held ? held[at] : -1; }
+        int steps(int x, int limit) {
+            int cells[4] = {x, 2, 3, 4}, r = 0;
+            for (int back = 0; back < limit; back++) {
+                private int *volatile stored = cells - back;
+                int *volatile held = stored;
+                r += held[back] + read(cells - back, back); }
+            return r; }"""
+    for options in ("", "-spvgen-function-control=stack-call"):
+        check_items(build(item_kernel("r = steps(x, limit);", before, ", int limit"), options),
+                    lambda i, x: 2 * 64 * x, np.int32(64))
