@@ -262,8 +262,7 @@ struct ir_kernel {
     bool stays_in_arguments; /* known: it reaches no global memory but its arguments' buffers */
     uint32_t slm_bytes;      /* set when SLM is laid out */
     VECTOR(struct ir_slm_variable) slm_variables; /* likewise */
-    uint32_t slm_lock;    /* likewise: the address of the word that guards emulated atomics, or 0 */
-    uint32_t slm_mailbox; /* and of the one through which a stopped thread stops its group */
+    uint32_t slm_lock; /* likewise: the address of the word that guards emulated atomics, or 0 */
 };
 
 enum ir_func_flag {

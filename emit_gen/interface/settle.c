@@ -81,24 +81,30 @@ static void note_message(struct gen_unit *unit, const struct gen_message *messag
     kernel->has_global_atomics |= message->access == GEN_ATOMIC && message->space != GEN_SPACE_SLM;
 }
 
-/* A thread that is stopped says why, and tells its group (stops.c). */
+static bool has_slm(const struct zebin_kernel *kernel)
+{
+    bool has_any = kernel->slm_bytes != 0;
+
+    for (uint32_t i = 0; i < kernel->arguments.count; i++)
+        has_any |= kernel->arguments.items[i].kind == ZEBIN_LOCAL_POINTER;
+    return has_any;
+}
+
+/* A thread that is stopped says why, and tells its group through a dword of SLM (stops.c). */
 static void prepare_for_reports(struct gen_unit *unit)
 {
     unit->printf_buffer = gen_implicit_argument(unit, ZEBIN_PRINTF_BUFFER, 0);
     unit->assert_buffer = gen_implicit_argument(unit, ZEBIN_ASSERT_BUFFER, 0);
-    unit->written_memories |=
-        GEN_MEMORY_GLOBAL | (unit->ir->kernel->slm_mailbox ? GEN_MEMORY_SLM : 0);
+    unit->written_memories |= GEN_MEMORY_GLOBAL | (unit->kernel.has_barrier ? GEN_MEMORY_SLM : 0);
     unit->kernel.has_stateless_writes = true;
+    if (unit->kernel.has_barrier && !has_slm(&unit->kernel))
+        unit->kernel.slm_bytes = DWORD_BYTES;
 }
 
 /* It may come from another module, so it may do anything: wait at a barrier, too. */
 static void allow_for_unknown_code(struct gen_unit *unit)
 {
-    bool has_slm = unit->kernel.slm_bytes != 0;
-
-    for (uint32_t i = 0; i < unit->kernel.arguments.count; i++)
-        has_slm |= unit->kernel.arguments.items[i].kind == ZEBIN_LOCAL_POINTER;
-    unit->written_memories |= GEN_MEMORY_GLOBAL | (has_slm ? GEN_MEMORY_SLM : 0);
+    unit->written_memories |= GEN_MEMORY_GLOBAL | GEN_MEMORY_SLM;
     unit->uses_floats = true;
     unit->kernel.has_stateless_writes = unit->kernel.has_indirect_access = true;
     unit->kernel.has_barrier = true;
@@ -115,10 +121,10 @@ void gen_settle_interface(struct gen_unit *unit)
     if (mir->uses_stack || mir->private_bytes > GEN_FEW_VARIABLE_BYTES)
         unit->private_base =
             add_implicit_argument(unit, gen_implicit_argument(unit, ZEBIN_PRIVATE_BASE, 0));
-    if (mir->has_kernel && gen_checks_stack(unit))
-        prepare_for_reports(unit);
     if (unit->calls_unknown_code)
         allow_for_unknown_code(unit);
+    if (mir->has_kernel && gen_checks_stack(unit))
+        prepare_for_reports(unit);
     mir->fixed_count = MIR_FIXED_ARGUMENT + unit->kernel.arguments.count;
 }
 

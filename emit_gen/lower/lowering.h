@@ -54,9 +54,8 @@ enum call_state {
     STATE_FRAME_LIMIT = 4,
     STATE_SPILL_FRAME = 8, /* as an offset in scratch */
     STATE_SPILL_LIMIT = 12,
-    STATE_MAILBOX = 16,     /* 0: none */
-    STATE_STOP_REASON = 20, /* a word: enum gen_stop */
-    STATE_PHASE = 22,       /* a word: that of the last barrier */
+    STATE_BORROWED_DWORD = 16, /* of SLM, during a barrier */
+    STATE_STOP_REASON = 20,    /* a word: enum gen_stop */
 };
 
 static inline struct gen_operand call_state(const struct lowering *lowering, enum gen_type type,

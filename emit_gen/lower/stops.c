@@ -3,7 +3,7 @@
 #include "emit_gen/lower/lowering.h"
 #include "emit_gen/lower/sequences.h"
 
-enum { PRINTF_BUFFER_BYTES = 4 << 20, RECORD_BYTES = 8, BOTH_PHASES = 3 };
+enum { PRINTF_BUFFER_BYTES = 4 << 20, RECORD_BYTES = 8 };
 
 static struct gen_operand stop_reason(const struct lowering *lowering)
 {
@@ -78,28 +78,36 @@ static void send_once(struct lowering *lowering, struct gen_message message, uin
                 guard);
 }
 
-/* The mailbox is a dword of SLM, where a stopped thread names the phase of the barrier that it will
- * wait at. Phases alternate, so a thread still leaving the one before does not take it for that. */
+/* A stopped thread must tell its group, and the program may own all of SLM. So each barrier becomes
+ * a meeting, during which the program leaves SLM alone and its first dword serves as a mailbox:
+ *
+ *     barrier;  all read it;  barrier;  stopped threads invert it;  barrier;  all compare;  barrier
+ *
+ * It changes only if the group stops, and then nothing needs it. */
 
 static struct gen_operand mailbox_data(const struct lowering *lowering)
 {
     return gen_scalar(GEN_UD, lowering->layout->spill_data_byte);
 }
 
-static void access_mailbox(struct lowering *lowering, enum gen_access access, struct guard guard)
+static struct gen_operand borrowed_dword(const struct lowering *lowering)
+{
+    return call_state(lowering, GEN_UD, STATE_BORROWED_DWORD);
+}
+
+static void access_mailbox(struct lowering *lowering, enum gen_access access)
 {
     const struct mir_layout *layout = lowering->layout;
 
     scalar1(lowering, GEN_MOV, gen_scalar(GEN_UD, layout->spill_address_byte),
-            call_state(lowering, GEN_UD, STATE_MAILBOX));
+            gen_immediate(GEN_UD, 0));
     send_once(lowering,
               (struct gen_message){.access = access, .space = GEN_SPACE_SLM, .components = 1},
-              layout->spill_address_byte, layout->spill_data_byte, guard);
+              layout->spill_address_byte, layout->spill_data_byte, find_guard(lowering));
 }
 
-static void post_to_mailbox(struct lowering *lowering)
+static void fence_slm(struct lowering *lowering)
 {
-    access_mailbox(lowering, GEN_STORE, find_guard(lowering));
     lower_synchronisation(lowering, &(struct mir_inst){.op = MIR_FENCE, .detail = GEN_MEMORY_SLM});
 }
 
@@ -108,54 +116,34 @@ static void wait_for_group(struct lowering *lowering)
     lower_synchronisation(lowering, &(struct mir_inst){.op = MIR_BARRIER});
 }
 
-static uint32_t mailbox_address(const struct gen_unit *unit)
+static void begin_meeting(struct lowering *lowering)
 {
-    return unit->kernel.has_barrier ? unit->ir->kernel->slm_mailbox : 0;
+    fence_slm(lowering);
+    wait_for_group(lowering);
+    access_mailbox(lowering, GEN_LOAD);
+    scalar1(lowering, GEN_MOV, borrowed_dword(lowering), mailbox_data(lowering));
+    wait_for_group(lowering);
 }
 
 void start_running(struct lowering *lowering)
 {
-    const uint32_t mailbox = mailbox_address(lowering->unit);
-
     scalar1(lowering, GEN_MOV, stop_reason(lowering), word(GEN_RUNNING));
-    scalar1(lowering, GEN_MOV, call_state(lowering, GEN_UD, STATE_MAILBOX),
-            gen_immediate(GEN_UD, mailbox));
-    if (!mailbox)
-        return;
-    scalar1(lowering, GEN_MOV, call_state(lowering, GEN_UW, STATE_PHASE), word(1));
-    scalar1(lowering, GEN_MOV, mailbox_data(lowering), gen_immediate(GEN_UD, 0));
-    post_to_mailbox(lowering);
-    wait_for_group(lowering);
-}
-
-static void read_mailbox(struct lowering *lowering)
-{
-    const struct gen_operand phase = call_state(lowering, GEN_UW, STATE_PHASE);
-    const struct guard guard = find_guard(lowering);
-
-    access_mailbox(lowering, GEN_LOAD, guard);
-    guard_scalar(scalar2(lowering, GEN_XOR, phase, phase, word(BOTH_PHASES)), guard);
-    stop_if(lowering, GEN_EQ, mailbox_data(lowering), phase, GEN_STOPPED_BY_GROUP, guard);
 }
 
 void lower_barrier(struct lowering *lowering, const struct mir_inst *inst)
 {
-    const struct gen_unit *unit = lowering->unit;
-
-    if (gen_checks_stack(unit))
-        leave_if_stopped(lowering);
-    lower_synchronisation(lowering, inst);
-    if (!unit->mir.has_kernel) {
-        const uint32_t label = begin_region_unless(
-            lowering, GEN_EQ, call_state(lowering, GEN_UD, STATE_MAILBOX), word(0));
-
-        read_mailbox(lowering);
-        end_region(lowering, label);
-        leave_if_stopped(lowering);
-    } else if (gen_checks_stack(unit) && mailbox_address(unit)) {
-        read_mailbox(lowering);
-        leave_if_stopped(lowering);
+    if (!gen_checks_stack(lowering->unit)) {
+        lower_synchronisation(lowering, inst);
+        return;
     }
+    leave_if_stopped(lowering);
+    begin_meeting(lowering);
+    wait_for_group(lowering);
+    access_mailbox(lowering, GEN_LOAD);
+    stop_if(lowering, GEN_NE, mailbox_data(lowering), borrowed_dword(lowering),
+            GEN_STOPPED_BY_GROUP, find_guard(lowering));
+    wait_for_group(lowering);
+    leave_if_stopped(lowering);
 }
 
 void gather_stopped_lanes(struct lowering *lowering)
@@ -252,25 +240,36 @@ static void report(struct lowering *lowering)
         raise_assertion(lowering, address_byte, data_byte);
 }
 
-/* A stopped thread waits at one more barrier, after which the others stop too. So that they come to
- * one, every thread ends with a barrier, unless it has just left that very one. */
+static uint32_t begin_region_if_at_fault(struct lowering *lowering)
+{
+    return begin_region_unless(lowering, GEN_LT, stop_reason(lowering), word(GEN_FIRST_REPORTED));
+}
+
+static void attend_last_meeting(struct lowering *lowering)
+{
+    begin_meeting(lowering);
+    const uint32_t label = begin_region_if_at_fault(lowering);
+
+    scalar1(lowering, GEN_NOT, mailbox_data(lowering), borrowed_dword(lowering));
+    access_mailbox(lowering, GEN_STORE);
+    fence_slm(lowering);
+    end_region(lowering, label);
+    wait_for_group(lowering);
+    wait_for_group(lowering);
+}
+
+/* A stopped thread attends one more meeting, after which the others stop too. So that they come to
+ * one, every thread ends with a meeting, unless it has just left that very one. */
 void finish_running(struct lowering *lowering)
 {
-    const bool has_mailbox = mailbox_address(lowering->unit) != 0;
-    uint32_t label =
-        begin_region_unless(lowering, GEN_LT, stop_reason(lowering), word(GEN_FIRST_REPORTED));
+    uint32_t label = begin_region_if_at_fault(lowering);
 
-    if (has_mailbox) {
-        scalar2(lowering, GEN_XOR, mailbox_data(lowering),
-                call_state(lowering, GEN_UW, STATE_PHASE), word(BOTH_PHASES));
-        post_to_mailbox(lowering);
-    }
     report(lowering);
     end_region(lowering, label);
-    if (!has_mailbox)
+    if (!lowering->unit->kernel.has_barrier)
         return;
     label =
         begin_region_unless(lowering, GEN_EQ, stop_reason(lowering), word(GEN_STOPPED_BY_GROUP));
-    wait_for_group(lowering);
+    attend_last_meeting(lowering);
     end_region(lowering, label);
 }

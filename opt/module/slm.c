@@ -12,7 +12,7 @@
 #include "target/target.h"
 
 /* The tag keeps offset 0 apart from null. Messages ignore it. */
-enum { SLM_TAG = 0x10000000, SLM_GRANULE = 32, LOCK_BYTES = 4, MAILBOX_BYTES = 4 };
+enum { SLM_TAG = 0x10000000, SLM_GRANULE = 32, LOCK_BYTES = 4 };
 
 struct variable {
     ir_global_id id;
@@ -100,37 +100,6 @@ static bool needs_lock(const struct context *ctx, const struct ir_func *func)
     return false;
 }
 
-static bool makes_stack_calls(const struct ir_module *module, const struct ir_func *func)
-{
-    if (!ir_func_has_op(func, IR_CALL))
-        return ir_func_has_op(func, IR_CALL_INDIRECT);
-    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
-        const struct ir_inst *inst = ir_inst(func, value);
-
-        if (inst->op == IR_CALL_INDIRECT ||
-            (inst->op == IR_CALL && ir_func_needs_stack(module->funcs.items[inst->imm.ref.index])))
-            return true;
-    }
-    return false;
-}
-
-/* A thread whose stack overflows must not leave its group waiting at a barrier. */
-static bool needs_mailbox(const struct ir_unit *unit)
-{
-    bool has_barrier = false, may_overflow = false;
-
-    for (uint32_t i = 0; i < unit->func_count; i++) {
-        has_barrier |= ir_func_has_op(unit->funcs[i], IR_BARRIER);
-        may_overflow |= makes_stack_calls(unit->module, unit->funcs[i]);
-    }
-    for (ir_func_id id = 0; may_overflow && id < unit->module->funcs.count; id++) {
-        const struct ir_func *func = unit->module->funcs.items[id];
-
-        has_barrier |= func && !func->kernel && ir_func_has_op(func, IR_BARRIER);
-    }
-    return has_barrier && may_overflow;
-}
-
 static uint32_t place(struct layout *layout, uint32_t size_bytes, uint32_t alignment)
 {
     const uint64_t offset = align_u64(layout->size_bytes, max_u32(alignment, 1));
@@ -161,9 +130,6 @@ static void place_all(struct layout *layout, bool optimises)
     layout->pool_offset = place(layout, layout->pool.size_bytes, layout->pool.alignment);
     if (layout->needs_lock)
         kernel->slm_lock = place(layout, LOCK_BYTES, LOCK_BYTES) | SLM_TAG;
-    if (layout->size_bytes + MAILBOX_BYTES <= ctx->target->family->slm_bytes &&
-        needs_mailbox(layout->unit))
-        kernel->slm_mailbox = place(layout, MAILBOX_BYTES, MAILBOX_BYTES) | SLM_TAG;
     for (uint32_t i = 0; i < kernel->arg_count; i++) {
         if (is_local_argument(&kernel->args[i]))
             granule = max_u32(granule, kernel->args[i].alignment);

@@ -50,6 +50,43 @@ def test_modules_that_agree(tmp_path, how, device, width, options):
     assert status == 0 and RIGHT in output, output
 
 
+def test_pointers_are_passed_alike_whatever_each_module_does_with_them(tmp_path):
+    """Only the caller has function pointers, and makes pointers of integers."""
+    signature = "int twice(private int *x, local int *high, int factor)"
+    kernel = f"""#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+        {signature};
+        kernel void k(global int *out, ulong pointer) {{
+            int x = get_global_id(0), i = x;
+            if (pointer) ((void (*)(void))pointer)();
+            out[i] = twice(&x, (local int *)((ulong)i << 32), 2); }}"""
+    library = f"{signature} {{ return (factor - 1) * *x + ((ulong)(high + 1) >> 32) + 1; }}"
+    status, output = run("bmg", "by-name", binary(tmp_path / "k", "bmg", kernel),
+                         binary(tmp_path / "library", "bmg", library))
+    assert status == 0 and RIGHT in output, output
+
+
+def test_an_overflow_ends_the_barriers_of_another_module(tmp_path):
+    library = """uint down(uint depth) { return depth ? down(depth - 1) * 5 ^ depth : 1; }
+        int twice(volatile int *x) {
+            const int deep = down(*x == 5 ? ~0u : 0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            return deep; }"""
+    status, output = run("bmg", "by-name", binary(tmp_path / "k", "bmg", caller("by-name")),
+                         binary(tmp_path / "library", "bmg", library))
+    assert status != 0 and "stack overflow" in output and "run: kernel" not in output, output
+
+
+@pytest.mark.parametrize("device, fence", [("tgllp", "0x0219E0FE"), ("bmg", "send.slm")])
+def test_local_writes_of_another_module_are_fenced_at_the_end(tmp_path, device, fence):
+    """W3 and W27. The checker sees one binary at a time, so it cannot know of those writes."""
+    binary(tmp_path / "k", device, """void fill(local int *cells);
+        kernel void k(local int *cells) { fill(cells); }""")
+    listing = subprocess.check_output([BUILD / "spvgen", tmp_path / "k.spv", "-d", device, "-S",
+                                       "--options=-library-compilation"], text=True)
+    ending = listing[listing.rindex("sync.bar"):listing.index("EOT")]
+    assert fence.lower() in ending.lower(), ending
+
+
 @pytest.mark.parametrize("width, options, suffix", [
     (32, "", "simd32.grf128"), (0, LARGE, "simd16.grf256")])
 def test_another_convention_does_not_link(tmp_path, width, options, suffix):

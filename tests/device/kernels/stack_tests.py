@@ -6,8 +6,9 @@ import tempfile
 from typing import Any
 
 import numpy as np
-from support import (FUNCTION_POINTERS, GROUP, INPUTS, SIZE, USES_SPVGEN, build, check, expect,
-                     item_kernel, launch, require, sub_group_sizes, test, wrapped)
+import pyopencl as cl
+from support import (FUNCTION_POINTERS, GROUP, INPUTS, SIZE, USES_SPVGEN, build, check, check_items,
+                     expect, item_kernel, launch, queue, require, sub_group_sizes, test, wrapped)
 
 DOWN = "uint down(uint v, uint depth) { return depth ? down(v * 3 + 1, depth - 1) * 5 ^ v : v; }"
 
@@ -94,12 +95,16 @@ def function_pointer_to_a_large_frame() -> None:
 
 def run_printing(before: str, body: str) -> tuple[Any, str]:
     require(USES_SPVGEN)
-    program, out = build(item_kernel(body, before)), np.full(SIZE, -1, np.int32)
+    return launch_printing(build(item_kernel(body, before)))
+
+
+def launch_printing(program: Any, *more: Any) -> tuple[Any, str]:
+    out = np.full(SIZE, -1, np.int32)
     with tempfile.TemporaryFile("w+") as file:
         saved = os.dup(1)
         os.dup2(file.fileno(), 1)
         try:
-            launch(program, SIZE, GROUP, out, np.array(INPUTS, np.int32))
+            launch(program, SIZE, GROUP, out, np.array(INPUTS, np.int32), *more)
             ctypes.CDLL(None).fflush(None)
         finally:
             os.dup2(saved, 1)
@@ -162,3 +167,22 @@ def null_function_pointer_stops_and_reports() -> None:
         FUNCTION_POINTERS + "int twice(int x) { return 2 * x; }",
         "volatile ulong address = i == 5 ? 0 : (ulong)twice; r = ((int (*)(int))address)(x);")
     check_stopped(out, printed, "function pointer is invalid", 5, [2 * x for x in INPUTS])
+
+
+@test
+def local_memory_may_be_full_at_an_overflow() -> None:
+    """The first dword is the one that a barrier borrows."""
+    require(USES_SPVGEN)
+    count = queue().device.local_mem_size // 4
+    body = f"""ring[l] = ring[{count - 1} - l] = x;
+        for (int n = 0; n < 2; n++) {{
+            r += down(x, i == 5 && n ? depth : 0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            r += ring[0] + ring[{count - 1}]; }}"""
+    results = [2 * x + 4 * INPUTS[i - i % GROUP] for i, x in enumerate(INPUTS)]
+    for variable, parameter, more in ((f"local int ring[{count}];", "", []),
+                                      ("", ", local int *ring", [cl.LocalMemory(4 * count)])):
+        program = build(item_kernel(variable + body, DOWN, ", uint depth" + parameter))
+        check_items(program, lambda i, x: results[i], np.uint32(0), *more)
+        out, printed = launch_printing(program, np.uint32(2**32 - 1), *more)
+        check_stopped(out, printed, "stack overflow", slice(GROUP), results)
