@@ -65,6 +65,8 @@ static const struct option shared_options[] = {
     FLAG("greater-than-4GB-buffer-required", buffers_over_4gib),
     FLAG("buffer-offset-arg-required", needs_buffer_offsets),
     FLAG("disableEUFusion", disable_eu_fusion),
+    FLAG("force-emu-sp-int32divrem", avoid_integer_divider),
+    FLAG("force-emu-int32divrem", avoid_integer_divider),
     FLAG("use-bindless-mode", bindless),
     FLAG("use-bindless-advanced-mode", bindless),
     FLAG("uniform-work-group-size", uniform_work_groups),

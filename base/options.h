@@ -46,6 +46,7 @@ struct options {
     bool needs_buffer_offsets; /* no pointer argument is taken to be aligned */
     bool bindless;
     bool disable_eu_fusion;
+    bool avoid_integer_divider; /* the driver asks this for early steppings */
     bool uniform_work_groups;
 
     bool mad_enable;

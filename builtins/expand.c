@@ -9,16 +9,17 @@ static bool is_float_conversion(enum ir_op op)
     return ir_op_is(op, IR_CLASS_FLOAT_CONVERSION);
 }
 
-static bool is_lacking(const struct target_family *family, enum ir_op op, enum ir_type to,
-                       enum ir_type from)
+static bool is_lacking(const struct context *ctx, enum ir_op op, enum ir_type to, enum ir_type from)
 {
+    const struct target_family *family = ctx->target->family;
     const bool is_soft = !family->has_fp64 && (to == IR_F64 || from == IR_F64);
 
     switch (op) {
     case IR_SDIV:
     case IR_UDIV:
     case IR_SREM:
-    case IR_UREM: return to != IR_I32 || !family->has_integer_divide;
+    case IR_UREM:
+        return to != IR_I32 || !family->has_integer_divide || ctx->options.avoid_integer_divider;
     case IR_FDIV:
     case IR_FSQRT: return true;
     case IR_FMA: return is_soft || (to == IR_F16 && family->has_align16_ternaries);
@@ -48,8 +49,7 @@ bool builtin_must_expand(const struct context *ctx, const struct ir_func *func, 
     case IR_CLASS_ROUNDING:
     case IR_CLASS_FLOAT_COMPARISON:
     case IR_CLASS_FLOAT_CONVERSION:
-        return is_lacking(ctx->target->family, inst->op, inst->type,
-                          ir_type_of(func, inst->args[0]));
+        return is_lacking(ctx, inst->op, inst->type, ir_type_of(func, inst->args[0]));
     default: return false;
     }
 }
@@ -67,9 +67,8 @@ static ir_value emit_legal(struct ir_builder *builder, enum ir_op op, enum ir_ty
 
     if (op == IR_FCONVERT && to == from)
         return a;
-    return is_lacking(builder->ctx->target->family, op, to, from)
-               ? builtin_expand(builder, inst, from)
-               : ir_emit(builder, inst);
+    return is_lacking(builder->ctx, op, to, from) ? builtin_expand(builder, inst, from)
+                                                  : ir_emit(builder, inst);
 }
 
 static ir_value convert_float(struct ir_builder *builder, enum ir_type to, enum ir_type from,

@@ -137,7 +137,8 @@ static const struct target_family gen9 = {
         .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |  \
                        WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |          \
                        WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP | \
-                       WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION | WA_FENCE_SLM_AT_END,         \
+                       WA_RELATIVE_CALLS | WA_GUARD_SYNCHRONISATION | WA_FENCE_SLM_AT_END |        \
+                       WA_START_WITH_ALL_LANES,                                                    \
         .latency = {.alu = 11,                                                                     \
                     .flag = 16,                                                                    \
                     .math = 21,                                                                    \

@@ -108,12 +108,29 @@ void gen_make_cache_flush(struct gen_inst *inst, struct gen_operand operand)
     inst->dst = inst->src[0] = inst->src[1] = inst->src[2] = operand;
 }
 
+/* P5. */
+static void start_with_all_lanes(struct gen_code *code, gen_insertions *insertions)
+{
+    const struct gen_inst *first = code->insts.items, *end = first + code->insts.count;
+
+    while (first < end && first->opcode == GEN_LABEL)
+        first++;
+    if (first == end || first->no_mask || first->exec_size == code->simd_width)
+        return;
+    struct gen_inst *move = gen_insert(code, insertions, 0, GEN_MOV);
+
+    move->dst = gen_null(GEN_UD);
+    move->src[0] = gen_immediate(GEN_UD, 0);
+}
+
 void gen_apply_workarounds(struct gen_code *code)
 {
     const struct target *target = code->ctx->target;
     const struct gen_inst *previous_integer = NULL, *previous_float = NULL;
     gen_insertions insertions = {0};
 
+    if (target_needs(target, WA_START_WITH_ALL_LANES))
+        start_with_all_lanes(code, &insertions);
     for (uint32_t i = 0; i < code->insts.count; i++) {
         const struct gen_inst *inst = &code->insts.items[i];
 

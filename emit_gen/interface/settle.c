@@ -72,6 +72,7 @@ static void note_message(struct gen_unit *unit, const struct gen_message *messag
     struct zebin_kernel *kernel = &unit->kernel;
 
     kernel->has_indirect_access |= message->space == GEN_SPACE_A64;
+    kernel->has_sample |= message->access == GEN_IMAGE_SAMPLE;
     if (message->access == GEN_IMAGE_STORE)
         unit->written_memories |= GEN_MEMORY_IMAGE;
     if (message->access != GEN_STORE && message->access != GEN_ATOMIC)

@@ -177,6 +177,8 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
     put_flag(writer, "      has_fence_for_image_access: ", has_read_write_images);
     put_flag(writer, "      has_global_atomics: ", kernel->has_global_atomics);
     put_flag(writer, "      has_no_stateless_write: ", !kernel->has_stateless_writes);
+    /* On Xe3 the driver then walks the groups in Morton order, which suits the sampler's cache. */
+    put_flag(writer, "      has_sample: ", kernel->has_sample);
     put_flag(writer, "      has_stack_calls: ", kernel->has_stack_calls);
     put_unless_zero(writer, "      indirect_stateless_count: ", kernel->has_indirect_access);
     put_unless_zero(writer, "      inline_data_payload_size: ", target->family->inline_data_bytes);

@@ -166,7 +166,11 @@ static bool take_branch(struct flow *flow, uint32_t index)
             park_lanes(&flow->current, step->uip > index ? step->uip : index + 1);
         if (step->uip <= index) {
             flow_to(flow, step->uip, taken);
-            return true;
+            if (conditional || program->rules.strict)
+                return true;
+            /* S12: only a thread with no lanes falls through, and IGC follows the lanes. */
+            flow_to(flow, index + 1, KIND(PARKED));
+            return false;
         }
         flow_to(flow, step->jip, taken | (step->jip == step->uip ? 0 : NO_LANES));
         if (!conditional && program->rules.platform->has_fused_eus)

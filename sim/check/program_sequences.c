@@ -153,6 +153,11 @@ static void check_call(const struct sim_program *program, uint32_t index)
                sim_is_call(s.inst) && s.inst->src_count &&
                    s.family <= (s.inst->opcode == SIM_OP_CALLA ? SIM_GEN12LP : SIM_GEN9),
                "W25", "this call takes no register on this device");
+    sim_forbid(&s,
+               s.inst->opcode == SIM_OP_CALLA && s.inst->src_count &&
+                   s.inst->src[0].file == SIM_FILE_GRF && s.inst->src[0].offset_bytes != 0 &&
+                   (s.family == SIM_XE_HPC || sim_is_dg2(s.platform)),
+               "W28", "the target of calla must start a register");
 }
 
 static void check_neighbours(const struct sim_program *program, uint32_t index)
@@ -186,6 +191,10 @@ static void check_ends(const struct sim_program *program)
     sim_forbid(&first,
                (first.family == SIM_XE_HPG || first.family == SIM_XE_HPC) && !first.inst->no_mask,
                "P5", "the first instruction must be NoMask");
+    sim_forbid(&first,
+               first.family == SIM_GEN12LP && program->rules.strict && !first.inst->no_mask &&
+                   first.inst->exec_size < program->rules.simd_width,
+               "P5", "the first instruction must be NoMask, or span the kernel's width");
     while (end > 1 && program->steps[end - 1].error)
         end--;
 

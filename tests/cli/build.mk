@@ -1,7 +1,7 @@
 # Tests that use spvgen as its users do. Debian's Python is the one that has the packages.
 PYTEST = /usr/bin/python3 -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
 COMMAND_TESTS := $(addprefix tests/cli/test_,usage.py insight.py marks.py input.py output.py \
-	source.py zebin.py cache.py docs.py run_pass.py)
+	source.py zebin.py cache.py docs.py run_pass.py driver_needs.py)
 
 .PHONY: check-cli check-symbols check-ocloc check-browser check-install
 check: check-cli check-symbols

@@ -58,8 +58,11 @@ FAMILY_TEST(relocations_patch_the_immediate)
     struct gen_code code = gen_code_new(ctx, 16);
     uint32_t words[4];
 
-    gen_emit1(&code, GEN_MOV, 1, gen_scalar(GEN_UD, 640), gen_immediate(GEN_UD, 4))->relocation =
-        GEN_RELOCATE_LOW;
+    struct gen_inst *move =
+        gen_emit1(&code, GEN_MOV, 1, gen_scalar(GEN_UD, 640), gen_immediate(GEN_UD, 4));
+
+    move->no_mask = true;
+    move->relocation = GEN_RELOCATE_LOW;
     kernel.binary = gen_assemble(&code, NULL);
     vector_push(&ctx->module, &module.symbols,
                 (struct zebin_symbol){.name = "table",
