@@ -54,7 +54,7 @@ def formats_in_a_buffer_are_text_or_refused() -> None:
     refusal = "spvgen: printf cannot use a format that is no string literal: {}\n"
     for text, shown, status in (("a\\b\n", "{}", 0), ("n=%d", refusal, -1), ("5%%", refusal, -1)):
         result = np.ones(1, np.int32)
-        output = output_of(program, 1, np.frombuffer(text.encode() + b"\0", np.uint8).copy(), result)
+        output = output_of(program, 1, np.array([*text.encode(), 0], np.uint8), result)
         assert output == shown.format(text), output
         expect(result, status)
 
@@ -63,7 +63,7 @@ def formats_in_a_buffer_are_text_or_refused() -> None:
 def formats_in_a_table_give_the_host_no_device_string() -> None:
     require(USES_SPVGEN)
     lines = printed("char own[] = {'a' + x, 0}; printf(table[x], x, own);",
-                    r"""constant char table[4][12] = {"%d%%s%.0p\n", "%d %-3s", "%d\\n%p", "%s"};""")
+                    r'constant char table[4][12] = {"%d%%s%.0p\n", "%d %-3s", "%d\\n%p", "%s"};')
     assert lines[0].startswith("0%s") and lines[1:] == [
         f"spvgen: printf cannot use a format that is no string literal: {text}"
         for text in ("%d %-3s", "%d\\n%p", "%s")], lines
