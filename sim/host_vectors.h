@@ -9,6 +9,11 @@
 
 #ifndef __x86_64__
 #define SIM_HAS_VECTORS 0
+
+static inline bool sim_host_has_vectors(void)
+{
+    return false;
+}
 #else
 #define SIM_HAS_VECTORS 1
 

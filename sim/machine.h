@@ -73,6 +73,7 @@ struct thread;
 struct op;
 struct proof;
 struct pending;
+struct prepared_send;
 
 /* `lanes` are those that the mask and predicate enable, with the instruction's first as bit 0. */
 typedef void op_handler(struct thread *thread, const struct op *op, uint32_t lanes);
@@ -99,7 +100,8 @@ struct op {
     struct vector_plan plan;
     struct sim_inst inst;
     struct op *jip, *uip;
-    const struct proof *last_proof; /* of a stretch that starts here, in this dispatch */
+    struct prepared_send *prepared_send; /* once it has been a send */
+    const struct proof *last_proof;      /* of a stretch that starts here, in this dispatch */
     struct access access;
     struct sim_message message; /* if the descriptors are immediate */
     uint16_t issue_cycles, latency_cycles;
@@ -209,12 +211,15 @@ struct saved_line;
 struct saved_shadow {
     struct saved_line *lines;
     uint32_t capacity, count;
+    uint64_t start, end; /* of the addresses that the lines lie between */
 };
 
-enum { CACHED_ALLOCATIONS = 8, MAX_RESIDENT_GROUPS = 3, MAX_GROUP_THREADS = 128 };
+enum { CACHED_ALLOCATIONS = 16, MAX_RESIDENT_GROUPS = 3, MAX_GROUP_THREADS = 128 };
 enum { MAX_THREADS = MAX_RESIDENT_GROUPS * MAX_GROUP_THREADS };
 enum { UNIT_SEND = SIM_PIPE_COUNT, UNIT_ISSUE, UNIT_COUNT };
 
+/* All that one of the host's cores needs to run groups. None of it is shared with another core: the
+ * little that they share is in `struct team` (cores.c). */
 struct sim {
     const struct sim_platform *platform;
     struct sim_host host;
@@ -235,6 +240,9 @@ struct sim {
     struct saved_shadow saved;
     struct proofs *proofs;
     struct caches *caches; /* null without `has_caches` */
+    struct team *team;
+    struct draft *draft; /* takes the caches' place while groups run out of order */
+    uint32_t cores_used;
     uint64_t thread_cycles, unit_cycles[UNIT_COUNT];
 
     struct group groups[MAX_RESIDENT_GROUPS];
@@ -249,6 +257,9 @@ __attribute__((format(printf, 3, 4))) void sim_fault(struct thread *thread, cons
                                                      const char *format, ...);
 /* Ends a dispatch for a reason that no instruction is to blame for. */
 void sim_refuse(struct sim *sim, const char *message);
+
+/* Whether handlers that need the host's vector unit may run. */
+bool sim_has_fast_paths(const struct sim *sim);
 
 static inline uint32_t load_u32(const uint8_t *bytes)
 {

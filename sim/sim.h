@@ -14,8 +14,8 @@ struct sim_platform;
 
 enum { SIM_LINE_BYTES = 64 };
 
-/* One allocation of GPU memory and where the host keeps it. With `has_caches`, the host's copy of
- * any that messages reach must consist of whole, aligned lines. */
+/* One allocation of GPU memory and where the host keeps it. The host's copy of any that messages
+ * reach must consist of whole, aligned lines. */
 struct sim_allocation {
     uint64_t address;
     uint64_t size;
@@ -37,7 +37,7 @@ struct sim_report {
 struct sim_host {
     void *user;
     /* Finds the allocation that holds a 48-bit address. The answer must hold until the dispatch
-     * ends. */
+     * ends. Other threads than the caller's may ask, one at a time. */
     bool (*find_allocation)(void *user, uint64_t address, struct sim_allocation *found);
     /* Called once per dispatch for each instruction and rule. */
     void (*report)(void *user, const struct sim_report *report);
@@ -62,6 +62,7 @@ struct sim_options {
     uint64_t seed;               /* 0 runs threads in order; other values interleave them */
     uint64_t instruction_budget; /* per thread; 0 means SIM_DEFAULT_BUDGET */
     enum sim_math_error math_error;
+    uint32_t cores;     /* of the host; 0 means all that the process may use */
     bool no_fast_paths; /* for testing them against the general executor */
 };
 
@@ -142,5 +143,7 @@ void sim_destroy(struct sim *sim);
 /* Runs every group and adds to the counts. Returns false if anything was reported. After a fault
  * that execution cannot continue from, the remaining threads are abandoned. */
 bool sim_run(struct sim *sim, const struct sim_dispatch *dispatch, struct sim_counts *counts);
+/* How many of the host's cores shared the last dispatch. */
+uint32_t sim_cores_used(const struct sim *sim);
 
 #endif

@@ -1,5 +1,6 @@
 /* The general executor of ALU instructions: gathers the lanes of any region, and stores results. */
 #include "sim/execute/alu.h"
+#include "sim/memory/draft.h"
 
 enum { NIBBLE_BITS = 4, VECTOR_BYTES = 16 };
 
@@ -102,6 +103,8 @@ static void update_state_registers(struct thread *thread, const struct op *op)
 {
     const uint64_t time = thread->sim->counts.instructions + thread->executed;
 
+    for (uint32_t i = 0; thread->sim->draft && i < op->src_count; i++)
+        thread->sim->draft->is_void |= op->inst.src[i].file == SIM_FILE_TM;
     store_u32(thread->registers + AT_CE, thread->active >> op->inst.first_lane);
     store_u32(thread->registers + AT_IP,
               (uint32_t)(op->address - thread->sim->dispatch.instruction_base));

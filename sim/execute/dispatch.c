@@ -20,7 +20,7 @@ enum {
 _Static_assert((int)MAX_RESIDENT_GROUPS <= USED_SUBSLICES, "resident groups share no subslice");
 
 struct schedule {
-    uint64_t next_group, group_count;
+    uint64_t next_group, end_group;
     uint32_t resident_groups;
     uint32_t slot_count; /* threads beyond it are free */
     uint32_t next_slot;
@@ -62,6 +62,7 @@ void sim_destroy(struct sim *sim)
     sim_forget_saved_registers(sim);
     sim_free_ops(sim);
     sim_free_proofs(sim);
+    sim_free_team(sim);
     free(sim->caches);
     free(sim);
 }
@@ -91,6 +92,8 @@ static void begin_group(struct sim *sim, struct group *group, uint64_t number)
     }
     group->subslice =
         (uint32_t)(sim->options.seed ? (uint64_t)(group - sim->groups) : number % USED_SUBSLICES);
+    if (sim->draft)
+        sim->draft->group_writer = ++sim->draft->last_writer;
     memset(slm, SLM_FILLER, dispatch->slm_bytes);
     for (uint32_t i = 0; i < 3; i++) {
         group->id[i] = dispatch->group_start[i] + (uint32_t)(number % groups_along(dispatch, i));
@@ -131,8 +134,12 @@ static struct group *group_to_start(struct sim *sim, struct schedule *schedule)
     for (uint32_t i = 0; i < schedule->resident_groups; i++) {
         struct group *group = &sim->groups[i];
 
-        if (!group->unfinished && schedule->next_group < schedule->group_count)
+        if (!group->unfinished && schedule->next_group < schedule->end_group) {
             begin_group(sim, group, schedule->next_group++);
+            /* The order of a group's threads must not depend on the groups before it. */
+            if (!sim->options.seed)
+                schedule->slot_count = schedule->next_slot = 0;
+        }
         if (group->unfinished && group->started < sim->dispatch.threads_per_group)
             return sim->stopped ? NULL : group;
     }
@@ -174,9 +181,14 @@ static void empty_caches(struct sim *sim, struct schedule *schedule)
     schedule->caches_emptied_at = sim->counts.instructions;
 }
 
-static void run_groups(struct sim *sim, struct schedule *schedule)
+void sim_run_groups(struct sim *sim, uint64_t first, uint64_t end)
 {
     const bool is_seeded = sim->options.seed != 0;
+    struct schedule *schedule = &(struct schedule){
+        .next_group = first,
+        .end_group = end,
+        .resident_groups = is_seeded ? MAX_RESIDENT_GROUPS : 1,
+    };
 
     while (!sim->stopped) {
         struct group *group = group_to_start(sim, schedule);
@@ -189,7 +201,9 @@ static void run_groups(struct sim *sim, struct schedule *schedule)
             sim_run_thread(thread, ORDERED_TURN);
         else if (!group)
             sim_run_thread(thread, 1 + random_below(sim, LONGEST_SEEDED_TURN));
-        if (sim->counts.instructions - schedule->caches_emptied_at >= LONGEST_CACHING)
+        if (sim->draft)
+            sim_end_drafted_turn(sim);
+        else if (sim->counts.instructions - schedule->caches_emptied_at >= LONGEST_CACHING)
             empty_caches(sim, schedule);
     }
     empty_caches(sim, schedule);
@@ -216,7 +230,7 @@ static const char *dispatch_problem(const struct sim *sim)
     return NULL;
 }
 
-static void begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
+void sim_begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
 {
     sim->epoch++;
     sim->dispatch = *dispatch;
@@ -230,6 +244,7 @@ static void begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
     sim->grf_limit = sim->dispatch.grf_count * sim->platform->grf_bytes;
     sim->counts = (struct sim_counts){0};
     sim->stopped = false;
+    sim->cores_used = 1;
     sim->thread_cycles = 0;
     memset(sim->unit_cycles, 0, sizeof sim->unit_cycles);
     memset(sim->allocations, 0, sizeof sim->allocations);
@@ -240,7 +255,7 @@ static void begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
         sim->groups[i].unfinished = 0;
 }
 
-static void add_counts(struct sim_counts *sum, const struct sim_counts *counts)
+void sim_add_counts(struct sim_counts *sum, const struct sim_counts *counts)
 {
     sum->threads += counts->threads;
     sum->instructions += counts->instructions;
@@ -256,14 +271,11 @@ static void add_counts(struct sim_counts *sum, const struct sim_counts *counts)
 
 bool sim_run(struct sim *sim, const struct sim_dispatch *dispatch, struct sim_counts *counts)
 {
-    struct schedule schedule = {
-        .group_count = (uint64_t)groups_along(dispatch, 0) * groups_along(dispatch, 1) *
-                       groups_along(dispatch, 2),
-        .resident_groups = sim->options.seed ? MAX_RESIDENT_GROUPS : 1,
-    };
+    const uint64_t group_count =
+        (uint64_t)groups_along(dispatch, 0) * groups_along(dispatch, 1) * groups_along(dispatch, 2);
     fenv_t callers_modes;
 
-    begin_dispatch(sim, dispatch);
+    sim_begin_dispatch(sim, dispatch);
     const char *problem = dispatch_problem(sim);
 
     if (problem)
@@ -271,11 +283,17 @@ bool sim_run(struct sim *sim, const struct sim_dispatch *dispatch, struct sim_co
     /* The application may have changed the rounding mode, or be flushing denormals. */
     fegetenv(&callers_modes);
     fesetenv(FE_DFL_ENV);
-    run_groups(sim, &schedule);
+    if (!problem && !sim_run_on_all_cores(sim, group_count))
+        sim_run_groups(sim, 0, group_count);
     fesetenv(&callers_modes);
     if (sim->options.estimate_cycles && !problem)
         sim->counts.cycles = sim_estimate_cycles(sim);
     if (counts)
-        add_counts(counts, &sim->counts);
+        sim_add_counts(counts, &sim->counts);
     return sim->counts.reports == 0;
+}
+
+uint32_t sim_cores_used(const struct sim *sim)
+{
+    return sim->cores_used;
 }

@@ -4,6 +4,16 @@
 
 #include "sim/machine.h"
 
+/* dispatch.c */
+void sim_begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch);
+void sim_run_groups(struct sim *sim, uint64_t first, uint64_t end);
+void sim_add_counts(struct sim_counts *sum, const struct sim_counts *counts);
+
+/* cores.c. The first returns false, with the dispatch at its beginning, if it must run in order. */
+bool sim_run_on_all_cores(struct sim *sim, uint64_t group_count);
+void sim_end_drafted_turn(struct sim *sim);
+void sim_free_team(struct sim *sim);
+
 /* thread.c */
 bool sim_start_thread(struct thread *thread);
 void sim_run_thread(struct thread *thread, uint32_t instruction_count);
@@ -89,6 +99,7 @@ uint64_t sim_estimate_cycles(const struct sim *sim);
 /* alu.c, vector/, branch.c, send.c */
 op_handler sim_run_alu, sim_run_branch, sim_run_send;
 op_handler *sim_choose_alu_handler(const struct sim *sim, struct op *op);
+bool sim_reserve_send(struct op *op);
 /* The instruction, with the payload lengths that its descriptors in a0 give. */
 struct sim_inst sim_resolve_send(const struct thread *thread, const struct sim_inst *inst);
 

@@ -67,6 +67,7 @@ void sim_free_ops(struct sim *sim)
     for (uint32_t i = 0; i < sim->bucket_count; i++) {
         for (struct op *op = sim->buckets[i], *next; op; op = next) {
             next = op->same_bucket;
+            free(op->prepared_send);
             free(op);
         }
     }

@@ -1,7 +1,13 @@
 /* Turns a decoded instruction into an op: its operands' places, its handler and successors. */
 #include "sim/execute/execute.h"
+#include "sim/host_vectors.h"
 
 static const char out_of_memory[] = "the simulator is out of memory";
+
+bool sim_has_fast_paths(const struct sim *sim)
+{
+    return !sim->options.no_fast_paths && sim_host_has_vectors();
+}
 
 struct file_extent {
     uint32_t at, register_bytes, end;
@@ -163,6 +169,8 @@ static const char *prepare_send(const struct sim *sim, struct op *op)
     op->has_dynamic_access = send->desc_in_a0 || send->src1_grfs_in_a0;
     if ((payload->file != SIM_FILE_GRF && payload->file != SIM_FILE_SCALAR) || payload->indirect)
         return "the payload is not in general registers";
+    if (!sim_reserve_send(op))
+        return out_of_memory;
     if (send->desc_in_a0 || send->ex_desc_in_a0)
         return NULL;
     return sim_decode_message(sim->platform, &op->inst, send->desc, send->ex_desc, &op->message);

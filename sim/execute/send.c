@@ -1,8 +1,28 @@
 /* Sends: finds a message's descriptors and payload, and hands it to its shared function. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/execute/execute.h"
 #include "sim/memory/memory.h"
+
+/* What a send works out from its descriptors. It holds for one dispatch, while they stay the same.
+ */
+struct prepared_send {
+    uint64_t epoch;
+    struct transfer transfer;
+    struct cache_port port;
+    struct route route;
+    struct sim_message message; /* these two if a descriptor is in a0 */
+    struct sim_inst inst;
+};
+
+bool sim_reserve_send(struct op *op)
+{
+    if (!op->prepared_send && !(op->prepared_send = malloc(sizeof *op->prepared_send)))
+        return false;
+    op->prepared_send->epoch = 0;
+    return true;
+}
 
 static uint32_t address_dword(const struct thread *thread, uint32_t subreg)
 {
@@ -86,18 +106,16 @@ static bool gather_payload(struct transfer *transfer)
     return true;
 }
 
-static void send(struct thread *thread, const struct sim_inst *inst,
-                 const struct sim_message *message, uint32_t lanes)
+static bool prepare_transfer(struct thread *thread, const struct sim_inst *inst,
+                             const struct sim_message *message, struct prepared_send *prepared)
 {
     struct sim *sim = thread->sim;
     const uint32_t grf_bytes = sim->platform->grf_bytes;
-    struct cache_port port = {0};
     struct transfer transfer = {
-        .thread = thread,
         .inst = inst,
         .message = message,
-        .port = &port,
-        .lanes = lanes,
+        .port = &prepared->port,
+        .route = &prepared->route,
         .grf_bytes = grf_bytes,
         .addresses = message->has_header ? grf_bytes : 0,
         .src0_at = inst->src[0].reg * grf_bytes,
@@ -114,40 +132,51 @@ static void send(struct thread *thread, const struct sim_inst *inst,
         transfer.src1_at + transfer.src1_bytes > sim->grf_limit ||
         transfer.result_at + transfer.result_bytes > sim->grf_limit) {
         sim_fault(thread, "R4", "the message reaches past the last register");
-        return;
+        return false;
     }
-    if (inst->src[0].file == SIM_FILE_SCALAR && !gather_payload(&transfer))
-        return;
-    sim->counts.messages++;
-    if (sim->options.estimate_cycles)
-        sim_time_message(thread, inst, message);
-    deliver(&transfer);
-    if (inst->send.end_of_thread && !sim->stopped)
-        sim_end_thread(thread);
+    prepared->transfer = transfer;
+    prepared->port = (struct cache_port){0};
+    prepared->route = (struct route){.has_fast_paths = sim_has_fast_paths(sim)};
+    prepared->epoch = sim->options.no_fast_paths ? 0 : sim->epoch;
+    return true;
 }
 
-static void send_with_dynamic_descriptor(struct thread *thread, const struct op *op, uint32_t lanes)
+static bool prepare_from_a0(struct thread *thread, const struct op *op)
 {
-    const struct sim_inst inst = sim_resolve_send(thread, &op->inst);
+    struct prepared_send *prepared = op->prepared_send;
+    const struct sim_send *send = &op->inst.send;
+    const struct sim_send *resolved = &prepared->inst.send;
     const uint8_t *unwritten = thread->unwritten + AT_ADDRESS;
-    struct sim_message message;
 
-    if ((inst.send.desc_in_a0 && load_u32(unwritten)) ||
-        (inst.send.ex_desc_in_a0 && load_u32(unwritten + inst.send.ex_desc_subreg % 16 * 4))) {
+    if ((send->desc_in_a0 && load_u32(unwritten)) ||
+        (send->ex_desc_in_a0 && load_u32(unwritten + send->ex_desc_subreg % 16 * 4))) {
         sim_fault(thread, "unwritten", "the descriptor comes from an unwritten register");
-        return;
+        return false;
     }
-    const char *problem = sim_decode_message(thread->sim->platform, &op->inst, inst.send.desc,
-                                             inst.send.ex_desc, &message);
+    if (prepared->epoch == thread->sim->epoch &&
+        (!send->desc_in_a0 || resolved->desc == address_dword(thread, 0)) &&
+        (!send->ex_desc_in_a0 || resolved->ex_desc == address_dword(thread, send->ex_desc_subreg)))
+        return true;
+    prepared->inst = sim_resolve_send(thread, &op->inst);
+    const char *problem = sim_decode_message(thread->sim->platform, &op->inst, resolved->desc,
+                                             resolved->ex_desc, &prepared->message);
 
     if (problem) {
-        sim_fault(thread, "unknown", "%s (descriptors 0x%08x, 0x%08x)", problem, inst.send.ex_desc,
-                  inst.send.desc);
-        return;
+        sim_fault(thread, "unknown", "%s (descriptors 0x%08x, 0x%08x)", problem, resolved->ex_desc,
+                  resolved->desc);
+        return false;
     }
     if (!thread->sim->options.unchecked)
-        sim_check_dynamic_message(thread, inst.send.desc, inst.send.ex_desc);
-    send(thread, &inst, &message, lanes);
+        sim_check_dynamic_message(thread, resolved->desc, resolved->ex_desc);
+    return prepare_transfer(thread, &prepared->inst, &prepared->message, prepared);
+}
+
+static bool prepare(struct thread *thread, const struct op *op)
+{
+    if (op->inst.send.desc_in_a0 || op->inst.send.ex_desc_in_a0)
+        return prepare_from_a0(thread, op);
+    return op->prepared_send->epoch == thread->sim->epoch ||
+           prepare_transfer(thread, &op->inst, &op->message, op->prepared_send);
 }
 
 static bool overlaps_result(const struct sim_inst *inst, uint32_t source, uint32_t grfs)
@@ -172,15 +201,24 @@ static void spoil_result(struct thread *thread, const struct sim_inst *inst)
 
 void sim_run_send(struct thread *thread, const struct op *op, uint32_t lanes)
 {
-    if (sim_undefined_predicate(thread, op) & sim_unmasked_lanes(thread, op))
+    struct sim *sim = thread->sim;
+    struct transfer *transfer = &op->prepared_send->transfer;
+
+    if (sim_is_undecided(thread, op))
         sim_report(thread, "unwritten", "the message's predicate depends on an unwritten register");
-    if (thread->sim->platform->sends_spoil_idle_lanes && thread->sim->options.strict &&
-        !thread->sim->options.unchecked && !op->inst.no_mask)
+    if (op->is_checked && sim->platform->sends_spoil_idle_lanes && sim->options.strict &&
+        !op->inst.no_mask)
         spoil_result(thread, &op->inst);
-    if (!lanes)
+    if (!lanes || !prepare(thread, op))
         return;
-    if (op->inst.send.desc_in_a0 || op->inst.send.ex_desc_in_a0)
-        send_with_dynamic_descriptor(thread, op, lanes);
-    else
-        send(thread, &op->inst, &op->message, lanes);
+    transfer->thread = thread;
+    transfer->lanes = lanes;
+    if (op->inst.src[0].file == SIM_FILE_SCALAR && !gather_payload(transfer))
+        return;
+    sim->counts.messages++;
+    if (sim->options.estimate_cycles)
+        sim_time_message(thread, transfer->inst, transfer->message);
+    deliver(transfer);
+    if (op->inst.send.end_of_thread && !sim->stopped)
+        sim_end_thread(thread);
 }

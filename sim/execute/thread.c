@@ -152,6 +152,7 @@ bool sim_start_thread(struct thread *thread)
     thread->parked_count = 0;
     thread->executed = thread->barriers_signalled = thread->barriers_awaited = 0;
     thread->has_acc_high = false;
+    memset(thread->acc_high, 0, SIM_MAX_LANES * sizeof *thread->acc_high);
     sim_reset_cursor(thread);
     if (sim->options.estimate_cycles)
         memset(&thread->timeline, 0, sizeof thread->timeline);

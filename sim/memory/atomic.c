@@ -1,4 +1,4 @@
-/* The atomic operations of the data ports. One thread runs at a time, so each is indivisible. */
+/* The atomic operations of the data ports. Only one core runs any on global memory. */
 #include <math.h>
 
 #include "sim/execute/rounding.h"
@@ -55,6 +55,10 @@ void sim_apply_atomic(const struct transfer *transfer, uint32_t lane, uint8_t *m
     uint64_t operands[2] = {0};
     uint64_t old = 0;
 
+    if (transfer->port->draft) {
+        transfer->port->draft->is_void = true;
+        memory = NULL;
+    }
     if (memory) {
         sim_prepare_atomic(transfer->port, memory);
         old = load_element(memory, size);

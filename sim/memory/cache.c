@@ -50,7 +50,7 @@ struct cache *sim_cache_of(struct caches *caches, uint32_t subslice, enum cache_
     return &caches->of[subslice][kind];
 }
 
-static void copy_bytes(uint8_t *to, const uint8_t *from, uint64_t mask)
+void sim_copy_line_bytes(uint8_t *to, const uint8_t *from, uint64_t mask)
 {
     if (mask == UINT64_MAX) {
         memcpy(to, from, SIM_LINE_BYTES);
@@ -72,7 +72,7 @@ static uint64_t held_bytes(const struct line *line)
 
 static void publish(struct line *line, uint64_t mask)
 {
-    copy_bytes(line->home, line->bytes, mask);
+    sim_copy_line_bytes(line->home, line->bytes, mask);
     line->held[HOLD_POSTED] &= ~mask;
     line->held[HOLD_DIRTY] &= ~mask;
 }
@@ -139,18 +139,19 @@ static void count_read(const struct cache_port *port, struct line *line)
     line->valid_before = 0;
 }
 
-static void open_for_load(struct cache_port *port, uint8_t *host)
+void sim_open_for_load(struct cache_port *port, uint8_t *host)
 {
     struct line *line = open_line(port, host);
     const uint64_t generation = port->cache->generation;
     const bool keeps_line = port->policy == SIM_L1_CACHED || port->policy == SIM_L1_WRITE_BACK;
 
     count_read(port, line);
+    port->touched = &port->unheeded;
     port->bytes = line->bytes;
     if (port->policy == SIM_L1_UNCACHED && !held_bytes(line))
         port->bytes = line->home;
     else if (port->policy == SIM_L1_UNCACHED || line->valid_before <= generation)
-        copy_bytes(line->bytes, line->home, ~held_bytes(line));
+        sim_copy_line_bytes(line->bytes, line->home, ~held_bytes(line));
     line->valid_before = keeps_line ? generation + 1 : 0;
 }
 
@@ -174,14 +175,14 @@ static struct line *take_holder(struct cache *cache, enum hold hold)
     return line;
 }
 
-static void open_for_store(struct cache_port *port, uint8_t *host)
+void sim_open_for_store(struct cache_port *port, uint8_t *host)
 {
     struct line *line = open_line(port, host);
     const enum hold hold = port->policy == SIM_L1_WRITE_BACK ? HOLD_DIRTY : HOLD_POSTED;
 
     list_holder(port->cache, line, hold);
     port->bytes = line->bytes;
-    port->held = &line->held[hold];
+    port->touched = &line->held[hold];
 }
 
 static uint32_t bytes_in_first_line(const uint8_t *host, uint32_t size)
@@ -194,7 +195,7 @@ void sim_load_lines(struct cache_port *port, uint8_t *host, uint32_t size, uint8
     for (uint32_t done = 0, part; done < size; done += part) {
         part = bytes_in_first_line(host + done, size - done);
         if (!sim_port_is_at(port, host + done, part))
-            open_for_load(port, host + done);
+            sim_open_line(port, host + done, true);
         sim_port_load(port, host + done, part, to + done);
     }
 }
@@ -204,7 +205,7 @@ void sim_store_lines(struct cache_port *port, uint8_t *host, uint32_t size, cons
     for (uint32_t done = 0, part; done < size; done += part) {
         part = bytes_in_first_line(host + done, size - done);
         if (!sim_port_is_at(port, host + done, part))
-            open_for_store(port, host + done);
+            sim_open_line(port, host + done, false);
         sim_port_store(port, host + done, part, from + done);
     }
 }
@@ -213,6 +214,8 @@ void sim_load_for_merging(struct cache_port *port, uint8_t *host, uint32_t size,
 {
     struct cache_port reader = {.caches = port->caches,
                                 .cache = port->cache,
+                                .draft = port->draft,
+                                .writer = port->writer,
                                 .kind = port->kind,
                                 .policy = SIM_L1_UNCACHED};
 

@@ -10,6 +10,7 @@
 
 #include "base/bits.h"
 #include "sim/decode/message.h"
+#include "sim/memory/draft.h"
 #include "sim/sim.h"
 
 /* How many of the device's subslices a dispatch runs on. */
@@ -32,12 +33,15 @@ struct cache;
 struct cache_port {
     struct caches *caches;
     struct cache *cache;
+    struct draft *draft; /* instead of the cache */
+    uint64_t writer;     /* in the draft */
     enum cache_kind kind;
     enum sim_l1_policy policy;
     /* The line of the last access, which the next lane most likely wants as well. */
     uintptr_t home;
     uint8_t *bytes;
-    uint64_t *held;
+    uint64_t *touched; /* gets a bit for each byte that moves */
+    uint64_t unheeded; /* where a cache's loads put those */
 };
 
 /* Returns null when memory runs out. free() releases them. */
@@ -54,6 +58,28 @@ void sim_drain_cache(struct cache *cache);
 /* Brings memory up to date, and leaves every cache empty. */
 void sim_empty_caches(struct caches *caches);
 
+/* The bytes of a line that have a bit in the mask. */
+void sim_copy_line_bytes(uint8_t *to, const uint8_t *from, uint64_t mask);
+
+void sim_open_for_load(struct cache_port *port, uint8_t *host);
+void sim_open_for_store(struct cache_port *port, uint8_t *host);
+
+static inline bool sim_port_has_lines(const struct cache_port *port)
+{
+    return port->cache || port->draft;
+}
+
+/* Puts such a port at the line that holds `host`. */
+static inline void sim_open_line(struct cache_port *port, uint8_t *host, bool is_load)
+{
+    if (port->draft)
+        sim_open_draft_line(port, host, is_load);
+    else if (is_load)
+        sim_open_for_load(port, host);
+    else
+        sim_open_for_store(port, host);
+}
+
 /* A port serves only one of these three. An atomic works on memory, once its line has left L1. */
 void sim_load_lines(struct cache_port *port, uint8_t *host, uint32_t size, uint8_t *to);
 void sim_store_lines(struct cache_port *port, uint8_t *host, uint32_t size, const uint8_t *from);
@@ -69,12 +95,16 @@ static inline bool sim_port_is_at(const struct cache_port *port, const uint8_t *
 /* Each moves at most a line's worth of bytes. */
 static inline void sim_port_load(struct cache_port *port, uint8_t *host, uint32_t size, uint8_t *to)
 {
-    if (sim_port_is_at(port, host, size))
-        memcpy(to, port->bytes + ((uintptr_t)host - port->home), size);
-    else if (port->cache)
+    if (sim_port_is_at(port, host, size)) {
+        const uintptr_t offset = (uintptr_t)host - port->home;
+
+        *port->touched |= low_mask(size) << offset;
+        memcpy(to, port->bytes + offset, size);
+    } else if (sim_port_has_lines(port)) {
         sim_load_lines(port, host, size, to);
-    else
+    } else {
         memcpy(to, host, size);
+    }
 }
 
 static inline void sim_port_store(struct cache_port *port, uint8_t *host, uint32_t size,
@@ -83,9 +113,9 @@ static inline void sim_port_store(struct cache_port *port, uint8_t *host, uint32
     if (sim_port_is_at(port, host, size)) {
         const uintptr_t offset = (uintptr_t)host - port->home;
 
-        *port->held |= low_mask(size) << offset;
+        *port->touched |= low_mask(size) << offset;
         memcpy(port->bytes + offset, from, size);
-    } else if (port->cache) {
+    } else if (sim_port_has_lines(port)) {
         sim_store_lines(port, host, size, from);
     } else {
         memcpy(host, from, size);

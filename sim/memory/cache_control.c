@@ -63,15 +63,11 @@ static struct cache *own_cache(const struct thread *thread, enum cache_kind kind
 
 void sim_route_through_cache(const struct transfer *transfer, struct sim_cache_state state)
 {
-    const struct thread *thread = transfer->thread;
-    const enum cache_kind kind = cache_for(transfer);
+    struct cache_port *port = transfer->port;
 
-    if (thread->sim->caches) {
-        *transfer->port = (struct cache_port){.caches = thread->sim->caches,
-                                              .cache = own_cache(thread, kind),
-                                              .kind = kind,
-                                              .policy = policy_for(transfer, kind, state)};
-    }
+    port->kind = cache_for(transfer);
+    port->policy = policy_for(transfer, port->kind, state);
+    sim_connect_port(transfer->thread, port);
 }
 
 static void fence_lsc(const struct transfer *transfer)
@@ -111,8 +107,12 @@ static void fence_hdc(const struct transfer *transfer)
 void sim_fence(const struct transfer *transfer)
 {
     const struct sim_message *message = transfer->message;
+    const struct sim *sim = transfer->thread->sim;
 
-    if (!transfer->thread->sim->caches)
+    /* No other fence changes what a group that shares nothing sees. */
+    if (sim->draft)
+        sim->draft->is_void |= message->fence.flush == SIM_FLUSH_DISCARD;
+    if (sim->draft || !sim->caches)
         return;
     if (cache_for(transfer) == CACHE_SAMPLER)
         sim_invalidate_cache(own_cache(transfer->thread, CACHE_SAMPLER));

@@ -1,25 +1,16 @@
 /* Untyped loads, stores and atomics of the HDC and LSC data ports. */
+#include "sim/memory/dataport.h"
+
 #include <inttypes.h>
 
-#include "sim/memory/memory.h"
+#include "sim/host_vectors.h"
 
 enum {
-    SLM_POINTER_TAG = 0x10000000,
     STATELESS_INDEX = 255,
     HEADER_OFFSET_AT = 8,
     HEADER_BASE_AT = 20,
     HEADER_BASE_FLAGS = 0x3FF,
     SMALLEST_REGISTER_SAVE = 16,
-};
-
-enum region_kind { REGION_GLOBAL, REGION_BUFFER, REGION_SLM, REGION_SCRATCH };
-
-/* What a message's addresses count from. */
-struct region {
-    enum region_kind kind;
-    uint64_t base; /* a GPU address, or a place in the thread's scratch */
-    uint64_t size; /* of all but global memory */
-    uint32_t bias; /* added to 32-bit addresses, modulo 2^32 */
 };
 
 /* Where some bytes of a region are. */
@@ -117,22 +108,6 @@ static bool find_region(const struct transfer *transfer, struct region *region)
     return buffer_region(transfer, region);
 }
 
-static void count_bytes(struct sim *sim, const struct region *region, enum sim_message_kind kind,
-                        uint64_t bytes)
-{
-    struct sim_counts *counts = &sim->counts;
-    const bool is_scratch = region->kind == REGION_SCRATCH;
-
-    if (region->kind == REGION_SLM) {
-        counts->slm_bytes += bytes;
-        return;
-    }
-    if (kind != SIM_MSG_STORE)
-        *(is_scratch ? &counts->scratch_bytes_read : &counts->bytes_read) += bytes;
-    if (kind != SIM_MSG_LOAD)
-        *(is_scratch ? &counts->scratch_bytes_written : &counts->bytes_written) += bytes;
-}
-
 static void report_outside(struct thread *thread, const struct region *region, uint64_t offset,
                            uint32_t size)
 {
@@ -207,7 +182,7 @@ static inline void load(const struct transfer *transfer, const struct region *re
     if (span.host && region->kind == REGION_SCRATCH)
         unwritten |=
             ~load_element(thread->scratch_written + span.address, size) & low_mask(size * 8);
-    else if (region->kind == REGION_GLOBAL && thread->sim->saved.count)
+    else if (region->kind == REGION_GLOBAL && sim_may_be_saved(thread->sim, span.address, size))
         unwritten |= sim_saved_unwritten(thread->sim, span.address, size);
     sim_write_result(transfer, at, message->register_bytes, load_element(bytes, size), unwritten);
 }
@@ -252,7 +227,8 @@ static inline void store(const struct transfer *transfer, const struct region *r
         sim_read_payload(transfer, at, size, "the data");
         unwritten = 0;
     }
-    if (region->kind == REGION_GLOBAL && (unwritten || thread->sim->saved.count))
+    if (region->kind == REGION_GLOBAL &&
+        (unwritten || sim_may_be_saved(thread->sim, span.address, size)))
         sim_save_unwritten(thread, span.address, size, unwritten);
 }
 
@@ -282,72 +258,12 @@ static void run_atomics(const struct transfer *transfer, const struct region *re
     }
 }
 
-/* The host's copy of the region's bytes from `lowest` to `end`, if plain copies may serve them. */
-static uint8_t *plain_memory(struct thread *thread, const struct region *region, uint64_t lowest,
-                             uint64_t end)
-{
-    struct sim *sim = thread->sim;
-
-    if (sim->options.no_fast_paths || region->kind == REGION_SCRATCH || sim->saved.count ||
-        end <= lowest || (region->kind != REGION_GLOBAL && end > region->size))
-        return NULL;
-    if (region->kind == REGION_SLM)
-        return thread->group->slm + lowest;
-    return sim_global_memory(sim, region->base + lowest, end - lowest);
-}
-
-/* The common case: whole dwords, all in one allocation. Returns false to leave the message, or what
- * is wrong with it, to the general code. */
-static bool copy_dwords(const struct transfer *transfer, const struct region *region,
-                        const uint64_t *offsets)
-{
-    struct thread *thread = transfer->thread;
-    const struct sim_message *message = transfer->message;
-    const uint32_t component_bytes = message->component_grfs * transfer->grf_bytes;
-    const uint32_t size = message->components * component_bytes;
-    const bool is_load = message->kind == SIM_MSG_LOAD;
-    const uint32_t first = is_load ? transfer->result_at : sim_payload_at(transfer, transfer->data);
-    uint64_t lowest = UINT64_MAX;
-    uint64_t highest = 0;
-    uint32_t unwritten = 0;
-
-    if (message->memory_bytes != 4 || message->channel_mask & (message->channel_mask + 1) ||
-        highest_bit(transfer->lanes) * 4 >= component_bytes ||
-        (is_load ? size > transfer->result_bytes
-                 : sim_payload_at(transfer, transfer->data + size - 1) != first + size - 1))
-        return false;
-    for_each_bit (lane, transfer->lanes) {
-        lowest = offsets[lane] < lowest ? offsets[lane] : lowest;
-        highest = offsets[lane] > highest ? offsets[lane] : highest;
-    }
-    uint8_t *host =
-        plain_memory(thread, region, lowest, highest + UINT64_C(4) * message->components);
-
-    for (uint32_t at = first; host && at < first + size; at += component_bytes, host += 4) {
-        for_each_bit (lane, transfer->lanes) {
-            const uint32_t place = at + lane * 4;
-            uint8_t *memory = host + (offsets[lane] - lowest);
-
-            if (is_load) {
-                sim_port_load(transfer->port, memory, 4, thread->registers + place);
-                store_u32(thread->unwritten + place, 0);
-            } else {
-                sim_port_store(transfer->port, memory, 4, thread->registers + place);
-                unwritten |= load_u32(thread->unwritten + place);
-            }
-        }
-    }
-    return host && !unwritten;
-}
-
-static void run_scattered(const struct transfer *transfer, const struct region *region)
+static __attribute__((noinline)) void
+run_scattered(const struct transfer *transfer, const struct region *region, uint32_t shared_offset)
 {
     struct sim *sim = transfer->thread->sim;
     const struct sim_message *message = transfer->message;
-    const bool has_offset = message->has_header && transfer->inst->send.sfid == SIM_SFID_DC0;
-    const uint32_t shared_offset = has_offset ? header_dword(transfer, HEADER_OFFSET_AT) : 0;
     const uint32_t component_bytes = message->component_grfs * transfer->grf_bytes;
-    uint32_t channels = message->channel_mask;
     uint64_t offsets[SIM_MAX_LANES];
 
     for_each_bit (lane, transfer->lanes) {
@@ -357,9 +273,9 @@ static void run_scattered(const struct transfer *transfer, const struct region *
 
         offsets[lane] = offset_in(transfer, region, address + shared_offset);
     }
-    count_bytes(sim, region, message->kind,
-                (uint64_t)count_bits(transfer->lanes) * message->memory_bytes *
-                    max_u32(message->components, 1));
+    sim_count_bytes(sim, region, message->kind,
+                    (uint64_t)count_bits(transfer->lanes) * message->memory_bytes *
+                        max_u32(message->components, 1));
     if (message->kind == SIM_MSG_ATOMIC) {
         run_atomics(transfer, region, offsets);
         return;
@@ -367,14 +283,13 @@ static void run_scattered(const struct transfer *transfer, const struct region *
     if (message->address_bytes == 8 && sim->platform->family == SIM_GEN12LP &&
         !sim->options.unchecked)
         check_upper_bits(transfer, offsets);
-    if (copy_dwords(transfer, region, offsets))
-        return;
-    for (uint32_t component = 0; component < message->components; component++) {
-        const uint32_t skipped =
-            (channels ? lowest_bit(channels) : component) * message->memory_bytes;
+    for_each_bit (lane, transfer->lanes) {
+        uint32_t channels = message->channel_mask;
 
-        channels &= channels - 1;
-        for_each_bit (lane, transfer->lanes) {
+        for (uint32_t component = 0; component < message->components;
+             component++, channels &= channels - 1) {
+            const uint32_t skipped =
+                (channels ? lowest_bit(channels) : component) * message->memory_bytes;
             const uint32_t at = component * component_bytes + lane * message->register_bytes;
 
             if (message->kind == SIM_MSG_LOAD)
@@ -395,14 +310,19 @@ static uint64_t block_address(const struct transfer *transfer)
 }
 
 /* A block moves whole as long as any lane is enabled. */
-static void run_block(const struct transfer *transfer, const struct region *region)
+static __attribute__((noinline)) void run_block(const struct transfer *transfer,
+                                                const struct region *region)
 {
     const struct sim_message *message = transfer->message;
     const uint64_t offset = offset_in(transfer, region, block_address(transfer));
     const uint32_t size = (uint32_t)message->components * message->memory_bytes;
     const bool saves_registers = region->kind == REGION_GLOBAL && size >= SMALLEST_REGISTER_SAVE;
 
-    count_bytes(transfer->thread->sim, region, message->kind, size);
+    sim_count_bytes(transfer->thread->sim, region, message->kind, size);
+#if SIM_HAS_VECTORS
+    if (transfer->route->has_fast_paths && sim_copy_block(transfer, region, offset))
+        return;
+#endif
     for (uint32_t at = 0; at < size; at += message->memory_bytes) {
         /* A load may be rounded up past a buffer's end, provided that nothing uses the excess. */
         const bool is_excess = at > 0 && region->kind == REGION_BUFFER &&
@@ -417,19 +337,45 @@ static void run_block(const struct transfer *transfer, const struct region *regi
     }
 }
 
+/* Kernels do not change surface states, but each thread has a header and a part of scratch. */
+static __attribute__((noinline)) bool find_route(const struct transfer *transfer)
+{
+    struct route *route = transfer->route;
+
+    if (!find_region(transfer, &route->region))
+        return false;
+    if (route->region.kind == REGION_GLOBAL)
+        sim_route_through_cache(transfer, transfer->thread->sim->dispatch.stateless_cache);
+    route->is_known = route->region.kind == REGION_BUFFER || route->region.kind == REGION_SLM ||
+                      (!transfer->message->has_header &&
+                       (route->region.kind == REGION_GLOBAL || transfer->message->is_lsc));
+    return true;
+}
+
 void sim_access_memory(const struct transfer *transfer)
 {
-    struct region region;
+    const struct sim_message *message = transfer->message;
+    const struct route *route = transfer->route;
+    const struct region *region = &route->region;
 
     /* A load without a result is a prefetch, which may name any address. */
-    if (transfer->message->kind == SIM_MSG_LOAD && !transfer->result_bytes)
+    if (message->kind == SIM_MSG_LOAD && !transfer->result_bytes)
         return;
-    if (!find_region(transfer, &region))
+    if (!route->is_known && !find_route(transfer))
         return;
-    if (region.kind == REGION_GLOBAL)
-        sim_route_through_cache(transfer, transfer->thread->sim->dispatch.stateless_cache);
-    if (transfer->message->layout == SIM_LAYOUT_SCATTERED)
-        run_scattered(transfer, &region);
-    else
-        run_block(transfer, &region);
+    if (region->kind == REGION_GLOBAL || region->kind == REGION_BUFFER)
+        sim_connect_port(transfer->thread, transfer->port);
+    if (message->layout != SIM_LAYOUT_SCATTERED) {
+        run_block(transfer, region);
+        return;
+    }
+    const bool has_offset = message->has_header && transfer->inst->send.sfid == SIM_SFID_DC0;
+    const uint32_t shared_offset = has_offset ? header_dword(transfer, HEADER_OFFSET_AT) : 0;
+
+#if SIM_HAS_VECTORS
+    if (route->has_fast_paths && message->kind != SIM_MSG_ATOMIC &&
+        sim_copy_scattered(transfer, region, shared_offset))
+        return;
+#endif
+    run_scattered(transfer, region, shared_offset);
 }

@@ -3,24 +3,18 @@
 
 #include <inttypes.h>
 
-static bool holds(const struct sim_allocation *allocation, uint64_t address, uint64_t size)
-{
-    const uint64_t offset = address - allocation->address;
-
-    return offset < allocation->size && size <= allocation->size - offset;
-}
-
 uint8_t *sim_search_global_memory(struct sim *sim, uint64_t address, uint64_t size)
 {
     uint32_t index = 0;
 
-    while (index < CACHED_ALLOCATIONS && !holds(&sim->allocations[index], address, size))
+    while (index < CACHED_ALLOCATIONS &&
+           !sim_allocation_holds(&sim->allocations[index], address, size))
         index++;
     if (index == CACHED_ALLOCATIONS) {
         struct sim_allocation found;
 
         if (!sim->host.find_allocation(sim->host.user, address, &found) ||
-            !holds(&found, address, size))
+            !sim_allocation_holds(&found, address, size))
             return NULL;
         index = sim->next_allocation++ % CACHED_ALLOCATIONS;
         sim->allocations[index] = found;

@@ -28,17 +28,44 @@ struct surface {
     struct sim_cache_state cache_state;
 };
 
+enum region_kind { REGION_GLOBAL, REGION_BUFFER, REGION_SLM, REGION_SCRATCH };
+
+/* What an untyped message's addresses count from. */
+struct region {
+    enum region_kind kind;
+    uint64_t base; /* a GPU address, or a place in the thread's scratch */
+    uint64_t size; /* of all but global memory */
+    uint32_t bias; /* added to 32-bit addresses, modulo 2^32 */
+};
+
+/* What an untyped message finds out once, for the next time that it is sent. */
+struct route {
+    bool has_fast_paths;
+    bool is_known; /* the region, and the port's policy */
+    struct region region;
+    struct sim_allocation window; /* of the last access */
+};
+
 /* A message on its way. Offsets into the payload count from the start of src0, on through src1. */
 struct transfer {
     struct thread *thread;
     const struct sim_inst *inst;
     const struct sim_message *message;
     struct cache_port *port;
+    struct route *route;
     uint32_t lanes;
     uint32_t grf_bytes;
     uint32_t addresses, data; /* offsets into the payload */
     uint32_t src0_at, src0_bytes, src1_at, src1_bytes, result_at, result_bytes;
 };
+
+static inline bool sim_allocation_holds(const struct sim_allocation *allocation, uint64_t address,
+                                        uint64_t size)
+{
+    const uint64_t offset = address - allocation->address;
+
+    return offset < allocation->size && size <= allocation->size - offset;
+}
 
 /* Returns the host's copy of a range that lies within one allocation, or null. */
 uint8_t *sim_search_global_memory(struct sim *sim, uint64_t address, uint64_t size);
@@ -46,10 +73,9 @@ uint8_t *sim_search_global_memory(struct sim *sim, uint64_t address, uint64_t si
 static inline uint8_t *sim_global_memory(struct sim *sim, uint64_t address, uint64_t size)
 {
     const struct sim_allocation *last = &sim->allocations[sim->last_allocation];
-    const uint64_t offset = (address & ADDRESS_MASK) - last->address;
 
-    if (offset < last->size && size <= last->size - offset)
-        return last->host + offset;
+    if (sim_allocation_holds(last, address & ADDRESS_MASK, size))
+        return last->host + ((address & ADDRESS_MASK) - last->address);
     return sim_search_global_memory(sim, address & ADDRESS_MASK, size);
 }
 
@@ -65,6 +91,12 @@ uint32_t sim_second_scratch_bytes(struct sim *sim);
 void sim_save_unwritten(struct thread *thread, uint64_t address, uint32_t size, uint64_t bits);
 uint64_t sim_saved_unwritten(const struct sim *sim, uint64_t address, uint32_t size);
 void sim_forget_saved_registers(struct sim *sim);
+
+static inline bool sim_may_be_saved(const struct sim *sim, uint64_t address, uint64_t size)
+{
+    address &= ADDRESS_MASK;
+    return address < sim->saved.end && address + size > sim->saved.start;
+}
 
 /* Where a payload byte is in the register array. Past the end, that is the null register. */
 static inline uint32_t sim_payload_at(const struct transfer *transfer, uint32_t offset)
@@ -104,6 +136,22 @@ static inline void sim_write_result(const struct transfer *transfer, uint32_t of
 /* cache_control.c. Without the first, the message's port leads straight to memory. */
 void sim_route_through_cache(const struct transfer *transfer, struct sim_cache_state state);
 void sim_fence(const struct transfer *transfer);
+
+/* Readies a port that has its kind and policy for the thread's next message. */
+static inline void sim_connect_port(const struct thread *thread, struct cache_port *port)
+{
+    struct sim *sim = thread->sim;
+
+    port->home = 0;
+    port->draft = sim->draft;
+    port->caches = sim->caches;
+    port->cache = NULL;
+    if (sim->draft)
+        port->writer =
+            port->kind == CACHE_UNTYPED ? sim->draft->group_writer : ++sim->draft->last_writer;
+    else if (sim->caches)
+        port->cache = sim_cache_of(sim->caches, thread->group->subslice, port->kind);
+}
 
 /* dataport.c, atomic.c, typed.c, sampler.c */
 void sim_access_memory(const struct transfer *transfer);

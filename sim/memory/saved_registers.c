@@ -1,5 +1,6 @@
 /* Remembers which bits of the registers that were saved in global memory were never written. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/memory/memory.h"
 
@@ -45,34 +46,44 @@ static uint64_t line_key(uint64_t address)
     return (address & ADDRESS_MASK) / LINE_BYTES + 1;
 }
 
+/* How many of the bytes lie in the first one's line. */
+static uint32_t first_part(uint64_t address, uint32_t size)
+{
+    return min_u32(size, LINE_BYTES - (uint32_t)(address % LINE_BYTES));
+}
+
 void sim_save_unwritten(struct thread *thread, uint64_t address, uint32_t size, uint64_t bits)
 {
     struct saved_shadow *saved = &thread->sim->saved;
+    const uint32_t part = first_part(address, size);
 
-    for (uint32_t i = 0; i < size; i++, bits >>= 8) {
-        if (!make_room(saved)) {
-            sim_fault(thread, "unknown", "the simulator is out of memory");
-            return;
-        }
-        struct saved_line *line = find_line(saved, line_key(address + i));
-
-        if (!line->key && !(uint8_t)bits)
-            continue;
-        saved->count += !line->key;
-        line->key = line_key(address + i);
-        line->unwritten[(address + i) % LINE_BYTES] = (uint8_t)bits;
+    address &= ADDRESS_MASK;
+    if (!make_room(saved)) {
+        sim_fault(thread, "unknown", "the simulator is out of memory");
+        return;
     }
+    struct saved_line *line = find_line(saved, line_key(address));
+
+    if (line->key || bits) {
+        saved->start = saved->count ? min_u64(saved->start, address) : address;
+        saved->end = saved->end > address + part ? saved->end : address + part;
+        saved->count += !line->key;
+        line->key = line_key(address);
+        memcpy(line->unwritten + address % LINE_BYTES, &bits, part);
+    }
+    if (part < size)
+        sim_save_unwritten(thread, address + part, size - part, bits >> part * 8);
 }
 
 uint64_t sim_saved_unwritten(const struct sim *sim, uint64_t address, uint32_t size)
 {
+    const uint32_t part = first_part(address, size);
     uint64_t bits = 0;
 
-    for (uint32_t i = 0; i < size; i++)
-        bits |= (uint64_t)find_line(&sim->saved, line_key(address + i))
-                    ->unwritten[(address + i) % LINE_BYTES]
-                << i * 8;
-    return bits;
+    memcpy(&bits, find_line(&sim->saved, line_key(address))->unwritten + address % LINE_BYTES,
+           part);
+    return part < size ? bits | sim_saved_unwritten(sim, address + part, size - part) << part * 8
+                       : bits;
 }
 
 void sim_forget_saved_registers(struct sim *sim)

@@ -3,7 +3,7 @@ SIM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/sim/*_test.c))
 SIM_ASSEMBLER = IGA64=$(INTEL_TOOLS)/bin/iga64
 
 $(SIM_TESTS) $(BUILD)/tests/sim/speed: %: %.o $(BUILD)/tests/sim/rig.o $(BUILD)/libsim.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -lm $(LDLIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -pthread -lm $(LDLIBS) -o $@
 
 .PHONY: check-sim bench-sim
 check: check-sim

@@ -71,14 +71,20 @@ void rig_assemble(struct rig *rig, const char *assembly)
     rig->code_bytes = (size_t)size;
 }
 
+static uint32_t data_bytes(const struct rig *rig)
+{
+    return rig->large ? rig->large_bytes : sizeof rig->data;
+}
+
 static bool find_allocation(void *user, uint64_t address, struct sim_allocation *found)
 {
     struct rig *rig = user;
+    uint8_t *data = (uint8_t *)(rig->large ? rig->large : rig->data);
     const struct sim_allocation allocations[] = {
         {CODE_ADDRESS, rig->code_bytes, rig->code},
         {STATE_ADDRESS, sizeof states, (uint8_t *)&states},
-        {DATA_ADDRESS, sizeof rig->data, (uint8_t *)rig->data},
-        {FAR_ADDRESS, sizeof rig->data, (uint8_t *)rig->data},
+        {DATA_ADDRESS, data_bytes(rig), data},
+        {FAR_ADDRESS, data_bytes(rig), data},
     };
 
     for (size_t i = 0; i < COUNT_OF(allocations); i++) {
@@ -110,7 +116,7 @@ struct sim *rig_simulator(struct rig *rig)
 
 static void write_states(const struct rig *rig)
 {
-    const uint32_t last_byte = sizeof rig->data - 1;
+    const uint32_t last_byte = data_bytes(rig) - 1;
 
     states = (struct states){
         .buffer =

@@ -8,7 +8,8 @@
 #include "sim/sim.h"
 
 /* Binding table index 0 is `data` as a buffer, which is also at DATA_ADDRESS. Index 1 is `image`,
- * on the same bytes. A second copy of `data` is at FAR_ADDRESS. */
+ * on the same bytes. A second copy of `data` is at FAR_ADDRESS. `large`, if there is one, takes
+ * the place of `data` in all of these. */
 #define DATA_ADDRESS UINT64_C(0x200000000)
 #define FAR_ADDRESS UINT64_C(0x300000000)
 enum { DATA_DWORDS = 256, LANES = 8 };
@@ -36,6 +37,8 @@ struct rig {
     struct sim_dispatch dispatch; /* one group of one SIMD8 thread unless set */
     bool writes_own_waits;        /* otherwise iga64 replaces the annotations with its own */
     _Alignas(SIM_LINE_BYTES) uint32_t data[DATA_DWORDS];
+    uint32_t *large;
+    uint32_t large_bytes;           /* up to 2 MiB */
     uint32_t image[16], sampler[4]; /* their states */
 
     struct sim_counts counts;

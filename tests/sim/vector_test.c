@@ -6,28 +6,9 @@
 #include "sim/execute/execute.h"
 #include "sim/host_vectors.h"
 #include "tests/sim/expect.h"
+#include "tests/sim/random.h"
 
 enum { TRIALS = 60000, USED_GRFS = 24, USED_BYTES = 3072 };
-
-static uint64_t random_state;
-
-static uint64_t random_bits(void)
-{
-    return mix_bits(random_state += UINT64_C(0x9E3779B97F4A7C15));
-}
-
-static uint32_t below(uint32_t limit)
-{
-    return (uint32_t)(random_bits() % limit);
-}
-
-static bool one_in(uint32_t count)
-{
-    return below(count) == 0;
-}
-
-#define ONE_OF(...) \
-    ((const uint64_t[]){__VA_ARGS__})[below(COUNT_OF(((const uint64_t[]){__VA_ARGS__})))]
 
 /* Eight bytes that are often an edge case of some type, or numbers of like size. */
 static uint64_t random_value(void)
@@ -212,13 +193,9 @@ static void compare_handlers(const char *device, bool is_checked)
         fail_msg("trial %u, cr0 0x%x: %s", trial, load_u32(fast.registers + AT_CR), text);
     }
     sim_destroy(sim);
-#if SIM_HAS_VECTORS
-    if (sim_host_has_vectors()) {
-        assert_true(compared > TRIALS / 4);
-        return;
-    }
-#endif
-    skip();
+    if (!sim_host_has_vectors())
+        skip();
+    assert_true(compared > TRIALS / 4);
 }
 
 TEST(vector_handlers_match_the_general_executor)
@@ -232,7 +209,6 @@ TEST(they_match_with_checks_off)
     compare_handlers("pvc", false);
 }
 
-/* An argument is another seed. */
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +216,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(they_match_with_checks_off),
     };
 
-    random_state = argc > 1 ? mix_bits(strtoull(argv[1], NULL, 10)) : 0;
+    take_seed(argc, argv);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

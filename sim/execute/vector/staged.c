@@ -217,7 +217,7 @@ static bool plan(const struct sim *sim, struct op *op)
 op_handler *sim_choose_alu_handler(const struct sim *sim, struct op *op)
 {
 #if SIM_HAS_VECTORS
-    if (!sim->options.no_fast_paths && sim_host_has_vectors() && plan(sim, op)) {
+    if (sim_has_fast_paths(sim) && plan(sim, op)) {
         op_handler *fused = sim_choose_fused(op);
 
         return fused ? fused : sim_run_staged;

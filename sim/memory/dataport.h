@@ -1,0 +1,31 @@
+/* What the general code for untyped messages shares with their fast paths. */
+#ifndef SIM_DATAPORT_H
+#define SIM_DATAPORT_H
+
+#include "sim/memory/memory.h"
+
+enum { SLM_POINTER_TAG = 0x10000000 };
+
+/* vector_access.c. Each returns false, with nothing done, to leave the message to the general code:
+ * whenever there may be something to report, and for unusual layouts. */
+bool sim_copy_scattered(const struct transfer *transfer, const struct region *region,
+                        uint32_t shared_offset);
+bool sim_copy_block(const struct transfer *transfer, const struct region *region, uint64_t offset);
+
+static inline void sim_count_bytes(struct sim *sim, const struct region *region,
+                                   enum sim_message_kind kind, uint64_t bytes)
+{
+    struct sim_counts *counts = &sim->counts;
+    const bool is_scratch = region->kind == REGION_SCRATCH;
+
+    if (region->kind == REGION_SLM) {
+        counts->slm_bytes += bytes;
+        return;
+    }
+    if (kind != SIM_MSG_STORE)
+        *(is_scratch ? &counts->scratch_bytes_read : &counts->bytes_read) += bytes;
+    if (kind != SIM_MSG_LOAD)
+        *(is_scratch ? &counts->scratch_bytes_written : &counts->bytes_written) += bytes;
+}
+
+#endif
