@@ -16,6 +16,7 @@ struct area {
     VECTOR(struct interval) intervals;
     VECTOR(uint64_t) taken; /* a bit per dword */
     uint32_t first_open_word;
+    uint32_t lowest_dword; /* that a value may have */
     uint32_t dword_count;
 };
 
@@ -123,8 +124,8 @@ static void add_value(struct area *area, const struct mir_func *func, mir_value 
                       uint32_t size_bytes, uint32_t alignment)
 {
     vector_push(area->arena, &area->intervals,
-                (struct interval){value, 0, size_bytes / DWORD_BYTES, alignment / DWORD_BYTES,
-                                  func->ranges[value]});
+                (struct interval){value, area->lowest_dword, size_bytes / DWORD_BYTES,
+                                  alignment / DWORD_BYTES, func->ranges[value]});
 }
 
 static uint32_t end_of(const struct mir_func *func)
@@ -198,7 +199,8 @@ static uint32_t place_zone(struct area *area, struct mir_func *func, enum mir_zo
         }
         add_value(area, func, value, mir_uniform_bytes(class, width), class.alignment);
         if (calls_before && calls_before[range.first] != calls_before[range.last])
-            vector_last(&area->intervals).first_dword = callee_bytes / DWORD_BYTES;
+            vector_last(&area->intervals).first_dword =
+                max_u32(callee_bytes / DWORD_BYTES, area->lowest_dword);
     }
     scan(area, func, DWORD_BYTES);
     for (uint32_t i = 0; i < followers.count; i++)
@@ -222,10 +224,13 @@ void place_uniform_values(struct context *ctx, const struct mir_unit *unit, stru
     struct area area = {.arena = &ctx->scratch}, spilled = area;
 
     func->return_home = callee_bytes;
-    if (mir_is_kernel(unit, func))
+    if (mir_is_kernel(unit, func)) {
         add_inputs(&area, unit, end_of(func));
-    else
+        area.lowest_dword = preemption_bytes(ctx, unit) / DWORD_BYTES;
+        area.dword_count = max_u32(area.dword_count, area.lowest_dword);
+    } else {
         reserve(&area, func, func->return_home, MIR_RETURN_BYTES);
+    }
     func->uniform_bytes = align_u32(place_zone(&area, func, MIR_ZONE_UNIFORM, width, callee_bytes),
                                     ctx->target->family->grf_bytes);
     if (func->spills_uniforms) {

@@ -50,4 +50,7 @@ void keep_rematerialised_sources(struct mir_func *func);
 /* The last position at which anything in the unit reads a fixed register. */
 uint32_t fixed_last_use(const struct mir_unit *unit, uint32_t fixed);
 
+/* From r0 on, what the unit leaves to the system routine so that it can be preempted (P7). */
+uint32_t preemption_bytes(const struct context *ctx, const struct mir_unit *unit);
+
 #endif

@@ -8,7 +8,7 @@ struct needs {
     uint32_t uniform_bytes;
     uint32_t demand[MIR_LANE_ZONES];
     uint32_t least_slots[MIR_LANE_ZONES];
-    bool has_spills;
+    bool has_spills, copies_r0;
 };
 
 static uint32_t largest_callee_bytes(const struct mir_unit *unit, const struct mir_func *func)
@@ -57,11 +57,35 @@ static uint32_t overlay_stack_calls(struct mir_unit *unit, uint32_t area_bytes, 
     return needed_bytes;
 }
 
+static bool has_loop(const struct mir_func *func)
+{
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        for (uint32_t i = 0; i < func->blocks[id].succ_count; i++) {
+            if (func->blocks[id].succs[i] <= id)
+                return true;
+        }
+    }
+    return false;
+}
+
+uint32_t preemption_bytes(const struct context *ctx, const struct mir_unit *unit)
+{
+    const struct target_family *family = ctx->target->family;
+
+    /* Without a loop a thread soon ends by itself. Stack calls look for r0 in r0. */
+    for (uint32_t i = 0; !unit->uses_stack && i < unit->func_count; i++) {
+        if (has_loop(&unit->funcs[i]))
+            return family->preemption.grf_count * family->grf_bytes;
+    }
+    return 0;
+}
+
 static struct needs find_needs(struct context *ctx, struct mir_unit *unit, uint32_t width)
 {
     const uint32_t grf_bytes = ctx->target->family->grf_bytes;
     const uint32_t row_bytes = width * DWORD_BYTES;
-    struct needs needs = {.least_slots[MIR_ZONE_LANE] = LEAST_LANE_SLOTS};
+    struct needs needs = {.least_slots[MIR_ZONE_LANE] = LEAST_LANE_SLOTS,
+                          .copies_r0 = preemption_bytes(ctx, unit) != 0};
 
     for (uint32_t i = 0; i < unit->func_count; i++) {
         struct mir_func *func = &unit->funcs[i];
@@ -139,7 +163,9 @@ static enum regalloc_fit place_zones(const struct context *ctx, struct mir_unit 
     struct mir_zone_layout *zones = layout->zones, *lane = &zones[MIR_ZONE_LANE];
     const uint32_t grf_bytes = ctx->target->family->grf_bytes;
     const uint32_t row_bytes = layout->width * DWORD_BYTES;
-    const uint32_t start = place_fixed_registers(unit, needs->uniform_bytes, grf_bytes, may_spill);
+    const uint32_t fixed_end =
+        place_fixed_registers(unit, needs->uniform_bytes, grf_bytes, may_spill);
+    const uint32_t start = fixed_end + (needs->copies_r0 ? grf_bytes : 0);
     const uint32_t end = layout->grf_count * grf_bytes;
     const uint32_t rows = (end - min_u32(start, end)) / row_bytes;
     const uint32_t limit = min_u32(ctx->options.register_limit, layout->grf_count) * grf_bytes;
@@ -147,6 +173,7 @@ static enum regalloc_fit place_zones(const struct context *ctx, struct mir_unit 
     const uint32_t least_rows = needs->least_slots[MIR_ZONE_LANE];
     uint32_t taken_rows = 0;
 
+    layout->r0_copy_byte = needs->copies_r0 ? fixed_end : 0;
     for (enum mir_zone zone = MIR_ZONE_WIDE; zone < MIR_ZONE_UNIFORM; zone++) {
         const uint32_t slot_bytes = mir_zone_lane_bytes(zone);
         const uint32_t wanted = !unit->uses_stack
@@ -171,11 +198,22 @@ static enum regalloc_fit place_zones(const struct context *ctx, struct mir_unit 
     return layout->spills ? REGALLOC_SPILLS : REGALLOC_FITS;
 }
 
+static enum regalloc_fit place_all(const struct context *ctx, struct mir_unit *unit,
+                                   struct mir_layout empty, const struct needs *needs,
+                                   bool may_spill)
+{
+    unit->layout = empty;
+    const enum regalloc_fit fit = place_zones(ctx, unit, needs, may_spill);
+    if (fit != REGALLOC_SPILLS || may_spill)
+        return fit;
+    return place_zones(ctx, unit, needs, true);
+}
+
 enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, uint32_t width,
                                    uint32_t grf_count)
 {
     const struct target_family *family = ctx->target->family;
-    const struct needs needs = find_needs(ctx, unit, width);
+    struct needs needs = find_needs(ctx, unit, width);
     /* What lives across a call may have to spill though the demand is met. Variables that are too
      * large for scratch take their addresses from the same rows. */
     const bool may_spill = unit->uses_stack || unit->func_count > 1 || needs.has_spills ||
@@ -189,10 +227,20 @@ enum regalloc_fit regalloc_lay_out(struct context *ctx, struct mir_unit *unit, u
     };
     if (unit->shares_abi && needs.uniform_bytes > ABI_UNIFORM_GRFS * family->grf_bytes)
         return REGALLOC_CROWDED;
-    const enum regalloc_fit fit = place_zones(ctx, unit, &needs, may_spill);
-    if (fit != REGALLOC_SPILLS || may_spill)
+    const struct mir_layout empty = unit->layout;
+    const enum regalloc_fit fit = place_all(ctx, unit, empty, &needs, may_spill);
+
+    if (fit == REGALLOC_FITS || !needs.copies_r0)
         return fit;
-    return place_zones(ctx, unit, &needs, true);
+    /* Preemption is not worth a first spill or a narrower width. */
+    const struct mir_layout preemptible = unit->layout;
+
+    needs.copies_r0 = false;
+    const enum regalloc_fit tighter = place_all(ctx, unit, empty, &needs, may_spill);
+
+    if (tighter == fit)
+        unit->layout = preemptible;
+    return tighter;
 }
 
 enum regalloc_fit regalloc_lay_out_again(struct context *ctx, struct mir_unit *unit)

@@ -78,6 +78,7 @@ enum { KIB = 1024 };
 static const struct target_family gen9 = {
     GEN9_ATOMICS,
     .name = "Gen9",
+    .preemption = {.grf_count = 2, .sample_header = true, .fetch_header = true},
     .iga_platform = "9",
     .core_number = 12,
     .encoding = ENCODING_GEN9,
@@ -124,12 +125,12 @@ static const struct target_family gen9 = {
 
 #define XE_LP_FAMILY                                                                               \
     XE_OPERATIONS, XE_LP_ATOMICS,                                                                  \
-        .name = "Gen12LP", .bank_grfs = 1, .bundle_count = 8, .iga_platform = "12p1",              \
-        .core_number = 18, .encoding = ENCODING_XE_LP, .messages = MESSAGES_HDC,                   \
-        .least_block_bytes = 16, .most_block_bytes = 128, .multiply = MULTIPLY_MACH,               \
-        .scoreboard = SCOREBOARD_ONE_PIPE, .grf_bytes = 32, .grf_count = 128,                      \
-        .grf_modes = {{128, 7, 16}}, .min_simd = 8, .max_simd = 32, .flag_count = 2,               \
-        .has_acc_write_control = true, .has_group_predicates = true,                               \
+        .name = "Gen12LP", .preemption = {.grf_count = 2}, .bank_grfs = 1, .bundle_count = 8,      \
+        .iga_platform = "12p1", .core_number = 18, .encoding = ENCODING_XE_LP,                     \
+        .messages = MESSAGES_HDC, .least_block_bytes = 16, .most_block_bytes = 128,                \
+        .multiply = MULTIPLY_MACH, .scoreboard = SCOREBOARD_ONE_PIPE, .grf_bytes = 32,             \
+        .grf_count = 128, .grf_modes = {{128, 7, 16}}, .min_simd = 8, .max_simd = 32,              \
+        .flag_count = 2, .has_acc_write_control = true, .has_group_predicates = true,              \
         .has_free_float_regions = true, .has_fused_eus = true, .has_images = true,                 \
         .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB, .subslice_eus = 16,                    \
         .max_group_threads = 64, .prefers_rows = true, .ends_at_spawner = true,                    \
@@ -191,6 +192,7 @@ static const struct target_family xe_hpc = {
 static const struct target_family xe2 = {
     XE2_FAMILY,
     .name = "Xe2",
+    .preemption = {.grf_count = 1, .sample_header = true},
     .store_caching = CACHING_L3_ONLY,
     .thread_id = {{0, 3, 1, false}, {4, 3, 8, false}, {0, 8, 64, true}},
     .iga_platform = "2",
@@ -202,6 +204,7 @@ static const struct target_family xe2 = {
 static const struct target_family xe3 = {
     XE2_FAMILY,
     .name = "Xe3",
+    .preemption = {.grf_count = 2, .sample_header = true},
     .store_caching = CACHING_WRITE_BACK,
     .thread_id = {{0, 4, 1, false}, {4, 3, 10, false}, {0, 8, 80, true}},
     .iga_platform = "3",

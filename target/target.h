@@ -113,6 +113,12 @@ struct target_barrier {
     bool is_named;        /* sync.bar says which barrier */
 };
 
+/* What the system routine needs of a thread that it may stop (P7). */
+struct target_preemption {
+    uint32_t grf_count;               /* the first registers; 0 if threads are never stopped */
+    bool sample_header, fetch_header; /* these messages to the sampler need one */
+};
+
 struct target_family {
     const char *name;
     const char *iga_platform; /* for iga64 -p= */
@@ -163,6 +169,7 @@ struct target_family {
     bool loads_payload_by_hdc; /* though it has LSC */
     bool has_lsc_images;       /* typed messages go through LSC too */
     struct target_barrier barrier;
+    struct target_preemption preemption;
     uint32_t thread_id_mask; /* for the id that comes with the scratch base in r0; 0 if none does */
 
     uint32_t least_block_bytes, most_block_bytes; /* of one message */

@@ -114,4 +114,5 @@ void gen_emit_thread_start(struct gen_code *code, const struct gen_payload *payl
              (code->insts.count == 0 || vector_last(&code->insts).opcode == GEN_LABEL))
         gen_emit1(code, GEN_MOV, 1, gen_null(GEN_UD), gen_immediate(GEN_UD, 0))->no_mask =
             true; /* P5 */
+    code->start_count = code->insts.count;
 }

@@ -36,4 +36,6 @@ static inline bool gen_is_float_atomic(const struct gen_message *message)
     return message->access == GEN_ATOMIC && message->atomic >= GEN_ATOMIC_FADD;
 }
 
+bool gen_is_fetch(const struct gen_inst *sampler_send);
+
 #endif

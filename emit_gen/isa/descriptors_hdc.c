@@ -144,3 +144,8 @@ void gen_describe_sampler(const struct target_family *family, const struct gen_m
     layout->send.descriptor =
         surface_index(message) | (uint32_t)message->sampler << 8 | type << 12 | width << 17;
 }
+
+bool gen_is_fetch(const struct gen_inst *sampler_send)
+{
+    return (sampler_send->send.descriptor >> 12 & 31) == FETCH_LEVEL_ZERO;
+}

@@ -198,5 +198,6 @@ struct gen_binary gen_encode(struct gen_code *code, struct text *listing)
     if (listing)
         list(&encoder, listing);
     encoder.binary.bytes = encoder.bytes;
+    encoder.binary.is_preemptible = code->is_preemptible;
     return encoder.binary;
 }

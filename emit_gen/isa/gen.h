@@ -152,6 +152,8 @@ struct gen_code {
     uint32_t label_count;
     uint32_t section_index;         /* keeps the labels of a module's listings apart */
     uint32_t simd_width, grf_count; /* set both before emitting a sequence */
+    uint32_t start_count; /* the instructions of gen_emit_thread_start(), as first emitted */
+    bool is_preemptible;  /* in mid-thread (P7) */
     /* An instruction's line is 0 or 1 + an index into this; gen_emit() gives it current_line. */
     VECTOR(struct gen_line) lines;
     uint32_t current_line;
@@ -175,6 +177,7 @@ struct gen_binary {
     uint32_t size_bytes;
     uint32_t inst_count, compacted_count;
     uint32_t second_entry_offset; /* of the last label that is an entry, or 0 */
+    bool is_preemptible;
     VECTOR(struct gen_relocation) relocations;
     VECTOR(struct gen_line_start) line_starts; /* with options.debug_lines */
 };

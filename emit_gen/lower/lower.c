@@ -95,6 +95,7 @@ void gen_lower_kernel(const struct gen_unit *unit, struct gen_code *code)
         gen_emit_label(code, i);
         lower_function(unit, i, code);
     }
+    allow_preemption(unit, code);
 }
 
 void gen_lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code)

@@ -231,6 +231,11 @@ void emit_join(const struct lowering *lowering, uint32_t label);
 /* Sets the JIPs of the function whose code starts at instruction `first`. */
 void link_joins(const struct lowering *lowering, uint32_t first, uint32_t first_label);
 
+/* preemption.c */
+
+/* For a whole kernel, once it is lowered. */
+void allow_preemption(const struct gen_unit *unit, struct gen_code *code);
+
 /* calls.c */
 
 void lower_prologue(struct lowering *lowering);

@@ -170,8 +170,7 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
     put_common_environment(writer, kernel->simd_width, kernel->grf_count, kernel->has_barrier);
     put_number(writer, "      eu_thread_count: ",
                target_grf_mode(target, kernel->grf_count)->threads_per_eu);
-    /* The routine that preempts a thread needs r0 and r1 for itself, and our code uses both. */
-    put_flag(writer, "      disable_mid_thread_preemption: ", true);
+    put_flag(writer, "      disable_mid_thread_preemption: ", !kernel->binary.is_preemptible);
     put_flag(writer, "      has_4gb_buffers: ", !has_stateful_buffers);
     /* On Gen9 the driver then applies WaDisableLSQCROPERFforOCL. */
     put_flag(writer, "      has_fence_for_image_access: ", has_read_write_images);

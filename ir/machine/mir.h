@@ -282,6 +282,7 @@ struct mir_layout {
     uint32_t lane_offsets_byte;  /* 0 without scratch */
     uint32_t spill_address_byte; /* 0 if nothing can spill; like the next, a dword per lane */
     uint32_t spill_data_byte;
+    uint32_t r0_copy_byte;            /* 0 unless the thread is to be preemptible (P7) */
     uint32_t frame_byte, return_byte; /* of stack calls */
 };
 

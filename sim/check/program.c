@@ -253,8 +253,10 @@ bool sim_check_kernel(const struct sim_zebin *zebin, const struct sim_zebin_kern
 
     const bool finished = build_program(&program, zebin) && sim_check_paths(&program);
 
-    if (finished)
+    if (finished) {
         sim_check_sequences(&program);
+        sim_check_preemption(&program);
+    }
     free(program.steps);
     return finished;
 }

@@ -87,6 +87,7 @@ bool sim_check_paths(const struct sim_program *program);
 
 /* The rules between neighbouring instructions, and on the kernel as a whole. */
 void sim_check_sequences(const struct sim_program *program);
+void sim_check_preemption(const struct sim_program *program);
 
 /* These move the state past a step, and with `judging` report what it breaks. The state has room
  * for the facts that one step adds. */

@@ -64,8 +64,8 @@ SECTION_HEADER = struct.Struct("<IIQQQQIIQQ")
 def zebin(device: Device, code: bytes, **environment: int) -> bytes:
     """The least zebin that holds one kernel, named k."""
     header_bytes, machine, program_bits = 64, 205, 1
-    fields = "".join(f"      {key}: {value}\n"
-                     for key, value in ({"simd_size": 16} | environment).items())
+    defaults = {"simd_size": 16, "disable_mid_thread_preemption": "true"}
+    fields = "".join(f"      {key}: {value}\n" for key, value in (defaults | environment).items())
     sections = {
         ".text.k": code,
         ".ze_info": f"kernels:\n  - name: k\n    execution_env:\n{fields}".encode(),

@@ -44,10 +44,32 @@ def test_notes_name_the_device(device, expected):
     assert dict(struct.iter_unpack("<8xI8xI", notes)) == expected | {DETECTION: 10}
 
 
-@pytest.mark.parametrize("device", ["skl", "tgllp", "dg2", "pvc", "bmg", "ptl"])
-def test_no_thread_is_preempted(device):
-    (kernel,) = kernels_of(binary_of(SAXPY, device=device))
-    assert kernel["execution_env"]["disable_mid_thread_preemption"]
+PREEMPTION = """
+constant sampler_t smooth = CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP | CLK_NORMALIZED_COORDS_TRUE;
+int deep(int n) { return n < 2 ? n : deep(n - 1) * deep(n - 2) + 1; }
+kernel void straight(global int *p) { p[get_global_id(0)] = 1; }
+kernel void loops(global int *p) { for (int i = get_global_id(0); p[i]; i++) p[i] = 0; }
+kernel void calls(global int *p) { for (int i = get_global_id(0); p[i]; i++) p[i] = deep(i); }
+kernel void samples(global float *p, image2d_t image) {
+    for (int i = get_global_id(0); p[i]; i++) p[i] = read_imagef(image, smooth, (float2)p[i]).x;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("device", "expected"),
+    [
+        ("skl", {"loops"}),
+        ("adl-p", {"loops", "samples"}),
+        ("dg2", set()),
+        ("bmg", {"loops"}),
+        ("ptl", {"loops"}),
+    ],
+)
+def test_which_kernels_can_be_preempted(device, expected):
+    kernels = kernels_of(binary_of(translate(PREEMPTION), device=device))
+    flag = "disable_mid_thread_preemption"
+    assert {k["name"] for k in kernels if not k["execution_env"].get(flag)} == expected
 
 
 def test_only_read_write_images_ask_for_the_fence_workaround():
