@@ -98,7 +98,7 @@ def test_a_virtual_device_falls_back_only_when_asked(tmp_path):
     program = translate(tmp_path, f"kernel void k(global int *p) {{ {ASSEMBLY} *p = 5; }}")
     status, output = Setup("bmg").run(*program, SPVGEN_FALLBACK="1")
     assert status == 1 and "error" in output and "IGC" not in output
-    assert Setup("bmg", run_options="--fallback").run(*program) == (0, "5\n")
+    assert Setup("bmg", run_options="--fallback").run_reporting(*program) == ("5\n", {"driver"})
 
 
 @pytest.mark.parametrize("function, options", [

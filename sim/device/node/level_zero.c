@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LOADER "libze_loader.so.1"
 
@@ -29,19 +30,28 @@ struct loader {
 NODE_EXPORT int hook_create_kernel(void *module, const struct kernel_description *description,
                                    void **kernel) __asm__("zeKernelCreate");
 
+typedef void *lookup(void *library, const char *name);
+
+/* A sanitizer calls dlsym before it has set itself up. */
+__attribute__((no_sanitize("address", "thread", "undefined"))) static lookup *real_lookup(void)
+{
+    return dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
+}
+
 /* By name, because a plug-in may have loaded it outside the global scope. */
 static struct loader find_loader(void)
 {
     void *library = dlopen(LOADER, RTLD_LAZY | RTLD_NOLOAD);
+    lookup *find = real_lookup();
 
     if (library == NULL)
         return (struct loader){0};
     return (struct loader){
-        .create_kernel = dlsym(library, "zeKernelCreate"),
-        .list_drivers = dlsym(library, "zeDriverGet"),
-        .find_extension = dlsym(library, "zeDriverGetExtensionFunctionAddress"),
-        .module_binary = dlsym(library, "zeModuleGetNativeBinary"),
-        .unwrap = dlsym(library, "zelLoaderTranslateHandle"),
+        .create_kernel = find(library, "zeKernelCreate"),
+        .list_drivers = find(library, "zeDriverGet"),
+        .find_extension = find(library, "zeDriverGetExtensionFunctionAddress"),
+        .module_binary = find(library, "zeModuleGetNativeBinary"),
+        .unwrap = find(library, "zelLoaderTranslateHandle"),
     };
 }
 
@@ -79,3 +89,33 @@ int hook_create_kernel(void *module, const struct kernel_description *descriptio
     free(binary);
     return result;
 }
+
+static void *find_create_kernel(void *library, const char *name)
+{
+    const void *loaders = find_loader().create_kernel;
+    void *found = real_lookup()(library, name);
+
+    return found != NULL && found == loaders ? (void *)hook_create_kernel : found;
+}
+
+__attribute__((used, no_sanitize("address", "thread", "undefined"))) static lookup *
+choose_lookup(void *library, const char *name)
+{
+    const bool is_ours =
+        library != RTLD_NEXT && library != RTLD_DEFAULT && strcmp(name, "zeKernelCreate") == 0;
+
+    return is_ours ? find_create_kernel : real_lookup();
+}
+
+/* DPC++'s runtime, among others, asks the loader's own handle for the function, which passes over a
+ * preloaded one. So this stands in front of dlsym too. It ends in a jump, which C cannot promise,
+ * because dlsym searches from where it was called. */
+__asm__(".pushsection .text\n"
+        ".globl dlsym\n"
+        ".type dlsym, @function\n"
+        "dlsym:\n"
+        "    push %rdi; push %rsi; sub $8, %rsp\n"
+        "    call choose_lookup\n"
+        "    add $8, %rsp; pop %rsi; pop %rdi\n"
+        "    jmp *%rax\n"
+        ".popsection");
