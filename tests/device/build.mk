@@ -18,16 +18,23 @@ $(BUILD)/tests/device/programs/level_zero: $(BUILD)/tests/device/programs/level_
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lze_loader -o $@
 
 .PHONY: test-shortcuts test-runtime check-runtime check-kernels check-families check-piglit \
-	conformance check-applications check-sycl check-hardware
+	conformance check-drop-in check-applications check-sycl check-hardware
 test-shortcuts: $(TEST_SHORTCUTS)
 test-runtime: runtime test-shortcuts $(BUILD)/spvgen | $(INTEL_TOOLS_READY)
 
 check: check-runtime check-kernels
 check-more: check-families check-piglit
 
-check-runtime: test-runtime $(BUILD)/examples/saxpy.spv $(BUILD)/examples/run_saxpy \
-		$(BUILD)/tests/device/programs/level_zero
+TEST_PROGRAMS := $(BUILD)/examples/saxpy.spv $(BUILD)/examples/run_saxpy \
+	$(BUILD)/tests/device/programs/level_zero
+
+check-runtime: test-runtime $(TEST_PROGRAMS)
 	$(PYTEST) $(addprefix tests/device/test_,spvgen_run.py adapter.py binaries.py saved_programs.py assertions.py)
+	$(PYTEST) tests/device/test_beside_igc.py
+	$(PYTEST) tests/device/test_drop_in.py -k 'clinfo or level_zero'
+
+check-drop-in: test-runtime $(TEST_PROGRAMS)
+	$(PYTEST) tests/device/test_drop_in.py
 
 check-kernels: test-runtime
 	$(RUN_KERNELS) --device $(DEVICE) --run-options '--seed 1 --run-skipped-blocks'
