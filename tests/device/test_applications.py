@@ -52,13 +52,17 @@ def test_ffmpeg_matches_the_run_with_igc(gpu, tmp_path):
     assert filtered_video(gpu, tmp_path / "spvgen.yuv") == expected
 
 
-def test_opencv_matches_its_own_cpu_code(gpu):
-    if not gpu.drop_in:
-        gpu = gpu.with_doubles()
+def check_opencv(gpu, pattern):
     # Without the first, a kernel that fails to build is quietly replaced by the CPU code.
-    _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "opencv.py",
+    _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "opencv.py", pattern,
                                      OPENCV_OPENCL_RAISE_ERROR="1", OPENCV_OPENCL_CACHE_ENABLE="0")
     assert compilers == {gpu.compiler}
+
+
+def test_opencv_matches_its_own_cpu_code(gpu):
+    # Its gemm takes sub-groups of eight for granted, and without them is wrong with IGC too.
+    lacks_simd8 = gpu.device in ("pvc", "bmg", "lnl", "ptl")
+    check_opencv(gpu.with_doubles(), "^(?!gemm$)" if lacks_simd8 else "")
 
 
 def test_pyopencl_algorithms(gpu):

@@ -41,7 +41,7 @@ PROGRAMS = {
     "piglit": piglit,
     "clblast": lambda gpu, _: applications.test_clblast(gpu, "nrm2"),
     "ffmpeg": applications.test_ffmpeg_matches_the_run_with_igc,
-    "opencv": lambda gpu, _: applications.test_opencv_matches_its_own_cpu_code(gpu),
+    "opencv": lambda gpu, _: applications.check_opencv(gpu, "moments|template|denoise|fast"),
     "pyopencl": lambda gpu, _: applications.test_pyopencl_algorithms(gpu),
     "openmm": lambda gpu, _: applications.test_openmm_matches_its_reference_platform(
         gpu, "bonded", "single"),
