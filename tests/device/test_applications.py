@@ -66,8 +66,8 @@ def test_opencv_matches_its_own_cpu_code(gpu):
 
 
 def test_pyopencl_algorithms(gpu):
-    _, compilers = gpu.run_reporting(sys.executable, PROGRAMS / "pyopencl_algorithms.py",
-                                     PYOPENCL_NO_CACHE="1")
+    _, compilers = gpu.with_doubles().run_reporting(
+        sys.executable, PROGRAMS / "pyopencl_algorithms.py", PYOPENCL_NO_CACHE="1")
     assert compilers == {gpu.compiler}
 
 
