@@ -10,13 +10,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from harness import CACHE, TIMED_OUT, Setup
+from harness import TIMED_OUT, Setup
 from suites import SubTest
 
-MODULES = CACHE / "cts-modules"
-OFFLINE = ("--compilation-mode", "spir-v", "--disable-spirv-validation",
-           "--compilation-cache-path", MODULES,
-           "--compilation-program", Path(__file__).resolve().with_name("compile-offline"))
 # Ends a program that waits for ever, which a limit on CPU time cannot.
 WALL_SECONDS_PER_CPU_SECOND = 60
 REPORT = re.compile(r"spvgen-run: kernel ([^,:]+)[^:]*: (\w+)")
@@ -25,7 +21,7 @@ COMPLAINT = re.compile(r"\b(ERROR|Error|FAILED|FAILURE|[Ff]ailed|[Mm]ismatch|err
 EMPTY_PASS = re.compile(r"^(\w+)\.\.\.\n.*(?i:skip|not support).*\n+\1 passed", re.MULTILINE)
 # What differs between two runs of one case.
 HOST_ADDRESS = re.compile(r"\b0x[57f][0-9a-f]{11}\b")
-CHATTER = re.compile(r"(Saved kernel|Executing command|offlineCompiler:|ThreadPool:) .*\n")
+CHATTER = re.compile(r"ThreadPool: .*\n")
 
 
 class Status(StrEnum):
@@ -76,15 +72,17 @@ def judge(exit_status: int, verdicts: set[str], output: str, seconds: float, lim
 
 
 def run(setup: Setup, test: SubTest, cpu_seconds: int) -> Outcome:
-    MODULES.mkdir(parents=True, exist_ok=True)
-    mode = OFFLINE if test.is_offline else ()
+    variables = setup.environment()
+    if setup.compiler == "spvgen" and not setup.drop_in:
+        # The tests' cache would hide the front end from the adapter, which makes it much faster.
+        del variables["LD_LIBRARY_PATH"]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         results = Path(folder) / "results.json"
         process = subprocess.Popen(
             ["timeout", "--kill-after=5", str(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND),
              "prlimit", f"--cpu={cpu_seconds}:{cpu_seconds + 5}", "--core=0", "stdbuf", "-oL",
-             *setup.command(test.program, *mode, *test.arguments)],
-            env=setup.environment() | {"CL_CONFORMANCE_RESULTS_FILENAME": str(results)},
+             *setup.command(test.program, *test.arguments)],
+            env=variables | {"CL_CONFORMANCE_RESULTS_FILENAME": str(results)},
             cwd=test.program.parent, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)

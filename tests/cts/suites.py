@@ -12,7 +12,6 @@ class Suite:
     name: str
     program: str  # under the build's test_conformance/
     flags: str = ""
-    is_offline: bool = False  # so many programs that Intel's front end would take most of the time
     parts: tuple[str, ...] = ()  # what each process runs, where that is not one name of --list
     takes_width: bool = False
 
@@ -23,7 +22,6 @@ class SubTest:
     name: str
     program: Path
     arguments: tuple[str, ...]
-    is_offline: bool
 
 
 WIDTHS = ("-1", "-2", "-3", "-4", "-8", "-16")
@@ -49,13 +47,13 @@ SUITES = [
     Suite("spirv_new", "spirv_new/test_spirv_new", "--skip-spirv-version-check"),
     Suite("atomics", "atomics/test_atomics"),
     Suite("c11_atomics", "c11_atomics/test_c11_atomics",
-          "-continueOnError -internalIterations 10 -maxDeviceThreads 64", True),
+          "-continueOnError -internalIterations 10 -maxDeviceThreads 64"),
     Suite("generic_address_space", "generic_address_space/test_generic_address_space"),
     Suite("subgroups", "subgroups/test_subgroups"),
     Suite("workgroups", "workgroups/test_workgroups"),
     Suite("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group"),
     Suite("printf", "printf/test_printf"),
-    Suite("integer_ops", "integer_ops/test_integer_ops", is_offline=True),
+    Suite("integer_ops", "integer_ops/test_integer_ops"),
     Suite("relationals", "relationals/test_relationals"),
     Suite("commonfns", "commonfns/test_commonfns", "1024"),
     Suite("geometrics", "geometrics/test_geometrics"),
@@ -63,10 +61,10 @@ SUITES = [
     Suite("vectors", "vectors/test_vectors"),
     Suite("contractions", "contractions/test_contractions"),
     Suite("half", "half/test_half", "-[4096]"),
-    Suite("conversions", "conversions/test_conversions", "-[4096]", True, CONVERSIONS,
+    Suite("conversions", "conversions/test_conversions", "-[4096]", CONVERSIONS,
           takes_width=True),
     # A thread's share of the buffer is the least that runs, and this factor asks for one share.
-    Suite("math_brute_force", "math_brute_force/test_bruteforce", "-b -t 32 -[32768]", True,
+    Suite("math_brute_force", "math_brute_force/test_bruteforce", "-b -t 32 -[32768]",
           takes_width=True),
     Suite("image_streams", "images/kernel_read_write/test_image_streams", parts=IMAGES),
     Suite("image_methods", "images/kernel_image_methods/test_kernel_image_methods"),
@@ -94,6 +92,5 @@ def list_sub_tests(programs: Path, suite: Suite, is_one_width: bool) -> list[Sub
         name = "/".join([suite.name, *words])
         if is_one_width and suite.takes_width:
             words.append(WIDTHS[zlib.crc32(part.encode()) % len(WIDTHS)])
-        tests.append(SubTest(suite.name, name, program, ("--wimpy", *words, *suite.flags.split()),
-                             suite.is_offline))
+        tests.append(SubTest(suite.name, name, program, ("--wimpy", *words, *suite.flags.split())))
     return tests
