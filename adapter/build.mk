@@ -1,6 +1,7 @@
 # One library under both of the names by which Intel's drivers load their compiler.
 ADAPTER := $(BUILD)/runtime/adapter/libigc.so.1 $(BUILD)/runtime/adapter/libigc.so.2
 ADAPTER_OBJECTS := $(call objects_in,adapter)
+SHORT_HEADERS_OBJECTS := $(call objects_in,adapter/front_end) $(BUILD)/adapter/imports.o
 
 runtime: $(ADAPTER)
 

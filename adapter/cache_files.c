@@ -4,13 +4,11 @@
  * that adds our revision to the names of those files. No other library's calls change. */
 #define _GNU_SOURCE
 #include "adapter/adapter.h"
-#include "adapter/front_end/imports.h"
+#include "adapter/imports.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 
 static FILE *open_own_file(const char *path, const char *mode)
@@ -27,19 +25,8 @@ static FILE *open_own_file(const char *path, const char *mode)
 
 void separate_cache_files(const void *driver_address)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    Dl_info found;
-    void *driver = dladdr(driver_address, &found) != 0
-                       ? dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-                       : NULL;
-
-    if (driver == NULL)
-        return;
-    pthread_mutex_lock(&lock);
-    if (!redirect_import(driver, "fopen", (void (*)(void))open_own_file))
+    if (!redirect_import(driver_address, "fopen", (void (*)(void))open_own_file))
         fputs("spvgen: cannot keep the driver's cache apart from IGC's: set cl_cache_dir=/dev/null "
               "l0_cache_dir=/dev/null\n",
               stderr);
-    pthread_mutex_unlock(&lock);
-    dlclose(driver);
 }

@@ -119,6 +119,6 @@ struct cif_object *CIFCreateMain(void)
     };
 
     /* The driver has loaded its front end by now. */
-    front_end_speed_up();
+    front_end_speed_up_loaded();
     return cif_create(sizeof(struct cif_object), &methods, FRAMEWORK_VERSION, NULL);
 }

@@ -21,7 +21,7 @@ FRONT_END := $(BUILD)/runtime/spvgen-front-end
 # In a folder of its own, so that only a program that is pointed there takes it for Intel's.
 LIBOCLOC := $(BUILD)/runtime/ocloc/libocloc.so
 
-$(FRONT_END): $(call objects_in,cli/front_end adapter/front_end) $(EXCHANGE_OBJECTS) \
+$(FRONT_END): $(call objects_in,cli/front_end) $(SHORT_HEADERS_OBJECTS) $(EXCHANGE_OBJECTS) \
 		$(addprefix $(BUILD)/cli/,buffer.o messages.o opencl_elf.o)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -pthread $(LDLIBS) -o $@

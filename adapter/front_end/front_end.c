@@ -3,7 +3,7 @@
 #include "adapter/front_end/front_end.h"
 
 #include "adapter/front_end/guess.h"
-#include "adapter/front_end/imports.h"
+#include "adapter/imports.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -149,7 +149,8 @@ static const char *find_resource(void *library, const char *name, const char *si
 
 static bool attach(void *library)
 {
-    Dl_info self;
+    Dl_info info;
+    const void *entry = dlsym(library, "CIFCreateMain");
 
     front_end.compile = (compile_function *)dlsym(library, "Compile");
     front_end.texts[HEADER_BASE] =
@@ -157,30 +158,41 @@ static bool attach(void *library)
     front_end.texts[HEADER_STANDARD] =
         find_resource(library, "PCM_OPENCL_C_H", "PCM_OPENCL_C_H_size");
     if (front_end.compile == NULL || front_end.texts[HEADER_BASE] == NULL ||
-        front_end.texts[HEADER_STANDARD] == NULL || dladdr(&front_end, &self) == 0 ||
-        !redirect_import(library, "Compile", (void (*)(void))compile))
+        front_end.texts[HEADER_STANDARD] == NULL)
         return false;
-    /* Each library now points into the other, so both stay loaded. */
-    dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    return true;
+    /* Each library will point into the other, so both stay loaded. */
+    if (dladdr(entry, &info) != 0)
+        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    if (dladdr(&front_end, &info) != 0)
+        dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    return redirect_import(entry, "Compile", (void (*)(void))compile);
 }
 
-void front_end_speed_up(void)
+void front_end_speed_up(void *library)
 {
-    static const char *const libraries[] = {"libigdfcl.so.2", "libigdfcl.so.1"};
     static bool is_attached;
     const char *mode = getenv(MODE_VARIABLE);
 
     if (mode != NULL && strcmp(mode, "full") == 0)
         return;
     pthread_mutex_lock(&front_end.lock);
-    for (size_t i = 0; i < sizeof libraries / sizeof *libraries && !is_attached; i++) {
-        void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
-
+    if (!is_attached) {
         front_end.is_traced = mode != NULL && strcmp(mode, "trace") == 0;
-        is_attached = library != NULL && attach(library);
-        if (library != NULL && !is_attached)
-            dlclose(library);
+        is_attached = attach(library);
     }
     pthread_mutex_unlock(&front_end.lock);
+}
+
+void front_end_speed_up_loaded(void)
+{
+    static const char *const names[] = {"libigdfcl.so.2", "libigdfcl.so.1"};
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        void *library = dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD);
+
+        if (library != NULL) {
+            front_end_speed_up(library);
+            dlclose(library);
+        }
+    }
 }

@@ -8,7 +8,9 @@
 #ifndef ADAPTER_FRONT_END_FRONT_END_H
 #define ADAPTER_FRONT_END_FRONT_END_H
 
-/* Takes effect if the process has loaded a libigdfcl that we understand. May be called again. */
-void front_end_speed_up(void);
+/* Takes libigdfcl's handle. Only the first library that we understand is changed. */
+void front_end_speed_up(void *library);
+/* The same for one that the process has loaded by its usual name. */
+void front_end_speed_up_loaded(void);
 
 #endif

@@ -67,7 +67,7 @@ static struct object *load_front_end(const char *name)
 
     if (!create)
         return NULL;
-    front_end_speed_up();
+    front_end_speed_up(library);
     return create();
 }
 

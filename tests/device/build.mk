@@ -8,6 +8,7 @@ RUN_PIGLIT := tests/device/run-piglit
 TEST_SHORTCUTS := $(addprefix $(BUILD)/tests/shortcuts/,libigdfcl.so.1 libigdfcl.so.2 libregex-cache.so)
 
 $(BUILD)/tests/shortcuts/libigdfcl.so.%: $(BUILD)/tests/device/front_end_cache.o \
+		$(SHORT_HEADERS_OBJECTS) \
 		$(addprefix $(BUILD)/adapter/,cif.o buffer.o platform.o)
 	$(call LINK_SHARED)
 

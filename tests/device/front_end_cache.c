@@ -3,6 +3,7 @@
  * end takes far longer than spvgen and the simulator together. It is loaded only on a miss. */
 #define _GNU_SOURCE
 #include "adapter/cif.h"
+#include "adapter/front_end/front_end.h"
 #include "sim/device/protocol.h"
 
 #include <dlfcn.h>
@@ -73,6 +74,7 @@ static struct cif_object *create_real_translation(const struct context *context)
         fprintf(stderr, "%s\n", dlerror());
         abort();
     }
+    front_end_speed_up(library);
     struct cif_object *entry = ((struct cif_object * (*)(void)) dlsym(library, "CIFCreateMain"))();
     struct cif_object *device =
         METHODS(cif_methods, entry)->create(entry, CIF_FRONT_END_CONTEXT, 4);

@@ -41,7 +41,8 @@ class FrontEnd:
         subprocess.run(
             [BUILD / "spvgen-run", "--device", self.device, "--driver", self.driver, "--",
              sys.executable, PROGRAM, given, results, *arguments], cwd=self.folder, check=True,
-            env=os.environ | {"SPVGEN_FRONT_END": mode, "XDG_CACHE_HOME": str(self.folder)})
+            env=os.environ | {"SPVGEN_FRONT_END": mode, "NEO_CACHE_PERSISTENT": "0",
+                              "cl_cache_dir": "/dev/null"})
         return json.loads(results.read_text())
 
     def describe(self):
