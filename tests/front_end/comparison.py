@@ -81,7 +81,7 @@ OVERLOAD = re.compile(r"[\w\s*]*(?:__ovld|\(\(overloadable\)\))[^;{}#]*?(\w+)\s*
 CONSTANTS = {"memory_scope": "memory_scope_work_group", "memory_order": "memory_order_relaxed",
              "cl_mem_fence_flags": "CLK_LOCAL_MEM_FENCE"}
 # And on these calls, whatever the headers.
-ABORTING = re.compile(r"compare_exchange.*(float|double|half)", re.DOTALL)
+ABORTING = re.compile(r"compare_exchange.*(float|double|half)|atomic_half", re.DOTALL)
 
 
 def caller(number, function, parameters):
