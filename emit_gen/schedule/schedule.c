@@ -118,6 +118,25 @@ static void count_values(const struct scheduler *scheduler, const struct mir_ins
     }
 }
 
+/* A store's copy of a scalar can be made at any time. Long before the store it would only fill a
+ * stall, and stand in the way of other payloads. */
+static bool is_too_early(const struct scheduler *scheduler, uint32_t node)
+{
+    enum { NEAR = 8 };
+    const struct mir_func *func = scheduler->func;
+    const struct mir_inst *inst = mir_inst(func, scheduler->run[node]);
+    const uint32_t edge = scheduler->graph.nodes[node].first_dependent;
+
+    if (node <= scheduler->frontier + NEAR || inst->op != MIR_ALU || inst->opcode != GEN_MOV ||
+        !edge || mir_is_lane_value(func, &mir_operands(func, inst)[1]))
+        return false;
+    uint32_t user = scheduler->graph.edges.items[edge].node;
+
+    while (user + 1 < scheduler->count && mir_inst(func, scheduler->run[user])->op == MIR_COLLECT)
+        user++;
+    return mir_inst(func, scheduler->run[user])->flags & MIR_ORDERED;
+}
+
 /* Returns whether the node may come next, and if so charges the points that it passes. A payload
  * goes only where its message can follow, so it answers for both. */
 static bool make_room(struct scheduler *scheduler, uint32_t node)
@@ -189,7 +208,8 @@ static uint32_t choose(struct scheduler *scheduler, uint32_t last)
     } else {
         choice = best_ready(scheduler, scheduler->count);
         while (scheduler->ready[choice] != scheduler->frontier &&
-               !make_room(scheduler, scheduler->ready[choice]))
+               (is_too_early(scheduler, scheduler->ready[choice]) ||
+                !make_room(scheduler, scheduler->ready[choice])))
             choice = best_ready(scheduler, scheduler->ready[choice]);
     }
     const uint32_t node = scheduler->ready[choice];
