@@ -79,6 +79,11 @@ VECTOR_INLINE u32x8 blend(u32x8 mask, u32x8 yes, u32x8 no)
     return (u32x8)_mm256_blendv_epi8((__m256i)no, (__m256i)yes, (__m256i)mask);
 }
 
+VECTOR_INLINE void merge_vector(uint8_t *bytes, u32x8 mask, u32x8 value)
+{
+    store_vector(bytes, blend(mask, value, load_vector(bytes)));
+}
+
 /* All ones in each lane whose bit is set. */
 VECTOR_INLINE u32x8 dword_mask(uint32_t lanes)
 {

@@ -69,6 +69,20 @@ struct access {
     struct sim_footprint slots[SIM_DST + 1];
 };
 
+/* Registers whose readers the hardware holds back: four flags, eight accumulators and a0. */
+enum { INTERLOCK_FLAG, INTERLOCK_ACC = 4, INTERLOCK_ADDRESS = 12, INTERLOCK_COUNT };
+
+enum { UNIT_SEND = SIM_PIPE_COUNT, UNIT_COUNT, NO_UNIT = UNIT_COUNT };
+
+struct op_timing {
+    uint16_t issue_cycles, latency_cycles;
+    uint16_t unit_cycles;
+    uint16_t awaited, held;       /* masks of interlocks */
+    uint8_t unit;                 /* its pipe, or NO_UNIT */
+    uint8_t awaited_pipes;        /* a mask, for the distance */
+    bool awaits_more, holds_more; /* than pipes */
+};
+
 struct thread;
 struct op;
 struct proof;
@@ -97,14 +111,15 @@ struct op {
     bool names_state;        /* reads a register that is computed on demand */
     bool writes_acc;         /* implicitly, at `acc` */
     struct place places[SIM_DST + 1], acc;
+    op_handler *run_unchecked; /* what `run` goes on to, if it only follows unwritten bits */
     struct vector_plan plan;
+    struct op_timing timing;
     struct sim_inst inst;
     struct op *jip, *uip;
     struct prepared_send *prepared_send; /* once it has been a send */
     const struct proof *last_proof;      /* of a stretch that starts here, in this dispatch */
     struct access access;
     struct sim_message message; /* if the descriptors are immediate */
-    uint16_t issue_cycles, latency_cycles;
 
     uint64_t address;
     struct op *same_bucket;
@@ -153,7 +168,7 @@ struct timeline {
     uint32_t issued[SIM_PIPE_COUNT];
     uint64_t done[SIM_PIPE_COUNT][8];
     uint64_t token_read[SIM_MAX_TOKENS], token_done[SIM_MAX_TOKENS];
-    uint64_t flag_ready[4], acc_ready[8], address_ready, port_free;
+    uint64_t interlock_ready[INTERLOCK_COUNT], port_free;
     uint64_t grf_ready[SIM_MAX_GRFS]; /* only where the hardware keeps the scoreboard */
 };
 
@@ -216,7 +231,6 @@ struct saved_shadow {
 
 enum { CACHED_ALLOCATIONS = 16, MAX_RESIDENT_GROUPS = 3, MAX_GROUP_THREADS = 128 };
 enum { MAX_THREADS = MAX_RESIDENT_GROUPS * MAX_GROUP_THREADS };
-enum { UNIT_SEND = SIM_PIPE_COUNT, UNIT_ISSUE, UNIT_COUNT };
 
 /* All that one of the host's cores needs to run groups. None of it is shared with another core: the
  * little that they share is in `struct team` (cores.c). */

@@ -122,6 +122,8 @@ static bool decode(struct thread *thread, struct op *op, const uint8_t *code, ui
         sim_fault(thread, "unknown", "%s", problem);
         return false;
     }
+    if (sim->options.estimate_cycles)
+        sim_price_op(sim->platform, op);
     memcpy(op->bits, code, op->inst.size_bytes);
     op->grf_count = sim->dispatch.grf_count;
     op->simd = sim->dispatch.simd;

@@ -211,7 +211,6 @@ const char *sim_prepare_op(struct sim *sim, struct op *op)
         return out_of_memory;
     if (!sim->options.unchecked || sim->options.estimate_cycles)
         sim_describe_access(sim->platform, inst, &op->access);
-    sim_price_op(sim->platform, op);
     switch (sim_opcode_format(inst->opcode)) {
     case SIM_FORMAT_ALU:
     case SIM_FORMAT_LOGIC: return prepare_alu(sim, op);

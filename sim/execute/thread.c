@@ -101,14 +101,18 @@ static uint32_t generate_local_ids(struct thread *thread, uint32_t at)
     const uint32_t row_bytes =
         align_u32(dispatch->simd * ID_BYTES, thread->sim->platform->grf_bytes);
     uint16_t ids[3][SIM_MAX_LANES] = {{0}};
+    uint32_t id[3]; /* in the order of the walk */
 
+    for (uint32_t i = 0, linear = thread->index * dispatch->simd; i < 3; i++) {
+        id[i] = linear % dispatch->local_size[order[i]];
+        linear /= dispatch->local_size[order[i]];
+    }
     for (uint32_t lane = 0; lane < dispatch->simd; lane++) {
-        uint32_t linear = thread->index * dispatch->simd + lane;
-
-        for (uint32_t i = 0; i < 3; i++) {
-            ids[order[i]][lane] = (uint16_t)(linear % dispatch->local_size[order[i]]);
-            linear /= dispatch->local_size[order[i]];
-        }
+        ids[order[0]][lane] = (uint16_t)id[0];
+        ids[order[1]][lane] = (uint16_t)id[1];
+        ids[order[2]][lane] = (uint16_t)id[2];
+        for (uint32_t i = 0; i < 3 && ++id[i] == dispatch->local_size[order[i]]; i++)
+            id[i] = 0;
     }
     for_each_bit (dimension, dispatch->generated_ids & 7) {
         define_registers(thread, at, ids[dimension], row_bytes);
@@ -155,7 +159,9 @@ bool sim_start_thread(struct thread *thread)
     memset(thread->acc_high, 0, SIM_MAX_LANES * sizeof *thread->acc_high);
     sim_reset_cursor(thread);
     if (sim->options.estimate_cycles)
-        memset(&thread->timeline, 0, sizeof thread->timeline);
+        memset(&thread->timeline, 0,
+               sim->platform->family == SIM_GEN9 ? sizeof thread->timeline
+                                                 : offsetof(struct timeline, grf_ready));
     sim->counts.threads++;
 
     clear_registers(thread);

@@ -44,11 +44,11 @@ static void price_gen9(struct op *op, uint32_t passes)
     const bool is_long = inst->function == SIM_MATH_FDIV || inst->function == SIM_MATH_POW;
     uint32_t issue = 2 * (inst->dst.type == SIM_HF ? divide_rounding_up(passes, 2) : passes);
 
-    op->latency_cycles = GEN9_ALU_LATENCY;
+    op->timing.latency_cycles = GEN9_ALU_LATENCY;
     switch (inst->opcode) {
     case SIM_OP_MATH:
         issue = passes * MATH_ISSUE * (is_long ? 2 : 1);
-        op->latency_cycles = is_long ? GEN9_LONG_MATH_LATENCY : GEN9_MATH_LATENCY;
+        op->timing.latency_cycles = is_long ? GEN9_LONG_MATH_LATENCY : GEN9_MATH_LATENCY;
         break;
     case SIM_OP_MAC:
     case SIM_OP_MACH:
@@ -61,7 +61,7 @@ static void price_gen9(struct op *op, uint32_t passes)
     case SIM_OP_FBL: issue *= 2; break;
     default: break;
     }
-    op->issue_cycles = (uint16_t)issue;
+    op->timing.issue_cycles = (uint16_t)issue;
 }
 
 static void price_xe(struct op *op, uint32_t passes, uint32_t native_lanes)
@@ -85,64 +85,64 @@ static void price_xe(struct op *op, uint32_t passes, uint32_t native_lanes)
         issue = divide_rounding_up(passes, 2);
     else if (inst->opcode != SIM_OP_MATH && sim_type_bytes(inst->dst.type) == 8)
         issue = divide_rounding_up(2U * inst->exec_size, native_lanes);
-    op->issue_cycles = (uint16_t)issue;
-    op->latency_cycles = (uint16_t)latency;
+    op->timing.issue_cycles = (uint16_t)issue;
+    op->timing.latency_cycles = (uint16_t)latency;
+}
+
+static uint32_t interlock_of(const struct sim_operand *operand)
+{
+    switch (operand->file) {
+    case SIM_FILE_FLAG: return 1U << (INTERLOCK_FLAG + operand->reg % 4);
+    case SIM_FILE_ACC: return 1U << (INTERLOCK_ACC + operand->reg % 8);
+    case SIM_FILE_ADDRESS: return 1U << INTERLOCK_ADDRESS;
+    default: return 0;
+    }
+}
+
+static void find_interlocks(struct op *op)
+{
+    const struct sim_inst *inst = &op->inst;
+    const uint32_t flag = 1U << (INTERLOCK_FLAG + inst->flag / 2 % 4);
+    const bool selects = inst->opcode == SIM_OP_SEL || inst->opcode == SIM_OP_CSEL;
+    uint32_t awaited = inst->predicate ? flag : 0;
+
+    if (op->has_dynamic_access || inst->send.ex_desc_in_a0)
+        awaited |= 1U << INTERLOCK_ADDRESS;
+    for (uint32_t i = 0; i < op->src_count; i++)
+        awaited |= interlock_of(&inst->src[i]);
+    op->timing.awaited = (uint16_t)awaited;
+    op->timing.held =
+        (uint16_t)(interlock_of(&inst->dst) | (inst->condition && !selects ? flag : 0));
 }
 
 void sim_price_op(const struct sim_platform *platform, struct op *op)
 {
-    const enum sim_format format = sim_opcode_format(op->inst.opcode);
-    const uint32_t passes = divide_rounding_up(op->inst.exec_size, platform->native_lanes);
+    const struct sim_inst *inst = &op->inst;
+    const struct sim_swsb *swsb = &inst->swsb;
+    const enum sim_format format = sim_opcode_format(inst->opcode);
+    const uint32_t passes = divide_rounding_up(inst->exec_size, platform->native_lanes);
+    const bool is_gen9 = platform->family == SIM_GEN9;
+    const bool is_math = inst->opcode == SIM_OP_MATH || inst->pipe == SIM_PIPE_UNORDERED;
+    const bool has_token = swsb->set_token != SIM_NO_TOKEN;
+    struct op_timing *timing = &op->timing;
 
-    op->issue_cycles = op->latency_cycles = 1;
+    *timing = (struct op_timing){.issue_cycles = 1, .latency_cycles = 1, .unit = NO_UNIT};
+    find_interlocks(op);
+    if (swsb->distance)
+        timing->awaited_pipes = (uint8_t)((swsb->pipe == SIM_PIPE_ALL ? ~0U : 1U << swsb->pipe) &
+                                          low_mask(SIM_PIPE_COUNT));
+    timing->awaits_more =
+        is_gen9 || timing->awaited || swsb->wait_src || swsb->wait_dst || has_token;
+    timing->holds_more = is_gen9 || timing->held || op->writes_acc || has_token;
     if (format != SIM_FORMAT_ALU && format != SIM_FORMAT_LOGIC)
         return;
-    if (platform->family == SIM_GEN9)
+    if (is_gen9)
         price_gen9(op, passes);
     else
         price_xe(op, passes, platform->native_lanes);
-}
-
-static uint64_t waits_end(const struct timeline *line, const struct sim_swsb *swsb)
-{
-    uint64_t time = line->now;
-
-    for (uint32_t pipe = 0; swsb->distance && pipe < SIM_PIPE_COUNT; pipe++) {
-        if (swsb->pipe == pipe || swsb->pipe == SIM_PIPE_ALL)
-            time = later(time,
-                         line->done[pipe][(line->issued[pipe] - swsb->distance) % DISTANCE_WINDOW]);
-    }
-    for_each_bit (token, swsb->wait_src)
-        time = later(time, line->token_read[token]);
-    for_each_bit (token, swsb->wait_dst)
-        time = later(time, line->token_done[token]);
-    return swsb->set_token == SIM_NO_TOKEN ? time : later(time, line->token_done[swsb->set_token]);
-}
-
-static uint64_t *interlock_of(struct timeline *line, const struct sim_operand *operand)
-{
-    switch (operand->file) {
-    case SIM_FILE_FLAG: return &line->flag_ready[operand->reg % COUNT_OF(line->flag_ready)];
-    case SIM_FILE_ACC: return &line->acc_ready[operand->reg % COUNT_OF(line->acc_ready)];
-    case SIM_FILE_ADDRESS: return &line->address_ready;
-    default: return NULL;
-    }
-}
-
-static uint64_t interlocks_end(struct timeline *line, const struct op *op)
-{
-    const struct sim_inst *inst = &op->inst;
-    uint64_t time = inst->predicate ? line->flag_ready[inst->flag / 2 % 4] : 0;
-
-    if (op->has_dynamic_access || inst->send.ex_desc_in_a0)
-        time = later(time, line->address_ready);
-    for (uint32_t i = 0; i < op->src_count; i++) {
-        const uint64_t *ready = interlock_of(line, &inst->src[i]);
-
-        if (ready)
-            time = later(time, *ready);
-    }
-    return time;
+    timing->unit = (uint8_t)(is_math ? SIM_PIPE_MATH : is_gen9 ? SIM_PIPE_INT : inst->pipe);
+    /* Gen9 has two ALUs, each as slow as its issue cost says. */
+    timing->unit_cycles = is_gen9 && !is_math ? timing->issue_cycles / 2 : timing->issue_cycles;
 }
 
 static uint64_t grfs_ready(const struct timeline *line, const struct access *access)
@@ -164,53 +164,67 @@ static void hold_grfs(struct timeline *line, const struct sim_footprint *footpri
         line->grf_ready[(footprint->first + i) % SIM_MAX_GRFS] = time;
 }
 
-static void record_results(struct timeline *line, const struct op *op, uint64_t done)
+static uint64_t other_waits_end(const struct thread *thread, const struct op *op, uint64_t time)
 {
-    const struct sim_inst *inst = &op->inst;
-    uint64_t *ready = interlock_of(line, &inst->dst);
+    const struct timeline *line = &thread->timeline;
+    const struct sim_swsb *swsb = &op->inst.swsb;
 
-    if (ready)
-        *ready = done;
+    for_each_bit (interlock, op->timing.awaited)
+        time = later(time, line->interlock_ready[interlock]);
+    if (thread->sim->platform->family == SIM_GEN9)
+        return later(time, grfs_ready(line, &op->access));
+    for_each_bit (token, swsb->wait_src)
+        time = later(time, line->token_read[token]);
+    for_each_bit (token, swsb->wait_dst)
+        time = later(time, line->token_done[token]);
+    return swsb->set_token == SIM_NO_TOKEN ? time : later(time, line->token_done[swsb->set_token]);
+}
+
+static void hold_results(struct thread *thread, const struct op *op, uint64_t done)
+{
+    struct timeline *line = &thread->timeline;
+    const uint32_t token = op->inst.swsb.set_token;
+
+    for_each_bit (interlock, op->timing.held)
+        line->interlock_ready[interlock] = done;
     if (op->writes_acc)
-        line->acc_ready[0] = done - ACC_SAVING;
-    if (inst->condition && inst->opcode != SIM_OP_SEL && inst->opcode != SIM_OP_CSEL)
-        line->flag_ready[inst->flag / 2 % 4] = done;
-    if (inst->pipe < SIM_PIPE_COUNT) {
-        uint64_t *window = line->done[inst->pipe];
-        const uint32_t number = line->issued[inst->pipe]++;
-
-        window[number % DISTANCE_WINDOW] = later(done, window[(number - 1) % DISTANCE_WINDOW]);
-    } else if (inst->swsb.set_token != SIM_NO_TOKEN) {
-        line->token_read[inst->swsb.set_token] = line->now + op->issue_cycles;
-        line->token_done[inst->swsb.set_token] = done;
+        line->interlock_ready[INTERLOCK_ACC] = done - ACC_SAVING;
+    if (op->inst.pipe >= SIM_PIPE_COUNT && token != SIM_NO_TOKEN) {
+        line->token_read[token] = line->now + op->timing.issue_cycles;
+        line->token_done[token] = done;
     }
+    if (thread->sim->platform->family == SIM_GEN9)
+        hold_grfs(line, &op->access.slots[SIM_DST], done);
 }
 
 void sim_time_op(struct thread *thread, const struct op *op)
 {
-    struct sim *sim = thread->sim;
     struct timeline *line = &thread->timeline;
-    const struct sim_inst *inst = &op->inst;
-    const bool is_gen9 = sim->platform->family == SIM_GEN9;
-    const enum sim_format format = sim_opcode_format(inst->opcode);
-    uint64_t start =
-        is_gen9 ? later(line->now, grfs_ready(line, &op->access)) : waits_end(line, &inst->swsb);
+    const struct op_timing *timing = &op->timing;
+    uint64_t start = line->now;
 
-    start = later(start, interlocks_end(line, op));
-    if (format == SIM_FORMAT_ALU || format == SIM_FORMAT_LOGIC) {
-        const bool is_math = inst->opcode == SIM_OP_MATH || inst->pipe == SIM_PIPE_UNORDERED;
-        const uint32_t unit = is_math ? SIM_PIPE_MATH : is_gen9 ? SIM_PIPE_INT : inst->pipe;
-
-        start = later(start, line->pipe_free[unit]);
-        line->pipe_free[unit] = start + op->issue_cycles;
-        /* Gen9 has two ALUs, each as slow as its issue cost says. */
-        sim->unit_cycles[unit] += is_gen9 && !is_math ? op->issue_cycles / 2U : op->issue_cycles;
+    for_each_bit (pipe, timing->awaited_pipes)
+        start = later(
+            start,
+            line->done[pipe][(line->issued[pipe] - op->inst.swsb.distance) % DISTANCE_WINDOW]);
+    if (timing->awaits_more)
+        start = other_waits_end(thread, op, start);
+    if (timing->unit != NO_UNIT) {
+        start = later(start, line->pipe_free[timing->unit]);
+        line->pipe_free[timing->unit] = start + timing->issue_cycles;
+        thread->sim->unit_cycles[timing->unit] += timing->unit_cycles;
     }
-    sim->unit_cycles[UNIT_ISSUE]++;
+    const uint64_t done = start + timing->latency_cycles;
+
     line->now = start + 1;
-    record_results(line, op, start + op->latency_cycles);
-    if (is_gen9)
-        hold_grfs(line, &op->access.slots[SIM_DST], start + op->latency_cycles);
+    if (op->inst.pipe < SIM_PIPE_COUNT) {
+        uint64_t *window = line->done[op->inst.pipe];
+        const uint32_t number = line->issued[op->inst.pipe]++;
+
+        window[number % DISTANCE_WINDOW] = later(done, window[(number - 1) % DISTANCE_WINDOW]);
+    }
+    if (timing->holds_more)
+        hold_results(thread, op, done);
 }
 
 static uint32_t message_latency(const struct sim_platform *platform,
@@ -281,7 +295,9 @@ static double occupancy(const struct sim *sim)
 
 uint64_t sim_estimate_cycles(const struct sim *sim)
 {
-    uint64_t cycles = (uint64_t)((double)sim->thread_cycles / occupancy(sim));
+    /* An EU issues one instruction a cycle. */
+    uint64_t cycles =
+        later((uint64_t)((double)sim->thread_cycles / occupancy(sim)), sim->counts.instructions);
 
     for (uint32_t unit = 0; unit < UNIT_COUNT; unit++)
         cycles = later(cycles, sim->unit_cycles[unit]);

@@ -32,6 +32,14 @@ static uint64_t random_value(void)
     }
 }
 
+/* Half of the instructions have few oddities, as most real ones do and fused handlers need. */
+static bool is_tame;
+
+static bool is_odd(uint32_t rarity)
+{
+    return one_in(is_tame ? 8 * rarity : rarity);
+}
+
 static enum sim_type random_type(bool is_float)
 {
     return is_float ? SIM_HF + below(3) : one_in(2) ? SIM_UD + below(2) : SIM_UB + below(8);
@@ -39,11 +47,11 @@ static enum sim_type random_type(bool is_float)
 
 static struct sim_operand random_register(enum sim_type type, uint32_t width)
 {
-    const uint8_t stride = (uint8_t)ONE_OF(1, 1, 1, 1, 2, 4);
+    const uint8_t stride = is_odd(3) ? (uint8_t)ONE_OF(2, 4) : 1;
     const uint32_t bytes = sim_type_bytes(type);
 
     return (struct sim_operand){
-        .file = one_in(16) ? SIM_FILE_ACC : SIM_FILE_GRF,
+        .file = one_in(10) ? SIM_FILE_ACC : SIM_FILE_GRF,
         .type = type,
         .offset_bytes = (uint8_t)(one_in(3) ? below(32 / bytes) * bytes : 0),
         .width = (uint8_t)width,
@@ -58,8 +66,8 @@ static struct sim_operand random_source(enum sim_type type, uint32_t exec_size)
     struct sim_operand source = random_register(type, min_u32(exec_size, 1U << below(4)));
 
     source.reg = (uint16_t)below(source.file == SIM_FILE_ACC ? 2 : USED_GRFS);
-    source.negate = one_in(5);
-    source.absolute = one_in(8);
+    source.negate = is_odd(4);
+    source.absolute = is_odd(6);
     if (one_in(5)) {
         source.vstride = source.hstride = 0;
     } else if (one_in(10)) {
@@ -87,6 +95,7 @@ static struct sim_inst random_instruction(void)
         SIM_OPCODES(X)
 #undef X
     };
+    is_tame = one_in(2);
     const bool is_float = one_in(2);
     const bool is_mixed = one_in(3);
     const enum sim_type type = random_type(is_float);
@@ -95,12 +104,12 @@ static struct sim_inst random_instruction(void)
     inst.opcode = one_in(2)
                       ? SIM_OP_MOV + below(SIM_OP_MATH - SIM_OP_MOV + 1)
                       : (enum sim_opcode)ONE_OF(SIM_OP_MOV, SIM_OP_SEL, SIM_OP_CMP, SIM_OP_ADD,
-                                                SIM_OP_MUL, SIM_OP_MAD, SIM_OP_MATH);
+                                                SIM_OP_MUL, SIM_OP_MAD, SIM_OP_MATH, SIM_OP_MACH);
     inst.src_count = source_counts[inst.opcode];
     inst.first_lane = (uint8_t)(below(SIM_MAX_LANES / inst.exec_size) * inst.exec_size & ~3U);
     inst.function = (uint8_t)(inst.opcode == SIM_OP_MATH ? 1 + below(SIM_MATH_IREM) : below(256));
     inst.no_mask = one_in(3);
-    inst.saturate = one_in(8);
+    inst.saturate = is_odd(5);
     inst.acc_write = one_in(sim_has_carry(&inst) || sim_is_multiply_high(&inst) ? 2 : 16);
     inst.flag = (uint8_t)below(4);
     if (one_in(inst.opcode == SIM_OP_SEL ? 2 : 4)) {
@@ -135,8 +144,8 @@ static void randomise(struct thread *thread, const uint8_t *values, bool is_chec
 
         thread->unwritten[at] = (uint8_t)random_bits();
     }
-    store_u32(thread->registers + AT_CR,
-              one_in(2) ? CR_KEEP_F_DENORMALS : (uint32_t)random_bits() & 0x14F0);
+    store_u32(thread->registers + AT_CR, one_in(2) ? CR_KEEP_F_DENORMALS | CR_KEEP_DF_DENORMALS
+                                                   : (uint32_t)random_bits() & 0x14F0);
     thread->active = one_in(2) ? UINT32_MAX : (uint32_t)random_bits();
     thread->has_acc_high = one_in(2);
     thread->state = THREAD_RUNNING;

@@ -9,8 +9,6 @@
 #define FLOAT_EXPONENT 0x7F800000U
 #define FLOAT_QUIET_BIT 0x00400000U
 #define DOUBLE_SIGN UINT64_C(0x8000000000000000)
-#define DOUBLE_EXPONENT UINT64_C(0x7FF0000000000000)
-#define DOUBLE_QUIET_BIT UINT64_C(0x0008000000000000)
 
 VECTOR_INLINE u32x8 flushed(u32x8 bits, uint32_t exponent, uint32_t sign)
 {
@@ -20,17 +18,6 @@ VECTOR_INLINE u32x8 flushed(u32x8 bits, uint32_t exponent, uint32_t sign)
 VECTOR_INLINE u32x8 is_nan(f32x8 value)
 {
     return (u32x8)_mm256_cmp_ps(value, value, _CMP_UNORD_Q);
-}
-
-VECTOR_INLINE u32x8 is_wide_nan(f64x4 value)
-{
-    return (u32x8)_mm256_cmp_pd(value, value, _CMP_UNORD_Q);
-}
-
-VECTOR_INLINE u32x8 with_one_wide_nan(f64x4 value)
-{
-    return blend(is_wide_nan(value), (u32x8)((u64x4){0} + (DOUBLE_EXPONENT | DOUBLE_QUIET_BIT)),
-                 (u32x8)value);
 }
 
 /* A minimum or maximum prefers a number to a NaN, and orders -0 below +0. */
@@ -247,6 +234,11 @@ static bool plan_operation(const struct sim *sim, struct op *op, enum sim_type w
     op->plan.rounding = inst->opcode == SIM_OP_MATH  ? ROUND_EVEN
                         : inst->opcode == SIM_OP_FRC ? ROUND_ZERO
                                                      : ROUNDING_OF_CR0;
+    if (working == SIM_DF && inst->dst.type == SIM_DF)
+        op->plan.wide_kernel = step == add_df        ? WIDE_DOUBLE_ADD
+                               : step == multiply_df ? WIDE_DOUBLE_MUL
+                               : step == mad_df      ? WIDE_DOUBLE_MAD
+                                                     : WIDE_NONE;
     if (kernel != KERNEL_NONE)
         sim_add_kernel(&op->plan, kernel);
     else if (step)

@@ -1,5 +1,6 @@
 /* The commonest operations on 32-bit lanes: each as a step, and as a whole handler for each width,
- * which serves operands that are scalars or lie a dword apart. */
+ * which serves sources that are scalars or lie a word or a dword apart. With checks on, another
+ * handler comes first, and sees to the unwritten bits. */
 #include "sim/execute/vector/vector.h"
 
 #if SIM_HAS_VECTORS
@@ -28,6 +29,9 @@ VECTOR_INLINE u32x8 operate(enum kernel kernel, const struct sim_inst *inst, uin
     case KERNEL_SHL: return a << (b & 31);
     case KERNEL_SHR: return a >> (b & 31);
     case KERNEL_ASR: return (u32x8)((i32x8)a >> (i32x8)(b & 31));
+    case KERNEL_ROL: return a << (b & 31) | a >> (-b & 31);
+    case KERNEL_ORDER_SIGNED: return blend(compare_d(inst->condition, (i32x8)a, (i32x8)b), a, b);
+    case KERNEL_ORDER_UNSIGNED: return blend(compare_ud(inst->condition, a, b), a, b);
     case KERNEL_ADD: return a + b;
     case KERNEL_ADD3: return a + b + c;
     case KERNEL_MUL: return a * b;
@@ -41,6 +45,11 @@ VECTOR_INLINE u32x8 operate(enum kernel kernel, const struct sim_inst *inst, uin
     case KERNEL_SIGNED_TO_FLOAT: return (u32x8)_mm256_cvtepi32_ps((__m256i)a);
     default: return a;
     }
+}
+
+static inline bool is_float(enum kernel kernel)
+{
+    return kernel >= KERNEL_FLOAT_CMP && kernel <= KERNEL_SIGNED_TO_FLOAT;
 }
 
 static inline bool is_compare(enum kernel kernel)
@@ -64,81 +73,106 @@ VECTOR_INLINE void run_step(struct stage *stage, union lanes *out, enum kernel k
 
 #define EACH_CHUNK(i) _Pragma("GCC unroll 4") for (size_t i = 0; i < chunks; i++)
 
-VECTOR_INLINE void load_source(const struct thread *thread, const struct op *op,
-                               const struct vector_source *source, size_t chunks, bool is_scalar,
-                               u32x8 *values, u32x8 *doubts)
-{
-    const uint8_t *at = thread->registers + source->base;
-    const uint8_t *unwritten = thread->unwritten + source->base;
+#define LIKELY(condition) __builtin_expect(condition, 1)
 
-    if (!is_scalar && source->form == FORM_DIRECT) {
+/* `file` is the registers, or their unwritten bits. */
+VECTOR_INLINE void load_elements(const uint8_t *file, const struct vector_source *source,
+                                 size_t chunks, bool is_scalar, u32x8 *out)
+{
+    const uint8_t *at = file + source->base;
+
+    if (is_scalar || source->form == FORM_SCALAR) {
         EACH_CHUNK(i)
-        values[i] = load_vector(at + VECTOR_BYTES * i);
-        if (op->is_checked) {
-            EACH_CHUNK(i)
-            doubts[i] |= load_vector(unwritten + VECTOR_BYTES * i);
-        }
+        out[i] = splat(load_u32(at));
+    } else if (source->form == FORM_PACKED_WORDS) {
+        EACH_CHUNK(i)
+        out[i] = (u32x8)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i_u *)(at + 16 * i)));
+    } else {
+        EACH_CHUNK(i)
+        out[i] = load_vector(at + VECTOR_BYTES * i);
+    }
+}
+
+VECTOR_INLINE void load_source(const struct thread *thread, const struct vector_source *source,
+                               size_t chunks, bool is_scalar, u32x8 *values)
+{
+    if (!is_scalar && LIKELY(source->form == FORM_DIRECT)) {
+        EACH_CHUNK(i)
+        values[i] = load_vector(thread->registers + source->base + VECTOR_BYTES * i);
     } else if (source->form == FORM_IMMEDIATE) {
         EACH_CHUNK(i)
         values[i] = splat((uint32_t)source->added);
-    } else if (is_scalar || source->form == FORM_SCALAR) {
-        EACH_CHUNK(i)
-        {
-            values[i] = apply_modifiers(source, splat(load_u32(at)));
-            doubts[i] |= splat(load_u32(unwritten)) & source->element_mask;
-        }
     } else {
+        load_elements(thread->registers, source, chunks, is_scalar, values);
         EACH_CHUNK(i)
-        {
-            values[i] = apply_modifiers(source, load_vector(at + VECTOR_BYTES * i));
-            doubts[i] |= load_vector(unwritten + VECTOR_BYTES * i) & source->element_mask;
-        }
+        values[i] = apply_modifiers(source, values[i]);
     }
 }
 
-VECTOR_INLINE void store_result(struct thread *thread, const struct op *op, uint32_t lanes,
-                                size_t chunks, bool is_scalar, const u32x8 *results)
+VECTOR_INLINE void store_dwords(uint8_t *at, uint32_t lanes, size_t chunks, bool is_scalar,
+                                const u32x8 *values)
 {
-    const struct place *dst = &op->places[SIM_DST];
-    uint8_t *at = thread->registers + dst->base;
-    uint8_t *unwritten = thread->unwritten + dst->base;
-
     if (is_scalar) {
-        if (lanes) {
-            store_element(at, dst->bytes, results[0][0]);
-            store_element(unwritten, dst->bytes, 0);
-        }
-    } else if (lanes == low_mask((uint32_t)chunks * CHUNK_LANES)) {
+        if (lanes)
+            store_u32(at, values[0][0]);
+    } else if (LIKELY(lanes == low_mask((uint32_t)chunks * CHUNK_LANES))) {
         EACH_CHUNK(i)
-        store_vector(at + VECTOR_BYTES * i, results[i]);
-        if (op->is_checked) {
-            EACH_CHUNK(i)
-            store_vector(unwritten + VECTOR_BYTES * i, (u32x8){0});
-        }
+        store_vector(at + VECTOR_BYTES * i, values[i]);
     } else {
         EACH_CHUNK(i)
-        {
-            const u32x8 mask = dword_mask(lanes >> 8 * i);
-            const size_t offset = VECTOR_BYTES * i;
-
-            store_vector(at + offset, blend(mask, results[i], load_vector(at + offset)));
-            store_vector(unwritten + offset, load_vector(unwritten + offset) & ~mask);
-        }
+        merge_vector(at + VECTOR_BYTES * i, dword_mask(lanes >> 8 * i), values[i]);
     }
 }
 
-VECTOR_INLINE bool has_doubt(const u32x8 *doubts, uint32_t lanes, size_t chunks)
+/* The upper half of the product. The masks are all ones for a signed factor. */
+VECTOR_INLINE u32x8 multiply_high(u32x8 a, uint32_t a_is_signed, u32x8 b, uint32_t b_is_signed)
 {
-    u32x8 any = {0};
+    const u64x4 even = (u64x4)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+    const __m256i odd = _mm256_mul_epu32((__m256i)((u64x4)a >> 32), (__m256i)((u64x4)b >> 32));
+
+    return (u32x8)_mm256_blend_epi32((__m256i)(even >> 32), odd, 0xAA) -
+           (b & (u32x8)((i32x8)a >> 31) & a_is_signed) -
+           (a & (u32x8)((i32x8)b >> 31) & b_is_signed);
+}
+
+VECTOR_INLINE void run_with_acc(struct thread *thread, const struct op *op, uint32_t lanes,
+                                enum kernel kernel, u32x8 (*values)[MAX_CHUNKS], uint32_t width)
+{
+    const size_t chunks = divide_rounding_up(width, CHUNK_LANES);
+    const uint32_t signs = op->plan.signed_sources;
+    const size_t acc = (kernel == KERNEL_MUL_TO_ACC ? &op->places[SIM_DST] : &op->acc)->base;
+    uint8_t *acc_high = (uint8_t *)thread->acc_high + (acc - AT_ACC);
+    u32x8 results[MAX_CHUNKS], low[MAX_CHUNKS], high[MAX_CHUNKS], zeros[MAX_CHUNKS];
 
     EACH_CHUNK(i)
-    any |= doubts[i];
-    if (is_zero(any))
-        return false;
-    any = (u32x8){0};
-    EACH_CHUNK(i)
-    any |= doubts[i] & dword_mask(lanes >> 8 * i);
-    return !is_zero(any);
+    {
+        const u32x8 a = values[0][i];
+        const u32x8 b = kernel == KERNEL_MACH ? values[1][i] & ~0xFFFFU : values[1][i];
+
+        zeros[i] = (u32x8){0};
+        results[i] = a + b;
+        low[i] = kernel == KERNEL_ADDC ? -(u32x8)(results[i] < a) : a * b;
+        high[i] =
+            kernel == KERNEL_ADDC ? zeros[i] : multiply_high(a, -(signs & 1), b, -(signs >> 1 & 1));
+        if (kernel == KERNEL_MACH) {
+            const u32x8 held = values[2][i];
+
+            low[i] += held;
+            high[i] += (thread->has_acc_high ? load_vector(acc_high + VECTOR_BYTES * i)
+                                             : (u32x8)((i32x8)held >> 31) & -(signs >> 2)) -
+                       (u32x8)(low[i] < held);
+            results[i] = op->plan.gives_high_product ? high[i] : low[i];
+        }
+    }
+    if (kernel != KERNEL_MACH || op->writes_acc) {
+        store_dwords(thread->registers + acc, lanes, chunks, width == 1, low);
+        store_dwords(thread->unwritten + acc, lanes, chunks, width == 1, zeros);
+        store_dwords(acc_high, lanes, chunks, width == 1, high);
+        thread->has_acc_high |= acc < AT_ACC + thread->sim->platform->grf_bytes;
+    }
+    if (kernel != KERNEL_MUL_TO_ACC)
+        store_dwords(thread->registers + op->places[SIM_DST].base, lanes, chunks, width == 1,
+                     results);
 }
 
 /* It calls nothing that returns to it, and so needs no frame. */
@@ -148,19 +182,18 @@ VECTOR_INLINE void run_fused(struct thread *thread, const struct op *op, uint32_
     const size_t chunks = divide_rounding_up(width, CHUNK_LANES);
     const uint32_t modes =
         load_u32(thread->registers + AT_CR) & (CR_ROUNDING | CR_KEEP_F_DENORMALS);
-    u32x8 values[3][MAX_CHUNKS], results[MAX_CHUNKS], doubts[MAX_CHUNKS];
+    u32x8 values[3][MAX_CHUNKS], results[MAX_CHUNKS];
     uint32_t conditions = 0;
 
-    EACH_CHUNK(i)
-    doubts[i] = (u32x8){0};
+    if (is_float(kernel) && !LIKELY(modes == CR_KEEP_F_DENORMALS)) {
+        sim_run_staged(thread, op, lanes);
+        return;
+    }
 #pragma GCC unroll 3
     for (uint32_t i = 0; i < source_count; i++)
-        load_source(thread, op, &op->plan.sources[i], chunks, width == 1, values[i], doubts);
-    if ((kernel >= KERNEL_FLOAT_CMP && modes != CR_KEEP_F_DENORMALS) ||
-        (op->is_checked && (has_doubt(doubts, lanes, chunks) ||
-                            (op->inst.predicate && sim_flag_lanes(thread->unwritten, op) &
-                                                       sim_unmasked_lanes(thread, op))))) {
-        sim_run_staged(thread, op, lanes);
+        load_source(thread, &op->plan.sources[i], chunks, width == 1, values[i]);
+    if (kernel >= KERNEL_ADDC) {
+        run_with_acc(thread, op, lanes, kernel, values, width);
         return;
     }
     const uint32_t chosen = sim_flag_lanes(thread->registers, op) ^ op->inverted_lanes;
@@ -171,79 +204,162 @@ VECTOR_INLINE void run_fused(struct thread *thread, const struct op *op, uint32_
                              values[1 % source_count][i], values[2 % source_count][i]);
         conditions |= dword_signs(results[i]) << 8 * i;
     }
-    if (!is_compare(kernel) || op->places[SIM_DST].shape != SHAPE_NULL)
-        store_result(thread, op, lanes, chunks, width == 1, results);
-    if (is_compare(kernel)) {
+    if (LIKELY(op->plan.has_usual_result))
+        store_dwords(thread->registers + op->places[SIM_DST].base, lanes, chunks, width == 1,
+                     results);
+    else if (!is_compare(kernel))
+        sim_deliver_staged(thread, op, lanes, results[0], results[1 % chunks], results[2 % chunks],
+                           results[3 % chunks]);
+    if (is_compare(kernel))
         sim_write_flag(thread->registers, op, lanes, conditions);
-        sim_write_flag(thread->unwritten, op, lanes, 0);
-    }
 }
 
-#define DEFINE_HANDLER(name, sources, width)                                                 \
-    static VECTOR_CODE void run_##name##_##width(struct thread *thread, const struct op *op, \
-                                                 uint32_t lanes)                             \
-    {                                                                                        \
-        run_fused(thread, op, lanes, KERNEL_##name, sources, width);                         \
+VECTOR_INLINE bool has_doubt(const u32x8 *doubts, uint32_t lanes, size_t chunks)
+{
+    u32x8 any = {0};
+
+    EACH_CHUNK(i)
+    any |= doubts[i];
+    if (LIKELY(is_zero(any)))
+        return false;
+    any = (u32x8){0};
+    EACH_CHUNK(i)
+    any |= doubts[i] & dword_mask(lanes >> 8 * i);
+    return !is_zero(any);
+}
+
+/* If all that the instruction reads is written, so is its result. */
+VECTOR_INLINE void run_checked(struct thread *thread, const struct op *op, uint32_t lanes,
+                               uint32_t source_count, uint32_t width)
+{
+    const size_t chunks = divide_rounding_up(width, CHUNK_LANES);
+    u32x8 doubts[MAX_CHUNKS], loaded[MAX_CHUNKS], zeros[MAX_CHUNKS];
+
+    EACH_CHUNK(i)
+    doubts[i] = zeros[i] = (u32x8){0};
+#pragma GCC unroll 3
+    for (uint32_t index = 0; index < source_count; index++) {
+        const struct vector_source *source = &op->plan.sources[index];
+
+        if (width > 1 && LIKELY(source->form == FORM_DIRECT)) {
+            EACH_CHUNK(i)
+            doubts[i] |= load_vector(thread->unwritten + source->base + VECTOR_BYTES * i);
+        } else if (source->form != FORM_IMMEDIATE) {
+            load_elements(thread->unwritten, source, chunks, width == 1, loaded);
+            EACH_CHUNK(i)
+            doubts[i] |= loaded[i] & source->element_mask;
+        }
     }
-#define X(name, sources)                                                       \
-    static VECTOR_CODE void step_##name(struct stage *stage, union lanes *out) \
-    {                                                                          \
-        run_step(stage, out, KERNEL_##name, sources);                          \
-    }                                                                          \
-    DEFINE_HANDLER(name, sources, 1)                                           \
-    DEFINE_HANDLER(name, sources, 8)                                           \
-    DEFINE_HANDLER(name, sources, 16)                                          \
-    DEFINE_HANDLER(name, sources, 32)
+    if (has_doubt(doubts, lanes, chunks) || has_unwritten_predicate(thread, op)) {
+        sim_run_staged(thread, op, lanes);
+        return;
+    }
+    if (op->plan.has_usual_result)
+        store_dwords(thread->unwritten + op->places[SIM_DST].base, lanes, chunks, width == 1,
+                     zeros);
+    if (op->plan.sets_flag)
+        sim_write_flag(thread->unwritten, op, lanes, 0);
+    op->run_unchecked(thread, op, lanes);
+}
+
+/* clang-format off */
+#define DEFINE_HANDLER(name, width, run, ...)                                           \
+    static VECTOR_CODE void name##_##width(struct thread *thread, const struct op *op,  \
+                                           uint32_t lanes)                              \
+    {                                                                                   \
+        run(thread, op, lanes, __VA_ARGS__, width);                                     \
+    }
+#define DEFINE_HANDLERS(name, ...)                                                      \
+    DEFINE_HANDLER(name, 1, __VA_ARGS__) DEFINE_HANDLER(name, 8, __VA_ARGS__)           \
+    DEFINE_HANDLER(name, 16, __VA_ARGS__) DEFINE_HANDLER(name, 32, __VA_ARGS__)
+#define HANDLERS(name) {name##_1, name##_8, name##_16, name##_32}
+
+#define X(name, sources) DEFINE_HANDLERS(run_##name, run_fused, KERNEL_##name, sources)
+VECTOR_KERNELS(X)
+ACC_KERNELS(X)
+#undef X
+DEFINE_HANDLERS(check_one, run_checked, 1)
+DEFINE_HANDLERS(check_two, run_checked, 2)
+DEFINE_HANDLERS(check_three, run_checked, 3)
+
+#define X(name, sources)                                                                \
+    static VECTOR_CODE void step_##name(struct stage *stage, union lanes *out)          \
+    {                                                                                   \
+        run_step(stage, out, KERNEL_##name, sources);                                   \
+    }
 VECTOR_KERNELS(X)
 #undef X
 
-static const struct {
-    vector_step *step;
-    op_handler *handlers[4];
-} kernels[] = {
-#define X(name, sources) \
-    [KERNEL_##           \
-        name] = {step_##name, {run_##name##_1, run_##name##_8, run_##name##_16, run_##name##_32}},
+static vector_step *const steps[] = {
+#define X(name, sources) [KERNEL_##name] = step_##name,
     VECTOR_KERNELS(X)
 #undef X
 };
+static op_handler *const handlers[][4] = {
+#define X(name, sources) [KERNEL_##name] = HANDLERS(run_##name),
+    VECTOR_KERNELS(X)
+    ACC_KERNELS(X)
+#undef X
+};
+static op_handler *const checkers[][4] = {
+    HANDLERS(check_one), HANDLERS(check_two), HANDLERS(check_three),
+};
+/* clang-format on */
 
 void sim_add_kernel(struct vector_plan *plan, enum kernel kernel)
 {
     plan->kernel = (uint8_t)kernel;
-    add_step(plan, SIM_DST, kernels[kernel].step);
+    add_step(plan, SIM_DST, steps[kernel]);
 }
 
+/* A last step that tests the result is left to sim_deliver_staged. */
 static bool has_other_steps(const struct vector_plan *plan)
 {
-    for (uint32_t i = 0; i < plan->step_count; i++) {
-        const bool is_flush =
-            plan->kernel >= KERNEL_FLOAT_CMP && plan->steps[i].needless_in == CR_KEEP_F_DENORMALS;
+    const bool ends_with_test = plan->sets_flag && !is_compare(plan->kernel);
 
-        if (plan->steps[i].run != kernels[plan->kernel].step && !is_flush)
+    for (uint32_t i = 0; i + ends_with_test < plan->step_count; i++) {
+        const bool is_flush =
+            is_float(plan->kernel) && plan->steps[i].needless_in == CR_KEEP_F_DENORMALS;
+
+        if (plan->steps[i].run != steps[plan->kernel] && !is_flush)
             return true;
     }
     return false;
 }
 
-op_handler *sim_choose_fused(const struct op *op)
+static bool has_packed_dwords(const struct place *place)
+{
+    return place->shape == SHAPE_LINEAR && place->bytes == 4 && place->stride <= 4;
+}
+
+static bool can_fuse_result(struct op *op)
+{
+    struct vector_plan *plan = &op->plan;
+    const struct place *dst = &op->places[SIM_DST];
+
+    plan->has_usual_result = has_packed_dwords(dst);
+    if (plan->kernel >= KERNEL_ADDC)
+        return plan->has_usual_result && !plan->sets_flag;
+    plan->has_usual_result &= !written_acc(op) && plan->sets_flag == is_compare(plan->kernel);
+    return !has_other_steps(plan) && (!is_compare(plan->kernel) || plan->has_usual_result ||
+                                      (dst->shape == SHAPE_NULL && !written_acc(op)));
+}
+
+op_handler *sim_choose_fused(struct op *op)
 {
     const struct vector_plan *plan = &op->plan;
-    const struct place *dst = &op->places[SIM_DST];
-    const uint32_t width = op->inst.exec_size;
-    const bool has_usual_result = dst->shape == SHAPE_NULL ? is_compare(plan->kernel)
-                                  : width == 1             ? dst->bytes <= 4
-                                                           : dst->bytes == 4 && dst->stride == 4;
+    const uint32_t lanes = op->inst.exec_size;
+    const uint32_t width = lanes <= CHUNK_LANES ? lanes > 1 : 1 + lanes / 16;
 
-    if (plan->kernel == KERNEL_NONE || has_other_steps(plan) || !has_usual_result ||
-        written_acc(op) || op->inst.predicate > SIM_PRED_LANE ||
+    if (plan->kernel == KERNEL_NONE || !can_fuse_result(op) || op->inst.predicate > SIM_PRED_LANE ||
         (plan->kernel == KERNEL_SEL && !op->inst.predicate))
         return NULL;
     for (uint32_t i = 0; i < plan->source_count; i++) {
         if (plan->sources[i].form == FORM_OTHER || op->places[i].bytes > 4)
             return NULL;
     }
-    return kernels[plan->kernel].handlers[(width > 1) + (width > 8) + (width > 16)];
+    op->run_unchecked = handlers[plan->kernel][width];
+    return op->is_checked ? checkers[plan->source_count - 1][width] : op->run_unchecked;
 }
 
 #endif

@@ -16,11 +16,8 @@ WIDE_STEP(negate_wide, x->uq[i] = -x->uq[i])
 WIDE_STEP(invert_wide, x->uq[i] = ~x->uq[i])
 NARROW_STEP(narrow, x->ud[i] = low_dwords(x->uq[2 * i], x->uq[2 * i + 1]))
 
-NARROW_STEP(order_d, x->ud[i] = blend(compare_d(inst->condition, a->d[i], b->d[i]), a->ud[i], b->ud[i]))
-NARROW_STEP(order_ud, x->ud[i] = blend(compare_ud(inst->condition, a->ud[i], b->ud[i]), a->ud[i], b->ud[i]))
 NARROW_STEP(csel_d, x->ud[i] = blend(compare_d(inst->condition, c->d[i], (i32x8){0}), a->ud[i], b->ud[i]))
 NARROW_STEP(csel_ud, x->ud[i] = blend(compare_ud(inst->condition, c->ud[i], (u32x8){0}), a->ud[i], b->ud[i]))
-NARROW_STEP(rotate_left, x->ud[i] = a->ud[i] << (b->ud[i] & 31) | a->ud[i] >> (-b->ud[i] & 31))
 NARROW_STEP(rotate_right, x->ud[i] = a->ud[i] >> (b->ud[i] & 31) | a->ud[i] << (-b->ud[i] & 31))
 NARROW_STEP(make_field_mask, x->ud[i] = ((splat(1) << (a->ud[i] & 31)) - 1) << (b->ud[i] & 31))
 NARROW_STEP(extract_unsigned,
@@ -155,7 +152,7 @@ static bool plan_source(struct op *op, uint32_t index, bool is_wide)
 
     if (takes_magnitude && (bytes == 8 || is_logic))
         return false;
-    if (is_signed && bytes < 4) {
+    if (is_signed && bytes < (is_wide ? 8 : 4)) {
         source->flipped = sim_sign_bit(operand->type);
         source->added = -source->flipped;
     }
@@ -194,7 +191,12 @@ static enum kernel narrow_kernel(const struct sim_inst *inst)
 
     switch (inst->opcode) {
     case SIM_OP_MOV: return KERNEL_MOV;
-    case SIM_OP_SEL: return inst->condition ? KERNEL_NONE : KERNEL_SEL;
+    case SIM_OP_SEL:
+        return !inst->condition ? KERNEL_SEL
+               : both & FITS_D  ? KERNEL_ORDER_SIGNED
+               : both & FITS_UD ? KERNEL_ORDER_UNSIGNED
+                                : KERNEL_NONE;
+    case SIM_OP_ROL: return is_plain_dword(inst->src) ? KERNEL_ROL : KERNEL_NONE;
     case SIM_OP_CMP:
         return both & FITS_D    ? KERNEL_CMP_SIGNED
                : both & FITS_UD ? KERNEL_CMP_UNSIGNED
@@ -217,14 +219,11 @@ static enum kernel narrow_kernel(const struct sim_inst *inst)
 
 static vector_step *narrow_step(const struct sim_inst *inst)
 {
-    const uint32_t both = range_of(inst, 0) & range_of(inst, 1);
     const uint32_t third = range_of(inst, 2);
 
     switch (inst->opcode) {
-    case SIM_OP_SEL: return both & FITS_D ? order_d : both & FITS_UD ? order_ud : NULL;
     case SIM_OP_CSEL:
         return !inst->condition ? NULL : third & FITS_D ? csel_d : third & FITS_UD ? csel_ud : NULL;
-    case SIM_OP_ROL: return is_plain_dword(inst->src) ? rotate_left : NULL;
     case SIM_OP_ROR: return is_plain_dword(inst->src) ? rotate_right : NULL;
     case SIM_OP_BFE:
         return !is_plain_dword(&inst->src[2]) ? NULL
@@ -298,6 +297,34 @@ static bool can_saturate(const struct op *op, bool has_wide_source)
             (opcode == SIM_OP_MUL && op->places[SIM_SRC1].bytes < 4));
 }
 
+/* Names the kernel that does the same as the steps, if there is one. */
+static void offer_kernel(const struct sim *sim, struct op *op, vector_step *step)
+{
+    const struct sim_inst *inst = &op->inst;
+    struct vector_plan *plan = &op->plan;
+
+    if (op->places[SIM_DST].bytes == 8) {
+        plan->wide_kernel = step == move_wide       ? WIDE_MOV
+                            : step == add_wide      ? WIDE_ADD
+                            : step == multiply_wide ? WIDE_MUL
+                            : step == shl_wide      ? WIDE_SHL
+                                                    : WIDE_NONE;
+        return;
+    }
+    for (uint32_t i = 0; i < plan->source_count; i++) {
+        if (op->places[i].bytes == 8 || inst->src[i].negate || inst->src[i].absolute ||
+            inst->saturate)
+            return;
+        plan->signed_sources |= (uint8_t)(sim_type_is_signed(inst->src[i].type) << i);
+    }
+    if (step == finish_multiply && inst->dst.file != SIM_FILE_ACC) {
+        plan->kernel = KERNEL_MACH;
+        plan->gives_high_product = !sim_gives_low_product(sim->platform, inst);
+    } else if (step == multiply_wide && !op->writes_acc && written_acc(op)) {
+        plan->kernel = KERNEL_MUL_TO_ACC;
+    }
+}
+
 static bool plan_wide(const struct sim *sim, struct op *op, bool has_wide_source)
 {
     const struct sim_inst *inst = &op->inst;
@@ -324,6 +351,7 @@ static bool plan_wide(const struct sim *sim, struct op *op, bool has_wide_source
         add_step(plan, SIM_DST, take_high_dword);
     if (!has_wide_result)
         add_step(plan, SIM_DST, narrow);
+    offer_kernel(sim, op, step);
     return true;
 }
 
@@ -339,6 +367,9 @@ static bool plan_narrow(struct op *op)
     else
         add_step(&op->plan, SIM_DST, step);
     op->plan.has_own_acc = sim_has_carry(&op->inst);
+    if (step == add_with_carry && op->plan.step_count == 1 && op->writes_acc &&
+        op->inst.dst.file != SIM_FILE_ACC)
+        op->plan.kernel = KERNEL_ADDC;
     return true;
 }
 

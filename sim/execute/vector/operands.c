@@ -113,11 +113,6 @@ VECTOR_CODE bool sim_load_vector_source(const struct stage *stage, uint32_t inde
     return true;
 }
 
-VECTOR_INLINE void merge(uint8_t *at, u32x8 mask, u32x8 value)
-{
-    store_vector(at, blend(mask, value, load_vector(at)));
-}
-
 VECTOR_CODE void sim_store_vector(uint8_t *file, const struct place *place, uint32_t lanes,
                                   const union lanes *values)
 {
@@ -126,14 +121,14 @@ VECTOR_CODE void sim_store_vector(uint8_t *file, const struct place *place, uint
 
     if (place->stride == 4) {
         for (size_t i = 0; lanes; i++, lanes >>= 8)
-            merge(at + 32 * i, dword_mask(lanes) & element, values->ud[i]);
+            merge_vector(at + 32 * i, dword_mask(lanes) & element, values->ud[i]);
     } else if (place->stride == 8 && place->bytes == 8) {
         for (size_t i = 0; lanes; i++, lanes >>= 4)
-            merge(at + 32 * i, qword_mask(lanes), values->ud[i]);
+            merge_vector(at + 32 * i, qword_mask(lanes), values->ud[i]);
     } else if (place->stride == 8) {
         for (size_t i = 0; lanes; i++, lanes >>= 4)
-            merge(at + 32 * i, (u32x8)((u64x4)qword_mask(lanes) & element),
-                  (u32x8)_mm256_cvtepu32_epi64(values->fours[i]));
+            merge_vector(at + 32 * i, (u32x8)((u64x4)qword_mask(lanes) & element),
+                         (u32x8)_mm256_cvtepu32_epi64(values->fours[i]));
     } else if (place->stride == 2) {
         for (size_t i = 0; lanes; i++, lanes >>= 8) {
             __m128i_u *words = (__m128i_u *)(at + 16 * i);

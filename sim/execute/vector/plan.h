@@ -16,6 +16,7 @@ enum source_form {
     FORM_IMMEDIATE,
     FORM_SCALAR,
     FORM_DWORD_APART, /* with a modifier, or narrower than a dword */
+    FORM_PACKED_WORDS,
     FORM_OTHER,
 };
 
@@ -39,9 +40,12 @@ enum { MAX_VECTOR_STEPS = 16, ROUNDING_OF_CR0 = 4 };
 struct vector_plan {
     struct vector_source sources[3];
     uint8_t source_count, step_count;
-    uint8_t kernel;   /* enum kernel, if one of those does the work */
-    uint8_t rounding; /* enum rounding, or ROUNDING_OF_CR0 */
-    bool is_copy;     /* the result is as unwritten as the source, bit for bit */
+    uint8_t kernel, wide_kernel; /* that a fused handler may use: enum kernel, enum wide_kernel */
+    uint8_t signed_sources;      /* a bit for each, in a multiplication that keeps the upper half */
+    bool gives_high_product;
+    bool has_usual_result; /* packed dwords or a scalar, and no more than the kernel implies */
+    uint8_t rounding;      /* enum rounding, or ROUNDING_OF_CR0 */
+    bool is_copy;          /* the result is as unwritten as the source, bit for bit */
     bool sets_flag;
     bool has_own_acc;  /* the accumulator gets other lanes than the result's */
     bool has_acc_high; /* and upper halves other than zero */

@@ -93,22 +93,47 @@ VECTOR_INLINE void store_acc(const struct stage *stage, const struct place *acc,
         thread->has_acc_high = true;
 }
 
+VECTOR_INLINE void store_results(const struct stage *stage, const union lanes *results,
+                                 const union lanes *doubts)
+{
+    struct thread *thread = stage->thread;
+    const struct op *op = stage->op;
+    const struct place *dst = &op->places[SIM_DST];
+    const struct place *acc = written_acc(op);
+
+    if (acc)
+        store_acc(stage, acc, op->is_checked);
+    if (acc != dst && dst->shape != SHAPE_NULL) {
+        sim_store_vector(thread->registers, dst, stage->lanes, results);
+        if (op->is_checked)
+            sim_store_vector(thread->unwritten, dst, stage->lanes, doubts);
+    }
+    if (op->plan.sets_flag) {
+        sim_write_flag(thread->registers, op, stage->lanes, stage->conditions);
+        sim_write_flag(thread->unwritten, op, stage->lanes, 0);
+    }
+}
+
+VECTOR_INLINE void begin_stage(struct stage *stage, struct thread *thread, const struct op *op,
+                               uint32_t lanes)
+{
+    stage->thread = thread;
+    stage->op = op;
+    stage->lanes = lanes;
+    stage->chunks = divide_rounding_up(op->inst.exec_size, CHUNK_LANES);
+    stage->cr0 = load_u32(thread->registers + AT_CR);
+    stage->conditions = 0;
+}
+
 VECTOR_CODE void sim_run_staged(struct thread *thread, const struct op *op, uint32_t lanes)
 {
     const struct vector_plan *plan = &op->plan;
-    const struct place *dst = &op->places[SIM_DST];
-    const struct place *acc = written_acc(op);
     const bool is_checked = op->is_checked;
     struct stage stage; /* large, and filled in as far as the instruction is wide */
     union lanes doubts;
     bool is_usual = !(is_checked && sim_is_undecided(thread, op));
 
-    stage.thread = thread;
-    stage.op = op;
-    stage.lanes = lanes;
-    stage.chunks = divide_rounding_up(op->inst.exec_size, CHUNK_LANES);
-    stage.cr0 = load_u32(thread->registers + AT_CR);
-    stage.conditions = 0;
+    begin_stage(&stage, thread, op, lanes);
     for (uint32_t i = 0; is_usual && i < plan->source_count; i++)
         is_usual = load_source(&stage, i, is_checked ? &doubts : NULL);
     if (!is_usual) {
@@ -116,18 +141,26 @@ VECTOR_CODE void sim_run_staged(struct thread *thread, const struct op *op, uint
         return;
     }
     run_steps(&stage);
-    if (acc)
-        store_acc(&stage, acc, is_checked);
-    if (acc != dst && dst->shape != SHAPE_NULL) {
-        sim_store_vector(thread->registers, dst, lanes,
-                         &stage.slots[plan->is_copy ? SIM_SRC0 : SIM_DST]);
-        if (is_checked)
-            sim_store_vector(thread->unwritten, dst, lanes, plan->is_copy ? &doubts : &zeros);
-    }
-    if (plan->sets_flag) {
-        sim_write_flag(thread->registers, op, lanes, stage.conditions);
-        sim_write_flag(thread->unwritten, op, lanes, 0);
-    }
+    if (plan->is_copy)
+        store_results(&stage, &stage.slots[SIM_SRC0], &doubts);
+    else
+        store_results(&stage, &stage.slots[SIM_DST], &zeros);
+}
+
+VECTOR_CODE void sim_deliver_staged(struct thread *thread, const struct op *op, uint32_t lanes,
+                                    u32x8 first, u32x8 second, u32x8 third, u32x8 fourth)
+{
+    struct stage stage;
+    union lanes *results = &stage.slots[SIM_DST];
+
+    begin_stage(&stage, thread, op, lanes);
+    results->ud[0] = first;
+    results->ud[1] = second;
+    results->ud[2] = third;
+    results->ud[3] = fourth;
+    if (op->plan.sets_flag)
+        op->plan.steps[op->plan.step_count - 1].run(&stage, results);
+    store_results(&stage, results, &zeros);
 }
 
 static bool is_copy(const struct op *op)
@@ -170,6 +203,8 @@ static void choose_form(struct op *op, uint32_t index)
         source->form = FORM_SCALAR;
     } else if (place->shape == SHAPE_LINEAR && place->stride == 4) {
         source->form = is_as_stored ? FORM_DIRECT : FORM_DWORD_APART;
+    } else if (place->shape == SHAPE_LINEAR && place->stride == 2) {
+        source->form = FORM_PACKED_WORDS;
     }
 }
 
@@ -202,7 +237,9 @@ static bool plan(const struct sim *sim, struct op *op)
         return false;
     for (uint32_t i = 0; i < op->plan.source_count; i++)
         op->plan.sources[i] = describe_source(op, i);
-    if (op->plan.is_copy)
+    if (op->plan.is_copy && op->places[SIM_DST].bytes == 8)
+        op->plan.wide_kernel = WIDE_MOV;
+    else if (op->plan.is_copy)
         op->plan.kernel = KERNEL_MOV;
     else if (!(sim_type_is_float(op->inst.src[0].type) ? sim_plan_floats(sim, op)
                                                        : sim_plan_integers(sim, op)))
@@ -218,7 +255,7 @@ op_handler *sim_choose_alu_handler(const struct sim *sim, struct op *op)
 {
 #if SIM_HAS_VECTORS
     if (sim_has_fast_paths(sim) && plan(sim, op)) {
-        op_handler *fused = sim_choose_fused(op);
+        op_handler *fused = op->plan.wide_kernel ? sim_choose_fused_wide(op) : sim_choose_fused(op);
 
         return fused ? fused : sim_run_staged;
     }

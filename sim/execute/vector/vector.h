@@ -14,6 +14,8 @@
 
 #define FLOAT_SIGN 0x80000000U
 #define FLOAT_QUIET_NAN 0x7FC00000U
+#define DOUBLE_EXPONENT UINT64_C(0x7FF0000000000000)
+#define DOUBLE_QUIET_BIT UINT64_C(0x0008000000000000)
 
 /* Beside the operands' slots: what the accumulator gets, in two halves. */
 enum { SLOT_ACC = SIM_DST + 1, SLOT_ACC_HIGH, SLOT_COUNT };
@@ -32,15 +34,26 @@ struct stage {
 /* clang-format off */
 #define VECTOR_KERNELS(X)                                                               \
     X(MOV, 1) X(SEL, 2) X(NOT, 1) X(AND, 2) X(OR, 2) X(XOR, 2) X(BFN, 3)                \
-    X(SHL, 2) X(SHR, 2) X(ASR, 2) X(ADD, 2) X(ADD3, 3) X(MUL, 2) X(MAD, 3)              \
-    X(CMP_SIGNED, 2) X(CMP_UNSIGNED, 2)                                                 \
+    X(SHL, 2) X(SHR, 2) X(ASR, 2) X(ROL, 2) X(ADD, 2) X(ADD3, 3) X(MUL, 2) X(MAD, 3)    \
+    X(ORDER_SIGNED, 2) X(ORDER_UNSIGNED, 2) X(CMP_SIGNED, 2) X(CMP_UNSIGNED, 2)         \
     X(FLOAT_CMP, 2) X(FLOAT_ADD, 2) X(FLOAT_MUL, 2) X(FLOAT_MAD, 3) X(SIGNED_TO_FLOAT, 1)
+/* Those that write the accumulator. Their steps are others. */
+#define ACC_KERNELS(X) X(ADDC, 2) X(MUL_TO_ACC, 2) X(MACH, 3)
+#define WIDE_KERNELS(X) \
+    X(MOV, 1) X(ADD, 2) X(MUL, 2) X(SHL, 2) X(DOUBLE_ADD, 2) X(DOUBLE_MUL, 2) X(DOUBLE_MAD, 3)
 /* clang-format on */
 
 enum kernel {
     KERNEL_NONE,
 #define X(name, sources) KERNEL_##name,
-    VECTOR_KERNELS(X)
+    VECTOR_KERNELS(X) ACC_KERNELS(X)
+#undef X
+};
+
+enum wide_kernel {
+    WIDE_NONE,
+#define X(name, sources) WIDE_##name,
+    WIDE_KERNELS(X)
 #undef X
 };
 
@@ -68,6 +81,17 @@ DEFINE_COMPARE(compare_df, f64x4)
 VECTOR_INLINE u32x8 with_one_nan(f32x8 value)
 {
     return blend((u32x8)_mm256_cmp_ps(value, value, _CMP_UNORD_Q), splat(FLOAT_QUIET_NAN),
+                 (u32x8)value);
+}
+
+VECTOR_INLINE u32x8 is_wide_nan(f64x4 value)
+{
+    return (u32x8)_mm256_cmp_pd(value, value, _CMP_UNORD_Q);
+}
+
+VECTOR_INLINE u32x8 with_one_wide_nan(f64x4 value)
+{
+    return blend(is_wide_nan(value), (u32x8)((u64x4){0} + (DOUBLE_EXPONENT | DOUBLE_QUIET_BIT)),
                  (u32x8)value);
 }
 
@@ -115,6 +139,13 @@ static inline uint32_t chosen_lanes(const struct thread *thread, const struct op
     return op->inst.predicate ? sim_predicate(thread, op) : UINT32_MAX;
 }
 
+/* Of a predicate with a bit for each lane, or none. */
+static inline bool has_unwritten_predicate(const struct thread *thread, const struct op *op)
+{
+    return op->inst.predicate &&
+           sim_flag_lanes(thread->unwritten, op) & sim_unmasked_lanes(thread, op);
+}
+
 static inline bool is_ordering(enum sim_condition condition)
 {
     return condition >= SIM_COND_EQ && condition <= SIM_COND_LE;
@@ -145,12 +176,15 @@ bool sim_plan_integers(const struct sim *sim, struct op *op);
 bool sim_plan_floats(const struct sim *sim, struct op *op);
 vector_step sim_select_wide, sim_floats_to_halves;
 
-/* fused.c */
+/* fused.c and fused_wide.c. They choose null for an instruction that they have no handler for. */
 void sim_add_kernel(struct vector_plan *plan, enum kernel kernel);
-op_handler *sim_choose_fused(const struct op *op);
+op_handler *sim_choose_fused(struct op *op);
+op_handler *sim_choose_fused_wide(const struct op *op);
 
-/* staged.c */
+/* staged.c. The second takes over from a fused handler that has computed the result's lanes. */
 op_handler sim_run_staged;
+VECTOR_CODE void sim_deliver_staged(struct thread *thread, const struct op *op, uint32_t lanes,
+                                    u32x8 first, u32x8 second, u32x8 third, u32x8 fourth);
 
 #endif
 #endif
