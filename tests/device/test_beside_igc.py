@@ -18,7 +18,10 @@ ACCEPTED = "kernel void accepted(global int *p) { p[get_global_id(0)] = 1; }"
 REFUSED = f"kernel void refused(global int *p) {{ {ASSEMBLY} p[get_global_id(0)] = 2; }}"
 SETTING = "NEOReadDebugKeys=1 ForcePreemptionMode=3"
 each_driver = pytest.mark.parametrize("driver", ["system", "current"])
-each_routine = pytest.mark.parametrize("device", ["adl", "bmg"])
+LIBRARY_FOLDER = "usr/lib/x86_64-linux-gnu"
+IGC_LIBRARIES = {"adl": Path("/", LIBRARY_FOLDER, "libigc.so.1"),
+                 "bmg": CACHE / "intel-current" / "root" / LIBRARY_FOLDER / "libigc.so.2"}
+each_routine = pytest.mark.parametrize("device", IGC_LIBRARIES)
 
 
 @dataclass
@@ -92,6 +95,24 @@ def test_a_link_with_one_of_our_libraries_goes_to_igc(build_each, driver):
                      f"int three(void) {{ {ASSEMBLY} return 3; }}",
                      "int three(void); kernel void k(global int *p) { *p = three(); }")
     assert (run.sums, run.compilers) == ([3], ["driver"]) and run.logs[0].startswith(NOTE)
+
+
+@each_driver
+def test_igc_gets_the_constants_of_a_stored_library(driver):
+    program = [sys.executable, "-B", PROGRAMS / "saved_programs.py", "link",
+               Path(__file__).with_name("stored") / "library-0.1.0.bin"]
+    ours, _ = Setup(driver=driver).run_reporting(*program)
+    assert Setup(driver=driver, run_options="--fallback").run_reporting(
+        *program, ZET_ENABLE_PROGRAM_DEBUGGING="1", PYTHONWARNINGS="ignore") == (ours, {"driver"})
+
+
+def test_variables_and_calls_of_its_own_do_not_keep_a_module_back(tmp_path):
+    program = translate(tmp_path, f"""
+        global int depth = 6;
+        int sum(int n) {{ return n < 2 ? n : sum(n - 1) + sum(n - 2); }}
+        kernel void k(global int *p) {{ {ASSEMBLY} *p = sum(depth); }}""")
+    gpu = Setup("bmg", run_options="--fallback")
+    assert gpu.run_reporting(*program, "--options=-ze-take-global-address") == ("8\n", {"driver"})
 
 
 def test_a_virtual_device_falls_back_only_when_asked(tmp_path):
@@ -190,6 +211,8 @@ def test_the_routine_is_kept_and_a_damaged_one_replaced(build_each, tmp_path, de
     assert loads_igc() and not loads_igc()
     (kept,) = (home / "system-routines").iterdir()
     whole = kept.read_bytes()
+    code = whole[16:16 + int.from_bytes(whole[8:16], "little")]
+    assert len(code) > 1000 and code in IGC_LIBRARIES[device].read_bytes()
     kept.write_bytes(whole[:99] + bytes([whole[99] ^ 1]) + whole[100:])
     assert loads_igc() and kept.read_bytes() == whole
 

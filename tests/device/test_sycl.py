@@ -28,8 +28,8 @@ def build(folder, *options, source=SOURCE):
 
 def check_on_both_back_ends(gpu, program):
     gpu, right = replace(gpu, driver="current"), "0 results are wrong\n"
-    assert gpu.run_reporting(program, ONEAPI_DEVICE_SELECTOR="opencl:gpu") == (right, {"spvgen"})
-    assert gpu.run(program, ONEAPI_DEVICE_SELECTOR="level_zero:gpu") == (0, right)
+    for selector in "opencl:gpu", "level_zero:gpu":
+        assert gpu.run_reporting(program, ONEAPI_DEVICE_SELECTOR=selector) == (right, {"spvgen"})
 
 
 def test_ahead_of_time(gpu, tmp_path):
