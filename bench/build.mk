@@ -31,3 +31,10 @@ bench-docs:
 check-more: check-counts
 check-counts: $(BUILD)/spvgen $(CORPUS_READY) | $(INTEL_TOOLS_READY)
 	@bench/check-counts
+
+$(BUILD)/bench/libhost-time.so: $(BUILD)/bench/host_time.o
+	$(call LINK_SHARED,-ldl)
+
+.PHONY: bench-first-result
+bench-first-result: $(BUILD)/spvgen runtime $(BUILD)/bench/libhost-time.so | $(INTEL_TOOLS_READY)
+	bench/first-result $(BENCH)

@@ -170,6 +170,11 @@ void guess_functions(const struct headers *headers, const struct program *progra
                       words_find(&headers->needed, name) != NO_WORD ||
                       (reading.has_pasting && can_be_pasted(&reading.words, name));
     }
+    /* An option's macro must do to the headers whatever it does to the full ones. */
+    const char *options = program->options;
+
+    for (struct word value; next_value(&options, "-D", &value);)
+        headers_keep_mentions(headers, word_at(value.start), is_named);
     for (size_t i = 0; i < reading.file_count; i++) {
         free(reading.files[i].path);
         free(reading.files[i].text);

@@ -12,7 +12,7 @@ struct program {
     const char *driver_options; /* the front end's own */
 };
 
-/* Such a program needs the full headers: in them, its macro may cause an error. */
+/* Such a program needs the full headers: its macro may cause an error anywhere in them. */
 bool options_change_headers(const struct headers *headers, const char *options);
 
 /* Sets an element for each of the headers' functions. */

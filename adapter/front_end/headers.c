@@ -119,7 +119,7 @@ static const char *read_directive(struct reader *reader, const char *start)
 
 /* Reads up to a semicolon, a body's end, or the end of a macro call that has its lines to itself.
  */
-static struct item read_item(struct reader *reader, const char *start)
+static struct item read_item(struct reader *reader, const char *start, struct word_set *words)
 {
     struct word previous = {0}, name = {0};
     bool is_plain = true, is_overloaded = false, follows_parameters = false, is_done = false;
@@ -132,7 +132,7 @@ static struct item read_item(struct reader *reader, const char *start)
 
         if (word.length > 0) {
             at += word.length;
-            words_add(&reader->headers->exposed, word);
+            words_add(words, word);
             is_overloaded = is_overloaded || is_same_word(word, WORD("__ovld")) ||
                             is_same_word(word, WORD("overloadable"));
             is_plain &= !follows_parameters && !is_same_word(word, WORD("typedef"));
@@ -207,7 +207,7 @@ static bool add_overloads(struct reader *reader, struct item written, struct ite
     bool is_understood = text != NULL;
 
     for (const char *at = text; is_understood && *(at = skip_space(at)) != '\0'; at = item.end) {
-        item = read_item(reader, at);
+        item = read_item(reader, at, &reader->headers->exposed);
         is_understood = add_overloads(reader, written, item, depth + 1);
     }
     free(text);
@@ -222,11 +222,12 @@ static void read_header(struct reader *reader)
             continue;
         }
         const size_t earlier_count = reader->file->declaration_count;
-        const struct item item = read_item(reader, at);
+        const struct item item = read_item(reader, at, &reader->headers->declared);
 
         if (!add_overloads(reader, item, item, 0)) {
             reader->file->declaration_count = earlier_count;
             add_words(&reader->headers->needed, item.start, item.end);
+            add_words(&reader->headers->exposed, item.start, item.end);
         }
         at = item.end;
     }
@@ -247,7 +248,31 @@ bool headers_index(struct headers *headers, const char *const texts[HEADER_COUNT
     words_free(&reader->macros.names);
     free(reader);
     return !headers->is_out_of_memory && !headers->functions.is_out_of_memory &&
-           !headers->needed.is_out_of_memory && !headers->exposed.is_out_of_memory;
+           !headers->needed.is_out_of_memory && !headers->declared.is_out_of_memory &&
+           !headers->exposed.is_out_of_memory;
+}
+
+static bool mentions(const struct declaration *declaration, struct word word)
+{
+    const char *at = declaration->start;
+
+    for (; (at = memmem(at, (size_t)(declaration->end - at), word.start, word.length)) != NULL;
+         at++) {
+        if ((at == declaration->start || !is_word_character(at[-1])) &&
+            !is_word_character(at[word.length]))
+            return true;
+    }
+    return false;
+}
+
+void headers_keep_mentions(const struct headers *headers, struct word word, bool *is_kept)
+{
+    if (words_find(&headers->declared, word) == NO_WORD)
+        return;
+    for (const struct header *file = headers->files; file < headers->files + HEADER_COUNT; file++) {
+        for (size_t i = 0; i < file->declaration_count; i++)
+            is_kept[file->declarations[i].function] |= mentions(&file->declarations[i], word);
+    }
 }
 
 char *headers_shorten(const struct headers *headers, enum header_kind kind, const bool *is_kept)

@@ -24,13 +24,17 @@ struct headers {
     struct word_set functions;
     /* What the rest of the text names. Poison does not reach a macro that was defined before it. */
     struct word_set needed;
-    /* What a macro from the command line could change. */
-    struct word_set exposed;
+    /* A macro from the command line can change these: a word of plain declarations only those
+     * declarations, and a word of a condition, a type or an expansion anything. */
+    struct word_set declared, exposed;
     bool is_out_of_memory;
 };
 
 /* The texts must outlive the result. Returns false if memory ran out. */
 bool headers_index(struct headers *headers, const char *const texts[HEADER_COUNT]);
+
+/* Keeps each function that has the word in a declaration. */
+void headers_keep_mentions(const struct headers *headers, struct word word, bool *is_kept);
 
 /* Returns a copy to free, or null. Lines keep their numbers, and the last header ends by poisoning
  * the functions that were left out. */

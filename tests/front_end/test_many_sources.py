@@ -13,14 +13,10 @@ PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit")
 CORPUS = Path(__file__).resolve().parents[1] / "corpus"
 CACHE = Path(os.environ.get("SPVGEN_CACHE", Path.home() / ".cache" / "spvgen"))
 SAMPLE = int(os.environ.get("SAMPLE") or 1)
-# The translator to SPIR-V aborts on these, whatever the headers.
-ABORTING = re.compile(r"^$")
 
 
 def compare_sample(front_end, cases):
-    chosen = {name: case for name, case in list(cases.items())[::SAMPLE]
-              if not ABORTING.search(name)}
-    paths = front_end.compare(chosen)
+    paths = front_end.compare(dict(list(cases.items())[::SAMPLE]))
     print(f"\n{front_end.driver}: {dict(Counter(paths.values()))}")
     print("not short:", *(name for name, path in paths.items() if path != SHORT))
     assert sum(path == SHORT for path in paths.values()) >= 0.8 * len(paths) > 0

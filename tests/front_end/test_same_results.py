@@ -40,8 +40,11 @@ CASES = {
                          "redefinition of 'sqrt'", False),
     "misspelt": Case(kernel("p[i] = get_local_ids(0);"), "", RETRIED, "get_local_id", False),
     "no such overload": Case(kernel("p[i] = cross(p);"), "", RETRIED, "no matching", False),
-    "option that breaks the headers": Case(kernel(""), "-Dimage=1", CHANGED, "error", False),
-    "option that renames one": Case(kernel("p[i] = tan(p[i]);"), "-Dtan=native_tan", CHANGED),
+    "option that breaks the headers": Case(kernel(""), "-Dimage=1", RETRIED, "error", False),
+    "option that renames one": Case(kernel("p[i] = sinh(p[i]);"), "-Dsinh=cosh"),
+    "option that names a parameter": Case(kernel("p[i] = depth;"), "-D depth=3"),
+    "option that turns a part on": Case(kernel("p[i] = intel_simd_shuffle(p[i], 1);"),
+                                        "-Dcl_intel_simd_operations_placeholder", CHANGED),
     "header with Intel's name": Case(kernel(""), path=UNUSUAL, headers={"CTHeader.h": "\n"}),
 }
 
