@@ -18,10 +18,14 @@
  */
 #define USE_SHORT_HEADER " -remap-file opencl-c.h;" SHORT_HEADER
 
+/* Some builds of it have that header precompiled for some GPUs. They are quick, and refuse ours. */
+#define PRECOMPILED_ERROR "'opencl-c.h' from the precompiled header"
+
 /* opencl-clang's IOCLFEBinaryResult. */
 struct result {
     const struct {
-        void (*getters[5])(void);
+        void (*getters[4])(void);
+        const char *(*log)(const struct result *self);
         void (*release)(struct result *self);
     } * methods;
 };
@@ -40,6 +44,7 @@ static struct {
     struct headers headers; /* read at the first compile, and then constant */
     bool is_indexed;
     bool is_traced;
+    _Atomic bool is_precompiled;
 } front_end = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static const struct headers *find_headers(const char *intel_text)
@@ -93,6 +98,8 @@ static bool compile_with_short_headers(const struct headers *headers, const stru
         is_compiled = front_end.compile(program->source, texts, (unsigned)count, names, NULL, 0,
                                         program->options, driver_options, version, result) == 0;
         if (!is_compiled && *result != NULL) {
+            if (strstr((*result)->methods->log(*result), PRECOMPILED_ERROR) != NULL)
+                front_end.is_precompiled = true;
             (*result)->methods->release(*result);
             *result = NULL;
         }
@@ -124,6 +131,8 @@ static int compile(const char *source, const char **texts, unsigned count, const
 
     if (headers == NULL) {
         trace("full headers, for an unusual request");
+    } else if (front_end.is_precompiled) {
+        trace("full headers, which are precompiled");
     } else if (options_change_headers(headers, options)) {
         trace("full headers, since a -D option changes them");
     } else if (!compile_with_short_headers(headers, &program, names, version, result)) {

@@ -15,6 +15,7 @@ PROGRAM = Path(__file__).with_name("compile_sources.py")
 SHORT = "short headers"
 RETRIED = "full headers, after an error with the short ones"
 CHANGED = "full headers, since a -D option changes them"
+PRECOMPILED = "full headers, which are precompiled"
 UNUSUAL = "full headers, for an unusual request"
 
 

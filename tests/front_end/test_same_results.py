@@ -2,7 +2,7 @@
 
 import re
 
-from comparison import CHANGED, RETRIED, UNUSUAL, Case, calls_of_built_ins
+from comparison import CHANGED, PRECOMPILED, RETRIED, UNUSUAL, Case, FrontEnd, calls_of_built_ins
 
 
 def kernel(body, before=""):
@@ -82,3 +82,11 @@ def test_threads(front_end):
     alone = [result["binary"] for result in front_end.run("", cases)]
     assert len(set(alone)) == len(cases)
     assert [result["binary"] for result in front_end.run("", cases, "4")] == alone
+
+
+def test_precompiled_headers_are_left_alone(tmp_path, monkeypatch):
+    """The current opencl-clang uses them only for a GPU with these extensions too."""
+    monkeypatch.setenv("InjectInternalBuildOptions",
+                       "-cl-ext=+cl_khr_subgroups,+cl_intel_device_side_avc_motion_estimation")
+    FrontEnd("tgllp", "current", tmp_path).compare(
+        {"first": Case(MATHS, path=RETRIED), "later": Case(MATHS, "-w", PRECOMPILED)})
