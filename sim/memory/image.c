@@ -85,11 +85,58 @@ bool sim_open_image(const struct transfer *transfer, struct image *image)
                   surface->is_tiled ? "tiled" : "linear", surface->type, surface->format);
         return false;
     }
+    if (surface->sample_count > 1) {
+        sim_fault(transfer->thread, "unknown", "an image of several samples is not simulated");
+        return false;
+    }
     sim_route_through_cache(transfer, surface->cache_state);
     image->port = transfer->port;
     image->pixel_bytes = bits_before(image->format, CHANNELS) / 8;
     image->dimensions = surface->type == SURFACE_BUFFER ? 1 : surface->type + 1;
     return true;
+}
+
+static uint32_t level_size(const struct surface *surface, uint32_t axis, uint32_t level)
+{
+    return max_u32((uint32_t)(surface->size[axis] >> level), 1);
+}
+
+/* In pixels. From Xe-HPG on the surface states it in bytes. */
+static uint32_t level_width_alignment(const struct thread *thread, const struct image *image)
+{
+    enum { OF_A_1D_IMAGE = 64 };
+    const uint32_t code = image->surface.level_alignments[0];
+
+    if (thread->sim->platform->family >= SIM_XE_HPG)
+        return (16U << code) / image->pixel_bytes;
+    return image->dimensions == 1 ? OF_A_1D_IMAGE : 2U << code;
+}
+
+/* The levels of a 1D image lie in a row. In any other, level 1 is below level 0, and the rest form
+ * a column to its right. */
+struct image sim_image_level(const struct thread *thread, const struct image *image, uint32_t level)
+{
+    const struct surface *surface = &image->surface;
+    struct image chosen = *image;
+
+    if (level >= surface->level_count) {
+        chosen.surface.size[0] = 0;
+        return chosen;
+    }
+    level += surface->first_level;
+    for (uint32_t before = 0; before < level; before++) {
+        if (image->dimensions == 1 || before == 1)
+            chosen.surface.address +=
+                (uint64_t)image->pixel_bytes *
+                align_u32(level_size(surface, 0, before), level_width_alignment(thread, image));
+        else
+            chosen.surface.address +=
+                (uint64_t)surface->pitch *
+                align_u32(level_size(surface, 1, before), 2U << surface->level_alignments[1]);
+    }
+    for (uint32_t axis = 0; level > 0 && axis < image->dimensions; axis++)
+        chosen.surface.size[axis] = level_size(surface, axis, level);
+    return chosen;
 }
 
 uint8_t *sim_find_pixel(struct thread *thread, const struct image *image, const int64_t *position)

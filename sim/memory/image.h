@@ -42,6 +42,9 @@ union color {
 
 /* Faults for a surface that cannot be simulated. */
 bool sim_open_image(const struct transfer *transfer, struct image *image);
+/* One mipmap level, counted from the surface's first. A level that it lacks has no pixels. */
+struct image sim_image_level(const struct thread *thread, const struct image *image,
+                             uint32_t level);
 /* The layer of an array follows the other coordinates. Returns null outside the image. */
 uint8_t *sim_find_pixel(struct thread *thread, const struct image *image, const int64_t *position);
 

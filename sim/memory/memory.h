@@ -23,6 +23,8 @@ struct surface {
     bool is_array, is_tiled;
     uint64_t size[3]; /* in pixels and layers; a buffer has only the first */
     uint32_t first_layer;
+    uint8_t first_level, level_count, sample_count;
+    uint8_t level_alignments[2]; /* across and down, as encoded */
     uint32_t pitch, layer_rows;
     uint8_t channel_selects[4];
     struct sim_cache_state cache_state;

@@ -1,16 +1,29 @@
-/* The sampler, for images of one level. It filters exactly; hardware keeps 8 bits of weight. */
+/* The sampler. It filters exactly; hardware keeps 8 bits of weight. */
 #include <math.h>
 
 #include "sim/execute/rounding.h"
 #include "sim/memory/image.h"
 
-enum operation { SAMPLE = 0, SAMPLE_L = 2, LD = 7, RESINFO = 10, SAMPLE_LZ = 24, LD_LZ = 26 };
+enum operation {
+    SAMPLE = 0,
+    SAMPLE_L = 2,
+    SAMPLE_D = 4,
+    LD = 7,
+    RESINFO = 10,
+    SAMPLE_LZ = 24,
+    LD_LZ = 26,
+    LD2DMS_W = 28,
+    LD_MCS = 29,
+};
+enum level_filter { FIRST_LEVEL, NEAREST_LEVEL, BETWEEN_LEVELS = 3 };
 enum address_mode { WRAP, MIRROR, CLAMP, CLAMP_TO_BORDER = 4 };
 enum { SAMPLER_STATE_BYTES = 16, HEADER_CONTROL_AT = 8, HEADER_STATE_AT = 12, ALL_CHANNELS = 0xF };
 
 struct sampler {
     bool is_linear, is_normalized;
     enum address_mode modes[3];
+    enum level_filter level_filter;
+    double least_level, most_level;
 };
 
 /* The two pixels along one axis that a sample lies between, and the weight of the second. */
@@ -41,6 +54,9 @@ static bool read_sampler(const struct transfer *transfer, struct sampler *sample
     const uint32_t addressing = load_u32(state + 12);
 
     sampler->is_linear = bit_field(load_u32(state), 19, 17) != 0;
+    sampler->level_filter = bit_field(load_u32(state), 21, 20);
+    sampler->least_level = bit_field(load_u32(state + 4), 31, 20) / 256.0;
+    sampler->most_level = bit_field(load_u32(state + 4), 19, 8) / 256.0;
     sampler->is_normalized = !bit_field(addressing, 10, 10);
     for (uint32_t axis = 0; axis < 3; axis++) {
         sampler->modes[axis] = bit_field(addressing, 8 - 3 * axis, 6 - 3 * axis);
@@ -123,48 +139,110 @@ static union color blend(struct thread *thread, const struct image *image,
     return color;
 }
 
-static union color sample(const struct transfer *transfer, const struct image *image,
-                          const struct sampler *sampler, uint32_t lane)
+static double float_parameter(const struct transfer *transfer, uint32_t index, uint32_t lane)
 {
-    const uint32_t first = transfer->message->sampler.operation == SAMPLE_L ? 1 : 0;
-    const enum sim_type type = transfer->message->sampler.half_parameters ? SIM_HF : SIM_F;
-    const bool is_integer = image->format->kind == SINT || image->format->kind == UINT;
+    return sim_float_value(parameter(transfer, index, lane),
+                           transfer->message->sampler.half_parameters ? SIM_HF : SIM_F);
+}
+
+/* A level comes before the coordinates, and two gradients after each. */
+static double coordinate_of(const struct transfer *transfer, uint32_t axis, uint32_t lane)
+{
+    const enum operation operation = transfer->message->sampler.operation;
+
+    return float_parameter(transfer,
+                           operation == SAMPLE_D ? 3 * axis : axis + (operation == SAMPLE_L), lane);
+}
+
+static bool is_integer(const struct image *image)
+{
+    return image->format->kind == SINT || image->format->kind == UINT;
+}
+
+static union color sample_level(const struct transfer *transfer, const struct image *whole,
+                                const struct sampler *sampler, uint32_t level, uint32_t lane)
+{
+    const struct image image = sim_image_level(transfer->thread, whole, level);
     struct neighbours axes[3];
     int64_t position[4] = {0};
 
-    for (uint32_t axis = 0; axis < image->dimensions; axis++) {
-        const double coordinate = sim_float_value(parameter(transfer, first + axis, lane), type);
-
-        axes[axis] = find_neighbours(sampler, axis, coordinate, (int64_t)image->surface.size[axis]);
+    for (uint32_t axis = 0; axis < image.dimensions; axis++) {
+        axes[axis] = find_neighbours(sampler, axis, coordinate_of(transfer, axis, lane),
+                                     (int64_t)image.surface.size[axis]);
         position[axis] = axes[axis].index[0];
     }
-    if (image->surface.is_array) {
-        const double layer =
-            sim_float_value(parameter(transfer, first + image->dimensions, lane), type);
-
-        position[image->dimensions] =
-            wrap((int64_t)nearbyint(bounded(layer)), (int64_t)image->surface.size[2], CLAMP);
-    }
-    return sampler->is_linear && !is_integer ? blend(transfer->thread, image, axes, position)
-                                             : fetch(transfer->thread, image, position);
+    if (image.surface.is_array)
+        position[image.dimensions] =
+            wrap((int64_t)nearbyint(bounded(coordinate_of(transfer, image.dimensions, lane))),
+                 (int64_t)image.surface.size[2], CLAMP);
+    return sampler->is_linear && !is_integer(&image)
+               ? blend(transfer->thread, &image, axes, position)
+               : fetch(transfer->thread, &image, position);
 }
 
-static union color load(const struct transfer *transfer, const struct image *image, uint32_t lane)
+/* The level at which the longer gradient spans one pixel. */
+static double level_of_gradients(const struct transfer *transfer, const struct image *whole,
+                                 const struct sampler *sampler, uint32_t lane)
 {
-    const bool has_level =
-        transfer->message->sampler.operation == LD; /* after the second coordinate */
+    const struct image image = sim_image_level(transfer->thread, whole, 0);
+    double lengths[2] = {0};
+
+    for (uint32_t axis = 0; axis < image.dimensions; axis++) {
+        const double scale = sampler->is_normalized ? (double)image.surface.size[axis] : 1;
+
+        for (uint32_t i = 0; i < 2; i++)
+            lengths[i] =
+                hypot(lengths[i], scale * float_parameter(transfer, 3 * axis + 1 + i, lane));
+    }
+    return log2(fmax(lengths[0], lengths[1]));
+}
+
+static union color sample(const struct transfer *transfer, const struct image *image,
+                          const struct sampler *sampler, uint32_t lane)
+{
+    const enum operation operation = transfer->message->sampler.operation;
+    const double asked = operation == SAMPLE_L ? float_parameter(transfer, 0, lane)
+                         : operation == SAMPLE_D
+                             ? level_of_gradients(transfer, image, sampler, lane)
+                             : 0;
+    const double last = sampler->level_filter == FIRST_LEVEL ? 0 : image->surface.level_count - 1;
+    const double level = fmin(fmax(asked, sampler->least_level), fmin(sampler->most_level, last));
+    const double weight = level - floor(level);
+
+    if (sampler->level_filter != BETWEEN_LEVELS || weight == 0 || is_integer(image))
+        return sample_level(transfer, image, sampler, (uint32_t)ceil(level + 0.5) - 1, lane);
+    union color color = sample_level(transfer, image, sampler, (uint32_t)level, lane);
+    const union color next = sample_level(transfer, image, sampler, (uint32_t)level + 1, lane);
+
+    for (uint32_t i = 0; i < CHANNELS; i++)
+        color.values[i] = (float)((1 - weight) * color.values[i] + weight * next.values[i]);
+    return color;
+}
+
+/* A level comes after the second coordinate. The number of a sample and its 64 bits of control
+ * come first, and with one sample all must be 0. */
+static union color load(const struct transfer *transfer, const struct image *whole, uint32_t lane)
+{
+    const enum operation operation = transfer->message->sampler.operation;
     const uint32_t bits = transfer->message->sampler.half_parameters ? 16 : 32;
+    const uint32_t first = operation == LD2DMS_W ? 1 + 64 / bits : 0;
+    const struct image image = sim_image_level(transfer->thread, whole,
+                                               operation == LD ? parameter(transfer, 2, lane) : 0);
     int64_t position[3] = {0};
 
-    for (uint32_t axis = 0; axis < min_u32(image->dimensions + image->surface.is_array, 3); axis++)
-        position[axis] =
-            sign_extend(parameter(transfer, axis + (has_level && axis == 2), lane), bits);
-    return fetch(transfer->thread, image, position);
+    for (uint32_t i = 0; i < first; i++) {
+        if (parameter(transfer, i, lane) != 0)
+            sim_fault(transfer->thread, "unknown", "the image has only sample 0");
+    }
+    for (uint32_t axis = 0; axis < min_u32(image.dimensions + image.surface.is_array, 3); axis++)
+        position[axis] = sign_extend(
+            parameter(transfer, first + axis + (operation == LD && axis == 2), lane), bits);
+    return fetch(transfer->thread, &image, position);
 }
 
 static union color describe(const struct image *image)
 {
-    union color sizes = {.bits = {[3] = 1}}; /* the last is the number of levels */
+    union color sizes = {.bits = {[3] = image->surface.level_count}};
 
     for (uint32_t axis = 0; axis < image->dimensions; axis++)
         sizes.bits[axis] = (uint32_t)image->surface.size[axis];
@@ -193,8 +271,9 @@ void sim_sample(const struct transfer *transfer)
 {
     const struct sim_message *message = transfer->message;
     const enum operation operation = message->sampler.operation;
-    const bool is_load = operation == LD || operation == LD_LZ;
-    const bool is_sample = operation == SAMPLE || operation == SAMPLE_L || operation == SAMPLE_LZ;
+    const bool is_load = operation == LD || operation == LD_LZ || operation == LD2DMS_W;
+    const bool is_sample = operation == SAMPLE || operation == SAMPLE_L || operation == SAMPLE_D ||
+                           operation == SAMPLE_LZ;
     const uint32_t control =
         message->has_header
             ? (uint32_t)sim_read_payload(transfer, HEADER_CONTROL_AT, 4, "the header")
@@ -204,22 +283,25 @@ void sim_sample(const struct transfer *transfer)
     struct image image;
     union color colors[SIM_MAX_LANES];
 
-    if (!(is_load || is_sample || operation == RESINFO) || bit_field(control, 11, 0)) {
+    if (!(is_load || is_sample || operation == RESINFO || operation == LD_MCS) ||
+        bit_field(control, 11, 0)) {
         sim_fault(transfer->thread, "unknown",
                   "sampler operation %u with controls 0x%x is not simulated", operation, control);
         return;
     }
     if (!sim_open_image(transfer, &image) || (is_sample && !read_sampler(transfer, &sampler)))
         return;
-    const bool is_float =
-        operation != RESINFO && image.format->kind != SINT && image.format->kind != UINT;
+    const bool is_float = (is_load || is_sample) && !is_integer(&image);
 
     for_each_bit (lane, transfer->lanes) {
-        const union color color = is_sample ? sample(transfer, &image, &sampler, lane)
-                                  : is_load ? load(transfer, &image, lane)
-                                            : describe(&image);
+        if (is_load || is_sample) {
+            const union color color =
+                is_sample ? sample(transfer, &image, &sampler, lane) : load(transfer, &image, lane);
 
-        colors[lane] = operation == RESINFO ? color : sim_select_channels(&image, &color);
+            colors[lane] = sim_select_channels(&image, &color);
+        } else {
+            colors[lane] = operation == RESINFO ? describe(&image) : (union color){{0}};
+        }
     }
     for_each_bit (lane, transfer->lanes)
         return_color(transfer, &colors[lane], channels, lane, is_float);

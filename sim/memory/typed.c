@@ -2,20 +2,26 @@
  * outside the image read as zero and are not written. */
 #include "sim/memory/image.h"
 
+/* Those that the message leaves out are 0. */
+static int32_t coordinate(const struct transfer *transfer, uint32_t index, uint32_t lane)
+{
+    const uint32_t block_bytes = align_u32(transfer->message->lanes * 4U, transfer->grf_bytes);
+    const uint32_t at = transfer->addresses + index * block_bytes + lane * 4;
+
+    return at < transfer->data ? (int32_t)sim_read_payload(transfer, at, 4, "a coordinate") : 0;
+}
+
 static uint8_t *find_lane_pixel(const struct transfer *transfer, const struct image *image,
                                 uint32_t lane)
 {
-    const struct sim_message *message = transfer->message;
-    const uint32_t block_bytes = align_u32(message->lanes * 4U, transfer->grf_bytes);
-    int64_t position[3] = {0};
+    enum { LEVEL = 3 };
+    const struct image level =
+        sim_image_level(transfer->thread, image, (uint32_t)coordinate(transfer, LEVEL, lane));
+    int64_t position[LEVEL] = {0};
 
-    for (uint32_t i = 0; i < min_u32(image->dimensions + image->surface.is_array, 3); i++) {
-        const uint32_t at = transfer->addresses + i * block_bytes + lane * 4;
-
-        if (at < transfer->data)
-            position[i] = (int32_t)sim_read_payload(transfer, at, 4, "a coordinate");
-    }
-    return sim_find_pixel(transfer->thread, image, position);
+    for (uint32_t i = 0; i < min_u32(image->dimensions + image->surface.is_array, LEVEL); i++)
+        position[i] = coordinate(transfer, i, lane);
+    return sim_find_pixel(transfer->thread, &level, position);
 }
 
 static void read_pixel(const struct transfer *transfer, const struct image *image, uint32_t lane,
@@ -148,6 +154,11 @@ void sim_access_rectangle(const struct transfer *transfer)
 
     if (!sim_open_image(transfer, &image))
         return;
+    image = sim_image_level(transfer->thread, &image, 0);
+    /* HDC takes the surface's width for dwords, and the driver sets it so for media blocks. */
+    if (!is_lsc && image.pixel_bytes < 4)
+        image.surface.size[0] =
+            min_u32((uint32_t)image.surface.size[0] * 4, image.surface.pitch) / image.pixel_bytes;
     for (uint32_t y = 0; y < height; y++) {
         for (uint32_t x = 0; x < width; x++)
             move_byte(transfer, &image, left + x, top + y, y * row_bytes + x);
