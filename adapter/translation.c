@@ -10,6 +10,7 @@
 /* IGC's binaries always describe their arguments, and hold the module, from which a driver rebuilds
  * one that was saved on another GPU. */
 #define AS_IGC "-cl-kernel-arg-info -spvgen-embed-module "
+#define FOR_OLD_DRIVER AS_IGC "-spvgen-no-assert-buffer -spvgen-no-sync-buffer "
 
 enum { DEVICE_NAME_BYTES = 16 };
 
@@ -18,7 +19,7 @@ struct translation {
     struct device_context *context;
     char device[DEVICE_NAME_BYTES];
     uint64_t code_type;
-    bool is_old_driver; /* it gives no IP version, and has no assert buffer */
+    bool is_old_driver; /* it gives no IP version, and has no assert or sync buffer */
 };
 
 /* The buffer's text may or may not end with a null character. Returns null without memory. */
@@ -72,11 +73,13 @@ static bool is_opencl(const struct build *build)
     return has_text(build->internal_options, "-ocl-version=");
 }
 
-/* Only Level Zero has an assert buffer. */
+/* Only Level Zero has an assert buffer, and links binaries. */
 static const char *own_options(const struct translation *translation, const struct build *build)
 {
-    return is_opencl(build) || translation->is_old_driver ? AS_IGC "-spvgen-no-assert-buffer "
-                                                          : AS_IGC "-spvgen-assert-buffer ";
+    if (translation->is_old_driver)
+        return is_opencl(build) ? FOR_OLD_DRIVER "-spvgen-no-imports " : FOR_OLD_DRIVER;
+    return is_opencl(build) ? AS_IGC "-spvgen-no-assert-buffer -spvgen-no-imports "
+                            : AS_IGC "-spvgen-assert-buffer ";
 }
 
 static spvgen_status run_spvgen(const struct translation *translation, const struct build *build,

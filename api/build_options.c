@@ -131,6 +131,8 @@ static const struct option own_options[] = {
     FLAG("keep-going", keep_going),
     FLAG("keep-stack-call-linkage", keep_stack_call_linkage),
     FLAG("embed-module", embed_module),
+    FLAG("no-imports", no_imports),
+    FLAG("no-sync-buffer", no_sync_buffer),
     {"assert-buffer", ASSERT_ROUTE, false, ASSERTS_TO_BUFFER},
     {"no-assert-buffer", ASSERT_ROUTE, false, ASSERTS_TO_PRINTF},
     VALUE("simd", SIMD_WIDTH),

@@ -18,7 +18,7 @@
     AT_LEAST(AliasScopeDeclINTEL, 3, ignored)                   \
     AT_LEAST(AliasScopeListDeclINTEL, 2, ignored)               \
     AT_LEAST(UntypedPrefetchKHR, 3, ignored)                    \
-    AT_LEAST(SubgroupBlockPrefetchINTEL, 3, ignored)            \
+    AT_LEAST(SubgroupBlockPrefetchINTEL, 3, block_prefetch)     \
     AT_LEAST(CompositeConstructContinuedINTEL, 1, ignored)      \
     FIXED(Line, 4, line)                                        \
     FIXED(NoLine, 1, line)                                      \
@@ -179,6 +179,8 @@
     FIXED(ControlBarrier, 4, barrier)                           \
     FIXED(ControlBarrierArriveINTEL, 4, barrier)                \
     FIXED(ControlBarrierWaitINTEL, 4, barrier)                  \
+    FIXED(NamedBarrierInitialize, 4, named_barrier)             \
+    FIXED(MemoryNamedBarrier, 4, named_barrier)                 \
     FIXED(MemoryBarrier, 3, barrier)                            \
     FIXED(AtomicLoad, 6, atomic)                                \
     FIXED(AtomicExchange, 7, atomic)                            \
@@ -264,6 +266,8 @@
     FIXED(SubgroupBlockWriteINTEL, 3, block_access)             \
     FIXED(SubgroupImageBlockReadINTEL, 5, image_block_access)   \
     FIXED(SubgroupImageBlockWriteINTEL, 4, image_block_access)  \
+    FIXED(SubgroupImageMediaBlockReadINTEL, 7, media_block)     \
+    FIXED(SubgroupImageMediaBlockWriteINTEL, 6, media_block)    \
     FIXED(SampledImage, 5, sampled_image)                       \
     FIXED(Image, 4, sampled_image)                              \
     AT_LEAST(ImageRead, 5, image_read)                          \
@@ -295,6 +299,7 @@
     NAMED(TypeFloat)                                            \
     NAMED(TypeVector)                                           \
     NAMED(TypeVectorIdEXT)                                      \
+    NAMED(TypeNamedBarrier)                                     \
     NAMED(TypeImage)                                            \
     NAMED(TypeSampler)                                          \
     NAMED(TypeSampledImage)                                     \

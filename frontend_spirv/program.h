@@ -43,6 +43,7 @@ struct spirv_program {
     uint32_t escaped_classes; /* as builtin_pointers.c numbers them */
     struct spirv_names file_names;
     VECTOR(struct spirv_global_origin) origins; /* per IR global */
+    uint32_t named_barriers;                    /* 1 + the local global that holds them, or 0 */
     uint32_t string_mapper; /* 1 + the function that finds printf's strings at run time, or 0 */
 };
 

@@ -111,14 +111,30 @@ enum ir_image_shape {
     IR_IMAGE_3D,
     IR_IMAGE_2D_DEPTH,
     IR_IMAGE_2D_ARRAY_DEPTH,
+    IR_IMAGE_2D_MSAA,
+    IR_IMAGE_2D_ARRAY_MSAA,
+    IR_IMAGE_2D_MSAA_DEPTH,
+    IR_IMAGE_2D_ARRAY_MSAA_DEPTH,
+};
+
+/* An image instruction's last operands: f32 with a sampler, else i32. */
+enum ir_image_detail {
+    IR_DETAIL_NONE,
+    IR_DETAIL_LEVEL,
+    IR_DETAIL_GRADIENTS, /* each dimension's along x, then each one's along y */
+    IR_DETAIL_SAMPLE,
 };
 
 struct ir_image {
     uint8_t shape;       /* enum ir_image_shape */
     uint8_t coordinates; /* how many, the layer included */
     /* Not 0 for a sub-group's block access: each lane has that many bytes of one row, as the
-     * first component. The coordinates are uniform, and x counts bytes. */
+     * first component or two. The coordinates are uniform, and x counts bytes. */
     uint8_t block_bytes;
+    /* Not 0 for a media block, whose width and height in elements follow the coordinates. Each lane
+     * has that many components. */
+    uint8_t media_components;
+    uint8_t detail;    /* enum ir_image_detail */
     bool has_integers; /* the texels are i32 rather than f32 */
 };
 
@@ -129,6 +145,8 @@ enum ir_image_query {
     IR_IMAGE_ARRAY_SIZE,
     IR_IMAGE_CHANNEL_TYPE, /* the CL_ values, as the driver passes them */
     IR_IMAGE_CHANNEL_ORDER,
+    IR_IMAGE_LEVELS,
+    IR_IMAGE_SAMPLES,
 };
 
 /* A constant sampler: SPIR-V's addressing mode, and two flags. */
@@ -158,10 +176,11 @@ enum ir_query {
     IR_QUERY_SUB_GROUP_MAX_SIZE, /* the SIMD width */
     IR_QUERY_PRINTF_BUFFER,      /* i64 global pointer */
     IR_QUERY_ASSERT_BUFFER,      /* likewise, if ir_has_assert_buffer() */
-    IR_QUERY_THREAD_INDEX,       /* in the work-group, in the low byte; from Xe-HPG on */
-    IR_QUERY_BUFFER_OFFSET,      /* of the kernel argument given in place of a dimension */
-    IR_QUERY_EVEN_LANE_X,        /* likewise given n: the local id x of lane 2n, active or not */
-    IR_QUERY_GLOBAL_LINEAR_ID,   /* derived, like all that follow */
+    IR_QUERY_SYNC_BUFFER,   /* likewise: zeros that the work-groups of a cooperative launch share */
+    IR_QUERY_THREAD_INDEX,  /* in the work-group, in the low byte; from Xe-HPG on */
+    IR_QUERY_BUFFER_OFFSET, /* of the kernel argument given in place of a dimension */
+    IR_QUERY_EVEN_LANE_X,   /* likewise given n: the local id x of lane 2n, active or not */
+    IR_QUERY_GLOBAL_LINEAR_ID, /* derived, like all that follow */
     IR_QUERY_LOCAL_LINEAR_ID,
     IR_QUERY_SUB_GROUP_ID,
     IR_QUERY_SUB_GROUP_SIZE,

@@ -230,6 +230,9 @@ enum ir_immediate_kind {
      * is the same in all lanes. Those that are off take part too. */ \
     X(BLOCK_LOAD, "block_load", ACCESS, READS | CONVERGENT | VARIES, ACCESS, 1, SPECIAL, SPECIAL) \
     X(BLOCK_STORE, "block_store", ACCESS, EFFECT | CONVERGENT, ACCESS, 1, VOID, LIST) \
+    /* The halves of a uniform global address. Hints that the sub-group will read imm.bits bytes \
+     * for each lane from there, up to IR_MOST_PREFETCHED_BYTES. */ \
+    X(BLOCK_PREFETCH, "block_prefetch", OTHER, EFFECT | CONVERGENT, INDEX, 1, VOID, I32, I32) \
     /* Address, value, comparand; gives the old value. */ \
     X(ATOMIC, "atomic", ACCESS, READS | EFFECT | VARIES, ATOMIC, 1, SCALAR, SPECIAL, SAME, SPECIAL) \
     /* To, from, bytes. */ \
@@ -248,9 +251,9 @@ enum ir_immediate_kind {
     X(REDUCE, "reduce", SUB_GROUP, CONVERGENT, REDUCTION, 1, SCALAR, SAME) /* i32 or f32 */ \
     \
     /* Operands: image, sampler (SAMPLE only), one i32 or f32 coordinate per dimension and the \
-     * layer, then four components (WRITE only). Reads give four i32 or f32. An image or sampler \
-     * is an i64: a kernel's PARAM, or for a sampler a CONST of IR_SAMPLER bits. Functions that \
-     * take one must be inlined. */ \
+     * layer, four components (WRITE only), then what image.detail names. Reads give four i32 or \
+     * f32. An image or sampler is an i64: a kernel's PARAM, or for a sampler a CONST of \
+     * IR_SAMPLER bits. Functions that take one must be inlined. */ \
     X(IMAGE_READ, "image_read", IMAGE, READS | VARIES, IMAGE, 1, SPECIAL, LIST) \
     X(IMAGE_SAMPLE, "image_sample", IMAGE, READS | VARIES, IMAGE, 1, SPECIAL, LIST) \
     X(IMAGE_WRITE, "image_write", IMAGE, EFFECT, IMAGE, 1, VOID, LIST) \
@@ -278,6 +281,7 @@ enum ir_op {
 _Static_assert(IR_NOP == 0 && IR_OP_COUNT <= UINT8_MAX, "a byte holds one, and zero is none");
 
 enum { IR_INLINE_ARGS = 4, IR_POOLED = 0xff };
+enum { IR_MOST_PREFETCHED_BYTES = 8 };
 
 struct ir_op_info {
     char name[20];

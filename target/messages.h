@@ -10,9 +10,14 @@ enum gen_access {
     GEN_LOAD,
     GEN_STORE,
     GEN_ATOMIC,
-    GEN_IMAGE_SAMPLE, /* float coordinates, level 0 */
-    GEN_IMAGE_FETCH,  /* integer coordinates, through the sampler, level 0 */
-    GEN_IMAGE_LOAD,   /* typed: for images that are also written (M11) */
+    GEN_IMAGE_SAMPLE,           /* float coordinates, level 0 */
+    GEN_IMAGE_FETCH,            /* integer coordinates, through the sampler, level 0 */
+    GEN_IMAGE_SAMPLE_LEVEL,     /* the level, then the coordinates */
+    GEN_IMAGE_SAMPLE_GRADIENTS, /* two gradients after each coordinate, and then any layer */
+    GEN_IMAGE_FETCH_LEVEL,      /* u, v, the level, r */
+    GEN_IMAGE_FETCH_CONTROL,    /* gives the 64 bits that say where a pixel's samples lie */
+    GEN_IMAGE_FETCH_SAMPLE,     /* the sample, those bits, then the coordinates */
+    GEN_IMAGE_LOAD, /* typed: for images that are also written (M11). A level follows r */
     GEN_IMAGE_STORE,
 };
 
@@ -54,7 +59,9 @@ struct gen_message {
     uint8_t components;    /* 1 to 4, and only 1 below 4 bytes; for images, the coordinates */
     uint8_t channels;      /* of an image: how many of r, g, b and a */
     uint8_t surface, sampler;
+    uint8_t row_bytes, rows; /* of a media block */
     bool is_block;
+    bool is_prefetch;  /* a load that returns nothing */
     bool is_unaligned; /* one element of 2 or 4 bytes */
     bool wants_result; /* of an atomic */
     bool is_awaited;   /* nothing may overtake it, in whatever unit */

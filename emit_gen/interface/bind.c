@@ -32,6 +32,10 @@ static struct zebin_argument describe(const struct ir_kernel_arg *arg, uint32_t 
         [IR_IMAGE_3D] = ZEBIN_IMAGE_3D,
         [IR_IMAGE_2D_DEPTH] = ZEBIN_IMAGE_2D_DEPTH,
         [IR_IMAGE_2D_ARRAY_DEPTH] = ZEBIN_IMAGE_2D_ARRAY_DEPTH,
+        [IR_IMAGE_2D_MSAA] = ZEBIN_IMAGE_2D_MSAA,
+        [IR_IMAGE_2D_ARRAY_MSAA] = ZEBIN_IMAGE_2D_ARRAY_MSAA,
+        [IR_IMAGE_2D_MSAA_DEPTH] = ZEBIN_IMAGE_2D_MSAA_DEPTH,
+        [IR_IMAGE_2D_ARRAY_MSAA_DEPTH] = ZEBIN_IMAGE_2D_ARRAY_MSAA_DEPTH,
     };
     static const uint8_t accesses[] = {[IR_ACCESS_READ_WRITE] = ZEBIN_READ_WRITE,
                                        [IR_ACCESS_READ_ONLY] = ZEBIN_READ_ONLY,
@@ -232,9 +236,24 @@ static void bind_query(struct gen_unit *unit, const struct ir_func *func,
 {
     if (query->imm.bits == IR_QUERY_BUFFER_OFFSET)
         bind_argument(unit, (uint32_t)ir_inst(func, query->args[0])->imm.bits);
+    /* It cannot be among the ABI's arguments: the driver gives it only to cooperative launches. */
+    if (query->imm.bits == IR_QUERY_SYNC_BUFFER && unit->mir.uses_stack && !func->kernel)
+        fail(unit->ctx, FAILURE_UNSUPPORTED,
+             "a barrier of all work-groups in a function that is called on the stack is not "
+             "supported");
     unit->kernel.needs_linear_order |= query->imm.bits == IR_QUERY_SUB_GROUP_MAX_SIZE;
     unit->uses_sub_groups |= query->imm.bits == IR_QUERY_SUB_GROUP_MAX_SIZE ||
                              query->imm.bits == IR_QUERY_SUB_GROUP_LOCAL_ID;
+}
+
+/* The driver then states the image's width in dwords. Selection refuses any but an argument. */
+static void bind_media_block(struct gen_unit *unit, const struct ir_func *func,
+                             const struct ir_inst *image)
+{
+    if (func->kernel && image->op == IR_PARAM)
+        unit->kernel.arguments.items[unit->first_explicit_argument + image->imm.ref.index]
+            .image_type = ZEBIN_IMAGE_2D_MEDIA_BLOCK;
+    unit->uses_sub_groups = true;
 }
 
 static void bind_function(struct gen_unit *unit, const struct ir_func *func)
@@ -251,6 +270,9 @@ static void bind_function(struct gen_unit *unit, const struct ir_func *func)
 
             if (ir_is_const(func, sampler))
                 bind_inline_sampler(unit, ir_inst(func, sampler)->imm.bits);
+        } else if (ir_op_infos[inst->op].immediate == IR_IMM_IMAGE &&
+                   inst->imm.image.media_components) {
+            bind_media_block(unit, func, ir_inst(func, ir_args(func, value).items[0]));
         } else if (ir_is_access(inst)) {
             if (inst->imm.access.space == IR_SPACE_SURFACE)
                 bind_argument(unit, inst->imm.access.surface);

@@ -72,7 +72,9 @@ static void note_message(struct gen_unit *unit, const struct gen_message *messag
     struct zebin_kernel *kernel = &unit->kernel;
 
     kernel->has_indirect_access |= message->space == GEN_SPACE_A64;
-    kernel->has_sample |= message->access == GEN_IMAGE_SAMPLE;
+    kernel->has_sample |= message->access == GEN_IMAGE_SAMPLE ||
+                          message->access == GEN_IMAGE_SAMPLE_LEVEL ||
+                          message->access == GEN_IMAGE_SAMPLE_GRADIENTS;
     if (message->access == GEN_IMAGE_STORE)
         unit->written_memories |= GEN_MEMORY_IMAGE;
     if (message->access != GEN_STORE && message->access != GEN_ATOMIC)

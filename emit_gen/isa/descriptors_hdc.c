@@ -25,7 +25,12 @@ enum dc1_type {
     DC1_A64_FLOAT_ATOMIC = 0x1d,
 };
 
-enum { SAMPLE_LEVEL_ZERO = 0x18, FETCH_LEVEL_ZERO = 0x1a };
+static const uint8_t sampler_types[] = {
+    [GEN_IMAGE_SAMPLE_LEVEL] = 0x02,  [GEN_IMAGE_SAMPLE_GRADIENTS] = 0x04,
+    [GEN_IMAGE_FETCH_LEVEL] = 0x07,   [GEN_IMAGE_SAMPLE] = 0x18,
+    [GEN_IMAGE_FETCH] = 0x1a,         [GEN_IMAGE_FETCH_SAMPLE] = 0x1c,
+    [GEN_IMAGE_FETCH_CONTROL] = 0x1d,
+};
 
 static uint32_t surface_index(const struct gen_message *message)
 {
@@ -136,16 +141,18 @@ void gen_describe_hdc(const struct gen_message *message, struct gen_message_layo
 void gen_describe_sampler(const struct target_family *family, const struct gen_message *message,
                           struct gen_message_layout *layout)
 {
-    const uint32_t type =
-        message->access == GEN_IMAGE_SAMPLE ? SAMPLE_LEVEL_ZERO : FETCH_LEVEL_ZERO;
+    const uint32_t type = sampler_types[message->access];
     const uint32_t width = message->lanes > family->min_simd ? 2 : 1;
 
     layout->function = GEN_SFID_SAMPLER;
-    layout->send.descriptor =
-        surface_index(message) | (uint32_t)message->sampler << 8 | type << 12 | width << 17;
+    layout->send.descriptor = surface_index(message) | (uint32_t)message->sampler << 8 |
+                              type << 12 | width << 17 |
+                              (uint32_t)gen_has_word_parameters(family, message) << 29;
 }
 
 bool gen_is_fetch(const struct gen_inst *sampler_send)
 {
-    return (sampler_send->send.descriptor >> 12 & 31) == FETCH_LEVEL_ZERO;
+    const uint32_t type = sampler_send->send.descriptor >> 12 & 31;
+
+    return type == sampler_types[GEN_IMAGE_FETCH] || type == sampler_types[GEN_IMAGE_FETCH_LEVEL];
 }

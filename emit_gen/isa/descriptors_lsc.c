@@ -63,7 +63,7 @@ static enum target_caching caching(const struct context *ctx, const struct gen_m
 {
     const bool is_load = message->access == GEN_LOAD;
 
-    if (message->space == GEN_SPACE_SLM || message->access > GEN_STORE)
+    if (message->space == GEN_SPACE_SLM || message->access > GEN_STORE || message->is_prefetch)
         return CACHING_DEFAULT;
     if (message->space == GEN_SPACE_SCRATCH)
         return is_load ? CACHING_BOTH : CACHING_WRITE_BACK;

@@ -18,7 +18,14 @@ static bool is_image(const struct gen_message *message)
 
 static bool uses_sampler(const struct gen_message *message)
 {
-    return message->access == GEN_IMAGE_SAMPLE || message->access == GEN_IMAGE_FETCH;
+    return is_image(message) && message->access < GEN_IMAGE_LOAD;
+}
+
+/* The sampler takes no more than five parameters at twice the native width. */
+static bool is_wide_image_message(const struct gen_message *message)
+{
+    return uses_sampler(message) && message->access != GEN_IMAGE_SAMPLE_GRADIENTS &&
+           message->access != GEN_IMAGE_FETCH_SAMPLE;
 }
 
 static bool uses_lsc(const struct target_family *family, const struct gen_message *message)
@@ -45,7 +52,7 @@ uint32_t gen_message_max_lanes(const struct target_family *family,
     const uint32_t widest = 2 * family->min_simd;
 
     if (is_image(message))
-        return !family->has_images ? 0 : uses_sampler(message) ? widest : family->min_simd;
+        return !family->has_images ? 0 : is_wide_image_message(message) ? widest : family->min_simd;
     if (message->access == GEN_ATOMIC && !has_atomic(family, message))
         return 0;
     if (family->messages == MESSAGES_HDC && message->access == GEN_ATOMIC)
@@ -120,7 +127,9 @@ static void size_payloads(const struct target_family *family, const struct gen_m
     uint32_t rows = message->components;
 
     if (gen_is_image_row(message)) {
-        layout->src0_grfs = layout->row_grfs = 1;
+        layout->src0_grfs = 1;
+        layout->row_grfs = (uint8_t)max_u32(
+            divide_rounding_up(gen_media_block_bytes(message), family->grf_bytes), 1);
         layout->exec_size = uses_lsc(family, message) ? 1 : (uint8_t)family->min_simd;
         layout->header = uses_lsc(family, message) ? GEN_NO_HEADER : GEN_HEADER_ZERO;
         layout->address_byte = uses_lsc(family, message) ? LSC_ROW_ADDRESS_BYTE : 0;
@@ -141,7 +150,7 @@ static void size_payloads(const struct target_family *family, const struct gen_m
         layout->result_grfs = message->wants_result ? layout->row_grfs : 0;
     } else if (message->access == GEN_STORE || message->access == GEN_IMAGE_STORE) {
         layout->src1_grfs = (uint8_t)(layout->row_grfs * rows);
-    } else {
+    } else if (!message->is_prefetch) {
         layout->result_grfs = (uint8_t)(layout->row_grfs * rows);
     }
 }

@@ -12,7 +12,8 @@
  * the lane mask. src0 is one GRF with the address at `address_byte`.
  *
  * Rows of an image (`is_block`) take one GRF of packed elements. src0 is one GRF, with x in bytes,
- * y and the row's last byte as dwords from `address_byte`.
+ * y and the row's last byte as dwords from `address_byte`. A media block has `rows` rows, each
+ * padded to a power of two, and its last row's number in the upper half of that third dword.
  *
  * Images. src0 has a row of dwords per coordinate (u, v, r), and the data
  * a row of dwords per channel.
@@ -44,6 +45,18 @@ struct gen_message_layout {
 static inline bool gen_is_image_row(const struct gen_message *message)
 {
     return message->is_block && message->access >= GEN_IMAGE_LOAD;
+}
+
+static inline uint32_t gen_media_block_bytes(const struct gen_message *message)
+{
+    return message->rows * next_power_of_two(message->row_bytes);
+}
+
+/* Whether src0's rows hold packed words. From Xe-HPG on this message has no other form. */
+static inline bool gen_has_word_parameters(const struct target_family *family,
+                                           const struct gen_message *message)
+{
+    return message->access == GEN_IMAGE_FETCH_SAMPLE && family->messages == MESSAGES_LSC;
 }
 
 /* The most lanes that one such message takes, whatever its `lanes`; 0 if the device has none like

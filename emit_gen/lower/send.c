@@ -104,6 +104,22 @@ static uint32_t stage(const struct lowering *lowering, const struct send *send,
     return byte;
 }
 
+/* Likewise for a native width of lanes, as a row of packed words in each register. */
+static uint32_t stage_words(const struct lowering *lowering, const struct send *send, uint32_t lane,
+                            uint32_t byte)
+{
+    for (uint32_t part = 0; part < send->message.components; part++) {
+        struct mir_operand word = part_of(*send->addresses, part);
+
+        word.type = GEN_UW;
+        gen_emit1(lowering->code, GEN_MOV, send->message.lanes, gen_grf(GEN_UW, byte, 1),
+                  at_lane(lowering, locate(lowering, &word), lane))
+            ->channel_offset = (uint8_t)lane;
+        byte += lowering->family->grf_bytes;
+    }
+    return byte;
+}
+
 /* Returns where the payload's rows are, after moving them together if the message takes only some
  * of a bank's lanes. */
 static uint32_t gather(const struct lowering *lowering, const struct send *send,
@@ -113,6 +129,10 @@ static uint32_t gather(const struct lowering *lowering, const struct send *send,
 
     if (!payload)
         return 0;
+    if (payload == send->addresses && gen_has_word_parameters(lowering->family, &send->message)) {
+        *free_byte = stage_words(lowering, send, lane, byte);
+        return byte;
+    }
     if (!mir_is_run(lowering->func, payload) || send->message.lanes == lowering->layout->bank_lanes)
         return byte_at(lowering, payload, lane);
     if (payload != send->result)
@@ -191,49 +211,87 @@ static void lower_redirected_send(struct lowering *lowering, struct send *send)
     }
 }
 
-static void describe_row(const struct lowering *lowering, const struct send *send, uint32_t lane)
+static struct gen_operand rectangle_corner(const struct send *send)
 {
-    const uint32_t element_bytes = send->message.element_bytes, lanes = lowering->family->min_simd;
-    const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
-    const struct gen_operand x = shifted(header, send->layout.address_byte);
-
-    if (lane != 0) {
-        scalar2(lowering, GEN_ADD, x, x, gen_immediate(GEN_UW, lanes * element_bytes));
-        return;
-    }
-    gen_emit1(lowering->code, GEN_MOV, lanes, header, gen_immediate(GEN_UD, 0))->no_mask = true;
-    for (uint32_t i = 0; i < 2; i++)
-        scalar1(lowering, GEN_MOV, shifted(x, i * DWORD_BYTES),
-                locate_dword(lowering, send->addresses[i], 0).first);
-    scalar1(lowering, GEN_MOV, shifted(x, 2 * DWORD_BYTES),
-            gen_immediate(GEN_UD, lanes * element_bytes - 1));
+    return gen_grf(GEN_UD, send->staging_byte + send->layout.address_byte, 1);
 }
 
-/* The staging registers are the header, then the packed elements of a native width of lanes. */
+/* `last` is the last byte and row. */
+static void describe_rectangle(const struct lowering *lowering, const struct send *send,
+                               uint32_t last)
+{
+    const struct gen_operand corner = rectangle_corner(send);
+
+    gen_emit1(lowering->code, GEN_MOV, lowering->family->min_simd,
+              gen_grf(GEN_UD, send->staging_byte, 1), gen_immediate(GEN_UD, 0))
+        ->no_mask = true;
+    for (uint32_t i = 0; i < 2; i++)
+        scalar1(lowering, GEN_MOV, shifted(corner, i * DWORD_BYTES),
+                locate_dword(lowering, send->addresses[i], 0).first);
+    scalar1(lowering, GEN_MOV, shifted(corner, 2 * DWORD_BYTES), gen_immediate(GEN_UD, last));
+}
+
+/* Copies a native width of lanes to or from the packed elements after the header. An element of 64
+ * bits is two parts of a run. */
+static void stage_row(const struct lowering *lowering, const struct send *send, uint32_t lane)
+{
+    const uint32_t parts = divide_rounding_up(send->message.element_bytes, DWORD_BYTES);
+    const enum gen_type type = GEN_UB + lowest_bit(send->message.element_bytes / parts);
+
+    for (uint32_t part = 0; part < parts; part++) {
+        const struct gen_operand packed = gen_grf(
+            type, send->staging_byte + lowering->family->grf_bytes + part * DWORD_BYTES, parts);
+        struct mir_operand value = part_of(send->data ? *send->data : *send->result, part);
+
+        value.type = (uint8_t)(send->data ? type : GEN_UD);
+        const struct gen_operand own = at_lane(lowering, locate(lowering, &value), lane);
+
+        gen_emit1(lowering->code, GEN_MOV, lowering->family->min_simd, send->data ? packed : own,
+                  send->data ? own : packed)
+            ->channel_offset = (uint8_t)lane;
+    }
+}
+
 static void lower_image_row(struct lowering *lowering, struct send *send)
 {
     const uint32_t lanes = lowering->family->min_simd,
                    header_grf = grf_of(lowering, send->staging_byte);
-    const bool is_store = send->message.access == GEN_IMAGE_STORE;
-    const struct gen_operand packed = gen_grf(GEN_UB + lowest_bit(send->message.element_bytes),
-                                              send->staging_byte + lowering->family->grf_bytes, 1);
-    struct mir_operand value = is_store ? *send->data : *send->result;
+    const uint32_t bytes = lanes * send->message.element_bytes,
+                   piece_bytes = min_u32(bytes, lowering->family->grf_bytes);
     const struct guard guard = find_guard(lowering);
 
-    value.type = is_store ? packed.type : GEN_UD;
     send->layout = gen_lay_out_message(lowering->family, &send->message);
+    describe_rectangle(lowering, send, piece_bytes - 1);
     for (uint32_t lane = 0; lane < lowering->layout->width; lane += lanes) {
-        const struct gen_operand own = at_lane(lowering, locate(lowering, &value), lane);
+        if (send->data)
+            stage_row(lowering, send, lane);
+        for (uint32_t piece = 0; piece < bytes / piece_bytes; piece++) {
+            const uint32_t data_grf = header_grf + 1 + piece;
 
-        describe_row(lowering, send, lane);
-        if (is_store)
-            gen_emit1(lowering->code, GEN_MOV, lanes, packed, own)->channel_offset = (uint8_t)lane;
-        apply_guard(gen_emit_message(lowering->code, &send->message, header_grf + 1, header_grf,
-                                     header_grf + 1),
-                    guard);
-        if (!is_store)
-            gen_emit1(lowering->code, GEN_MOV, lanes, own, packed)->channel_offset = (uint8_t)lane;
+            if (lane + piece > 0)
+                scalar2(lowering, GEN_ADD, rectangle_corner(send), rectangle_corner(send),
+                        gen_immediate(GEN_UW, piece_bytes));
+            apply_guard(
+                gen_emit_message(lowering->code, &send->message, data_grf, header_grf, data_grf),
+                guard);
+        }
+        if (!send->data)
+            stage_row(lowering, send, lane);
     }
+}
+
+static void lower_media_block(struct lowering *lowering, struct send *send)
+{
+    const uint32_t data_grf =
+        grf_of(lowering, byte_at(lowering, send->data ? send->data : send->result, 0));
+    const struct guard guard = find_guard(lowering);
+
+    send->layout = gen_lay_out_message(lowering->family, &send->message);
+    describe_rectangle(lowering, send,
+                       (send->message.rows - 1U) << 16 | (send->message.row_bytes - 1U));
+    apply_guard(gen_emit_message(lowering->code, &send->message, data_grf,
+                                 grf_of(lowering, send->staging_byte), data_grf),
+                guard);
 }
 
 static void point_at_surface(struct lowering *lowering, const struct send *send)
@@ -269,6 +327,10 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
         return;
     }
     point_at_surface(lowering, &send);
+    if (send.message.rows != 0) {
+        lower_media_block(lowering, &send);
+        return;
+    }
     if (gen_is_image_row(&send.message)) {
         lower_image_row(lowering, &send);
         return;

@@ -128,3 +128,27 @@ void select_block_access(struct selector *selector, ir_value value)
     selected.data_count = 1;
     emit_message(selector, selected, operands, COUNT_OF(operands), MIR_ORDERED);
 }
+
+/* Only the load/store cache has a load without a result. */
+void select_block_prefetch(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const uint32_t dwords = (uint32_t)inst->imm.bits * selector->family->min_simd / DWORD_BYTES;
+    const struct mir_message selected = {.message = {.access = GEN_LOAD,
+                                                     .space = GEN_SPACE_A64,
+                                                     .element_bytes = DWORD_BYTES,
+                                                     .components = (uint8_t)dwords,
+                                                     .is_block = true,
+                                                     .is_prefetch = true},
+                                         .address_count = 1,
+                                         .is_uniform = true,
+                                         .scales_with_width = true};
+
+    if (selector->family->messages != MESSAGES_LSC)
+        return;
+    const struct mir_operand address = new_block(selector, selector->family->grf_bytes, 0);
+    const struct mir_operand low = from_first_lane(selector, use(selector, inst->args[0]));
+
+    emit_pack(selector, address, low, from_first_lane(selector, use(selector, inst->args[1])));
+    emit_message(selector, selected, &address, 1, MIR_ORDERED);
+}

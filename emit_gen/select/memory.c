@@ -19,7 +19,8 @@ static uint32_t staging_bytes(const struct selector *selector, const struct mir_
 
     message.lanes = (uint8_t)family->min_simd;
     if (gen_is_image_row(&message))
-        return 2 * family->grf_bytes;
+        return (message.rows ? 1 : 1 + divide_rounding_up(message.element_bytes, DWORD_BYTES)) *
+               family->grf_bytes;
     if (selected->is_uniform)
         return gen_lay_out_message(family, &message).header ? family->grf_bytes : 0;
     const struct gen_message_layout layout = gen_lay_out_message(family, &message);

@@ -30,6 +30,7 @@ bool find_query_register(struct selector *selector, ir_value value, struct mir_o
         [IR_QUERY_WORK_DIM] = ZEBIN_WORK_DIMENSIONS,
         [IR_QUERY_PRINTF_BUFFER] = ZEBIN_PRINTF_BUFFER,
         [IR_QUERY_ASSERT_BUFFER] = ZEBIN_ASSERT_BUFFER,
+        [IR_QUERY_SYNC_BUFFER] = ZEBIN_SYNC_BUFFER,
     };
     const struct ir_inst *inst = inst_of(selector, value);
     const uint32_t index = constant_operand(selector, inst);

@@ -229,9 +229,19 @@ static void put_pointer(struct writer *writer, const struct zebin_argument *argu
 
 static void put_argument(struct writer *writer, const struct zebin_argument *argument)
 {
-    static const char images[][21] = {
-        "image_1d",       "image_1d_array", "image_buffer",         "image_2d",
-        "image_2d_array", "image_2d_depth", "image_2d_array_depth", "image_3d"};
+    static const char images[][26] = {"image_1d",
+                                      "image_1d_array",
+                                      "image_buffer",
+                                      "image_2d",
+                                      "image_2d_array",
+                                      "image_2d_depth",
+                                      "image_2d_array_depth",
+                                      "image_3d",
+                                      "image_2d_msaa",
+                                      "image_2d_array_msaa",
+                                      "image_2d_msaa_depth",
+                                      "image_2d_array_msaa_depth",
+                                      "image_2d_media_block"};
 
     if (argument->is_withheld)
         return;

@@ -21,6 +21,8 @@
     X(IMAGE_ARRAY_SIZE, "image_array_size", 4)        \
     X(IMAGE_DATA_TYPE, "image_channel_data_type", 4)  \
     X(IMAGE_ORDER, "image_channel_order", 4)          \
+    X(IMAGE_LEVELS, "image_num_mip_levels", 4)        \
+    X(IMAGE_SAMPLES, "image_num_samples", 4)          \
     X(SAMPLER_ADDRESSING, "sampler_address", 4)       \
     X(SAMPLER_NORMALISED, "sampler_normalized", 4)    \
     X(SAMPLER_SNAP, "sampler_snap_wa", 4)             \
@@ -33,6 +35,7 @@
     X(WORK_DIMENSIONS, "work_dimensions", 4)          \
     X(PRIVATE_BASE, "private_base_stateless", 8)      \
     X(PRINTF_BUFFER, "printf_buffer", 8)              \
+    X(SYNC_BUFFER, "sync_buffer", 8)                  \
     X(ASSERT_BUFFER, "assert_buffer", 8)
 
 enum zebin_argument_kind {
@@ -54,6 +57,11 @@ enum zebin_image_type {
     ZEBIN_IMAGE_2D_DEPTH,
     ZEBIN_IMAGE_2D_ARRAY_DEPTH,
     ZEBIN_IMAGE_3D,
+    ZEBIN_IMAGE_2D_MSAA,
+    ZEBIN_IMAGE_2D_ARRAY_MSAA,
+    ZEBIN_IMAGE_2D_MSAA_DEPTH,
+    ZEBIN_IMAGE_2D_ARRAY_MSAA_DEPTH,
+    ZEBIN_IMAGE_2D_MEDIA_BLOCK,
 };
 
 enum zebin_access { ZEBIN_READ_WRITE, ZEBIN_READ_ONLY, ZEBIN_WRITE_ONLY };

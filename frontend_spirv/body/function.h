@@ -272,7 +272,7 @@ ir_value spirv_to_bits(struct ir_builder *builder, ir_value value);
 void spirv_repack(struct ir_builder *builder, const ir_value *from, uint32_t from_count,
                   enum ir_type to, ir_value *results);
 
-/* ---- barriers.c, atomics.c ---- */
+/* ---- barriers.c, counted_barriers.c, atomics.c ---- */
 
 struct spirv_ordering {
     struct ir_sync sync;
@@ -287,10 +287,21 @@ void spirv_emit_sync(struct ir_builder *builder, enum ir_op op, struct ir_sync s
 /* Returns whether a group instruction's scope is the work-group, and not the sub-group. */
 bool spirv_is_work_group_scope(struct spirv_reader *reader, uint32_t scope_id);
 void spirv_emit_barrier(struct ir_builder *builder, uint32_t memories);
+/* Waits for every work-group of a cooperative launch. */
+void spirv_emit_device_barrier(struct spirv_reader *reader, uint32_t memories);
+/* A relaxed update. Gives the old value. */
+ir_value spirv_emit_atomic(struct ir_builder *builder, struct spirv_place place,
+                           enum ir_atomic kind, ir_value value);
+/* From a call's cl_mem_fence_flags at word `at`, and any memory_scope after that. */
+struct ir_sync spirv_call_ordering(struct spirv_reader *reader, struct spirv_inst inst,
+                                   uint32_t at);
 /* For calls to OpenCL C's functions. An atomic without a value argument takes 1. */
 void spirv_call_atomic(struct spirv_reader *reader, struct spirv_inst inst, enum ir_atomic kind,
                        bool is_ordered);
 void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_call_split_barrier(struct spirv_reader *reader, struct spirv_inst inst, bool waits);
+void spirv_call_named_barrier_init(struct spirv_reader *reader, struct spirv_inst inst);
+void spirv_call_named_barrier(struct spirv_reader *reader, struct spirv_inst inst);
 
 /* ---- groups.c, shuffles.c, collectives.c, group_imports.c, group_memory.c ---- */
 
@@ -307,6 +318,8 @@ void spirv_check_lane_type(const struct spirv_reader *reader, const struct spirv
 /* The type of what a block access reads, or of its last operand if it writes. */
 const struct spirv_type *spirv_block_type(struct spirv_reader *reader, struct spirv_inst inst,
                                           bool is_read);
+/* Asks for `lane_bytes` times the sub-group's size, from a global pointer. */
+void spirv_prefetch_block(struct spirv_reader *reader, uint32_t pointer_id, uint64_t lane_bytes);
 /* These take any scalar type. */
 ir_value spirv_shuffle(struct ir_builder *builder, ir_value value, ir_value lane);
 ir_value spirv_first_active_lane(struct ir_builder *builder);
@@ -328,6 +341,9 @@ void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
 /* For calls to OpenCL C's functions. The query is an enum ir_image_query. */
 void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst);
 void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst, uint32_t what);
+/* The ids are of the image, the coordinates, the width, the height and what a write stores. */
+void spirv_move_media_block(struct spirv_reader *reader, struct spirv_inst inst,
+                            const uint32_t *ids, bool is_read);
 enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
 
 /* ---- workitem.c, imports.c, lines.c ---- */

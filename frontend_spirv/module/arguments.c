@@ -188,7 +188,7 @@ static void put_type_name(struct spirv_module *module, struct text *name,
 {
     static const char integers[][6] = {"char", "short", "int", "long"};
     static const char floats[][7] = {"", "half", "float", "double"};
-    static const char images[][22] = {
+    static const char images[][27] = {
         [IR_IMAGE_1D] = "image1d_t",
         [IR_IMAGE_1D_ARRAY] = "image1d_array_t",
         [IR_IMAGE_BUFFER] = "image1d_buffer_t",
@@ -197,6 +197,10 @@ static void put_type_name(struct spirv_module *module, struct text *name,
         [IR_IMAGE_3D] = "image3d_t",
         [IR_IMAGE_2D_DEPTH] = "image2d_depth_t",
         [IR_IMAGE_2D_ARRAY_DEPTH] = "image2d_array_depth_t",
+        [IR_IMAGE_2D_MSAA] = "image2d_msaa_t",
+        [IR_IMAGE_2D_ARRAY_MSAA] = "image2d_array_msaa_t",
+        [IR_IMAGE_2D_MSAA_DEPTH] = "image2d_msaa_depth_t",
+        [IR_IMAGE_2D_ARRAY_MSAA_DEPTH] = "image2d_array_msaa_depth_t",
     };
     const struct spirv_type *scalar = type->kind == TYPE_VECTOR ? type->element : type;
     const char *given = spirv_debug_name(module, type->id);
@@ -282,8 +286,10 @@ void spirv_read_arguments(struct spirv_reader *reader, struct ir_func *kernel,
             read_pointer(reader, i, type, decorated, &args[i]);
         else if (type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER)
             read_handle(reader, i, type, &args[i]);
-        else if (type->kind == TYPE_SAMPLED_IMAGE || type->kind == TYPE_EVENT)
-            spirv_invalid(module, "a kernel cannot take a sampled image or an event");
+        else if (type->kind == TYPE_SAMPLED_IMAGE || type->kind == TYPE_EVENT ||
+                 type->kind == TYPE_NAMED_BARRIER)
+            spirv_invalid(module,
+                          "a kernel cannot take a sampled image, an event or a named barrier");
         else
             read_value(reader, i, type, &args[i]);
         spirv_define_result(reader, id);

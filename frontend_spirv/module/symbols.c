@@ -50,14 +50,57 @@ static uint32_t queue(struct spirv_module *module, enum spirv_task_kind kind, ui
                                   .kind = kind, .module = module, .id = id, .ir_index = ir_index});
 }
 
-/* Returns whether the symbol is defined. Only a library leaves imports to the driver. */
+static bool has_wide_pointer(struct spirv_module *module, const struct spirv_type *type)
+{
+    if (!module->wide_spaces || type->kind == TYPE_VOID)
+        return false;
+    const struct spirv_leaf *leaves = spirv_leaves(module, type);
+
+    spirv_charge(module, type->scalar_count);
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
+        if (leaves[i].type->kind == TYPE_POINTER &&
+            module->wide_spaces >> leaves[i].type->space & 1)
+            return true;
+    }
+    return false;
+}
+
+/* A whole program may give pointers forms that a library does not know. */
+static void check_callable(const struct spirv_symbol *function)
+{
+    struct spirv_module *module = function->module;
+    const struct spirv_type *type = spirv_function_type(function);
+    bool passes_wide_pointer = has_wide_pointer(module, type->element);
+
+    for (uint32_t i = 0; i < type->count; i++)
+        passes_wide_pointer |= has_wide_pointer(module, type->members[i].type);
+    if (passes_wide_pointer || module->program->escaped_classes)
+        spirv_unsupported(module,
+                          "no input defines %s, and a program that %s can import it only with "
+                          "-library-compilation",
+                          spirv_symbol_name(function),
+                          passes_wide_pointer ? "converts integers to local or private pointers"
+                                              : "passes on a built-in variable's address");
+}
+
+/* Returns whether the symbol is defined. If not, the driver must link it. */
 static bool check_defined(struct spirv_symbol *symbol)
 {
+    struct context *ctx = symbol->module->ctx;
+    const char *kind = symbol->is_function ? "function" : "variable";
+
     if (spirv_resolve(symbol))
         return true;
-    if (!symbol->module->ctx->options.library || !symbol->link_name)
+    if (!symbol->link_name || (ctx->options.no_imports && !ctx->options.library))
         spirv_invalid(symbol->module, "unresolved symbol %s: no module defines this %s",
-                      spirv_symbol_name(symbol), symbol->is_function ? "function" : "variable");
+                      spirv_symbol_name(symbol), kind);
+    if (ctx->options.library)
+        return false;
+    if (symbol->is_function)
+        check_callable(symbol);
+    if (!symbol->definition->task)
+        warn(ctx, "no input defines the %s %s, so the binary runs only once it is linked", kind,
+             symbol->link_name);
     return false;
 }
 

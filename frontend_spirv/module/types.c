@@ -285,20 +285,20 @@ static void declare_image(struct spirv_module *module, struct spirv_inst inst,
     const uint32_t access =
         inst.word_count > ACCESS ? inst.words[ACCESS] : SpvAccessQualifierReadOnly;
     const struct spirv_image_type image = {(uint8_t)dimension, (uint8_t)access,
-                                           inst.words[ARRAYED] != 0, inst.words[DEPTH] == 1};
+                                           inst.words[ARRAYED] != 0, inst.words[DEPTH] == 1,
+                                           inst.words[MULTISAMPLED] != 0};
 
     if (access > SpvAccessQualifierReadWrite)
         spirv_invalid(module, "%u is not an access qualifier", access);
-    if (inst.words[MULTISAMPLED]) {
-        make_refused(type, "multisampled images");
-    } else if ((dimension > SpvDim3D && dimension != SpvDimBuffer) ||
-               (image.is_array && dimension > SpvDim2D) ||
-               (image.is_depth && dimension != SpvDim2D)) {
+    if ((dimension > SpvDim3D && dimension != SpvDimBuffer) ||
+        (image.is_array && dimension > SpvDim2D) ||
+        ((image.is_depth || image.is_multisampled) && dimension != SpvDim2D)) {
         make_refused(type, "image shapes that OpenCL lacks");
     } else {
         make_scalar(type, TYPE_IMAGE, IR_I64, HANDLE_BYTES);
         type->image = image;
-        add_to_shape(type, dimension << 2 | (uint32_t)image.is_array << 1 | image.is_depth);
+        add_to_shape(type, dimension << 3 | (uint32_t)image.is_multisampled << 2 |
+                               (uint32_t)image.is_array << 1 | image.is_depth);
     }
 }
 
@@ -364,6 +364,7 @@ bool spirv_declare_type(struct spirv_module *module, struct spirv_inst inst)
     case SpvOpTypeOpaque: type->kind = TYPE_OPAQUE; break;
     case SpvOpTypeBool: make_scalar(type, TYPE_BOOL, IR_BOOL, 1); break;
     case SpvOpTypeSampler: make_scalar(type, TYPE_SAMPLER, IR_I64, HANDLE_BYTES); break;
+    case SpvOpTypeNamedBarrier: make_scalar(type, TYPE_NAMED_BARRIER, IR_I64, HANDLE_BYTES); break;
     case SpvOpTypeEvent: make_scalar(type, TYPE_EVENT, IR_I64, HANDLE_BYTES); break;
     case SpvOpTypeInt:
     case SpvOpTypeFloat: declare_number(module, inst, type); break;

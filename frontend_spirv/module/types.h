@@ -21,6 +21,7 @@ enum spirv_type_kind {
     TYPE_SAMPLER,
     TYPE_SAMPLED_IMAGE,
     TYPE_EVENT,
+    TYPE_NAMED_BARRIER,
     TYPE_FUNCTION,
     TYPE_OPAQUE,
 };
@@ -45,6 +46,7 @@ struct spirv_image_type {
     uint8_t access;    /* a SpvAccessQualifier */
     bool is_array;
     bool is_depth;
+    bool is_multisampled;
 };
 
 struct spirv_type {

@@ -59,6 +59,12 @@ static ir_value emit_update(struct ir_builder *builder, struct spirv_place place
     return ir_emit(builder, inst);
 }
 
+ir_value spirv_emit_atomic(struct ir_builder *builder, struct spirv_place place,
+                           enum ir_atomic kind, ir_value value)
+{
+    return emit_update(builder, place, (struct update){kind, value, IR_NONE});
+}
+
 static ir_value update_memory(struct spirv_reader *reader, struct spirv_place place,
                               struct update update)
 {

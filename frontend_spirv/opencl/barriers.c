@@ -75,6 +75,13 @@ void spirv_read_barrier(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const uint32_t *last_two = inst.words + inst.word_count - 2;
     struct spirv_ordering ordering = spirv_read_ordering(reader, last_two[0], last_two[1]);
+    uint64_t scope;
+
+    if (inst.opcode == SpvOpControlBarrier && spirv_is_known(reader, inst.words[1], &scope) &&
+        scope == SpvScopeDevice) {
+        spirv_emit_device_barrier(reader, ordering.sync.memories);
+        return;
+    }
     const bool waits = inst.opcode != SpvOpMemoryBarrier &&
                        inst.opcode != SpvOpControlBarrierArriveINTEL &&
                        spirv_is_work_group_scope(reader, inst.words[1]);
@@ -85,13 +92,40 @@ void spirv_read_barrier(struct spirv_reader *reader, struct spirv_inst inst)
     spirv_emit_sync(&reader->builder, waits ? IR_BARRIER : IR_FENCE, ordering.sync);
 }
 
-void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst)
+static uint8_t fence_flags(struct spirv_reader *reader, uint32_t id)
 {
     const uint64_t every_memory = IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL | IR_MEMORY_IMAGE;
     uint64_t flags = every_memory; /* OpenCL C numbers them alike */
 
-    spirv_is_known(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS), &flags);
-    spirv_emit_sync(
-        &reader->builder, IR_FENCE,
-        (struct ir_sync){(uint8_t)(flags & every_memory), IR_SCOPE_DEVICE, IR_ORDER_BOTH});
+    spirv_is_known(reader, id, &flags);
+    return (uint8_t)(flags & every_memory);
+}
+
+void spirv_call_fence(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const uint8_t memories = fence_flags(reader, spirv_word(reader->module, inst, CALL_ARGUMENTS));
+
+    spirv_emit_sync(&reader->builder, IR_FENCE,
+                    (struct ir_sync){memories, IR_SCOPE_DEVICE, IR_ORDER_BOTH});
+}
+
+struct ir_sync spirv_call_ordering(struct spirv_reader *reader, struct spirv_inst inst, uint32_t at)
+{
+    enum { CL_WORK_GROUP = 1 };
+    struct ir_sync sync = {fence_flags(reader, spirv_word(reader->module, inst, at)),
+                           IR_SCOPE_WORK_GROUP, IR_ORDER_BOTH};
+    uint64_t scope;
+
+    if (inst.word_count > at + 1 &&
+        !(spirv_is_known(reader, inst.words[at + 1], &scope) && scope <= CL_WORK_GROUP))
+        sync.scope = IR_SCOPE_SYSTEM;
+    return sync;
+}
+
+void spirv_call_split_barrier(struct spirv_reader *reader, struct spirv_inst inst, bool waits)
+{
+    struct ir_sync sync = spirv_call_ordering(reader, inst, CALL_ARGUMENTS);
+
+    sync.order = waits ? IR_ORDER_ACQUIRE : IR_ORDER_RELEASE;
+    spirv_emit_sync(&reader->builder, waits ? IR_BARRIER : IR_FENCE, sync);
 }

@@ -1,5 +1,7 @@
 /* Intel's sub-group functions that translators have no instruction for: the reductions, scans and
- * broadcasts of char and short, the ballot and the block prefetches. */
+ * broadcasts of char and short, the ballot, the block prefetches and the media blocks. */
+#include <stdlib.h>
+
 #include "frontend_spirv/body/function.h"
 
 enum { VALUE = CALL_ARGUMENTS, LANE };
@@ -57,6 +59,35 @@ static void call_ballot(struct spirv_reader *reader, struct spirv_inst inst)
         ir_resize(builder, type->scalar, ir_unary(builder, IR_BALLOT, vote), false);
 }
 
+/* `type` is such as "us4". */
+static bool call_prefetch(struct spirv_reader *reader, struct spirv_inst inst, const char *type)
+{
+    static const char letters[] = "csil"; /* by size */
+    const char *letter = type[0] == 'u' && type[1] ? strchr(letters, type[1]) : NULL;
+
+    if (!letter || strlen(type) > strlen("uc16") ||
+        spirv_result_type(reader, inst)->kind != TYPE_VOID)
+        return false;
+    char *end;
+    const uint64_t count = strtoull(type + 2, &end, 10);
+
+    if (!*end)
+        spirv_prefetch_block(reader, inst.words[VALUE], (count ? count : 1) << (letter - letters));
+    return !*end;
+}
+
+/* OpenCL C has the image last. */
+static void call_media_block(struct spirv_reader *reader, struct spirv_inst inst, bool is_read)
+{
+    const uint32_t *given = inst.words + CALL_ARGUMENTS;
+
+    spirv_check_word_count(reader, inst, CALL_ARGUMENTS + (is_read ? 4 : 5));
+    const uint32_t ids[] = {inst.words[inst.word_count - 1], given[0], given[1], given[2],
+                            given[3]};
+
+    spirv_move_media_block(reader, inst, ids, is_read);
+}
+
 bool spirv_call_intel_sub_group(struct spirv_reader *reader, struct spirv_inst inst,
                                 const char *name, const char *parameters)
 {
@@ -64,8 +95,12 @@ bool spirv_call_intel_sub_group(struct spirv_reader *reader, struct spirv_inst i
         call_broadcast(reader, inst);
     else if (strcmp(name, "ballot") == 0)
         call_ballot(reader, inst);
-    else if (spirv_skip_prefix(&name, "block_prefetch_")) /* only a hint */
-        return spirv_result_type(reader, inst)->kind == TYPE_VOID;
+    else if (spirv_skip_prefix(&name, "block_prefetch_"))
+        return call_prefetch(reader, inst, name);
+    else if (spirv_skip_prefix(&name, "media_block_read_"))
+        call_media_block(reader, inst, true);
+    else if (spirv_skip_prefix(&name, "media_block_write_"))
+        call_media_block(reader, inst, false);
     else
         return *parameters && call_reduction(reader, inst, name, strchr("acsil", *parameters));
     return true;

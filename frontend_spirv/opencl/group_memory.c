@@ -1,4 +1,5 @@
-/* Memory that a group moves together: asynchronous copies, and block reads and writes. */
+/* Memory that a group moves together: asynchronous copies, and block reads, writes and
+ * prefetches. */
 #include "frontend_spirv/body/function.h"
 
 enum { MAX_UNTYPED_ELEMENT_BYTES = 1 << 16 };
@@ -112,4 +113,35 @@ void spirv_read_block_access(struct spirv_reader *reader, struct spirv_inst inst
                     spirv_from_first_lane(builder, place.address), components);
     if (is_read)
         memcpy(spirv_result(reader, type), components, type->count * sizeof *components);
+}
+
+void spirv_prefetch_block(struct spirv_reader *reader, uint32_t pointer_id, uint64_t lane_bytes)
+{
+    enum { MOST_LANE_BYTES = 64 };
+    struct ir_builder *builder = &reader->builder;
+    struct spirv_place place = spirv_place_of(reader, pointer_id, 1);
+
+    if (place.space != IR_SPACE_GLOBAL || !is_power_of_two(lane_bytes) ||
+        lane_bytes > MOST_LANE_BYTES)
+        return; /* it is only a hint, which IGC drops too */
+    const uint32_t piece_bytes = min_u32((uint32_t)lane_bytes, IR_MOST_PREFETCHED_BYTES);
+    const ir_value width = spirv_query(builder, IR_QUERY_SUB_GROUP_MAX_SIZE);
+
+    place.address = spirv_from_first_lane(builder, place.address);
+    for (uint32_t done = 0; done < lane_bytes; done += piece_bytes) {
+        struct ir_inst prefetch = {.op = IR_BLOCK_PREFETCH, .imm.bits = piece_bytes};
+
+        prefetch.args[0] = ir_convert(builder, IR_LOW, IR_I32, place.address);
+        prefetch.args[1] = ir_convert(builder, IR_HIGH, IR_I32, place.address);
+        ir_emit(builder, prefetch);
+        place = spirv_place_at(builder, place, width, piece_bytes);
+    }
+}
+
+void spirv_read_block_prefetch(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    uint64_t lane_bytes;
+
+    if (spirv_is_known(reader, inst.words[2], &lane_bytes))
+        spirv_prefetch_block(reader, inst.words[1], lane_bytes);
 }

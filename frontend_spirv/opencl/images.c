@@ -13,6 +13,10 @@ enum ir_image_shape spirv_image_shape(const struct spirv_type *image)
     case SpvDimBuffer: return IR_IMAGE_BUFFER;
     default: break;
     }
+    if (form->is_multisampled && form->is_depth)
+        return form->is_array ? IR_IMAGE_2D_ARRAY_MSAA_DEPTH : IR_IMAGE_2D_MSAA_DEPTH;
+    if (form->is_multisampled)
+        return form->is_array ? IR_IMAGE_2D_ARRAY_MSAA : IR_IMAGE_2D_MSAA;
     if (form->is_depth)
         return form->is_array ? IR_IMAGE_2D_ARRAY_DEPTH : IR_IMAGE_2D_DEPTH;
     return form->is_array ? IR_IMAGE_2D_ARRAY : IR_IMAGE_2D;
@@ -45,8 +49,9 @@ void spirv_read_sampled_image(struct spirv_reader *reader, struct spirv_inst ins
 }
 
 struct image_access {
+    const struct spirv_type *image;
     struct ir_inst head;
-    ir_value args[2 + MAX_COORDINATES + CHANNELS];
+    ir_value args[2 + MAX_COORDINATES + IR_MAX_COMPONENTS];
     uint32_t arg_count;
 };
 
@@ -59,6 +64,13 @@ static void check_qualifier(const struct spirv_reader *reader, const struct spir
                                              : "a write-only image cannot be read");
 }
 
+static ir_value as_parameter(struct ir_builder *builder, ir_value number)
+{
+    return ir_type_is_float(spirv_ir_type(builder, number))
+               ? ir_convert(builder, IR_FCONVERT, IR_F32, number)
+               : ir_resize(builder, IR_I32, number, true);
+}
+
 static struct image_access begin_access(struct spirv_reader *reader, enum ir_op op,
                                         struct spirv_value handles, uint32_t coordinates_id)
 {
@@ -67,6 +79,7 @@ static struct image_access begin_access(struct spirv_reader *reader, enum ir_op 
     const bool are_floats = op == IR_IMAGE_SAMPLE && spirv_is_made_of(coordinates.type, TYPE_FLOAT);
     const uint32_t count = dimension_count(image) + image->image.is_array;
     struct image_access access = {
+        .image = image,
         .head = {.op = (uint8_t)op, .type = op == IR_IMAGE_WRITE ? IR_VOID : IR_TUPLE}};
 
     check_qualifier(reader, image, op == IR_IMAGE_WRITE);
@@ -78,36 +91,58 @@ static struct image_access begin_access(struct spirv_reader *reader, enum ir_op 
     for (uint32_t i = 0; i < (op == IR_IMAGE_SAMPLE ? 2U : 1U); i++)
         access.args[access.arg_count++] = handles.scalars[i];
     for (uint32_t i = 0; i < count; i++)
-        access.args[access.arg_count++] =
-            are_floats ? ir_convert(&reader->builder, IR_FCONVERT, IR_F32, coordinates.scalars[i])
-                       : ir_resize(&reader->builder, IR_I32, coordinates.scalars[i], true);
+        access.args[access.arg_count++] = as_parameter(&reader->builder, coordinates.scalars[i]);
     return access;
 }
 
-static void check_level(struct spirv_reader *reader, uint32_t id)
+/* A sampler takes floats, and the other accesses integers. */
+static void add_details(struct spirv_reader *reader, struct image_access *access, uint32_t id,
+                        uint32_t count)
+{
+    const struct spirv_value value =
+        spirv_components(reader, id, access->head.op == IR_IMAGE_SAMPLE ? TYPE_FLOAT : TYPE_INT, 0);
+
+    if (value.type->count < count)
+        spirv_invalid(reader->module, "the gradients do not suit the image");
+    for (uint32_t i = 0; i < count; i++)
+        access->args[access->arg_count++] = as_parameter(&reader->builder, value.scalars[i]);
+}
+
+static bool is_zero(struct spirv_reader *reader, uint32_t id)
 {
     const struct spirv_value level = spirv_operand(reader, id);
 
-    if (level.type->scalar_count != 1 || !ir_is_const(reader->func, *level.scalars) ||
-        ir_inst(reader->func, *level.scalars)->imm.bits != 0)
-        spirv_unsupported(reader->module, "mipmap levels (ImageMipmap) are not supported");
+    return level.type->scalar_count == 1 && ir_is_const(reader->func, *level.scalars) &&
+           ir_inst(reader->func, *level.scalars)->imm.bits == 0;
 }
 
-/* Returns their mask. */
-static uint32_t check_image_operands(struct spirv_reader *reader, struct spirv_inst inst,
-                                     uint32_t at)
+/* Reads the optional operands, whose mask is at word `at`. */
+static void read_image_operands(struct spirv_reader *reader, struct spirv_inst inst, uint32_t at,
+                                struct image_access *access)
 {
-    const uint32_t harmless = SpvImageOperandsLodMask | SpvImageOperandsSignExtendMask |
-                              SpvImageOperandsZeroExtendMask | SpvImageOperandsNontemporalMask;
-    const uint32_t mask = at < inst.word_count ? inst.words[at] : 0;
+    const uint32_t harmless = SpvImageOperandsSignExtendMask | SpvImageOperandsZeroExtendMask |
+                              SpvImageOperandsNontemporalMask;
+    const uint32_t mask = at < inst.word_count ? inst.words[at] & ~harmless : 0;
+    const uint32_t id = mask ? spirv_word(reader->module, inst, at + 1) : 0;
+    struct ir_image *image = &access->head.imm.image;
 
-    if (mask & ~harmless)
+    if (access->image->image.is_multisampled && access->head.op != IR_IMAGE_READ)
+        spirv_unsupported(reader->module, "a multisampled image can only be read, with no sampler");
+    if (access->image->image.is_multisampled != (mask == SpvImageOperandsSampleMask))
+        spirv_invalid(reader->module, "a multisampled image, and no other, takes just a sample");
+    if (mask == SpvImageOperandsGradMask && access->head.op == IR_IMAGE_SAMPLE) {
+        image->detail = IR_DETAIL_GRADIENTS;
+        add_details(reader, access, id, dimension_count(access->image));
+        add_details(reader, access, spirv_word(reader->module, inst, at + 2),
+                    dimension_count(access->image));
+    } else if (mask == SpvImageOperandsSampleMask ||
+               (mask == SpvImageOperandsLodMask && !is_zero(reader, id))) {
+        image->detail = mask == SpvImageOperandsLodMask ? IR_DETAIL_LEVEL : IR_DETAIL_SAMPLE;
+        add_details(reader, access, id, 1);
+    } else if (mask && mask != SpvImageOperandsLodMask) {
         spirv_unsupported(reader->module,
-                          "gradients, offsets and samples (image operands %#x) are not supported",
-                          mask);
-    if (mask & SpvImageOperandsLodMask)
-        check_level(reader, spirv_word(reader->module, inst, at + 1));
-    return mask;
+                          "the image operands %#x, which OpenCL lacks, are not supported", mask);
+    }
 }
 
 static enum ir_type channel_type(const struct spirv_reader *reader, const struct spirv_type *texel)
@@ -143,11 +178,11 @@ void spirv_read_image_read(struct spirv_reader *reader, struct spirv_inst inst)
     const bool is_sampled = inst.opcode == SpvOpImageSampleExplicitLod;
     const struct spirv_value handles = spirv_operand_of_kind(
         reader, inst.words[OPERAND_0], is_sampled ? TYPE_SAMPLED_IMAGE : TYPE_IMAGE);
+    struct image_access access = begin_access(reader, is_sampled ? IR_IMAGE_SAMPLE : IR_IMAGE_READ,
+                                              handles, inst.words[OPERAND_1]);
 
-    check_image_operands(reader, inst, OPERAND_2);
-    finish_read(reader, spirv_result_type(reader, inst),
-                begin_access(reader, is_sampled ? IR_IMAGE_SAMPLE : IR_IMAGE_READ, handles,
-                             inst.words[OPERAND_1]));
+    read_image_operands(reader, inst, OPERAND_2, &access);
+    finish_read(reader, spirv_result_type(reader, inst), access);
 }
 
 void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst)
@@ -159,6 +194,8 @@ void spirv_call_image_read(struct spirv_reader *reader, struct spirv_inst inst)
         spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS], TYPE_IMAGE);
     ir_value handles[2] = {*image.scalars};
 
+    if (image.type->image.is_multisampled)
+        spirv_unsupported(reader->module, "halves are not read from a multisampled image");
     if (is_sampled)
         handles[1] =
             *spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS + 1], TYPE_SAMPLER).scalars;
@@ -177,7 +214,7 @@ void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
         begin_access(reader, IR_IMAGE_WRITE,
                      spirv_operand_of_kind(reader, inst.words[1], TYPE_IMAGE), inst.words[2]);
     const bool is_signed =
-        check_image_operands(reader, inst, 4) & SpvImageOperandsSignExtendMask && channel == IR_I32;
+        inst.word_count > 4 && inst.words[4] & SpvImageOperandsSignExtendMask && channel == IR_I32;
 
     access.head.imm.image.has_integers = channel == IR_I32;
     for (uint32_t i = 0; i < CHANNELS; i++) {
@@ -187,6 +224,7 @@ void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
         access.args[access.arg_count++] = is_signed ? ir_resize(builder, channel, given, true)
                                                     : convert_channel(builder, channel, given);
     }
+    read_image_operands(reader, inst, 4, &access);
     ir_emit_pooled(builder, access.head, access.args, access.arg_count);
 }
 
@@ -208,9 +246,11 @@ void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst,
 }
 
 static ir_value answer(struct ir_builder *builder, uint32_t opcode, struct spirv_value image,
-                       uint32_t index)
+                       uint32_t index, ir_value level)
 {
     switch (opcode) {
+    case SpvOpImageQueryLevels: return query(builder, *image.scalars, IR_IMAGE_LEVELS);
+    case SpvOpImageQuerySamples: return query(builder, *image.scalars, IR_IMAGE_SAMPLES);
     case SpvOpImageQueryFormat:
         return ir_binary_const(builder, IR_SUB,
                                query(builder, *image.scalars, IR_IMAGE_CHANNEL_TYPE),
@@ -220,8 +260,13 @@ static ir_value answer(struct ir_builder *builder, uint32_t opcode, struct spirv
                                query(builder, *image.scalars, IR_IMAGE_CHANNEL_ORDER),
                                CL_FIRST_ORDER);
     default:
-        if (index < dimension_count(image.type))
-            return query(builder, *image.scalars, IR_IMAGE_WIDTH + index);
+        if (index < dimension_count(image.type)) {
+            const ir_value size = query(builder, *image.scalars, IR_IMAGE_WIDTH + index);
+
+            return level ? ir_binary_const(builder, IR_UMAX,
+                                           ir_binary(builder, IR_LSHR, size, level), 1)
+                         : size;
+        }
         return index == dimension_count(image.type) && image.type->image.is_array
                    ? query(builder, *image.scalars, IR_IMAGE_ARRAY_SIZE)
                    : spirv_i32(builder, 0);
@@ -233,61 +278,103 @@ void spirv_read_image_query(struct spirv_reader *reader, struct spirv_inst inst)
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_INT, 0);
     const struct spirv_value image =
         spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_IMAGE);
-
-    if (inst.opcode == SpvOpImageQueryLevels || inst.opcode == SpvOpImageQuerySamples)
-        spirv_unsupported(reader->module, "mipmapped and multisampled images are not supported");
-    if (inst.opcode == SpvOpImageQuerySizeLod)
-        check_level(reader, inst.words[OPERAND_1]);
+    const ir_value level =
+        inst.opcode == SpvOpImageQuerySizeLod && !is_zero(reader, inst.words[OPERAND_1])
+            ? spirv_integer_operand(reader, inst.words[OPERAND_1], IR_I32, false)
+            : IR_NONE;
     ir_value *results = spirv_result(reader, type);
 
     for (uint32_t i = 0; i < type->count; i++)
         results[i] = ir_resize(&reader->builder, type->scalar,
-                               answer(&reader->builder, inst.opcode, image, i), false);
+                               answer(&reader->builder, inst.opcode, image, i, level), false);
 }
 
-static const struct spirv_type *image_block_type(struct spirv_reader *reader,
-                                                 struct spirv_inst inst,
-                                                 const struct spirv_type *image, bool is_read)
+/* Each lane has elements of this type, and the first lane's coordinates count. */
+static struct image_access begin_block(struct spirv_reader *reader, const struct spirv_type *type,
+                                       const uint32_t *ids, bool is_read)
 {
-    const struct spirv_type *type = spirv_block_type(reader, inst, is_read);
+    const struct spirv_value image = spirv_operand_of_kind(reader, ids[0], TYPE_IMAGE);
 
-    if (spirv_image_shape(image) != IR_IMAGE_2D)
+    if (spirv_image_shape(image.type) != IR_IMAGE_2D)
         spirv_invalid(reader->module, "a block access needs a plain 2D image");
-    if (!spirv_is_made_of(type, TYPE_INT) || type->bits > 32)
-        spirv_unsupported(reader->module,
-                          "block accesses to images take only integers of up to 32 bits");
-    return type;
+    if (!spirv_is_made_of(type, TYPE_INT) || type->count > IR_MAX_COMPONENTS)
+        spirv_unsupported(reader->module, "block accesses to images take only up to %d integers",
+                          IR_MAX_COMPONENTS);
+    struct image_access access =
+        begin_access(reader, is_read ? IR_IMAGE_READ : IR_IMAGE_WRITE, image, ids[1]);
+
+    access.head.imm.image.block_bytes = (uint8_t)ir_type_bytes(type->scalar);
+    access.head.imm.image.has_integers = true;
+    for (uint32_t i = 1; i < access.arg_count; i++)
+        access.args[i] = spirv_from_first_lane(&reader->builder, access.args[i]);
+    return access;
+}
+
+static ir_value row_element(struct ir_builder *builder, enum ir_type type, ir_value row)
+{
+    const ir_value low = ir_extract(builder, IR_I32, row, 0);
+    ir_value whole;
+
+    if (type != IR_I64)
+        return convert_channel(builder, type, low);
+    spirv_repack(builder, (ir_value[]){low, ir_extract(builder, IR_I32, row, 1)}, 2, type, &whole);
+    return whole;
 }
 
 /* Component i is in row y + i. */
 void spirv_read_image_block_access(struct spirv_reader *reader, struct spirv_inst inst)
 {
-    enum { X = 1, Y, DATA };
+    enum { Y = 2, DATA };
     struct ir_builder *builder = &reader->builder;
     const bool is_read = inst.opcode == SpvOpSubgroupImageBlockReadINTEL;
-    const uint32_t first = is_read ? OPERAND_0 : 1;
-    const struct spirv_value image = spirv_operand_of_kind(reader, inst.words[first], TYPE_IMAGE);
-    const struct spirv_type *type = image_block_type(reader, inst, image.type, is_read);
-    struct image_access access = begin_access(reader, is_read ? IR_IMAGE_READ : IR_IMAGE_WRITE,
-                                              image, inst.words[first + 1]);
+    const struct spirv_type *type = spirv_block_type(reader, inst, is_read);
+    struct image_access access =
+        begin_block(reader, type, inst.words + (is_read ? OPERAND_0 : 1), is_read);
+    const ir_value *data = is_read ? NULL : spirv_operand(reader, inst.words[3]).scalars;
     ir_value *scalars = is_read ? spirv_result(reader, type) : NULL;
-    const ir_value zero = spirv_i32(builder, 0);
 
-    access.head.imm.image.block_bytes = (uint8_t)ir_type_bytes(type->scalar);
-    access.head.imm.image.has_integers = true;
-    for (uint32_t i = X; i <= Y; i++)
-        access.args[i] = spirv_from_first_lane(builder, access.args[i]);
     while (!is_read && access.arg_count < DATA + CHANNELS)
-        access.args[access.arg_count++] = zero;
+        access.args[access.arg_count++] = spirv_i32(builder, 0);
     for (uint32_t i = 0; i < type->count; i++) {
-        if (!is_read)
-            access.args[DATA] =
-                convert_channel(builder, IR_I32, spirv_operand(reader, inst.words[3]).scalars[i]);
+        if (data && type->scalar == IR_I64)
+            spirv_repack(builder, &data[i], 1, IR_I32, &access.args[DATA]);
+        else if (data)
+            access.args[DATA] = convert_channel(builder, IR_I32, data[i]);
         const ir_value row = ir_emit_pooled(builder, access.head, access.args, access.arg_count);
 
         if (is_read)
-            scalars[i] =
-                convert_channel(builder, type->scalar, ir_extract(builder, IR_I32, row, 0));
+            scalars[i] = row_element(builder, type->scalar, row);
         access.args[Y] = ir_binary_const(builder, IR_ADD, access.args[Y], 1);
     }
+}
+
+void spirv_move_media_block(struct spirv_reader *reader, struct spirv_inst inst,
+                            const uint32_t *ids, bool is_read)
+{
+    enum { WIDTH = 2, HEIGHT, DATA };
+    struct ir_builder *builder = &reader->builder;
+    const struct spirv_type *type =
+        is_read ? spirv_result_type(reader, inst) : spirv_operand(reader, ids[DATA]).type;
+    struct image_access access = begin_block(reader, type, ids, is_read);
+
+    if (type->scalar == IR_I64)
+        spirv_invalid(reader->module, "a media block has elements of at most 32 bits");
+    access.head.imm.image.media_components = (uint8_t)type->count;
+    for (uint32_t i = WIDTH; i <= HEIGHT; i++)
+        access.args[access.arg_count++] = spirv_integer_operand(reader, ids[i], IR_I32, false);
+    for (uint32_t i = 0; !is_read && i < type->count; i++)
+        access.args[access.arg_count++] =
+            convert_channel(builder, IR_I32, spirv_operand(reader, ids[DATA]).scalars[i]);
+    const ir_value block = ir_emit_pooled(builder, access.head, access.args, access.arg_count);
+    ir_value *scalars = is_read ? spirv_result(reader, type) : NULL;
+
+    for (uint32_t i = 0; is_read && i < type->count; i++)
+        scalars[i] = convert_channel(builder, type->scalar, ir_extract(builder, IR_I32, block, i));
+}
+
+void spirv_read_media_block(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    const bool is_read = inst.opcode == SpvOpSubgroupImageMediaBlockReadINTEL;
+
+    spirv_move_media_block(reader, inst, inst.words + (is_read ? OPERAND_0 : 1), is_read);
 }

@@ -1,7 +1,7 @@
 /* OpenCL C functions that producers leave as imports, and that IGC supplies from its library. */
 #include "frontend_spirv/body/function.h"
 
-enum { MAX_IDENTIFIER_BYTES = 64, MAX_NAME_BYTES = 256 };
+enum { MAX_IDENTIFIER_BYTES = 128, MAX_NAME_BYTES = 256 };
 
 struct demangled {
     char identifier[MAX_IDENTIFIER_BYTES];
@@ -136,6 +136,14 @@ static bool call_overloaded(struct spirv_reader *reader, struct spirv_inst inst,
     if (is(name, "mem_fence") || is(name, "read_mem_fence") || is(name, "write_mem_fence") ||
         is(name, "sub_group_barrier"))
         spirv_call_fence(reader, inst);
+    else if (is(name, "intel_work_group_barrier_arrive"))
+        spirv_call_split_barrier(reader, inst, false);
+    else if (is(name, "intel_work_group_barrier_wait"))
+        spirv_call_split_barrier(reader, inst, true);
+    else if (is(name, "named_barrier_init"))
+        spirv_call_named_barrier_init(reader, inst);
+    else if (is(name, "work_group_named_barrier"))
+        spirv_call_named_barrier(reader, inst);
     else if (is(name, "get_fence"))
         call_get_fence(reader, inst);
     else if (is(name, "read_imageh"))
@@ -149,28 +157,57 @@ static bool call_overloaded(struct spirv_reader *reader, struct spirv_inst inst,
     return true;
 }
 
-bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name)
+static bool call_known(struct spirv_reader *reader, struct spirv_inst inst, const char *name,
+                       const struct demangled *parts)
 {
-    const struct demangled parts = demangle(name);
-
-    if (spirv_call_builtin(reader, inst, parts.identifier))
+    if (spirv_call_builtin(reader, inst, parts->identifier))
         return true;
     if (is(name, "__devicelib_exit"))
         spirv_unsupported(reader->module, "__devicelib_exit, with which SYCL's sanitizers end a "
                                           "thread in the middle of a kernel, is not supported");
-    if (inst.word_count == CALL_ARGUMENTS)
-        return false;
-    const char *operation = parts.identifier;
+    if (inst.word_count == CALL_ARGUMENTS) {
+        if (!is(name, "global_barrier"))
+            return false;
+        spirv_emit_device_barrier(reader, IR_MEMORY_GLOBAL);
+        return true;
+    }
+    const char *operation = parts->identifier;
 
     if (spirv_skip_prefix(&operation, "intel_sub_group_") &&
-        spirv_call_intel_sub_group(reader, inst, operation, parts.parameters))
+        spirv_call_intel_sub_group(reader, inst, operation, parts->parameters))
         return true;
-    if (is(name, "printf") || is(parts.identifier, "__spirv_ocl_printf"))
+    if (is(name, "printf") || is(parts->identifier, "__spirv_ocl_printf"))
         spirv_read_printf(reader, inst, CALL_ARGUMENTS);
     else if (is(name, "__to_global") || is(name, "__to_local") || is(name, "__to_private"))
         spirv_call_checked_cast(reader, inst);
     else
-        return *parts.parameters &&
-               call_overloaded(reader, inst, parts.identifier, parts.parameters);
+        return *parts->parameters &&
+               call_overloaded(reader, inst, parts->identifier, parts->parameters);
     return true;
+}
+
+/* IGC would supply it, so it is no use to leave it for the driver to link. */
+static bool is_intel_built_in(const struct demangled *parts)
+{
+    static const char prefixes[][16] = {"__builtin_", "__igcbuiltin_", "__spirv_", "intel_",
+                                        "llvm."};
+
+    for (uint32_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (strncmp(parts->identifier, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return is(parts->identifier, "region_barrier") ||
+           (is(parts->identifier, "sigm") && *parts->parameters);
+}
+
+bool spirv_call_provided(struct spirv_reader *reader, struct spirv_inst inst, const char *name)
+{
+    const struct demangled parts = demangle(name);
+
+    if (call_known(reader, inst, name, &parts))
+        return true;
+    if (!reader->ctx->options.library && is_intel_built_in(&parts))
+        spirv_unsupported(reader->module, "the built-in function %s is not supported",
+                          parts.identifier);
+    return false;
 }

@@ -57,7 +57,7 @@ static ir_value fold_query(struct ir_builder *builder, const struct ir_inst *ins
         return ir_const(builder, inst->type, 0);
 
     if (inst->type != IR_I64 || query == IR_QUERY_PRINTF_BUFFER ||
-        query == IR_QUERY_ASSERT_BUFFER || ir_query_is_wide(query))
+        query == IR_QUERY_ASSERT_BUFFER || query == IR_QUERY_SYNC_BUFFER || ir_query_is_wide(query))
         return IR_NONE;
     /* The driver passes 32 bits, and knowing so narrows index arithmetic. */
     return ir_convert(builder, IR_ZEXT, IR_I64, ir_workitem(builder, IR_I32, query, inst->args[0]));

@@ -12,7 +12,9 @@
 #define MIR_CONDITION_WORDS "- eq ne gt ge lt le"
 #define MIR_FLAG_WORDS "early sat - reads ordered staged tied ends_with_loop rematerialisable"
 #define MIR_FIXED_WORDS "r0 lane_offsets frame local_id_x local_id_y local_id_z"
-#define MIR_ACCESS_WORDS "load store atomic sample fetch image_load image_store"
+#define MIR_ACCESS_WORDS                                                                      \
+    "load store atomic sample fetch sample_level sample_gradients fetch_level fetch_control " \
+    "fetch_sample image_load image_store"
 #define MIR_SPACE_WORDS "a64 table bindless slm scratch"
 #define MIR_ATOMIC_WORDS \
     "inc dec exchange add sub smin smax umin umax compare_exchange and or xor fadd fmin fmax"

@@ -3,11 +3,14 @@
 #define ATOMIC_WORDS \
     "add sub smin smax umin umax and or xor exchange compare_exchange fadd fmin fmax"
 #define SCOPE_WORDS "sub_group work_group device system"
-#define SHAPE_WORDS "d1 d1_array buffer d2 d2_array d3 d2_depth d2_array_depth"
-#define IMAGE_QUERY_WORDS "width height depth array_size channel_type channel_order"
+#define SHAPE_WORDS                                                                    \
+    "d1 d1_array buffer d2 d2_array d3 d2_depth d2_array_depth d2_msaa d2_array_msaa " \
+    "d2_msaa_depth d2_array_msaa_depth"
+#define IMAGE_QUERY_WORDS "width height depth array_size channel_type channel_order levels samples"
 #define QUERY_WORDS                                                                           \
     "local_id group_id local_size enqueued_local_size global_size global_offset group_count " \
     "global_id work_dim sub_group_local_id sub_group_max_size printf_buffer assert_buffer "   \
+    "sync_buffer "                                                                            \
     "thread_index buffer_offset even_lane_x "                                                 \
     "global_linear_id local_linear_id sub_group_id sub_group_size sub_group_count "           \
     "enqueued_sub_group_count"
@@ -50,6 +53,8 @@ static const struct ir_field fields[] = {
     {KIND(IMAGE), MEMBER(image.coordinates), "coordinates", NULL},
     {KIND(IMAGE), MEMBER(image.has_integers), NULL, "floats integers"},
     {KIND(IMAGE), MEMBER(image.block_bytes), "block", NULL},
+    {KIND(IMAGE), MEMBER(image.media_components), "media", NULL},
+    {KIND(IMAGE), MEMBER(image.detail), NULL, "plain level gradients sample"},
     {KIND(IMAGE_QUERY), MEMBER(ref.index), NULL, IMAGE_QUERY_WORDS},
     {KIND(WORDS), MEMBER(ref.index), "words", NULL},
 };

@@ -123,3 +123,11 @@ def test_code_from_igc_is_never_mixed_in(tmp_path, how, igc_builds, words):
                 for name, source in (("k", caller(how)), ("library", LIBRARY))]
     status, output = run("bmg", how, *binaries)
     assert status != 0 and words in output and RIGHT not in output, output
+
+
+def test_a_module_with_imports_needs_no_option(tmp_path):
+    library, kernel = binary(tmp_path / "library", "bmg", LIBRARY), tmp_path / "k"
+    module = binary(kernel, "bmg", caller("by-name")).with_suffix(".spv")
+    subprocess.check_call([BUILD / "spvgen", module, "-d", "bmg", "-o", kernel])
+    status, output = run("bmg", "by-name", kernel, library)
+    assert status == 0 and RIGHT in output, output

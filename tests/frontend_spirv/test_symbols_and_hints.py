@@ -40,7 +40,6 @@ def test_link_once_merges_and_yields_to_an_export():
 
 
 def test_bad_symbols_matter_only_when_reached():
-    assert "unresolved symbol f" in error_of(caller())
     assert "symbol f is defined more than once" in error_of(caller(), callee("a"), callee("b"))
     variable = module(
         notes=linkage("f", "Export"), declare="%f = OpVariable %global CrossWorkgroup", kernels=()

@@ -61,6 +61,8 @@ def word(comment: str, descriptor: int) -> str:
         return f"atomic_{name}.{unit}"
     for pattern, name in {
         "end of thread": "end", "barrier": "barrier", "sampler cache flush": "flush.sampler",
+        "override LOD|sample_l:": "sample.level", "gradient|sample_d:": "sample.gradients",
+        "load mcs|ld_mcs": "fetch.control", "ld2 multi|ld2dms": "fetch.sample",
         "sample load": "fetch.sampler", "sample": "sample.sampler",
         r"\btyped.* read": "load.typed", r"\btyped.* write": "store.typed",
         "read|gather": f"load.{unit}", "write|scatter": f"store.{unit}",

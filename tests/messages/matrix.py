@@ -29,8 +29,9 @@ INTEGER_ATOMICS = ANY_ATOMICS | {
 FLOAT_ATOMICS = ANY_ATOMICS | {"fadd": "FAddEXT", "fmin": "FMinEXT", "fmax": "FMaxEXT"}
 
 SHAPES = {  # the middle of OpTypeImage, and the number of coordinates
-    "1d": ("1D 0 0", 1), "buffer": ("Buffer 0 0", 1), "1darray": ("1D 0 1", 2),
-    "2d": ("2D 0 0", 2), "2darray": ("2D 0 1", 4), "3d": ("3D 0 0", 4)}
+    "1d": ("1D 0 0 0", 1), "buffer": ("Buffer 0 0 0", 1), "1darray": ("1D 0 1 0", 2),
+    "2d": ("2D 0 0 0", 2), "2darray": ("2D 0 1 0", 4), "3d": ("3D 0 0 0", 4),
+    "msaa": ("2D 0 0 1", 2)}
 QUALIFIERS = {"ro": "ReadOnly", "wo": "WriteOnly", "rw": "ReadWrite"}
 
 
@@ -137,10 +138,16 @@ def accesses() -> Module:
 def image_kernel(name: str, shape: str, qualifier: str, steps: list[str], texel: str) -> Kernel:
     count = SHAPES[shape][1]
     at = "$i" if count == 1 else "$at"
+    floats = f"$point = OpConvertUToF %f32{f'x{count}' * (count > 1)} {at}"
     code = {
         "write": f"$new = OpCompositeConstruct %{texel}x4 {f'$x{texel} ' * 4} "
                  f"OpImageWrite $image {at} $new",
         "read": f"$texel = OpImageRead %{texel}x4 $image {at}",
+        "level": f"$both = OpSampledImage %sampled_{shape} $image %nearest {floats} "
+                 f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point Lod $xf32",
+        "gradients": f"$both = OpSampledImage %sampled_{shape} $image %nearest {floats} "
+                     f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point Grad $point $point",
+        "multisample": f"$texel = OpImageRead %{texel}x4 $image {at} Sample $n",
         "sample": f"$both = OpSampledImage %sampled_{shape} $image %nearest "
                   f"$texel = OpImageSampleExplicitLod %{texel}x4 $both {at} Lod %level"}
     return Kernel(name, " ".join([
@@ -157,7 +164,10 @@ def images() -> Module:
     return Module("images", "i32", [
         *(image_kernel(f"image_{step}_{qualifier}_{shape}_{texel}", shape, qualifier, [step], texel)
           for (qualifier, step), shape, texel in product(uses, SHAPES, ["f32", "i32"])
-          if (step, shape) != ("sample", "buffer")),
+          if (step, shape) != ("sample", "buffer") and shape != "msaa"),
+        *(image_kernel(f"image_{step}_{shape}", shape, "ro", [step], "f32")
+          for step, shape in product(["level", "gradients"], ["1d", "2d", "3d"])),
+        image_kernel("image_multisample", "msaa", "ro", ["multisample"], "f32"),
         *(image_kernel("_".join(["image", *case]), "2d", "rw",
                        ["write", between_accesses(synchronising(*case)), "read"], "f32")
           for case in product(["fence", "barrier"], ["image", "all"], ORDERS, ["item", "device"]))
@@ -186,19 +196,20 @@ def image_types() -> str:
     return " ".join([
         "%sampler = OpTypeSampler %nearest = OpConstantSampler %sampler ClampToEdge 0 Nearest",
         "%level = OpConstant %f32 0",
-        *(f"""%image_{shape}_{name} = OpTypeImage %void {SHAPES[shape][0]} 0 0 Unknown {qualifier}
+        *(f"""%image_{shape}_{name} = OpTypeImage %void {SHAPES[shape][0]} 0 Unknown {qualifier}
           %takes_{shape}_{name} = OpTypeFunction %void %global %local %global %i32
           %image_{shape}_{name}"""
           for shape, (name, qualifier) in product(SHAPES, QUALIFIERS.items())),
         *(f"%sampled_{shape} = OpTypeSampledImage %image_{shape}_ro"
-          for shape in SHAPES if shape != "buffer")])
+          for shape in SHAPES if shape not in ("buffer", "msaa"))])
 
 
 def assembly(module: Module) -> str:
     declaration, capabilities = TYPES[module.type]
     needed = ["Addresses", "Kernel", "Linkage", "Int64", "GenericPointer"]
     if module.has_images:
-        needed += ["ImageBasic", "ImageReadWrite", "LiteralSampler", "Sampled1D", "SampledBuffer"]
+        needed += ["ImageBasic", "ImageReadWrite", "ImageMipmap", "LiteralSampler", "Sampled1D",
+                   "SampledBuffer"]
     # IGC takes additions of halves only without the extension that brings them.
     extensions = ["float_add", "float_min_max"] * (module.type[0] == "f")
     numbers = {order | memory for order in ORDERS.values() for memory in MEMORIES.values()}
@@ -212,7 +223,7 @@ def assembly(module: Module) -> str:
         OpDecorate %global_id LinkageAttributes "__spirv_BuiltInGlobalInvocationId" Import
         %void = OpTypeVoid %bool = OpTypeBool %i32 = OpTypeInt 32 0 %i64 = OpTypeInt 64 0
         %f32 = OpTypeFloat 32 %i64x3 = OpTypeVector %i64 3 %i32x2 = OpTypeVector %i32 2
-        %i32x4 = OpTypeVector %i32 4 %f32x4 = OpTypeVector %f32 4
+        %f32x2 = OpTypeVector %f32 2 %i32x4 = OpTypeVector %i32 4 %f32x4 = OpTypeVector %f32 4
         %input = OpTypePointer Input %i64x3 %global_id = OpVariable %input Input""",
         declaration,
         *(f"%{name} = OpTypePointer {storage} %{module.type}" for name, storage in SPACES.items()),
