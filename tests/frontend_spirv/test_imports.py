@@ -35,5 +35,6 @@ def test_a_pointer_that_a_library_would_misread_is_refused():
         "$l = OpUConvert %long $x $a = OpConvertUToPtr %private $l $v = OpFunctionCall %int %f $a",
         notes='OpDecorate %f LinkageAttributes "far" Import',
         declare="%takes = OpTypeFunction %int %private",
-        functions="%f = OpFunction %int None %takes %a = OpFunctionParameter %private OpFunctionEnd")
+        functions="""%f = OpFunction %int None %takes %a = OpFunctionParameter %private
+            OpFunctionEnd""")
     assert "can import it only with -library-compilation" in error_of(path)

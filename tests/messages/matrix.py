@@ -146,7 +146,8 @@ def image_kernel(name: str, shape: str, qualifier: str, steps: list[str], texel:
         "level": f"$both = OpSampledImage %sampled_{shape} $image %nearest {floats} "
                  f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point Lod $xf32",
         "gradients": f"$both = OpSampledImage %sampled_{shape} $image %nearest {floats} "
-                     f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point Grad $point $point",
+                     f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point "
+                     "Grad $point $point",
         "multisample": f"$texel = OpImageRead %{texel}x4 $image {at} Sample $n",
         "sample": f"$both = OpSampledImage %sampled_{shape} $image %nearest "
                   f"$texel = OpImageSampleExplicitLod %{texel}x4 $both {at} Lod %level"}

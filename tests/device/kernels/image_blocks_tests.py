@@ -49,11 +49,11 @@ def longs_move_in_rows() -> None:
 def media_blocks_move() -> None:
     """Rows are padded to a power of two of bytes, and dealt out to the lanes one after another."""
     require(has_extension("cl_intel_media_block_io"))
-    shapes = [("uc", 16, 16), ("uc", 4, 8), ("uc", 12, 8), ("us", 6, 4), ("us", 16, 8), ("ui", 1, 16),
-              ("ui", 8, 8), ("ui", 3, 3)]
+    shapes = [("uc", 16, 16), ("uc", 4, 8), ("uc", 12, 8), ("us", 6, 4), ("us", 16, 8),
+              ("ui", 1, 16), ("ui", 8, 8), ("ui", 3, 3)]
     for (suffix, columns, rows), width in itertools.product(shapes, sub_group_sizes()):
         name, dtype = TYPES[suffix]
-        size, pitch = dtype().itemsize, 1 << (columns - 1).bit_length()
+        size, pitch = np.dtype(dtype).itemsize, 1 << (columns - 1).bit_length()
         count = 1 << ((pitch * rows - 1) // width).bit_length()
         if count > 16:
             continue

@@ -151,7 +151,8 @@ def every_kind_is_written_at_a_level() -> None:
 def the_only_sample_is_read() -> None:
     """Only OpenGL makes images of several samples, but the driver binds a plain one instead."""
     require(has_extension("cl_khr_gl_msaa_sharing"))
-    for kind, name in [(KIND.IMAGE2D, "image2d_msaa_t"), (KIND.IMAGE2D_ARRAY, "image2d_array_msaa_t")]:
+    for kind, name in [(KIND.IMAGE2D, "image2d_msaa_t"),
+                       (KIND.IMAGE2D_ARRAY, "image2d_array_msaa_t")]:
         image, (texels,) = make_image(kind, CHANNEL.SIGNED_INT32, 1)
         for width in sub_group_sizes():
             out = np.zeros_like(texels)

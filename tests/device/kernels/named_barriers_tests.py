@@ -8,7 +8,7 @@ WIDTH, FIRST, SECOND, ROUNDS, GROUPS = 16, 2, 3, 5, 2
 
 @test
 def two_teams_keep_their_own_pace() -> None:
-    """In each round a sub-group adds up what the next of its team has, in local or global memory."""
+    """In each round a sub-group reads from the next of its team, in local or global memory."""
     require(has_extension("cl_khr_subgroup_named_barrier"))
     size = WIDTH * (FIRST + SECOND)
     values = np.arange(GROUPS * size, dtype=np.int32)
