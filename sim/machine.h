@@ -33,7 +33,7 @@ enum {
     REGISTER_BYTES = AT_NULL + 128, /* leaves room to read 32 dwords from anywhere */
 };
 
-enum { ADDRESS_WORDS = 32 };
+enum { ADDRESS_WORDS = 32, REGISTER_BLOCK_BYTES = 512 };
 
 enum {
     CR_ROUNDING_SHIFT = 4,
@@ -121,6 +121,7 @@ struct op {
     struct access access;
     struct sim_message message; /* if the descriptors are immediate */
 
+    uint64_t written_blocks; /* of the register array */
     uint64_t address;
     struct op *same_bucket;
     uint8_t bits[16];
@@ -203,6 +204,7 @@ struct thread {
     uint32_t parked_count;
     struct parked parked[SIM_MAX_LANES];
     uint64_t executed;
+    uint64_t epoch; /* of the dispatch that last started a thread here */
     struct proof_cursor cursor;
     uint64_t barriers_signalled, barriers_awaited;
 
@@ -248,6 +250,7 @@ struct sim {
     struct sim_counts counts;
     uint32_t grf_limit;            /* in bytes */
     uint32_t second_scratch_bytes; /* per thread, of the surface after the first */
+    uint64_t written_blocks;       /* by the instructions that the dispatch has reached */
     bool stopped;
     struct sim_allocation allocations[CACHED_ALLOCATIONS];
     uint32_t last_allocation, next_allocation;

@@ -22,6 +22,9 @@ enum {
     FEWEST_THREADS = 64,
     /* Other cores must decode the kernel again, which a short dispatch does not repay. */
     INSTRUCTIONS_ALONE = 500000,
+    /* About what a written page costs in a draft, and how many show a kernel's habits. */
+    INSTRUCTIONS_PER_PAGE = 1000,
+    TELLING_PAGES = 64,
 };
 
 struct core {
@@ -145,16 +148,25 @@ static void start_other_cores(struct team *team)
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }
 
+/* A kernel that does little but write, as a fill does, is faster in order. */
+static bool is_worthwhile(const struct sim *sim)
+{
+    const uint64_t pages = sim->draft->written_pages;
+
+    return pages < TELLING_PAGES ||
+           sim->counts.instructions * (sim->team->core_count - 1) >= pages * INSTRUCTIONS_PER_PAGE;
+}
+
 void sim_end_drafted_turn(struct sim *sim)
 {
     struct team *team = sim->team;
+    const bool is_alone = sim == team->cores[0].sim && team->started == 1;
 
-    if (sim->counts.reports || sim->draft->is_void ||
+    if (sim->counts.reports || sim->draft->is_void || (is_alone && !is_worthwhile(sim)) ||
         atomic_load_explicit(&team->is_void, memory_order_relaxed)) {
         sim->stopped = true;
         team->is_void = true;
-    } else if (sim == team->cores[0].sim && team->started == 1 &&
-               sim->counts.instructions >= INSTRUCTIONS_ALONE &&
+    } else if (is_alone && sim->counts.instructions >= INSTRUCTIONS_ALONE &&
                team->next_group < team->group_count) {
         start_other_cores(team);
     }

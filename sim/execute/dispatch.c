@@ -245,6 +245,7 @@ void sim_begin_dispatch(struct sim *sim, const struct sim_dispatch *dispatch)
     sim->counts = (struct sim_counts){0};
     sim->stopped = false;
     sim->cores_used = 1;
+    sim->written_blocks = 0;
     sim->thread_cycles = 0;
     memset(sim->unit_cycles, 0, sizeof sim->unit_cycles);
     memset(sim->allocations, 0, sizeof sim->allocations);

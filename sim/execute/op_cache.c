@@ -103,6 +103,27 @@ void sim_check_dynamic_message(struct thread *thread, uint32_t desc, uint32_t ex
     sim_check_message(&rules, &thread->op->inst, 0, desc, ex_desc);
 }
 
+static uint64_t blocks_of(uint32_t at, uint32_t size)
+{
+    return low_mask(divide_rounding_up(at + size, REGISTER_BLOCK_BYTES)) &
+           ~low_mask(at / REGISTER_BLOCK_BYTES);
+}
+
+/* Of the general registers and the accumulators. */
+static uint64_t find_written_blocks(const struct sim_platform *platform, const struct op *op)
+{
+    const struct sim_inst *inst = &op->inst;
+
+    if (inst->dst.indirect || inst->send.desc_in_a0)
+        return UINT64_MAX;
+    const struct sim_footprint grfs = inst->dst.file == SIM_FILE_GRF
+                                          ? sim_footprint(platform, inst, SIM_DST)
+                                          : (struct sim_footprint){0};
+
+    return blocks_of(grfs.first * platform->grf_bytes, grfs.count * platform->grf_bytes) |
+           (op->writes_acc || inst->dst.file == SIM_FILE_ACC ? blocks_of(AT_ACC, ACC_BYTES) : 0);
+}
+
 static bool decode(struct thread *thread, struct op *op, const uint8_t *code, uint32_t size)
 {
     struct sim *sim = thread->sim;
@@ -124,6 +145,7 @@ static bool decode(struct thread *thread, struct op *op, const uint8_t *code, ui
     }
     if (sim->options.estimate_cycles)
         sim_price_op(sim->platform, op);
+    op->written_blocks = find_written_blocks(sim->platform, op);
     memcpy(op->bits, code, op->inst.size_bytes);
     op->grf_count = sim->dispatch.grf_count;
     op->simd = sim->dispatch.simd;
@@ -153,5 +175,6 @@ bool sim_refresh_op(struct thread *thread, struct op *op)
         !decode(thread, op, code, size))
         return false;
     op->epoch = sim->epoch;
+    sim->written_blocks |= op->written_blocks;
     return true;
 }

@@ -46,7 +46,7 @@ struct sim_inst sim_resolve_send(const struct thread *thread, const struct sim_i
     return resolved;
 }
 
-static void deliver(const struct transfer *transfer)
+static __attribute__((noinline)) void deliver(const struct transfer *transfer)
 {
     struct thread *thread = transfer->thread;
     const struct sim_message *message = transfer->message;
@@ -81,7 +81,7 @@ static uint32_t operand_bytes(const struct sim_operand *operand, uint32_t grfs, 
 }
 
 /* From Xe3 on, bytes of s0 may list the payload's registers. */
-static bool gather_payload(struct transfer *transfer)
+static __attribute__((noinline)) bool gather_payload(struct transfer *transfer)
 {
     struct thread *thread = transfer->thread;
     const struct sim_inst *inst = transfer->inst;
@@ -106,8 +106,10 @@ static bool gather_payload(struct transfer *transfer)
     return true;
 }
 
-static bool prepare_transfer(struct thread *thread, const struct sim_inst *inst,
-                             const struct sim_message *message, struct prepared_send *prepared)
+static __attribute__((noinline)) bool prepare_transfer(struct thread *thread,
+                                                       const struct sim_inst *inst,
+                                                       const struct sim_message *message,
+                                                       struct prepared_send *prepared)
 {
     struct sim *sim = thread->sim;
     const uint32_t grf_bytes = sim->platform->grf_bytes;
@@ -188,7 +190,8 @@ static bool overlaps_result(const struct sim_inst *inst, uint32_t source, uint32
 }
 
 /* W12: the result counts as unwritten until the message's own lanes fill in their part of it. */
-static void spoil_result(struct thread *thread, const struct sim_inst *inst)
+static __attribute__((noinline)) void spoil_result(struct thread *thread,
+                                                   const struct sim_inst *inst)
 {
     const uint32_t grf_bytes = thread->sim->platform->grf_bytes;
     const uint32_t at = inst->dst.reg * grf_bytes;
@@ -203,6 +206,7 @@ void sim_run_send(struct thread *thread, const struct op *op, uint32_t lanes)
 {
     struct sim *sim = thread->sim;
     struct transfer *transfer = &op->prepared_send->transfer;
+    const struct shortcut *shortcut = &op->prepared_send->route.shortcut;
 
     if (sim_is_undecided(thread, op))
         sim_report(thread, "unwritten", "the message's predicate depends on an unwritten register");
@@ -218,6 +222,8 @@ void sim_run_send(struct thread *thread, const struct op *op, uint32_t lanes)
     sim->counts.messages++;
     if (sim->options.estimate_cycles)
         sim_time_message(thread, transfer->inst, transfer->message);
+    if (lanes == shortcut->lanes && shortcut->run(transfer))
+        return;
     deliver(transfer);
     if (op->inst.send.end_of_thread && !sim->stopped)
         sim_end_thread(thread);

@@ -14,17 +14,32 @@ static void define_registers(struct thread *thread, uint32_t at, const void *dat
     memset(thread->unwritten + at, 0, size);
 }
 
+static void undefine_registers(struct thread *thread, uint32_t at, uint32_t size)
+{
+    memset(thread->registers + at, REGISTER_FILLER, size);
+    if (!thread->sim->options.unchecked)
+        memset(thread->unwritten + at, UINT8_MAX, size);
+}
+
+/* After an earlier thread of the dispatch, only what that may have written needs clearing. */
 static void clear_registers(struct thread *thread)
 {
-    const uint32_t grf_limit = thread->sim->grf_limit;
+    const struct sim *sim = thread->sim;
+    const uint64_t in_use = low_mask(divide_rounding_up(sim->grf_limit, REGISTER_BLOCK_BYTES)) |
+                            low_mask(ACC_BYTES / REGISTER_BLOCK_BYTES)
+                                << AT_ACC / REGISTER_BLOCK_BYTES;
 
-    memset(thread->registers, REGISTER_FILLER, grf_limit);
-    memset(thread->registers + AT_ACC, REGISTER_FILLER, AT_GATHERED - AT_ACC);
-    memset(thread->registers + AT_CR, 0, REGISTER_BYTES - AT_CR);
-    if (!thread->sim->options.unchecked) {
-        memset(thread->unwritten, UINT8_MAX, grf_limit);
-        memset(thread->unwritten + AT_ACC, UINT8_MAX, AT_GATHERED - AT_ACC);
+    for (uint64_t blocks = thread->epoch == sim->epoch ? in_use & sim->written_blocks : in_use;
+         blocks;) {
+        const uint32_t first = lowest_bit(blocks);
+        const uint32_t count = lowest_bit(~(blocks >> first));
+
+        undefine_registers(thread, first * REGISTER_BLOCK_BYTES, count * REGISTER_BLOCK_BYTES);
+        blocks &= ~low_mask(first + count);
     }
+    undefine_registers(thread, AT_FLAG, AT_GATHERED - AT_FLAG);
+    memset(thread->registers + AT_CR, 0, REGISTER_BYTES - AT_CR);
+    thread->epoch = sim->options.no_fast_paths ? 0 : sim->epoch;
 }
 
 /* Kernels find their slice of private memory by packing the fields of sr0.0 and msg0.0. */
@@ -107,11 +122,17 @@ static uint32_t generate_local_ids(struct thread *thread, uint32_t at)
         id[i] = linear % dispatch->local_size[order[i]];
         linear /= dispatch->local_size[order[i]];
     }
-    for (uint32_t lane = 0; lane < dispatch->simd; lane++) {
-        ids[order[0]][lane] = (uint16_t)id[0];
-        ids[order[1]][lane] = (uint16_t)id[1];
-        ids[order[2]][lane] = (uint16_t)id[2];
-        for (uint32_t i = 0; i < 3 && ++id[i] == dispatch->local_size[order[i]]; i++)
+    for (uint32_t lane = 0; lane < dispatch->simd;) {
+        const uint32_t end = min_u32(dispatch->simd, lane + dispatch->local_size[order[0]] - id[0]);
+        uint16_t *const rows[3] = {ids[order[0]], ids[order[1]], ids[order[2]]};
+
+        for (; lane < end; lane++) {
+            rows[0][lane] = (uint16_t)id[0]++;
+            rows[1][lane] = (uint16_t)id[1];
+            rows[2][lane] = (uint16_t)id[2];
+        }
+        id[0] = 0;
+        for (uint32_t i = 1; i < 3 && ++id[i] == dispatch->local_size[order[i]]; i++)
             id[i] = 0;
     }
     for_each_bit (dimension, dispatch->generated_ids & 7) {
@@ -199,11 +220,11 @@ static inline __attribute__((always_inline)) void run_until(struct thread *threa
         struct op *op = thread->next;
 
         thread->op = op;
-        if (op->epoch != epoch && !sim_refresh_op(thread, op))
+        if (__builtin_expect(op->epoch != epoch, 0) && !sim_refresh_op(thread, op))
             break;
         uint32_t lanes = sim_unmasked_lanes(thread, op);
 
-        if (op->is_gated)
+        if (__builtin_expect(op->is_gated, 0))
             lanes &= sim_predicate(thread, op);
         thread->next = op->next;
         thread->executed = ++executed;

@@ -70,14 +70,13 @@ static inline bool sim_port_has_lines(const struct cache_port *port)
 }
 
 /* Puts such a port at the line that holds `host`. */
-static inline void sim_open_line(struct cache_port *port, uint8_t *host, bool is_load)
+static inline __attribute__((always_inline)) void sim_open_line(struct cache_port *port,
+                                                                uint8_t *host, bool is_load)
 {
-    if (port->draft)
-        sim_open_draft_line(port, host, is_load);
-    else if (is_load)
-        sim_open_for_load(port, host);
+    if (!port->draft)
+        (is_load ? sim_open_for_load : sim_open_for_store)(port, host);
     else
-        sim_open_for_store(port, host);
+        sim_open_draft_line(port, host, is_load);
 }
 
 /* A port serves only one of these three. An atomic works on memory, once its line has left L1. */

@@ -12,6 +12,11 @@ bool sim_copy_scattered(const struct transfer *transfer, const struct region *re
                         uint32_t shared_offset);
 bool sim_copy_block(const struct transfer *transfer, const struct region *region, uint64_t offset);
 
+/* shortcut.c. Follows a message that moved one run: from `start` in its region, which is at `host`,
+ * to or from `at` in the register array. */
+void sim_make_shortcut(const struct transfer *transfer, uint64_t start, uint32_t size,
+                       uint8_t *host, uint32_t at);
+
 static inline void sim_count_bytes(struct sim *sim, const struct region *region,
                                    enum sim_message_kind kind, uint64_t bytes)
 {

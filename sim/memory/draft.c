@@ -7,22 +7,8 @@
 #include "sim/memory/cache.h"
 
 enum {
-    PAGE_LINES = 64,
-    PAGE_BYTES = PAGE_LINES * SIM_LINE_BYTES,
     FIRST_CAPACITY = 256,
     MAX_PAGES = 1 << 16, /* a dispatch that reaches more than 256 MiB on one core runs in order */
-};
-
-struct draft_line {
-    uint64_t writer;
-    uint64_t read, written; /* by that writer */
-    uint64_t read_earlier, written_earlier;
-};
-
-struct draft_page {
-    uint8_t *home;
-    uint8_t *bytes; /* null until the first write; only lines that were written are filled in */
-    struct draft_line lines[PAGE_LINES];
 };
 
 /* Returns the page's entry, or the free one where it belongs. */
@@ -58,7 +44,7 @@ static bool make_room(struct draft *draft)
     return true;
 }
 
-static __attribute__((noinline)) struct draft_page *find_page(struct draft *draft, uint8_t *home)
+static struct draft_page *find_page(struct draft *draft, uint8_t *home)
 {
     if (draft->count == MAX_PAGES || !make_room(draft))
         return NULL;
@@ -82,18 +68,20 @@ static void end_writer(struct draft *draft, struct draft_line *line)
 void sim_open_draft_line(struct cache_port *port, uint8_t *host, bool is_load)
 {
     struct draft *draft = port->draft;
-    const size_t within = (uintptr_t)host % PAGE_BYTES / SIM_LINE_BYTES * SIM_LINE_BYTES;
-    uint8_t *home = host - (uintptr_t)host % PAGE_BYTES;
-    const uintptr_t number = (uintptr_t)home / PAGE_BYTES;
-    struct draft_page **recent =
-        &draft->recent[(number ^ number >> 6 ^ number >> 12) % DRAFT_RECENT_PAGES];
+    const size_t within = (uintptr_t)host % DRAFT_PAGE_BYTES / SIM_LINE_BYTES * SIM_LINE_BYTES;
+    uint8_t *home = host - (uintptr_t)host % DRAFT_PAGE_BYTES;
+    struct draft_page **recent = sim_recent_page(draft, host);
 
     if (!*recent || (*recent)->home != home)
         *recent = find_page(draft, home);
     struct draft_page *page = *recent;
 
     port->home = (uintptr_t)home + within;
-    if (!page || (!is_load && !page->bytes && !(page->bytes = malloc(PAGE_BYTES)))) {
+    if (page && !is_load && !page->bytes) {
+        page->bytes = malloc(DRAFT_PAGE_BYTES);
+        draft->written_pages++;
+    }
+    if (!page || (!is_load && !page->bytes)) {
         draft->is_void = true;
         port->bytes = draft->spare_line;
         port->touched = &draft->spare_mask;
@@ -114,7 +102,8 @@ void sim_open_draft_line(struct cache_port *port, uint8_t *host, bool is_load)
 void sim_close_draft(struct draft *draft)
 {
     for (uint32_t i = 0; i < draft->capacity; i++) {
-        for (uint32_t line = 0; draft->pages[i] && line < PAGE_LINES; line++)
+        for (uint32_t line = 0;
+             draft->pages[i] && draft->pages[i]->bytes && line < DRAFT_PAGE_LINES; line++)
             end_writer(draft, &draft->pages[i]->lines[line]);
     }
 }
@@ -127,9 +116,10 @@ bool sim_draft_disturbs(const struct draft *writer, const struct draft *other)
         const struct draft_page *page = writer->pages[i];
         const struct draft_page *same = page && page->bytes ? *entry_of(other, page->home) : NULL;
 
-        for (uint32_t line = 0; same && line < PAGE_LINES; line++)
+        for (uint32_t line = 0; same && line < DRAFT_PAGE_LINES; line++)
             shared |= page->lines[line].written_earlier &
-                      (same->lines[line].read_earlier | same->lines[line].written_earlier);
+                      (same->lines[line].read | same->lines[line].read_earlier |
+                       same->lines[line].written_earlier);
     }
     return shared != 0;
 }
@@ -139,7 +129,7 @@ void sim_publish_draft(const struct draft *draft)
     for (uint32_t i = 0; i < draft->capacity; i++) {
         const struct draft_page *page = draft->pages[i];
 
-        for (size_t line = 0; page && page->bytes && line < PAGE_LINES; line++)
+        for (size_t line = 0; page && page->bytes && line < DRAFT_PAGE_LINES; line++)
             sim_copy_line_bytes(page->home + line * SIM_LINE_BYTES,
                                 page->bytes + line * SIM_LINE_BYTES,
                                 page->lines[line].written_earlier);

@@ -40,12 +40,25 @@ struct region {
     uint32_t bias; /* added to 32-bit addresses, modulo 2^32 */
 };
 
+struct transfer;
+
+/* Serves a message whose lanes take one element each, side by side, as they did last time. */
+struct shortcut {
+    bool (*run)(const struct transfer *transfer); /* false, with nothing done, if they do not */
+    uint32_t lanes;                               /* 0 if there is no shortcut */
+    uint32_t addresses_at, data_at, size;
+    uint32_t alignment_mask, remainder;
+    uint64_t lowest, range; /* of the first lane's address, as the payload has it */
+    uint8_t *host;          /* for the lowest; null for SLM */
+};
+
 /* What an untyped message finds out once, for the next time that it is sent. */
 struct route {
     bool has_fast_paths;
     bool is_known; /* the region, and the port's policy */
     struct region region;
     struct sim_allocation window; /* of the last access */
+    struct shortcut shortcut;
 };
 
 /* A message on its way. Offsets into the payload count from the start of src0, on through src1. */

@@ -1,8 +1,8 @@
 /* The fast paths of untyped loads and stores: addresses are worked out and checked a vector at a
  * time, and neighbouring elements move as one run of bytes. Caches see the lines in the order in
  * which the general code would show them. */
-#include "sim/host_vectors.h"
 #include "sim/memory/dataport.h"
+#include "sim/memory/runs.h"
 
 #if SIM_HAS_VECTORS
 
@@ -136,41 +136,6 @@ VECTOR_INLINE uint8_t *plain_memory(const struct transfer *transfer, const struc
     return window->host + ((address & ADDRESS_MASK) - window->address);
 }
 
-/* For runs of a vector or a few, for which a call of memcpy would take longer. */
-VECTOR_INLINE void copy_run(uint8_t *to, const uint8_t *from, size_t size, uint32_t inversion)
-{
-    if (size < VECTOR_BYTES) {
-        for (; size >= 4; size -= 4, to += 4, from += 4)
-            store_u32(to, load_u32(from) ^ inversion);
-        for (; size > 0; size--)
-            *to++ = (uint8_t)(*from++ ^ inversion);
-        return;
-    }
-    for (size_t i = 0; i + VECTOR_BYTES < size; i += VECTOR_BYTES) {
-        store_vector(to + i, load_vector(from + i) ^ inversion);
-        __asm__(""); /* or the compiler makes it that call */
-    }
-    store_vector(to + size - VECTOR_BYTES, load_vector(from + size - VECTOR_BYTES) ^ inversion);
-}
-
-VECTOR_INLINE void move_run(struct cache_port *port, uint8_t *host, uint8_t *registers,
-                            uint32_t size, bool is_load)
-{
-    if (!sim_port_has_lines(port)) {
-        copy_run(is_load ? registers : host, is_load ? host : registers, size, 0);
-        return;
-    }
-    for (uint32_t part; size > 0; size -= part, host += part, registers += part) {
-        const uint32_t within = (uint32_t)((uintptr_t)host % SIM_LINE_BYTES);
-
-        part = min_u32(size, SIM_LINE_BYTES - within);
-        sim_open_line(port, host, is_load);
-        *port->touched |= _bzhi_u64(UINT64_MAX, part) << within;
-        copy_run(is_load ? registers : port->bytes + within,
-                 is_load ? port->bytes + within : registers, part, 0);
-    }
-}
-
 /* `at` is the place of the elements in the register array. */
 VECTOR_INLINE void copy_run_and_doubts(const struct transfer *transfer, const struct region *region,
                                        uint8_t *host, uint32_t at, uint32_t size, bool is_load)
@@ -191,67 +156,154 @@ VECTOR_INLINE void copy_run_and_doubts(const struct transfer *transfer, const st
     }
 }
 
-/* `size` is the elements' in memory, and a constant. */
-VECTOR_INLINE void copy_lanes(const struct transfer *transfer, const struct region *region,
-                              const struct reach *reach, uint8_t *host, uint32_t at, uint32_t size,
-                              bool is_load)
+/* How a message's elements lie. In the handlers for the usual ones, these are constants. */
+struct layout {
+    bool is_load;
+    uint32_t size; /* in memory */
+    uint32_t components, component_bytes;
+};
+
+VECTOR_INLINE void move_lane(struct layout layout, uint8_t *memory, uint8_t *registers,
+                             uint64_t inversion)
 {
-    struct thread *thread = transfer->thread;
-    const struct sim_message *message = transfer->message;
-    const uint32_t lane_size = max_u32(size, 4);
-    const uint32_t components = message->components;
-    const uint32_t component_bytes = message->component_grfs * transfer->grf_bytes;
-    const bool is_checked = !thread->sim->options.unchecked;
-    const bool has_lines = sim_port_has_lines(transfer->port);
-    const uint64_t element = low_mask(size * 8);
-    const uint64_t padding = message->is_lsc ? 0 : ~element;
-    uint8_t *written =
-        region->kind == REGION_SCRATCH ? thread->scratch_written + (host - thread->scratch) : NULL;
-
-    for_each_bit (lane, transfer->lanes) {
-        size_t offset = reach->offsets.dwords[lane] - reach->lowest;
-        size_t place = at + lane * lane_size;
-
-        for (uint32_t i = 0; i < components; i++, offset += size, place += component_bytes) {
-            uint8_t bytes[8];
-
-            if (is_load) {
-                if (has_lines)
-                    sim_port_load(transfer->port, host + offset, size, bytes);
-                store_element(thread->registers + place, lane_size,
-                              load_element(has_lines ? bytes : host + offset, size));
-                if (is_checked)
-                    store_element(
-                        thread->unwritten + place, lane_size,
-                        padding | (written ? ~load_element(written + offset, size) & element : 0));
-            } else {
-                if (has_lines)
-                    sim_port_store(transfer->port, host + offset, size, thread->registers + place);
-                else
-                    memcpy(host + offset, thread->registers + place, size);
-                if (written)
-                    store_element(written + offset, size,
-                                  ~load_element(thread->unwritten + place, size));
-            }
-        }
+    for (uint32_t i = 0; i < layout.components;
+         i++, memory += layout.size, registers += layout.component_bytes) {
+        if (layout.is_load)
+            store_element(registers, max_u32(layout.size, 4),
+                          load_element(memory, layout.size) ^ inversion);
+        else
+            store_element(memory, layout.size, load_element(registers, layout.size) ^ inversion);
     }
 }
 
-static VECTOR_CODE void copy_each_lane(const struct transfer *transfer, const struct region *region,
-                                       const struct reach *reach, uint8_t *host, uint32_t at)
+VECTOR_INLINE void move_directly(struct layout layout, const struct reach *reach, uint32_t lanes,
+                                 uint8_t *memory, uint8_t *registers, uint64_t inversion)
 {
-#define COPY_LANES(size)                                           \
-    if (transfer->message->kind == SIM_MSG_LOAD)                   \
-        copy_lanes(transfer, region, reach, host, at, size, true); \
-    else                                                           \
-        copy_lanes(transfer, region, reach, host, at, size, false)
+    const uint32_t lowest = reach->lowest;
 
-    switch (transfer->message->memory_bytes) {
-    case 1: COPY_LANES(1); break;
-    case 2: COPY_LANES(2); break;
-    case 4: COPY_LANES(4); break;
-    default: COPY_LANES(8); break;
+    for_each_bit (lane, lanes)
+        move_lane(layout, memory + (reach->offsets.dwords[lane] - lowest),
+                  registers + (size_t)lane * max_u32(layout.size, 4), inversion);
+}
+
+static VECTOR_CODE __attribute__((noinline)) void
+move_across_lines(struct layout layout, struct cache_port *port, uint8_t *host, uint8_t *registers)
+{
+    uint8_t bytes[UINT8_MAX * sizeof(uint64_t)];
+
+    if (layout.is_load)
+        sim_load_lines(port, host, layout.size * layout.components, bytes);
+    move_lane(layout, bytes, registers, 0);
+    if (!layout.is_load)
+        sim_store_lines(port, host, layout.size * layout.components, bytes);
+}
+
+/* The port's line is kept in variables, which the bytes that move cannot alias. */
+VECTOR_INLINE void move_through_lines(struct layout layout, const struct reach *reach,
+                                      uint32_t lanes, struct cache_port *port, uint8_t *host,
+                                      uint8_t *registers)
+{
+    const uint32_t lane_bytes = layout.size * layout.components;
+    const uint32_t lowest = reach->lowest;
+
+    while (lanes) {
+        uint8_t *first = host + (reach->offsets.dwords[lowest_bit(lanes)] - lowest);
+
+        if ((uintptr_t)first % SIM_LINE_BYTES + lane_bytes > SIM_LINE_BYTES) {
+            move_across_lines(layout, port, first,
+                              registers + (size_t)lowest_bit(lanes) * max_u32(layout.size, 4));
+            lanes &= lanes - 1;
+            continue;
+        }
+        if (!sim_port_is_at(port, first, 1))
+            sim_open_line(port, first, layout.is_load);
+        const uintptr_t origin = port->home - (uintptr_t)host + lowest;
+        uint8_t *line = port->bytes;
+        uint64_t touched = 0;
+
+        for (; lanes; lanes &= lanes - 1) {
+            const size_t lane = lowest_bit(lanes);
+            const uintptr_t within = reach->offsets.dwords[lane] - origin;
+
+            if (within > SIM_LINE_BYTES - lane_bytes)
+                break;
+            touched |= low_mask(lane_bytes) << within;
+            move_lane(layout, line + within, registers + lane * max_u32(layout.size, 4), 0);
+        }
+        *port->touched |= touched;
     }
+}
+
+/* LSC clears the rest of a wider element; HDC promises nothing. */
+VECTOR_INLINE void mark_loaded(struct layout layout, const struct transfer *transfer,
+                               uint8_t *unwritten, bool keeps_elements)
+{
+    const uint32_t element = (uint32_t)low_mask(layout.size * 8);
+    const uint32_t padding = transfer->message->is_lsc ? 0 : ~element;
+
+    for (uint32_t i = 0; i < layout.components; i++, unwritten += layout.component_bytes) {
+        uint8_t *at = unwritten;
+
+        for (uint32_t lanes = transfer->lanes; lanes;
+             lanes >>= layout.size == 8 ? 4 : 8, at += VECTOR_BYTES)
+            merge_vector(at, layout.size == 8 ? qword_mask(lanes) : dword_mask(lanes),
+                         (load_vector(at) & (keeps_elements ? element : 0)) | padding);
+    }
+}
+
+VECTOR_INLINE void copy_lanes(struct layout layout, const struct transfer *transfer,
+                              const struct region *region, const struct reach *reach, uint8_t *host,
+                              uint32_t at)
+{
+    struct thread *thread = transfer->thread;
+    const bool is_scratch = region->kind == REGION_SCRATCH;
+
+    if (sim_port_has_lines(transfer->port))
+        move_through_lines(layout, reach, transfer->lanes, transfer->port, host,
+                           thread->registers + at);
+    else
+        move_directly(layout, reach, transfer->lanes, host, thread->registers + at, 0);
+    if (thread->sim->options.unchecked)
+        return;
+    if (is_scratch)
+        move_directly(layout, reach, transfer->lanes,
+                      thread->scratch_written + (host - thread->scratch), thread->unwritten + at,
+                      UINT64_MAX);
+    if (layout.is_load)
+        mark_loaded(layout, transfer, thread->unwritten + at, is_scratch);
+}
+
+VECTOR_INLINE void copy_lanes_of(bool is_load, const struct transfer *transfer,
+                                 const struct region *region, const struct reach *reach,
+                                 uint8_t *host, uint32_t at)
+{
+    const struct sim_message *message = transfer->message;
+    const uint32_t size = message->memory_bytes, count = message->components;
+    const uint32_t apart = message->component_grfs * transfer->grf_bytes;
+
+    if (size == 4 && count == 1)
+        copy_lanes((struct layout){is_load, 4, 1, apart}, transfer, region, reach, host, at);
+    else if (size == 4 && count == 4)
+        copy_lanes((struct layout){is_load, 4, 4, apart}, transfer, region, reach, host, at);
+    else if (size == 4)
+        copy_lanes((struct layout){is_load, 4, count, apart}, transfer, region, reach, host, at);
+    else if (size == 1 && count == 1)
+        copy_lanes((struct layout){is_load, 1, 1, apart}, transfer, region, reach, host, at);
+    else if (size == 2 && count == 1)
+        copy_lanes((struct layout){is_load, 2, 1, apart}, transfer, region, reach, host, at);
+    else
+        copy_lanes((struct layout){is_load, size, count, apart}, transfer, region, reach, host, at);
+}
+
+static VECTOR_CODE __attribute__((noinline)) void copy_each_lane(const struct transfer *transfer,
+                                                                 const struct region *region,
+                                                                 const struct reach *reach,
+                                                                 uint8_t *host, uint32_t at)
+{
+    if (transfer->message->kind == SIM_MSG_LOAD)
+        copy_lanes_of(true, transfer, region, reach, host, at);
+    else
+        copy_lanes_of(false, transfer, region, reach, host, at);
 }
 
 VECTOR_INLINE bool is_data_written(const struct transfer *transfer, uint32_t at)
@@ -302,12 +354,13 @@ VECTOR_CODE bool sim_copy_scattered(const struct transfer *transfer, const struc
         return false;
     sim_count_bytes(transfer->thread->sim, region, message->kind,
                     (uint64_t)count_bits(transfer->lanes) * lane_bytes);
-    if (!reach.is_dense || message->components > 1 || lane_bytes < 4)
+    if (!reach.is_dense || message->components > 1 || lane_bytes < 4) {
+        transfer->route->shortcut.lanes = 0;
         copy_each_lane(transfer, region, &reach, host, at);
-    else if (is_load)
-        copy_run_and_doubts(transfer, region, host, at, (uint32_t)reach.size, true);
-    else
-        copy_run_and_doubts(transfer, region, host, at, (uint32_t)reach.size, false);
+        return true;
+    }
+    copy_run_and_doubts(transfer, region, host, at, (uint32_t)reach.size, is_load);
+    sim_make_shortcut(transfer, reach.start, (uint32_t)reach.size, host, at);
     return true;
 }
 

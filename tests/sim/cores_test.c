@@ -1,10 +1,12 @@
-/* A dispatch gives the same memory, counts and reports on several cores as on one. */
+/* A dispatch gives the same memory, counts and reports on several cores as on one, and what
+ * one thread leaves behind hides no fault of the next. */
 #include <stdio.h>
 #include <string.h>
 
 #include "tests/sim/expect.h"
+#include "tests/sim/random.h"
 
-enum { GROUPS = 256, GROUP_BYTES = 32, CORES = 3 };
+enum { GROUPS = 256, MEMORY_BYTES = 1 << 15, CORES = 3 };
 
 /* r3 has the addresses of the group's own eight dwords. The loop makes the dispatch long enough to
  * be shared, and leaves 1000 more in r10 than those held. */
@@ -22,12 +24,16 @@ enum { GROUPS = 256, GROUP_BYTES = 32, CORES = 3 };
     "shl (8) r6.0<1>:d r2.0<8;8,1>:d 2:w\n add (8) r6.0<1>:d r6.0<8;8,1>:d (32*" #number "):w\n"
 
 struct outcome {
-    _Alignas(SIM_LINE_BYTES) uint32_t memory[GROUPS * GROUP_BYTES / 4];
+    _Alignas(SIM_LINE_BYTES) uint32_t memory[MEMORY_BYTES / 4];
     struct rig rig;
     uint32_t cores_used;
 };
 
 static struct outcome alone, shared;
+
+/* For each of some groups, the addresses that its lanes load from and then those they store to. */
+enum { TABLE_GROUPS = 64 };
+static uint32_t table[TABLE_GROUPS][2][LANES];
 
 static void run_on(struct outcome *outcome, uint32_t cores)
 {
@@ -35,6 +41,8 @@ static void run_on(struct outcome *outcome, uint32_t cores)
 
     for (uint32_t i = 0; i < COUNT_OF(outcome->memory); i++)
         outcome->memory[i] = i;
+    if (rig->dispatch.group_end[0] == TABLE_GROUPS)
+        memcpy(outcome->memory, table, sizeof table);
     rig->options.cores = cores;
     rig->large = outcome->memory;
     struct sim *sim = rig_simulator(rig);
@@ -63,7 +71,7 @@ static void expect_same(const char *assembly, uint32_t cores_used)
 TEST(independent_groups_are_shared)
 {
     expect_same(WORK END, CORES);
-    for (uint32_t i = 0; i < COUNT_OF(shared.memory); i++)
+    for (uint32_t i = 0; i < GROUPS * LANES; i++)
         assert_int_equal(shared.memory[i], i + 1000);
 }
 
@@ -114,7 +122,77 @@ TEST(a_report_names_the_first_group_that_earns_it)
     assert_int_equal(shared.rig.counts.reports, 1);
 }
 
-int main(void)
+static void aim_lanes(uint32_t *addresses, uint32_t group)
+{
+    enum { AREA_BYTES = 100 }; /* so that areas share lines, and cross pages */
+    const uint32_t area = (uint32_t)sizeof table + group * AREA_BYTES;
+    const uint32_t first = 4 * below(AREA_BYTES / 4 - LANES + 1);
+    const bool is_dense = !one_in(3);
+
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        addresses[lane] = area + (is_dense ? first + 4 * lane : 4 * below(AREA_BYTES / 4));
+}
+
+TEST(seeded_accesses_give_what_one_core_gives)
+{
+    uint32_t trials_by_cores[CORES + 1] = {0};
+
+    alone.rig = (struct rig){.options = {.has_caches = true, .unchecked = true},
+                             .dispatch.group_end = {TABLE_GROUPS},
+                             .large_bytes = MEMORY_BYTES};
+    rig_assemble(&alone.rig, START "(W) shl (1) r5.0<1>:d r0.1<0;1,0>:d 6:w\n"
+                                   "add (8) r3.0<1>:d r3.0<8;8,1>:d r5.0<0;1,0>:d\n"
+                                   "send.dc1 (8) r6 r3 null 0x0 0x02106E00\n"
+                                   "add (8) r3.0<1>:d r3.0<8;8,1>:d 32:w\n"
+                                   "send.dc1 (8) r7 r3 null 0x0 0x02106E00\n"
+                                   "mov (8) r4.0<1>:d 0:w\n"
+                                   "L1:\n send.dc1 (8) r10 r6 null 0x0 0x02106E00\n"
+                                   "add (8) r10.0<1>:d r10.0<8;8,1>:d r3.0<8;8,1>:d\n"
+                                   "send.dc1 (8) null r7 r10 0x40 0x02026E00\n"
+                                   "add (8) r4.0<1>:d r4.0<8;8,1>:d 1:w\n"
+                                   "cmp (8) (lt)f0.0 null<1>:d r4.0<8;8,1>:d 2000:w\n"
+                                   "(f0.0) while (8) L1\n" END);
+    shared.rig = alone.rig;
+    for (uint32_t trial = 0; trial < 24; trial++) {
+        const uint32_t stray = below(TABLE_GROUPS);
+
+        for (uint32_t i = 0; i < 2 * TABLE_GROUPS; i++)
+            aim_lanes(table[i / 2][i % 2], i / 2);
+        if (trial % 4)
+            aim_lanes(table[stray][below(2)], (stray + 1 + below(TABLE_GROUPS - 1)) % TABLE_GROUPS);
+        run_on(&alone, 1);
+        run_on(&shared, CORES);
+        assert_memory_equal(shared.memory, alone.memory, sizeof alone.memory);
+        assert_string_equal(shared.rig.first_report, "");
+        trials_by_cores[shared.cores_used]++;
+    }
+    assert_true(trials_by_cores[1] > 0 && trials_by_cores[CORES] >= 6);
+}
+
+/* The second thread takes over the first one's registers. */
+TEST(a_thread_inherits_no_register)
+{
+    struct rig rig = {.dispatch.group_end = {2}};
+
+    expect_rule(&rig, START IN_GROUP(0) "(f0.0) mov (8) r10.0<1>:d 1:w\n" STORE_R10 END,
+                "unwritten");
+    assert_non_null(strstr(rig.first_report, "group (1, 0, 0)"));
+}
+
+/* The second group skips the wait, and reaches code that the first has proved with it. */
+TEST(a_proof_holds_only_for_what_was_pending)
+{
+    struct rig rig = {.dispatch.group_end = {2}, .writes_own_waits = true, .options.strict = true};
+
+    expect_rule(&rig,
+                START IN_GROUP(0) LOAD_R10
+                "(f0.0) if (8) L1 L1\n (W) sync.nop null {$0.dst}\n"
+                "L1:\n endif (8) L2\n L2:\n mov (8) r11.0<1>:d r10.0<8;8,1>:d\n" END,
+                "S6");
+    assert_non_null(strstr(rig.first_report, "group (1, 0, 0)"));
+}
+
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(independent_groups_are_shared),
@@ -124,7 +202,11 @@ int main(void)
         cmocka_unit_test(a_late_atomic_runs_in_order_and_nothing_is_done_twice),
         cmocka_unit_test(the_clock_runs_in_order),
         cmocka_unit_test(a_report_names_the_first_group_that_earns_it),
+        cmocka_unit_test(seeded_accesses_give_what_one_core_gives),
+        cmocka_unit_test(a_thread_inherits_no_register),
+        cmocka_unit_test(a_proof_holds_only_for_what_was_pending),
     };
 
+    take_seed(argc, argv);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

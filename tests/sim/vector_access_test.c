@@ -8,7 +8,7 @@
 #include "tests/sim/expect.h"
 #include "tests/sim/random.h"
 
-enum { MESSAGES = 3000, REPEATS = 4, SPACE_BYTES = 2048, SCRATCH_SURFACE = 128 };
+enum { MESSAGES = 2500, REPEATS = 8, SPACE_BYTES = 2048, SCRATCH_SURFACE = 128 };
 enum { ADDRESS_GRF = 8, DATA_GRF = 24, RESULT_GRF = 48, USED_GRFS = 80 };
 
 /* It crosses a multiple of 4 GiB. */
@@ -89,6 +89,13 @@ static bool random_message(const struct sim_platform *platform, struct sim_inst 
         send->sfid = one_in(2) ? SIM_SFID_DC0 : SIM_SFID_DC1;
         send->desc = ((uint32_t)random_bits() & 0xFFF00) | (uint32_t)ONE_OF(0, 0, 253, 254, 255);
     }
+    /* One dword in each lane is the commonest by far, and has a path of its own. */
+    if (one_in(4) && platform->family >= SIM_XE_HPG) {
+        send->desc = (send->desc & ~0xFE02U) | 0x400;
+    } else if (one_in(4) && platform->family < SIM_XE_HPG) {
+        send->sfid = SIM_SFID_DC1;
+        send->desc = (uint32_t)ONE_OF(0x5E00, 0x26E00, 0x5EFE, 0x25EFE, 0x45EFF, 0x66EFF);
+    }
     if (sim_decode_message(platform, inst, send->desc, send->ex_desc, message) ||
         message->kind > SIM_MSG_STORE || message->layout > SIM_LAYOUT_HEADER_BLOCK ||
         message->data_grfs > 16 || message->result_grfs > 16)
@@ -106,8 +113,9 @@ static void randomise(struct thread *thread, const struct sim_inst *inst,
     const uint32_t scale = max_u32(message->address_scale, 1);
     const uint32_t unit = one_in(12) ? 1 : max_u32(message->alignment_bytes, message->memory_bytes);
     const uint32_t first = below(SPACE_BYTES / unit) * unit;
-    const uint32_t stride = message->memory_bytes * (uint32_t)ONE_OF(0, 1, message->components);
-    const bool is_scattered = one_in(3);
+    const uint32_t stride =
+        message->memory_bytes * (uint32_t)ONE_OF(0, 1, message->components, message->components);
+    const bool is_scattered = one_in(5);
     uint8_t *payload = thread->registers + ADDRESS_GRF * grf_bytes;
 
     for (uint32_t at = 0; at < USED_GRFS * grf_bytes; at += 8)
@@ -187,7 +195,7 @@ static void compare_paths(const char *device, struct sim_options options)
                          count, fast.op.inst.send.sfid, fast.op.inst.send.desc,
                          fast.op.inst.send.ex_desc);
         }
-        if (one_in(8)) {
+        if (one_in(2)) {
             sim_forget_saved_registers(fast.thread.sim);
             sim_forget_saved_registers(general.thread.sim);
         }
