@@ -80,7 +80,7 @@ def run(setup: Setup, test: SubTest, cpu_seconds: int) -> Outcome:
         results = Path(folder) / "results.json"
         process = subprocess.Popen(
             ["timeout", "--kill-after=5", str(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND),
-             "prlimit", f"--cpu={cpu_seconds}:{cpu_seconds + 5}", "--core=0", "stdbuf", "-oL",
+             "prlimit", f"--cpu={cpu_seconds}:{cpu_seconds + 1}", "--core=0", "stdbuf", "-oL",
              *setup.command(test.program, *test.arguments)],
             env=variables | {"CL_CONFORMANCE_RESULTS_FILENAME": str(results)},
             cwd=test.program.parent, stdin=subprocess.DEVNULL, stdout=log, stderr=log)

@@ -26,14 +26,18 @@ class SubTest:
 
 WIDTHS = ("-1", "-2", "-3", "-4", "-8", "-16")
 SHAPES = ("1D", "2D", "3D", "1Darray", "2Darray")
-ACCESSES = ("read", "read local_samplers", "write", "read_write")
 # Each takes seconds, so these stand for the hundreds of formats: every channel type, once.
 FORMATS = ("CL_RGBA CL_UNORM_INT8", "CL_R CL_UNORM_INT16", "CL_RG CL_SNORM_INT8",
            "CL_RGBA CL_SNORM_INT16", "CL_RG CL_HALF_FLOAT", "CL_RGBA CL_FLOAT",
            "CL_R CL_SIGNED_INT8", "CL_RGBA CL_SIGNED_INT16", "CL_RG CL_SIGNED_INT32",
            "CL_RG CL_UNSIGNED_INT8", "CL_R CL_UNSIGNED_INT16", "CL_RGBA CL_UNSIGNED_INT32")
-IMAGES = (*map(" ".join, product(SHAPES, ACCESSES, FORMATS)),
-          *map(" ".join, product(("2D", "2Darray"), ACCESSES, ["CL_DEPTH CL_FLOAT"])))
+IMAGES = (*map(" ".join, product(SHAPES, FORMATS)),
+          "2D CL_DEPTH CL_FLOAT", "2Darray CL_DEPTH CL_FLOAT")
+SAMPLED_READS = tuple(
+    f"{image} read CL_FILTER_{filtering} CL_ADDRESS_{addressing} {place}" for image in IMAGES
+    for filtering in (["NEAREST"] if "SIGNED" in image else ["NEAREST", "LINEAR"])
+    for addressing in ("CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT")
+    for place in ("", "local_samplers"))
 TYPES = ("uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "half", "float",
          "double")
 CONVERSIONS = tuple(
@@ -60,16 +64,19 @@ SUITES = [
     Suite("select", "select/test_select"),
     Suite("vectors", "vectors/test_vectors"),
     Suite("contractions", "contractions/test_contractions"),
-    Suite("half", "half/test_half", "-[4096]"),
+    # With a greater factor, the only numbers stored would be denormals.
+    Suite("half", "half/test_half", "-[2048]"),
     Suite("conversions", "conversions/test_conversions", "-[4096]", CONVERSIONS,
           takes_width=True),
     # A thread's share of the buffer is the least that runs, and this factor asks for one share.
     Suite("math_brute_force", "math_brute_force/test_bruteforce", "-b -t 32 -[32768]",
           takes_width=True),
-    Suite("image_streams", "images/kernel_read_write/test_image_streams", parts=IMAGES),
+    Suite("image_reads", "images/kernel_read_write/test_image_streams", parts=SAMPLED_READS),
+    Suite("image_writes", "images/kernel_read_write/test_image_streams",
+          parts=tuple(map(" ".join, product(IMAGES, ("write", "read_write"))))),
     Suite("image_methods", "images/kernel_image_methods/test_kernel_image_methods"),
     Suite("samplerless_reads", "images/samplerlessReads/test_samplerless_reads",
-          parts=tuple(map(" ".join, product((*SHAPES, "1Dbuffer"), FORMATS)))),
+          parts=(*IMAGES, *(f"1Dbuffer {texel}" for texel in FORMATS))),
     Suite("SVM", "SVM/test_svm"),
     Suite("kernel_clock", "extensions/cl_khr_kernel_clock/test_cl_khr_kernel_clock"),
     Suite("cxx_for_opencl", "extensions/cl_ext_cxx_for_opencl/test_cl_ext_cxx_for_opencl"),
