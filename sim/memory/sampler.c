@@ -96,10 +96,22 @@ static double bounded(double coordinate)
     return isnan(coordinate) ? 0 : fmin(fmax(coordinate, -0x1p40), 0x1p40);
 }
 
+/* OpenCL brings a coordinate into [0, 1] before it scales it, which decides how that rounds. */
+static float unnormalize(float coordinate, int64_t size, enum address_mode mode)
+{
+    if (mode == WRAP)
+        coordinate -= floorf(coordinate);
+    else if (mode == MIRROR)
+        coordinate = fabsf(remainderf(coordinate, 2));
+    return coordinate * (float)size;
+}
+
 static struct neighbours find_neighbours(const struct sampler *sampler, uint32_t axis,
                                          double coordinate, int64_t size)
 {
-    const double scaled = sampler->is_normalized ? (float)(coordinate * (double)size) : coordinate;
+    const double scaled = sampler->is_normalized
+                              ? unnormalize((float)coordinate, size, sampler->modes[axis])
+                              : coordinate;
     const double position = bounded(scaled) - (sampler->is_linear ? 0.5 : 0);
     const int64_t first = (int64_t)floor(position);
 

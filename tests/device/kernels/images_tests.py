@@ -151,6 +151,24 @@ def samplers_as_arguments_and_constants() -> None:
 
 
 @test
+def coordinates_repeat_before_they_are_scaled() -> None:
+    """The other order rounds differently, and lets a trace of a huge neighbour in."""
+    texels = np.full((19, 4), 1e30, np.float32)
+    texels[::2] = 1
+    image = make_image(KIND.IMAGE1D, texels, CHANNEL.FLOAT)
+    width, centres = np.float32(19), np.arange(0.5, 19, 2, dtype=np.float32)
+    for mode, at, fold in [("REPEAT", centres / width - 1, lambda s: s - np.floor(s)),
+                           ("MIRRORED_REPEAT", 2 - centres / width, lambda s: 2 - s)]:
+        at = at[fold(at) * width == centres]
+        out = np.zeros(len(at), np.float32)
+        launch(build(f"""kernel void TEST(global float *out, global float *at, image1d_t image) {{
+            const sampler_t s = CLK_ADDRESS_{mode} | CLK_FILTER_LINEAR | CLK_NORMALIZED_COORDS_TRUE;
+            out[get_global_id(0)] = read_imagef(image, s, at[get_global_id(0)]).x;
+            }}"""), len(at), None, out, at, image)
+        expect(out, np.ones(len(at)), mode)
+
+
+@test
 def integer_coordinates_are_clamped() -> None:
     require(queue().device.image_support)
     texels = texels_for(KIND.IMAGE2D, np.uint32)
