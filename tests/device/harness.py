@@ -63,7 +63,7 @@ class Setup:
         words = [str(BUILD / "spvgen-run"), "--device", self.device, "--compiler", compiler]
         if self.driver:
             words += ["--driver", self.driver]
-        if self.doubles and self.compiler == "spvgen":
+        if self.doubles and compiler == "spvgen":
             words += ["--emulate-doubles"]
         if compiler == "spvgen":
             words += ["--build-options", f"-spvgen-verify {self.build_options}"]
@@ -80,6 +80,8 @@ class Setup:
         elif self.drop_in:
             variables.update(LD_LIBRARY_PATH=f"{ADAPTER}:{SHORTCUTS}", cl_cache_dir=self.drop_in,
                              NEO_CACHE_DIR=self.drop_in, NEO_CACHE_PERSISTENT="1")
+            if self.doubles:
+                variables.update(OverrideDefaultFP64Settings="1")
         else:
             variables.update(NO_DRIVER_CACHES)
         return variables

@@ -142,6 +142,14 @@ static void use_adapter(const struct run_options *options, const char *runtime)
     }
 }
 
+/* The current driver turns its cache off if any of IGC's variables is set. */
+static void offer_doubles(const struct run_options *options)
+{
+    set("OverrideDefaultFP64Settings", "1");
+    if (!options->uses_spvgen || options->falls_back)
+        set("IGC_EnableDPEmulation", "1");
+}
+
 /* Libraries built with AddressSanitizer need its run-time loaded first, in any program. */
 static void pass_sanitizer_on(void)
 {
@@ -163,10 +171,8 @@ void set_up_environment(const struct run_options *options, int journal)
         use_current_driver(runtime);
     else
         use_system_driver();
-    if (options->emulates_doubles) {
-        set("OverrideDefaultFP64Settings", "1");
-        set("IGC_EnableDPEmulation", "1");
-    }
+    if (options->emulates_doubles)
+        offer_doubles(options);
     if (options->settings.model != NULL)
         use_virtual_device(&options->settings, runtime, journal);
     if (options->uses_spvgen)
