@@ -183,7 +183,10 @@ static void any_allocation_of_a_query_or_a_refusal_may_fail(void **state)
     request.options = "-g";
     fail_each_allocation_of(spvgen_query_constants, request, SPVGEN_OK);
     fail_each_allocation_of(make_key, request, SPVGEN_OK);
-    fail_each_allocation_of(spvgen_compile, request_for("caller"), SPVGEN_INVALID_INPUT);
+    spvgen_request unresolved = request_for("caller");
+
+    unresolved.options = "-spvgen-no-imports";
+    fail_each_allocation_of(spvgen_compile, unresolved, SPVGEN_INVALID_INPUT);
     request.device = "tglpp";
     fail_each_allocation_of(spvgen_compile, request, SPVGEN_UNKNOWN_DEVICE);
 }

@@ -236,6 +236,7 @@ static void modules_are_linked(void **state)
     spvgen_request request = request_for("caller");
 
     (void)state;
+    request.options = "-spvgen-no-imports";
     expect_refused(&request, SPVGEN_INVALID_INPUT, "triple");
     request.modules = modules;
     request.module_count = COUNT_OF(modules);

@@ -90,7 +90,7 @@ def test_listed_devices_and_passes():
 
 
 def test_several_inputs_are_linked():
-    assert "triple" in spvgen(CALLER, "-d", "tgllp", status=1).stderr
+    assert "no input defines the function triple" in spvgen(CALLER, "-d", "tgllp").stderr
     assert "has no kernel" in spvgen(CALLEE, "-d", "tgllp").stderr
     assert section(binary_of(CALLER, CALLEE), ".text.apply")
 

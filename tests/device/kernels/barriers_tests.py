@@ -1,7 +1,8 @@
-"""Barriers for some of a work-group's sub-groups."""
+"""Named and split barriers."""
 
 import numpy as np
-from support import build, expect, has_extension, launch, require, test
+from support import (GROUP, USES_SPVGEN, build, check, expect, has_extension, launch, neighbour,
+                     require, test, uses_debian_driver)
 
 WIDTH, FIRST, SECOND, ROUNDS, GROUPS = 16, 2, 3, 5, 2
 
@@ -40,3 +41,15 @@ def two_teams_keep_their_own_pace() -> None:
         for _ in range(rounds):
             team += 3 * np.roll(team, -1, axis=1)
     expect(values, expected.ravel())
+
+
+@test
+def a_barrier_in_two_halves() -> None:
+    """Debian 12's translator leaves these as calls, which its IGC does not supply."""
+    require(has_extension("cl_intel_split_work_group_barrier"))
+    require(USES_SPVGEN or not uses_debian_driver())
+    check("", f"""local int seen[{GROUP}]; seen[l] = x;
+        intel_work_group_barrier_arrive(CLK_LOCAL_MEM_FENCE);
+        r = 2 * x;
+        intel_work_group_barrier_wait(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
+        r += seen[(l + 17) % {GROUP}];""", lambda i, x: 2 * x + neighbour(i, 17))
