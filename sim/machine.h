@@ -159,6 +159,7 @@ struct proof_cursor {
     /* While a stretch is checked step by step. */
     struct op *first;
     uint32_t length, masked_tokens, unmasked_tokens;
+    uint64_t watched_set; /* the registers that its indirect rows had to keep clear of */
     bool is_provable;
 };
 

@@ -79,6 +79,9 @@ void sim_describe_access(const struct sim_platform *platform, const struct sim_i
 void sim_reset_scoreboard(struct scoreboard *scoreboard);
 void sim_check_scoreboard(struct thread *thread, const struct op *op, uint32_t lanes);
 void sim_drain_pipes(struct scoreboard *scoreboard);
+/* The registers that a first source with an address for each row may read, as in `struct access`.
+ */
+uint64_t sim_rows_set(const struct thread *thread, const struct op *op);
 
 /* proofs.c. The first either sets `proved_left`, or readies the scoreboard for the second, which
  * checks an instruction before it runs. */

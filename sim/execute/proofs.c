@@ -5,7 +5,9 @@
  * state is checked step by step, and leaves a proof: later ones skip to the state at the end. That
  * first thread has made the stretch's reports, which come once per dispatch in any case.
  *
- * There is no proof where the check depends on values: of a0, or of the lanes that set a token. */
+ * There is no proof where the check depends on values: of a0, or of the lanes that set a token.
+ * Shuffles are too common for that. One starts a stretch, whose proof holds so long as the shuffle
+ * reads none of the registers that are then being written. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +39,7 @@ struct proof {
     const struct pending *before, *after;
     bool follows_jump;
     uint32_t length;
+    uint64_t watched_set;
     uint32_t masked_tokens, unmasked_tokens; /* by how the stretch sets them last */
 };
 
@@ -60,6 +63,15 @@ static void *allocate(struct proofs *proofs, size_t size)
 static uint64_t proof_bucket(const struct op *first, const struct pending *before)
 {
     return mix_bits(first->address + before->hash) % BUCKET_COUNT;
+}
+
+/* Its only indirect operand has an address for each row, which the scoreboard does not remember. */
+static bool is_shuffle(const struct op *op)
+{
+    const struct sim_inst *inst = &op->inst;
+
+    return inst->src[0].per_row && !inst->src[1].indirect && !inst->src[2].indirect &&
+           !inst->dst.indirect;
 }
 
 /* Returns false if an access is pending that only this thread's scoreboard knows. */
@@ -90,7 +102,7 @@ static bool list_pending(const struct scoreboard *scoreboard, struct pending_cou
     }
     counts->ops = (uint16_t)count;
     for (uint32_t i = 0; i < count; i++) {
-        if (ops[i]->has_dynamic_access)
+        if (ops[i]->has_dynamic_access && !is_shuffle(ops[i]))
             return false;
     }
     return true;
@@ -179,14 +191,15 @@ void sim_enter_stretch(struct thread *thread)
     struct scoreboard *scoreboard = &thread->scoreboard;
     const struct proof *proof = find_proof(thread);
 
-    if (!proof) {
+    if (!proof || (proof->watched_set && proof->watched_set & sim_rows_set(thread, proof->first))) {
         if (cursor->pending)
             restore_state(scoreboard, cursor->pending);
         if (cursor->has_jumped)
             sim_drain_pipes(scoreboard);
         cursor->first = thread->next;
         cursor->length = cursor->masked_tokens = cursor->unmasked_tokens = 0;
-        cursor->is_provable = cursor->pending != NULL;
+        cursor->watched_set = 0;
+        cursor->is_provable = cursor->pending && !proof;
         return;
     }
     cursor->pending = proof->after;
@@ -223,6 +236,7 @@ static void end_stretch(struct thread *thread)
             .after = after,
             .follows_jump = cursor->has_jumped,
             .length = cursor->length,
+            .watched_set = cursor->watched_set,
             .masked_tokens = cursor->masked_tokens,
             .unmasked_tokens = cursor->unmasked_tokens,
         };
@@ -239,9 +253,8 @@ static bool ends_stretch(const struct thread *thread, const struct op *op)
 
     if (sim_opcode_format(op->inst.opcode) == SIM_FORMAT_BRANCH || op->inst.send.end_of_thread)
         return true;
-    return cursor->is_provable
-               ? op->next->epoch == thread->sim->epoch && op->next->has_dynamic_access
-               : cursor->length >= LONGEST_UNPROVABLE;
+    return (op->next->epoch == thread->sim->epoch && op->next->has_dynamic_access) ||
+           (!cursor->is_provable && cursor->length >= LONGEST_UNPROVABLE);
 }
 
 void sim_check_in_stretch(struct thread *thread, const struct op *op, uint32_t lanes)
@@ -250,8 +263,8 @@ void sim_check_in_stretch(struct thread *thread, const struct op *op, uint32_t l
     const uint32_t token = op->inst.swsb.set_token;
 
     sim_check_scoreboard(thread, op, lanes);
+    cursor->is_provable &= !op->has_dynamic_access || (is_shuffle(op) && cursor->length == 0);
     cursor->length++;
-    cursor->is_provable &= !op->has_dynamic_access;
     if (token != SIM_NO_TOKEN && op->inst.pipe >= SIM_PIPE_COUNT) {
         cursor->masked_tokens &= ~(1U << token);
         cursor->unmasked_tokens &= ~(1U << token);

@@ -191,16 +191,57 @@ static void check_access(struct thread *thread, const struct op *op, const struc
     }
 }
 
+static uint16_t row_address(const struct thread *thread, const struct sim_operand *operand,
+                            uint32_t row)
+{
+    const uint8_t *a0 =
+        thread->registers + AT_ADDRESS + (operand->address_subreg + row) % ADDRESS_WORDS * 2;
+
+    return (uint16_t)((int32_t)load_element(a0, 2) + operand->address_offset);
+}
+
 /* Rewrites an indirect operand as the direct one that its address names, for one row. */
 static void make_direct(const struct thread *thread, struct sim_operand *operand, uint32_t row)
 {
     const uint32_t grf_bytes = thread->sim->platform->grf_bytes;
-    const uint8_t *a0 = thread->registers + AT_ADDRESS + (operand->address_subreg + row) % 32 * 2;
-    const uint16_t address = (uint16_t)((int32_t)load_element(a0, 2) + operand->address_offset);
+    const uint16_t address = row_address(thread, operand, row);
 
     operand->indirect = operand->per_row = false;
     operand->reg = (uint16_t)(address / grf_bytes % SIM_MAX_GRFS);
     operand->offset_bytes = (uint8_t)(address % grf_bytes);
+}
+
+uint64_t sim_rows_set(const struct thread *thread, const struct op *op)
+{
+    const struct sim_operand *operand = &op->inst.src[0];
+    const uint32_t grf_shift = lowest_bit(thread->sim->platform->grf_bytes);
+    const uint32_t row_bytes =
+        ((operand->width - 1U) * operand->hstride + 1) * sim_type_bytes(operand->type);
+    uint64_t set = 0;
+
+    for (uint32_t row = 0; row * operand->width < op->inst.exec_size; row++) {
+        const uint32_t address = row_address(thread, operand, row);
+
+        for (uint32_t grf = address >> grf_shift; grf <= (address + row_bytes - 1) >> grf_shift;
+             grf++)
+            set |= UINT64_C(1) << grf % 64;
+    }
+    return set;
+}
+
+static uint64_t pending_write_set(const struct scoreboard *scoreboard)
+{
+    uint64_t set = 0;
+
+    for (uint32_t i = 0; i < SIM_PIPE_COUNT; i++) {
+        const struct pipe_state *pipe = &scoreboard->pipes[i];
+
+        for (uint32_t number = pipe->finished; number != pipe->issued; number++)
+            set |= pipe->accesses[number % PIPE_WINDOW]->write_set;
+    }
+    for_each_bit (token, scoreboard->reading | scoreboard->writing)
+        set |= scoreboard->token_accesses[token]->write_set;
+    return set;
 }
 
 /* Rows with addresses of their own are checked here, and not remembered. */
@@ -208,6 +249,10 @@ static void check_rows(struct thread *thread, const struct op *op, uint32_t lane
 {
     const uint32_t width = op->inst.src[0].width;
 
+    thread->cursor.watched_set = pending_write_set(&thread->scoreboard);
+    if (!(thread->cursor.watched_set & sim_rows_set(thread, op)) &&
+        !thread->sim->options.no_fast_paths)
+        return;
     for_each_bit (lane, lanes) {
         struct sim_inst row = {.opcode = SIM_OP_MOV, .exec_size = (uint8_t)width, .src_count = 1};
         struct access access;

@@ -192,6 +192,19 @@ TEST(a_proof_holds_only_for_what_was_pending)
     assert_non_null(strstr(rig.first_report, "group (1, 0, 0)"));
 }
 
+/* Groups shuffle from r2, until the sixth takes r10 while a load is still writing that. */
+TEST(a_proof_does_not_cover_another_shuffle)
+{
+    struct rig rig = {.dispatch.group_end = {6}, .writes_own_waits = true, .options.strict = true};
+
+    expect_rule(&rig,
+                START IN_GROUP(5) "(W) mov (8) a0.0<1>:uw 64:uw\n"
+                                  "(f0.0) mov (8) a0.0<1>:uw 320:uw\n" LOAD_R10
+                                  "mov (8) r11.0<1>:d r[a0.0]<1,0>:d {@1}\n" END,
+                "S6");
+    assert_non_null(strstr(rig.first_report, "group (5, 0, 0)"));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +218,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(seeded_accesses_give_what_one_core_gives),
         cmocka_unit_test(a_thread_inherits_no_register),
         cmocka_unit_test(a_proof_holds_only_for_what_was_pending),
+        cmocka_unit_test(a_proof_does_not_cover_another_shuffle),
     };
 
     take_seed(argc, argv);
