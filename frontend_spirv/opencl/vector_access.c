@@ -41,7 +41,9 @@ static void read_load(struct spirv_reader *reader, struct spirv_inst inst, uint3
     const struct spirv_type *type = spirv_result_type(reader, inst);
 
     spirv_check_word_count(reader, inst, EXTENDED_0 + (number == OpenCLstd_Vload_half ? 2 : 3));
-    if (type->count != (number == OpenCLstd_Vload_half ? 1 : inst.words[EXTENDED_0 + 2]))
+    /* Debian 12's front end has a vload of one half, and gives that the length 0. */
+    if (type->count !=
+        (number == OpenCLstd_Vload_half ? 1 : max_u32(inst.words[EXTENDED_0 + 2], 1)))
         spirv_invalid(reader->module, "the result has the wrong number of components");
     const struct spirv_place place = find_place(reader, inst, EXTENDED_0, type);
     ir_value *results = spirv_result(reader, type);

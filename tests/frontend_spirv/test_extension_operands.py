@@ -1,9 +1,9 @@
-"""The operands of media blocks, image samples, prefetches and named barriers."""
+"""The operands of media blocks, image samples, prefetches, named barriers and vload."""
 
 import re
 
 import pytest
-from assembly import error_of, module
+from assembly import error_of, ir_of, module
 from command import spvgen
 
 
@@ -53,3 +53,12 @@ def test_named_barriers_poll_unless_threads_are_fused():
     ir = spvgen(path, "-d", "pvc", "--verify", "--dump-after=read", "-o", "out.bin").stdout
     assert re.search(r"atomic.* local.* add", ir) and re.search(r"atomic.* local.* or", ir), ir
     assert "named barriers are not supported on tgllp" in error_of(path)
+
+
+def test_a_vload_of_length_zero_loads_one_element():
+    def loading(length):
+        return module(f"$at = OpUConvert %long $x $v = OpExtInst %int %std vloadn $at $p {length} "
+                      "OpStore $p $v")
+
+    assert ir_of(loading(0)) == ir_of(loading(1))
+    assert "wrong number of components" in error_of(loading(2))
