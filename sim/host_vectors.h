@@ -20,7 +20,11 @@ static inline bool sim_host_has_vectors(void)
 #include <immintrin.h>
 
 #define VECTOR_CODE __attribute__((target("avx2,fma,f16c,bmi,bmi2,popcnt")))
+#ifdef SANITIZED /* instrumenting every specialised copy would take half a minute */
+#define VECTOR_INLINE static inline VECTOR_CODE
+#else
 #define VECTOR_INLINE static inline __attribute__((always_inline)) VECTOR_CODE
+#endif
 
 /* Every processor with these three has the others. */
 static inline bool sim_host_has_vectors(void)
@@ -40,7 +44,7 @@ enum { CHUNK_LANES = 8, MAX_CHUNKS = SIM_MAX_LANES / CHUNK_LANES, VECTOR_BYTES =
 
 /* An operand with each lane in 32 bits, or each in 64. */
 union lanes {
-    u32x8 ud[MAX_CHUNKS];
+    u32x8 ud[2 * MAX_CHUNKS]; /* also the bits of 64-bit lanes */
     i32x8 d[MAX_CHUNKS];
     f32x8 f[MAX_CHUNKS];
     u64x4 uq[2 * MAX_CHUNKS];

@@ -71,7 +71,11 @@ VECTOR_INLINE void run_step(struct stage *stage, union lanes *out, enum kernel k
     }
 }
 
+#ifdef SANITIZED /* the count is then no constant */
+#define EACH_CHUNK(i) for (size_t i = 0; i < chunks; i++)
+#else
 #define EACH_CHUNK(i) _Pragma("GCC unroll 4") for (size_t i = 0; i < chunks; i++)
+#endif
 
 #define LIKELY(condition) __builtin_expect(condition, 1)
 
