@@ -218,11 +218,22 @@ TEST(they_match_with_checks_off)
     compare_handlers("pvc", false);
 }
 
+/* Too rare to meet by chance: the product is a tie, and the addend too small for a float's sum. */
+TEST(a_half_mad_rounds_once)
+{
+    expect_r10("mov (8) r4.0<1>:uw 0x8001:uw\n mov (8) r5.0<1>:uw 0x3E00:uw\n"
+               "mov (8) r6.0<1>:uw 0x3C01:uw\n"
+               "mad (8) r7.0<1>:hf r4.0<8;1>:hf r5.0<8;1>:hf r6.0<1>:hf\n"
+               "mov (8) r10.0<1>:ud r7.0<8;8,1>:uw\n",
+               0x3E01);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vector_handlers_match_the_general_executor),
         cmocka_unit_test(they_match_with_checks_off),
+        cmocka_unit_test(a_half_mad_rounds_once),
     };
 
     take_seed(argc, argv);
