@@ -61,7 +61,7 @@ def test_only_a_verdict_of_the_suite_passes(checkout):
 def test_a_resumed_run_repeats_only_failures(checkout):
     started = checkout / "build/test_conformance/basic/started"
     assert run(checkout, "good").returncode == 0
-    run(checkout, "--resume", "ours")
+    run(checkout, "ours")
     started.unlink()
     run(checkout, "--resume", "good", "ours", "absent")
     assert sorted(started.read_text().split()) == ["absent", "ours", "ours"]
