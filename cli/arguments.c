@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/files.h"
+#include "cli/support/files.h"
 
 enum effect {
     HEADING,

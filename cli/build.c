@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/memory.h"
+#include "cli/support/memory.h"
 
 static enum verdict report_status(const struct inputs *inputs, spvgen_status status,
                                   const char *log)

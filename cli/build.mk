@@ -22,7 +22,7 @@ FRONT_END := $(BUILD)/runtime/spvgen-front-end
 LIBOCLOC := $(BUILD)/runtime/ocloc/libocloc.so
 
 $(FRONT_END): $(call objects_in,cli/front_end) $(SHORT_HEADERS_OBJECTS) $(EXCHANGE_OBJECTS) \
-		$(addprefix $(BUILD)/cli/,buffer.o messages.o opencl_elf.o)
+		$(addprefix $(BUILD)/cli/,support/buffer.o support/messages.o opencl_elf.o)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -pthread $(LDLIBS) -o $@
 
@@ -35,6 +35,6 @@ all runtime: $(LIBOCLOC)
 
 runtime: $(BUILD)/runtime/spvgen-setup
 $(BUILD)/runtime/spvgen-setup: $(call objects_in,cli/setup) \
-		$(addprefix $(BUILD)/cli/,buffer.o files.o messages.o) $(BUILD)/libspvgen.a
+		$(addprefix $(BUILD)/cli/support/,buffer.o files.o messages.o) $(BUILD)/libspvgen.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -pthread $(LDLIBS) -o $@

@@ -12,7 +12,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "cli/files.h"
+#include "cli/support/files.h"
 
 /* An entry is the magic, the key, the binary's size, the log with its NUL, the binary, and a digest
  * of all that. Without the size, a binary that holds a digest could pass for whole when cut short.

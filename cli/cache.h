@@ -3,7 +3,7 @@
 #ifndef CLI_CACHE_H
 #define CLI_CACHE_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 #include "spvgen.h"
 
 #define DEFAULT_CACHE_BYTES (UINT64_C(256) << 20)

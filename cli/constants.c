@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/files.h"
+#include "cli/support/files.h"
 
 #define BLANKS " \t"
 #define EXPECTED "expected ID: VALUE, both integers (a float is given by its bits)"

@@ -3,7 +3,7 @@
 #ifndef CLI_CONSTANTS_H
 #define CLI_CONSTANTS_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 #include "spvgen.h"
 
 struct constants {

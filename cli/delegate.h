@@ -2,7 +2,7 @@
 #ifndef CLI_DELEGATE_H
 #define CLI_DELEGATE_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 bool is_delegated_command(const char *word);
 /* Takes the whole command line, and returns only if that program cannot be started. */

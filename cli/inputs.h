@@ -2,7 +2,7 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
-#include "cli/files.h"
+#include "cli/support/files.h"
 #include "spvgen.h"
 
 struct inputs {

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "cli/delegate.h"
-#include "cli/files.h"
 #include "cli/ocloc/invocation.h"
 #include "cli/ocloc/ocloc.h"
+#include "cli/support/files.h"
 #include "cli/tasks.h"
 
 /* ocloc's are oclocInvoke's error codes, of which an exit status is the low byte. */

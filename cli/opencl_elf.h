@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 #define ET_OPENCL_SOURCE 0xff01
 #define ET_OPENCL_OBJECTS 0xff02

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 #include "spvgen.h"
 
 void print_devices(void);

@@ -3,8 +3,8 @@
 #ifndef CLI_FRONT_END_H
 #define CLI_FRONT_END_H
 
-#include "cli/buffer.h"
 #include "cli/exchange/records.h"
+#include "cli/support/buffer.h"
 
 struct translation {
     const char *name, *text;

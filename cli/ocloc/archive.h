@@ -2,7 +2,7 @@
 #ifndef CLI_ARCHIVE_H
 #define CLI_ARCHIVE_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 #include "spvgen.h"
 
 enum { MEMBER_NAME_BYTES = 16 }; /* with its terminator */

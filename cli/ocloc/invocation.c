@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/exchange/process.h"
-#include "cli/files.h"
+#include "cli/support/files.h"
 
 static struct mapping request;
 static FILE *reply;

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/files.h"
 #include "cli/ocloc/archive.h"
+#include "cli/support/files.h"
 
 enum verdict ocloc_print_help(void)
 {

@@ -2,7 +2,7 @@
 #ifndef CLI_OCLOC_H
 #define CLI_OCLOC_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 /* All take the words after the program's name, or after the command word. */
 

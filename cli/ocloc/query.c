@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/files.h"
 #include "cli/ocloc/device_list.h"
 #include "cli/ocloc/ocloc.h"
+#include "cli/support/files.h"
 #include "cli/tables.h"
 
 /* Whose command lines spvgen takes. Callers compare versions, so this leads spvgen's own. */

@@ -2,7 +2,7 @@
 #ifndef CLI_SETUP_DOCTOR_H
 #define CLI_SETUP_DOCTOR_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 enum finding {
     HEALTHY,

@@ -3,7 +3,7 @@
 #ifndef CLI_SETUP_SETUP_H
 #define CLI_SETUP_SETUP_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 enum scope { FOR_USER, FOR_SYSTEM };
 

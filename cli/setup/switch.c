@@ -1,8 +1,8 @@
 /* Puts the adapter before IGC in the dynamic loader's search: through the loader's cache for the
  * system, and through LD_LIBRARY_PATH for a user, whose desktop and login shell each set it. */
 #define _GNU_SOURCE
-#include "cli/files.h"
 #include "cli/setup/setup.h"
+#include "cli/support/files.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
 #ifndef CLI_LANGUAGE_H
 #define CLI_LANGUAGE_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 #include "spvgen.h"
 
 /* A set of these is what some devices have in common. */

@@ -3,8 +3,8 @@
 #define CLI_SOURCE_H
 
 #include "cli/exchange/records.h"
-#include "cli/files.h"
 #include "cli/source/language.h"
+#include "cli/support/files.h"
 
 struct source {
     const char *path;

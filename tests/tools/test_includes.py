@@ -19,7 +19,7 @@ HEADERS = {
     "emit_gen": ("regalloc/regalloc.h", "opt/passes.h"),
     "api": ("emit_gen/unit.h", "sim/sim.h"),
     "cli": ("spvgen.h", "base/bits.h"),
-    "adapter": ("spvgen.h", "cli/files.h"),
+    "adapter": ("spvgen.h", "cli/support/files.h"),
     "examples": ("spvgen.h", "ir/ir.h"),
     "bench": ("sim/sim.h", "ir/ir.h"),
     "sim": ("base/bits.h", "target/target.h"),

@@ -1,8 +1,8 @@
 /* Growing arrays and strings. Running out of memory ends the program. */
-#ifndef CLI_BUFFER_H
-#define CLI_BUFFER_H
+#ifndef CLI_SUPPORT_BUFFER_H
+#define CLI_SUPPORT_BUFFER_H
 
-#include "cli/messages.h"
+#include "cli/support/messages.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #define _DEFAULT_SOURCE
-#include "cli/files.h"
+#include "cli/support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* What the program tells its user on stderr: errors and progress. */
-#ifndef CLI_MESSAGES_H
-#define CLI_MESSAGES_H
+#ifndef CLI_SUPPORT_MESSAGES_H
+#define CLI_SUPPORT_MESSAGES_H
 
 #include <stddef.h>
 

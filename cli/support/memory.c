@@ -1,5 +1,5 @@
 #define _DEFAULT_SOURCE
-#include "cli/memory.h"
+#include "cli/support/memory.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The library's allocator for a short-lived process, where page faults cost as much as compiling.
  */
-#ifndef CLI_MEMORY_H
-#define CLI_MEMORY_H
+#ifndef CLI_SUPPORT_MEMORY_H
+#define CLI_SUPPORT_MEMORY_H
 
 #include "spvgen.h"
 

@@ -1,9 +1,9 @@
 /* Reading and writing whole files. The path "-" means standard input or output.
  * The try_ functions are silent and leave the reason in errno. */
-#ifndef CLI_FILES_H
-#define CLI_FILES_H
+#ifndef CLI_SUPPORT_FILES_H
+#define CLI_SUPPORT_FILES_H
 
-#include "cli/buffer.h"
+#include "cli/support/buffer.h"
 
 struct file {
     const char *bytes;

@@ -1,5 +1,5 @@
 #define _POSIX_C_SOURCE 200809L
-#include "cli/messages.h"
+#include "cli/support/messages.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
