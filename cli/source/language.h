@@ -7,7 +7,13 @@
 #include "spvgen.h"
 
 /* A set of these is what some devices have in common. */
-enum { HAS_DOUBLES = 1, HAS_IMAGES = 2, HAS_MEDIA_BLOCKS = 4, HAS_NAMED_BARRIERS = 8 };
+enum {
+    HAS_DOUBLES = 1,
+    HAS_IMAGES = 2,
+    HAS_MEDIA_BLOCKS = 4,
+    HAS_NAMED_BARRIERS = 8,
+    HAS_PREFETCHES = 16
+};
 typedef unsigned abilities;
 
 abilities abilities_of(const spvgen_device *device);
