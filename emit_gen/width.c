@@ -260,6 +260,10 @@ struct width_choice choose_width(struct gen_unit *unit, uint32_t stack_call_widt
         choice.fit = try_widths(unit, range, grf_count);
     }
     choice.fit = regalloc_make_room(unit->ctx, &unit->mir, choice.fit);
+    /* Smaller work-groups are better than no kernel. */
+    if (choice.fit == REGALLOC_CROWDED && mode != GRF_REGULAR &&
+        target_grf_mode(unit->ctx->target, MAX_GRF_COUNT))
+        choice.fit = try_widths(unit, allowed_widths(unit, required, MAX_GRF_COUNT), MAX_GRF_COUNT);
     if (choice.fit == REGALLOC_FITS && mode != GRF_REGULAR && mode != GRF_LARGE)
         shrink_for_more_threads(unit);
     if (choice.fit == REGALLOC_SPILLS)
