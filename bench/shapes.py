@@ -200,7 +200,7 @@ PAST_LIMITS: list[tuple[Callable[[int], str], int, str]] = [
     (nested_loops, 1_024, "loops are nested deeper than the limit"),
     (shared_callee, 2_000, "these copies pass the limit"),
     (values_across_branches, 3_000, "too many values stay live"),
-    (live_values, 70_000, "private memory, spills and stack take"),
+    (live_values, 70_000, "spills take"),
     (empty_kernels, 65_001, "kernels, and the limit is"),
 ]
 

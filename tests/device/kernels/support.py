@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+import re
 import subprocess
 import warnings
 from typing import Any, Callable, Iterable
@@ -15,6 +16,7 @@ Array = NDArray[Any]
 Shape = int | tuple[int, ...]
 
 USES_SPVGEN = os.environ["TEST_COMPILER"] == "spvgen"
+ONLY_INTELS = re.compile("intel_sub_|named_barrier|global_barrier")  # unknown to clang
 IS_OPTIMISED = bool(os.environ["TEST_OPTIMISED"])
 TESTS: list[Callable[[], None]] = []
 # Three groups, each with a partly filled thread at SIMD16 and SIMD32.
@@ -91,7 +93,7 @@ def create(source: str | bytes) -> Any:
 
 
 def build(source: str | bytes, options: str = "") -> Any:
-    if IS_OPTIMISED and isinstance(source, str) and not options and "intel_sub_" not in source:
+    if IS_OPTIMISED and isinstance(source, str) and not options and not ONLY_INTELS.search(source):
         source = translate(source, "-O2")
     elif isinstance(source, str) and FUNCTION_POINTERS in source:  # Intel's front end has none
         source = translate(source)
