@@ -58,7 +58,7 @@ static FILE *memory_file(void)
     FILE *file = open_memory_file();
 
     if (!file)
-        exit(complain(BUILD_FAILED, "cannot create a file in memory: %s", strerror(errno)));
+        exit((int)complain(BUILD_FAILED, "cannot create a file in memory: %s", strerror(errno)));
     return file;
 }
 
@@ -111,7 +111,7 @@ static FILE *run_filter(struct buffer *command, FILE *input)
         *last++ = command->bytes + at;
     *last = NULL;
     if (!run_program(command->bytes, words, (FILE *[CHANNEL_COUNT]){input, output}, &status))
-        status = complain(BUILD_FAILED, "cannot run %s: %s", command->bytes, strerror(errno));
+        status = (int)complain(BUILD_FAILED, "cannot run %s: %s", command->bytes, strerror(errno));
     else if (WIFSIGNALED(status))
         complain(BUILD_FAILED, "%s died: %s", command->bytes, strsignal(WTERMSIG(status)));
     free(words);

@@ -38,7 +38,7 @@ int main(void)
     if (!reply || !find_record(&request, RECORD_SOURCE, &source) ||
         !find_record(&request, RECORD_OPTIONS, &options) ||
         !find_record(&request, RECORD_INTERNAL_OPTIONS, &internal_options))
-        return complain(BAD_USAGE, "only spvgen runs this program");
+        return (int)complain(BAD_USAGE, "only spvgen runs this program");
     keep_front_end_options(options.bytes, &kept);
 
     const struct translation translation = {source.name, source.bytes, &request,
@@ -48,5 +48,5 @@ int main(void)
     write_record(reply, RECORD_OUTPUT, "", module.bytes, module.length);
     fflush(stdout);
     /* Taking LLVM down would only cost time. */
-    _Exit(finish_reply(reply, verdict) ? EXIT_SUCCESS : EXIT_FAILURE);
+    _Exit(finish_reply(reply, (int)verdict) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
