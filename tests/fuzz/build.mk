@@ -9,7 +9,7 @@ FUZZ_JOBS ?= 1
 $(FUZZ_PROGRAMS): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o $(LIB_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ -lm -pthread $(LDLIBS) -o $@
 $(BUILD)/fuzz-spirv: $(addprefix $(BUILD)/,tests/fuzz/mutator.o tests/fuzz/module_editor.o libsim.a)
-$(BUILD)/fuzz-container: $(BUILD)/adapter/inputs.o $(BUILD)/adapter/buffer.o
+$(BUILD)/fuzz-container: $(addprefix $(BUILD)/adapter/,inputs.o buffer.o cif.o platform.o)
 $(BUILD)/fuzz-cache_entry: $(BUILD)/cli/cache.o \
 	$(addprefix $(BUILD)/cli/support/,buffer.o files.o messages.o)
 $(BUILD)/fuzz-zebin: $(BUILD)/libsim.a
