@@ -221,3 +221,20 @@ bool pipeline_pass_is_required(uint32_t index)
 
     return pass && (pass->flags & PASS_REQUIRED);
 }
+
+void pass_run_on_module(struct context *ctx, const struct pass *pass, struct ir_module *module)
+{
+    if (pass->on_module) {
+        pass->on_module(ctx, module);
+        return;
+    }
+    const index_vector order =
+        opt_order_calls(&ctx->kernel, module->funcs.items, module->funcs.count, NULL).positions;
+
+    for (uint32_t i = 0; i < order.count; i++) {
+        struct ir_func *func = module->funcs.items[order.items[i]];
+
+        if (!(func->flags & IR_FUNC_DECLARATION))
+            pass->on_function(ctx, module, func);
+    }
+}

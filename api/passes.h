@@ -84,6 +84,9 @@ struct pass {
 
 enum { MAX_PASSES = 64 };
 
+/* Runs a row on the module, or on each of its functions, callees first. */
+void pass_run_on_module(struct context *ctx, const struct pass *pass, struct ir_module *module);
+
 /* Calls whichever function a row of the back end has. */
 static inline void pass_run_in_backend(struct context *ctx, const struct pass *pass,
                                        struct backend *backend)

@@ -83,23 +83,6 @@ static void run_on_unit(struct context *ctx, struct job *job, ir_func_id kernel,
     backend_print(backend, &job->out);
 }
 
-static void run_on_module(struct context *ctx, struct ir_module *module, const struct pass *pass)
-{
-    if (pass->on_module) {
-        pass->on_module(ctx, module);
-        return;
-    }
-    const index_vector order =
-        opt_order_calls(&ctx->kernel, module->funcs.items, module->funcs.count, NULL).positions;
-
-    for (uint32_t i = 0; i < order.count; i++) {
-        struct ir_func *func = module->funcs.items[order.items[i]];
-
-        if (!(func->flags & IR_FUNC_DECLARATION))
-            pass->on_function(ctx, module, func);
-    }
-}
-
 static void run_on_ir(struct context *ctx, void *data)
 {
     struct job *job = data;
@@ -108,7 +91,7 @@ static void run_on_ir(struct context *ctx, void *data)
 
     for (uint32_t row = 1; pass_at(row)->stage < STAGE_UNIT; row++) {
         if (job->is_chosen[row])
-            run_on_module(ctx, job->module, pass_at(row));
+            pass_run_on_module(ctx, pass_at(row), job->module);
     }
     if (last_stage < STAGE_UNIT) {
         ir_print_module(&job->out, job->module);

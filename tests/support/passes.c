@@ -75,21 +75,13 @@ static void run_pass(struct context *ctx, struct job *job, const struct pass *pa
 
     if (pass->stage == STAGE_UNIT && !job->unit.module)
         gather_first_unit(ctx, job);
-    if (pass->on_module) {
-        pass->on_module(ctx, module);
-    } else if (pass->on_unit) {
+    if (pass->on_unit) {
         pass->on_unit(ctx, &job->unit);
-    } else if (job->unit.module) {
+    } else if (pass->on_function && job->unit.module) {
         for (uint32_t i = 0; i < job->unit.func_count; i++)
             pass->on_function(ctx, module, job->unit.funcs[i]);
     } else {
-        const index_vector order =
-            opt_order_calls(&ctx->module, module->funcs.items, module->funcs.count, NULL).positions;
-
-        for (uint32_t i = 0; i < order.count; i++) {
-            if (!(module->funcs.items[order.items[i]]->flags & IR_FUNC_DECLARATION))
-                pass->on_function(ctx, module, module->funcs.items[order.items[i]]);
-        }
+        pass_run_on_module(ctx, pass, module);
     }
     for (ir_func_id id = 0; id < module->funcs.count; id++)
         verify(ctx, job, pass, module->funcs.items[id]);
