@@ -202,7 +202,7 @@ void backend_encode(struct context *ctx, struct backend *backend)
     if (unit->mir.has_kernel) {
         unit->kernel.simd_width = unit->mir.layout.width;
         unit->kernel.grf_count = unit->mir.layout.grf_count;
-        unit->kernel.has_indirect_access &= !unit->ir->kernel->stays_in_arguments;
+
         unit->kernel.binary = encode_section(ctx, backend, 0, "kernel", unit->kernel.name);
         compiled->kernel = unit->kernel;
         compiled->facts.assembly = text_string(&compiled->assembly);

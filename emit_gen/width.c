@@ -4,7 +4,7 @@
 
 #include "emit_gen/mir_passes.h"
 
-enum { USUAL_WIDTH = 16, MAX_GROUP_SIZE = 1024 };
+enum { USUAL_WIDTH = 16 };
 
 struct range {
     uint32_t narrowest, widest;
@@ -101,7 +101,8 @@ static uint32_t largest_group(const struct target *target, uint32_t device_size,
 
 static bool holds_required_group(const struct gen_unit *unit, uint32_t width, uint32_t grf_count)
 {
-    return group_size(unit) <= largest_group(unit->ctx->target, MAX_GROUP_SIZE, width, grf_count);
+    return group_size(unit) <=
+           largest_group(unit->ctx->target, IR_MAX_GROUP_SIZE, width, grf_count);
 }
 
 /* Whether every launch that the default register file allows also works with this one. */

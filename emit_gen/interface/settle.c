@@ -126,6 +126,8 @@ void gen_settle_interface(struct gen_unit *unit)
             add_implicit_argument(unit, gen_implicit_argument(unit, ZEBIN_PRIVATE_BASE, 0));
     if (unit->calls_unknown_code)
         allow_for_unknown_code(unit);
+    if (mir->has_kernel)
+        unit->kernel.has_indirect_access &= !unit->ir->kernel->stays_in_arguments;
     if (mir->has_kernel && gen_checks_stack(unit))
         prepare_for_reports(unit);
     mir->fixed_count = MIR_FIXED_ARGUMENT + unit->kernel.arguments.count;
