@@ -1,6 +1,8 @@
 """CPU time and peak memory of both compilers, as processes and in process."""
 
+import functools
 import json
+import shutil
 import statistics
 import subprocess
 from collections import defaultdict
@@ -48,15 +50,21 @@ def measure_igc(settings: Settings, module: Path, warm: Measurer) -> Record | No
     return figures
 
 
+@functools.cache
+def installed(program: Path) -> str:
+    """A linker writes in pieces, and so leaves its output in pages that are slower to map."""
+    return str(shutil.copy(program, common.scratch_folder()))
+
+
 def measure_spvgen(settings: Settings, module: Path, warm: Measurer, igc: Record) -> Record | None:
     """Return the module's row, or None if spvgen refuses it."""
     output = common.scratch_folder() / "timed.bin"
-    command = common.spvgen_command(settings, module, output)
+    command = [installed(common.SPVGEN), *common.spvgen_command(settings, module, output)[1:]]
     process = common.measure_process(command, RUNS["spvgen"], output)
     if not process["ok"]:
         return None
     library = warm(module)
-    start_up = common.measure_process([str(BUILD / "bench/empty")], RUNS["spvgen"])["seconds"]
+    start_up = common.measure_process([installed(BUILD / "bench/empty")], RUNS["spvgen"])["seconds"]
     # A process cannot be quicker than the compile inside it, whatever the noise says.
     net_seconds = max(process["seconds"] - start_up, library["seconds"])
     return {
