@@ -2,7 +2,7 @@
 #include "frontend_spirv/esimd/thread.h"
 
 /* A reference is the flag, an index into esimd->rows, and a byte of that row. */
-enum { BYTE_BITS = 7, MOST_ROWS = 1 << (31 - BYTE_BITS) };
+enum { BYTE_BITS = 8, MOST_ROWS = 1 << (31 - BYTE_BITS) };
 #define REFERENCE_FLAG (UINT32_C(1) << 31)
 _Static_assert(ESIMD_MOST_LANES * sizeof(uint64_t) == 1 << BYTE_BITS, "the bytes of any row");
 
@@ -34,7 +34,7 @@ bool esimd_is_undefined(const struct esimd *esimd, ir_value element)
 /* Copying a row's references is a step. */
 ir_value *esimd_room(struct esimd *esimd, uint32_t count)
 {
-    spirv_charge(esimd->reader->module, 1 + count / ESIMD_MOST_LANES);
+    spirv_charge(esimd->reader->module, 1 + count / ESIMD_USUAL_LANES);
     return arena_raw_array(&esimd->reader->ctx->scratch, ir_value, count);
 }
 

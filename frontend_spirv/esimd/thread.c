@@ -36,8 +36,8 @@ static uint32_t choose_lanes(const struct spirv_module *module)
 {
     const uint32_t dpas_lanes = module->program->device.dpas_lanes;
 
-    if (dpas_lanes == 0 || dpas_lanes == ESIMD_MOST_LANES)
-        return ESIMD_MOST_LANES;
+    if (dpas_lanes == 0 || dpas_lanes == ESIMD_USUAL_LANES)
+        return ESIMD_USUAL_LANES;
     spirv_charge(module, module->symbols.count);
     for (uint32_t i = 0; i < module->symbols.count; i++) {
         const char *name = module->symbols.items[i].link_name;
@@ -45,7 +45,7 @@ static uint32_t choose_lanes(const struct spirv_module *module)
         if (name && spirv_skip_prefix(&name, "llvm.genx.dpas"))
             return dpas_lanes;
     }
-    return ESIMD_MOST_LANES;
+    return ESIMD_USUAL_LANES;
 }
 
 static void begin(struct spirv_reader *reader, struct ir_kernel *kernel)

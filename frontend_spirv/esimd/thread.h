@@ -12,7 +12,7 @@
 #include "frontend_spirv/esimd/esimd.h"
 #include "ir/id_map.h"
 
-enum { ESIMD_MOST_LANES = 16, ESIMD_DWORD_BYTES = 4 };
+enum { ESIMD_USUAL_LANES = 16, ESIMD_MOST_LANES = 32, ESIMD_DWORD_BYTES = 4 };
 
 /* A scalar counts as a vector of one element. */
 struct esimd_vector {
