@@ -80,7 +80,8 @@ struct sim_dispatch {
     uint64_t entry;     /* instruction base + kernel start pointer */
     uint64_t instruction_base;
     uint32_t simd;
-    uint32_t grf_count; /* 0 means 128 */
+    bool has_width_of_one; /* says its binary: all the lanes of a thread serve one work-item */
+    uint32_t grf_count;    /* 0 means 128 */
     uint32_t group_start[3];
     uint32_t group_end[3]; /* one past the last: the group counts when the start is 0 */
     uint32_t threads_per_group;

@@ -63,6 +63,8 @@ static void check_step(const struct sim_program *program, uint32_t index, uint32
     const struct sim_subject s = sim_step_subject(program, index);
     const struct sim_inst *inst = s.inst;
     const bool has_effect = inst->dst.file != SIM_FILE_NULL || inst->condition != SIM_COND_NONE;
+    /* IGC's ESIMD kernels take the group id from r0 itself. */
+    const bool may_read = program->kernel->simd_width == 1 && !program->rules.strict;
 
     if (sim_flushes_cache(inst))
         return;
@@ -73,7 +75,7 @@ static void check_step(const struct sim_program *program, uint32_t index, uint32
             sim_forbid(&s, touches(step, slot, reserved), "P7",
                        "a preemptible kernel sends a register of the system routine's");
         else
-            sim_forbid(&s, has_effect && touches(step, slot, 1), "P7",
+            sim_forbid(&s, has_effect && !may_read && touches(step, slot, 1), "P7",
                        "a preemptible kernel reads r0 instead of a copy made at its start");
     }
     sim_forbid(&s, lacks_header(s.family, inst), "P7",

@@ -4,7 +4,7 @@
 static const char unknown[] = "unknown data port message";
 static const char reserved[] = "a reserved size or SIMD mode in a data port message";
 
-enum { DWORD = 4, QWORD = 8, OWORD = 16, HWORD = 32 };
+enum { DWORD = 4, QWORD = 8, OWORD = 16, HWORD = 32, MOST_LANES = 16 };
 enum { INDEX_SURFACE_STATE = 251, INDEX_BINDLESS, INDEX_NON_COHERENT, INDEX_SLM, INDEX_STATELESS };
 
 enum dc0_type {
@@ -74,10 +74,12 @@ static void set_element(struct sim_message *message, uint32_t bytes)
     message->register_bytes = (uint8_t)max_u32(bytes, DWORD);
 }
 
+/* No message has more than 16, so on Xe-HPC both SIMD modes stand for the native width. */
 static void set_lanes(const struct sim_descriptors *d, struct sim_message *message,
                       bool twice_native)
 {
-    message->lanes = (uint8_t)(d->platform->native_lanes << twice_native);
+    message->lanes =
+        (uint8_t)min_u32((uint32_t)d->platform->native_lanes << twice_native, MOST_LANES);
 }
 
 static const char *set_block(struct sim_message *message, enum sim_layout layout, uint32_t bytes,

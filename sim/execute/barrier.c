@@ -19,11 +19,16 @@ static bool is_only_following(const struct thread *thread)
     return !thread->active && thread->sim->options.run_skipped_blocks;
 }
 
+/* A thread that is one work-item has arrived if any of its lanes has. */
 static void check_no_lane_is_parked(struct thread *thread)
 {
-    if (thread->parked_count && !thread->sim->options.unchecked) {
+    const struct sim *sim = thread->sim;
+
+    if (sim->dispatch.has_width_of_one && thread->active && !sim->options.strict)
+        return;
+    if (thread->parked_count && !sim->options.unchecked) {
         sim_report(thread, "C7", "lanes 0x%x still wait at offset %u", thread->parked[0].lanes,
-                   (uint32_t)(thread->parked[0].address - thread->sim->dispatch.entry));
+                   (uint32_t)(thread->parked[0].address - sim->dispatch.entry));
     }
 }
 

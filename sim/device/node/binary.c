@@ -104,6 +104,15 @@ bool binary_is_patched(struct binary binary, const char *kernel)
     return is_patched;
 }
 
+bool binary_has_width_of_one(struct binary binary, const char *kernel)
+{
+    struct loaded_kernel loaded;
+    const bool is_one = load_kernel(binary, kernel, &loaded) && loaded.kernel->simd_width == 1;
+
+    sim_zebin_free(&loaded.zebin);
+    return is_one;
+}
+
 struct sim_source_line binary_find_line(struct binary binary, const char *kernel, uint64_t offset)
 {
     struct sim_source_line source = {0};

@@ -17,6 +17,8 @@ enum code_origin binary_origin(struct binary binary);
 bool binary_has_lines(struct binary binary);
 /* Whether the kernel's code has changed its size since it was compiled, as when oneDNN splices. */
 bool binary_is_patched(struct binary binary, const char *kernel);
+/* Whether each thread is one work-item, as in ESIMD. */
+bool binary_has_width_of_one(struct binary binary, const char *kernel);
 
 /* The file's name points into the binary. */
 struct sim_source_line binary_find_line(struct binary binary, const char *kernel, uint64_t offset);

@@ -24,7 +24,8 @@ struct kernel {
     char *name;
     enum code_origin origin;
     bool is_strict; /* all its code is spvgen's, and is held to the strict rules */
-    void *binary;   /* a copy, only if it has source lines */
+    bool has_width_of_one;
+    void *binary; /* a copy, only if it has source lines */
     size_t binary_bytes;
     /* The code as first run. If it changes, the driver has reused the memory. */
     bool has_fingerprint;
@@ -87,6 +88,7 @@ void kernels_name(uint64_t address, const char *name, struct binary whole)
         kernel->origin = binary_origin(binary);
         kernel->is_strict = node_settings()->simulator.strict && kernel->origin == ORIGIN_SPVGEN &&
                             !binary_is_patched(binary, name);
+        kernel->has_width_of_one = binary_has_width_of_one(binary, name);
         kernel->binary = binary_has_lines(binary) ? copy_of(binary.bytes, binary.size) : NULL;
         kernel->binary_bytes = binary.size;
         if (!node_settings()->simulator.unchecked)
@@ -148,6 +150,7 @@ void kernels_run(const struct address_space *space, struct sim_dispatch *dispatc
     running_kernel = NULL;
     if (kernel != NULL && is_still_loaded(space, kernel)) {
         dispatch->kernel = kernel->name;
+        dispatch->has_width_of_one = kernel->has_width_of_one;
         header.origin = kernel->origin;
         running_kernel = kernel;
     }
