@@ -23,10 +23,11 @@ bench-time bench-code bench-growth: bench-%: $(BENCH_NEEDS)
 bench-workloads: $(BENCH_NEEDS) $(BUILD)/bench/own-kernels.O2.spv runtime
 	bench/run workloads $(BENCH)
 
-SUITE_TARGETS := $(addprefix bench-,probes sweep held-out applications)
+SUITE_TARGETS := $(addprefix bench-,probes sweep held-out applications esimd)
 .PHONY: $(SUITE_TARGETS)
 $(SUITE_TARGETS): bench-%: test-runtime
 	bench/run $* $(BENCH)
+bench-esimd: $(BUILD)/bench/measure
 
 .PHONY: bench-docs check-counts
 bench-docs:

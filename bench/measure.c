@@ -1,8 +1,8 @@
 /* Measures one compiler's CPU time, and prints a line of JSON for each thing measured.
  *
  *     measure process RUNS OUTPUT PROGRAM...        a whole process, with its peak memory
- *     measure spvgen RUNS DEVICE                    spvgen_compile, with the time per pass
- *     measure igc RUNS DEVICE                       oclocInvoke, after a warm-up
+ *     measure spvgen RUNS DEVICE OPTIONS            spvgen_compile, with the time per pass
+ *     measure igc RUNS DEVICE OPTIONS               oclocInvoke, after a warm-up
  *
  * The last two read paths from stdin. Each figure is the median of RUNS. This is C, not
  * a script, since a child's peak memory starts at its parent's. */
@@ -43,8 +43,12 @@ struct igc {
     ocloc_free *free_output;
 };
 
+struct build {
+    const char *device, *options;
+};
+
 /* Returns whether the module compiled. */
-typedef bool compiler(const struct igc *igc, const char *device, const spvgen_module *module);
+typedef bool compiler(const struct igc *igc, struct build build, const spvgen_module *module);
 
 static _Noreturn void give_up(const char *what, const char *detail)
 {
@@ -131,29 +135,32 @@ static spvgen_module map_module(const char *path)
     return (spvgen_module){bytes, size_bytes, path};
 }
 
-static spvgen_request request_for(const char *device, const spvgen_module *module)
+static spvgen_request request_for(struct build build, const spvgen_module *module)
 {
     spvgen_request request = SPVGEN_REQUEST_INIT;
 
     request.modules = module;
     request.module_count = 1;
-    request.device = device;
+    request.device = build.device;
+    request.options = build.options;
     return request;
 }
 
-static bool compile_with_spvgen(const struct igc *igc, const char *device,
+static bool compile_with_spvgen(const struct igc *igc, struct build build,
                                 const spvgen_module *module)
 {
-    const spvgen_request request = request_for(device, module);
+    const spvgen_request request = request_for(build, module);
 
     (void)igc;
     return spvgen_compile(&request, NULL) == SPVGEN_OK;
 }
 
-static bool compile_with_igc(const struct igc *igc, const char *device, const spvgen_module *module)
+static bool compile_with_igc(const struct igc *igc, struct build build, const spvgen_module *module)
 {
     const char *name = "module.spv";
-    const char *words[] = {"ocloc", "-q", "-spirv_input", "-file", name, "-device", device};
+    const char *words[] = {"ocloc",   "-q",         "-spirv_input", "-file",      name,
+                           "-device", build.device, "-options",     build.options};
+    const unsigned word_count = sizeof words / sizeof *words - (*build.options ? 0 : 2);
     const uint8_t *bytes = module->bytes;
     const uint64_t size_bytes = module->size_bytes;
     uint32_t output_count = 0;
@@ -161,9 +168,8 @@ static bool compile_with_igc(const struct igc *igc, const char *device, const sp
     uint64_t *sizes = NULL;
     char **names = NULL;
 
-    const int status =
-        igc->invoke(sizeof words / sizeof *words, words, 1, &bytes, &size_bytes, &name, 0, NULL,
-                    NULL, NULL, &output_count, &outputs, &sizes, &names);
+    const int status = igc->invoke(word_count, words, 1, &bytes, &size_bytes, &name, 0, NULL, NULL,
+                                   NULL, &output_count, &outputs, &sizes, &names);
     igc->free_output(&output_count, &outputs, &sizes, &names);
     return status == 0;
 }
@@ -184,9 +190,9 @@ static struct igc load_igc(void)
 }
 
 /* A run of its own, since reading the clock costs time. */
-static void print_pass_times(const char *device, const spvgen_module *module)
+static void print_pass_times(struct build build, const spvgen_module *module)
 {
-    spvgen_request request = request_for(device, module);
+    spvgen_request request = request_for(build, module);
     const spvgen_pass_time *time;
     spvgen_result *result;
 
@@ -199,7 +205,7 @@ static void print_pass_times(const char *device, const spvgen_module *module)
     spvgen_result_free(result);
 }
 
-static void measure_in_process(bool is_igc, long run_count, const char *device)
+static void measure_in_process(bool is_igc, long run_count, struct build build)
 {
     const struct igc igc = is_igc ? load_igc() : (struct igc){0};
     compiler *compile = is_igc ? compile_with_igc : compile_with_spvgen;
@@ -208,18 +214,18 @@ static void measure_in_process(bool is_igc, long run_count, const char *device)
     for (bool is_warm = false; fgets(path, sizeof path, stdin); is_warm = true) {
         path[strcspn(path, "\n")] = '\0';
         const spvgen_module module = map_module(path);
-        bool is_compiled = is_warm || compile(&igc, device, &module);
+        bool is_compiled = is_warm || compile(&igc, build, &module);
         struct samples samples = {0};
 
         while (is_compiled && wants_more(&samples, run_count)) {
             const uint64_t start = read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
-            is_compiled = compile(&igc, device, &module);
+            is_compiled = compile(&igc, build, &module);
             samples.seconds[samples.count++] =
                 (double)(read_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - start) / 1e9;
         }
         printf("{\"ok\": %s, \"seconds\": %.9f", is_compiled ? "true" : "false", median(&samples));
         if (!is_igc)
-            print_pass_times(device, &module);
+            print_pass_times(build, &module);
         printf("}\n");
         fflush(stdout);
         munmap((void *)module.bytes, module.size_bytes);
@@ -228,13 +234,14 @@ static void measure_in_process(bool is_igc, long run_count, const char *device)
 
 int main(int argc, char **argv)
 {
-    if (argc < 4)
+    if (argc < 5)
         give_up("usage", "measure process|spvgen|igc RUNS ...");
     const long run_count = strtol(argv[2], NULL, 10);
 
-    if (strcmp(argv[1], "process") == 0 && argc > 4)
+    if (strcmp(argv[1], "process") == 0)
         measure_process(run_count, argv[3], argv + 4);
     else
-        measure_in_process(strcmp(argv[1], "igc") == 0, run_count, argv[3]);
+        measure_in_process(strcmp(argv[1], "igc") == 0, run_count,
+                           (struct build){argv[3], argv[4]});
     return EXIT_SUCCESS;
 }
