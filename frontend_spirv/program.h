@@ -13,7 +13,8 @@ struct spirv_environment {
     uint8_t roundings[SPIRV_FLOAT_WIDTHS]; /* enum math_rounding */
     bool flushes[SPIRV_FLOAT_WIDTHS];      /* each operation, by instructions of its own */
     bool overrides_flushing;               /* the thread keeps denormals, despite the option */
-    uint8_t esimd_lanes;                   /* 0 unless an ESIMD kernel calls it */
+    uint8_t esimd_lanes;                   /* 0 unless it is ESIMD code */
+    bool is_invoked;                       /* that code runs for an ordinary kernel */
     bool has_array_stack;                  /* in two more parameters: see variable_arrays.c */
 };
 

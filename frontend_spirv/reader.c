@@ -1,5 +1,5 @@
 /* Reads the roots, and then whatever they reach, from a work list. */
-#include "frontend_spirv/program.h"
+#include "frontend_spirv/esimd/esimd.h"
 
 struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths maths,
                                          const struct spirv_input *inputs, uint32_t input_count)
@@ -242,6 +242,7 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths, struct 
     program->device = device;
     for (uint32_t i = 0; i < input_count; i++)
         spirv_read_declarations(&program->modules[i]);
+    esimd_find_invocations(program);
     ctx->where.word_offset = 0;
     add_roots(program);
     run_tasks(program, false);

@@ -1,27 +1,63 @@
 /* Parameters, calls and returns. A value is passed as its scalars or, if it has many, as the
  * address of a slot of the caller; the address for a large result comes first. The callee copies
- * what a ByVal parameter points to. */
+ * what a ByVal parameter points to. ESIMD code passes a vector as its rows. */
 #include "frontend_spirv/esimd/esimd.h"
 #include "frontend_spirv/floats/floats.h"
 
 typedef VECTOR(uint8_t) type_list;
 
-static bool is_large(const struct spirv_type *type)
+static uint32_t count_rows(struct spirv_environment environment, const struct spirv_type *type)
 {
-    return type->scalar_count > SPIRV_MAX_SCALARS_IN_REGISTERS;
+    return environment.esimd_lanes ? esimd_passed_rows(environment.esimd_lanes, type) : 0;
 }
 
-static void add_types(struct spirv_module *module, type_list *list, const struct spirv_type *type)
+static bool is_large(struct spirv_environment environment, const struct spirv_type *type)
+{
+    return type->scalar_count > SPIRV_MAX_SCALARS_IN_REGISTERS && !count_rows(environment, type);
+}
+
+/* How many IR values stand for one that is not large. */
+static uint32_t count_passed(struct spirv_environment environment, const struct spirv_type *type)
+{
+    const uint32_t row_count = count_rows(environment, type);
+
+    return row_count ? row_count : type->scalar_count;
+}
+
+static void add_types(struct spirv_module *module, struct spirv_environment environment,
+                      type_list *list, const struct spirv_type *type)
 {
     const struct spirv_leaf *leaves = spirv_leaves(module, type);
 
-    if (is_large(type)) {
+    if (is_large(environment, type)) {
         vector_push(&module->ctx->module, list, IR_I32);
         return;
     }
-    spirv_charge(module, type->scalar_count);
-    for (uint32_t i = 0; i < type->scalar_count; i++)
+    const uint32_t count = count_passed(environment, type);
+
+    spirv_charge(module, count);
+    for (uint32_t i = 0; i < count; i++)
         vector_push(&module->ctx->module, list, (uint8_t)leaves[i].type->scalar);
+}
+
+/* The operand must not be large. */
+static const ir_value *pass(struct spirv_reader *reader, uint32_t id, const struct spirv_type *type)
+{
+    if (!count_rows(reader->environment, type))
+        return spirv_typed_operand(reader, id, type);
+    if (!spirv_same_type(spirv_definition(reader, id)->value.type, type))
+        spirv_invalid(reader->module, "the operand %%%u has the wrong type", id);
+    return esimd_pass(reader->esimd, id);
+}
+
+/* Makes the instruction's result of what was passed for a value that is not large. */
+static void receive(struct spirv_reader *reader, const struct spirv_type *type,
+                    const ir_value *passed)
+{
+    if (count_rows(reader->environment, type))
+        esimd_receive(reader->esimd, type, passed);
+    else if (type->kind != TYPE_VOID)
+        memcpy(spirv_result(reader, type), passed, type->scalar_count * sizeof *passed);
 }
 
 void spirv_declare_function(const struct spirv_symbol *symbol, struct spirv_environment environment,
@@ -31,9 +67,10 @@ void spirv_declare_function(const struct spirv_symbol *symbol, struct spirv_envi
     type_list parameters = {0}, results = {0};
 
     if (type->element->kind != TYPE_VOID)
-        add_types(symbol->module, is_large(type->element) ? &parameters : &results, type->element);
+        add_types(symbol->module, environment,
+                  is_large(environment, type->element) ? &parameters : &results, type->element);
     for (uint32_t i = 0; i < type->count; i++)
-        add_types(symbol->module, &parameters, type->members[i].type);
+        add_types(symbol->module, environment, &parameters, type->members[i].type);
     for (uint32_t i = 0; environment.has_array_stack && i < SPIRV_ARRAY_STACK_VALUES; i++)
         vector_push(&symbol->module->ctx->module, &parameters, IR_I32);
     func->param_types = parameters.items;
@@ -95,21 +132,25 @@ void spirv_read_function(struct spirv_symbol *symbol, struct spirv_environment e
 
     spirv_begin_function(&reader, symbol->module, symbol);
     enter_environment(&reader, symbol, func, environment);
-    if (is_large(signature->element))
+    if (is_large(environment, signature->element))
         reader.return_pointer = next_parameter(&reader, func, &index);
     for (uint32_t i = 0; i < signature->count; i++) {
         const struct spirv_inst inst = spirv_visit(reader.module, offsets[i]);
         const struct spirv_id *record = &reader.module->ids[inst.words[RESULT_ID]];
         const struct spirv_type *type = spirv_result_type(&reader, inst);
-        ir_value *scalars = spirv_result(&reader, type);
+        ir_value passed[SPIRV_MAX_SCALARS_IN_REGISTERS];
 
-        if (is_large(type))
-            spirv_load(&reader, private_place(next_parameter(&reader, func, &index), type), type,
-                       scalars);
-        for (uint32_t s = 0; !is_large(type) && s < type->scalar_count; s++)
-            scalars[s] = next_parameter(&reader, func, &index);
-        if (type->kind == TYPE_POINTER && record->decorations & DECORATED_BY_VALUE)
-            *scalars = copy_by_value(&reader, record, type, *scalars);
+        if (is_large(environment, type)) {
+            const ir_value address = next_parameter(&reader, func, &index);
+
+            spirv_load(&reader, private_place(address, type), type, spirv_result(&reader, type));
+        } else {
+            for (uint32_t s = 0; s < count_passed(environment, type); s++)
+                passed[s] = next_parameter(&reader, func, &index);
+            if (type->kind == TYPE_POINTER && record->decorations & DECORATED_BY_VALUE)
+                *passed = copy_by_value(&reader, record, type, *passed);
+            receive(&reader, type, passed);
+        }
         spirv_define_result(&reader, inst.words[RESULT_ID]);
     }
     spirv_finish_function(&reader, func);
@@ -127,19 +168,21 @@ void spirv_read_return(struct spirv_reader *reader, struct spirv_inst inst)
     }
     if ((inst.opcode == SpvOpReturn) != (type->kind == TYPE_VOID))
         spirv_invalid(reader->module, "this does not match the function's return type");
-    const ir_value *scalars =
-        inst.opcode == SpvOpReturnValue ? spirv_typed_operand(reader, inst.words[1], type) : NULL;
-
-    if (is_large(type))
+    if (is_large(reader->environment, type))
         spirv_store(reader, private_place(reader->return_pointer, type),
-                    (struct spirv_value){type, scalars});
-    ir_return(&reader->builder, scalars, is_large(type) ? 0 : type->scalar_count);
+                    (struct spirv_value){type, spirv_typed_operand(reader, inst.words[1], type)});
+    if (type->kind == TYPE_VOID || is_large(reader->environment, type))
+        ir_return(&reader->builder, NULL, 0);
+    else
+        ir_return(&reader->builder, pass(reader, inst.words[1], type),
+                  count_passed(reader->environment, type));
 }
 
 struct call {
     const struct spirv_type *result_type;
     struct spirv_place result_slot; /* of a large result */
     index_vector args;
+    ir_value results[SPIRV_MAX_SCALARS_IN_REGISTERS];
 };
 
 /* `signature` is null for a call through a pointer, which takes whatever it is given. */
@@ -148,32 +191,39 @@ static void add_arguments(struct spirv_reader *reader, struct spirv_inst inst,
 {
     struct arena *scratch = &reader->ctx->scratch;
 
-    if (is_large(call->result_type)) {
+    if (is_large(reader->environment, call->result_type)) {
         call->result_slot = spirv_new_slot(reader, call->result_type, call->result_type->alignment);
         vector_push(scratch, &call->args, call->result_slot.address);
     }
     for (uint32_t at = CALL_ARGUMENTS; at < inst.word_count; at++) {
-        const struct spirv_value value = spirv_operand(reader, inst.words[at]);
+        const struct spirv_type *type = spirv_definition(reader, inst.words[at])->value.type;
 
-        if (signature && !spirv_same_type(value.type, signature->members[at - CALL_ARGUMENTS].type))
+        if (signature && !spirv_same_type(type, signature->members[at - CALL_ARGUMENTS].type))
             spirv_invalid(reader->module, "argument %u has the wrong type", at - CALL_ARGUMENTS);
-        if (is_large(value.type)) {
-            const struct spirv_place slot =
-                spirv_new_slot(reader, value.type, value.type->alignment);
+        if (is_large(reader->environment, type)) {
+            const struct spirv_place slot = spirv_new_slot(reader, type, type->alignment);
 
-            spirv_store(reader, slot, value);
+            spirv_store(reader, slot, spirv_operand(reader, inst.words[at]));
             vector_push(scratch, &call->args, slot.address);
             continue;
         }
-        spirv_charge(reader->module, value.type->scalar_count);
-        for (uint32_t i = 0; i < value.type->scalar_count; i++)
-            vector_push(scratch, &call->args, value.scalars[i]);
+        const ir_value *passed = pass(reader, inst.words[at], type);
+        const uint32_t count = count_passed(reader->environment, type);
+
+        spirv_charge(reader->module, count);
+        for (uint32_t i = 0; i < count; i++)
+            vector_push(scratch, &call->args, passed[i]);
     }
 }
 
-static ir_value *begin_result(struct spirv_reader *reader, const struct call *call)
+static void take_result(struct spirv_reader *reader, const struct call *call)
 {
-    return call->result_type->kind == TYPE_VOID ? NULL : spirv_result(reader, call->result_type);
+    const struct spirv_type *type = call->result_type;
+
+    if (is_large(reader->environment, type))
+        spirv_load(reader, call->result_slot, type, spirv_result(reader, type));
+    else
+        receive(reader, type, call->results);
 }
 
 void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
@@ -186,6 +236,10 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
         !spirv_same_type(call.result_type, signature->element))
         spirv_invalid(reader->module, "the call does not match the type of %s",
                       spirv_symbol_name(callee));
+    if (callee->is_invoke_simd) {
+        esimd_invoke(reader, inst);
+        return;
+    }
     if (spirv_call_intrinsic(reader, inst, callee) || spirv_report_assertion(reader, inst, callee))
         return;
     if (!callee->definition->has_body &&
@@ -196,17 +250,35 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
                                      : spirv_reach_function(callee);
 
     add_arguments(reader, inst, signature, &call);
-    if (!is_defined) {
+    if (is_defined)
+        spirv_pass_array_stack(reader, &call.args);
+    else
         spirv_check_default_modes(reader);
-    } else if (reader->environment.has_array_stack) {
-        vector_push(&reader->ctx->scratch, &call.args, reader->array_stack.base);
-        vector_push(&reader->ctx->scratch, &call.args, spirv_taken_array_bytes(reader));
-    }
-    ir_value *results = begin_result(reader, &call);
+    ir_call(&reader->builder, id, call.args.items, call.results);
+    take_result(reader, &call);
+}
 
-    ir_call(&reader->builder, id, call.args.items, results);
-    if (is_large(call.result_type))
-        spirv_load(reader, call.result_slot, call.result_type, results);
+/* The address is the first argument. */
+static void call_address(struct spirv_reader *reader, struct call *call)
+{
+    const struct spirv_type *type = call->result_type;
+    const uint32_t count = is_large(reader->environment, type) ? 0 : type->scalar_count;
+    const struct spirv_leaf *leaves =
+        type->kind == TYPE_VOID ? NULL : spirv_leaves(reader->module, type);
+    struct ir_inst head = {.op = IR_CALL_INDIRECT};
+
+    for (uint32_t i = 0; leaves && i < count; i++) {
+        head.type = (uint8_t)(count > 1 ? IR_TUPLE : leaves[i].type->scalar);
+        head.imm.bits += divide_rounding_up(ir_type_bits(leaves[i].type->scalar), 32);
+    }
+    const ir_value value =
+        ir_emit_pooled(&reader->builder, head, call->args.items, call->args.count);
+
+    for (uint32_t i = 0, word = 0; leaves && i < count; i++) {
+        call->results[i] =
+            count > 1 ? ir_extract(&reader->builder, leaves[i].type->scalar, value, word) : value;
+        word += divide_rounding_up(ir_type_bits(leaves[i].type->scalar), 32);
+    }
 }
 
 void spirv_read_indirect_call(struct spirv_reader *reader, struct spirv_inst inst)
@@ -218,27 +290,15 @@ void spirv_read_indirect_call(struct spirv_reader *reader, struct spirv_inst ins
     if (target.type->scalar != IR_I64)
         spirv_invalid(reader->module,
                       "the callee is no function pointer, or the capability is missing");
-    spirv_check_default_modes(reader);
-    vector_push(&reader->ctx->scratch, &call.args, *target.scalars);
-    add_arguments(reader, inst, NULL, &call);
-
-    ir_value *results = begin_result(reader, &call);
-    const uint32_t count = is_large(call.result_type) ? 0 : call.result_type->scalar_count;
-    const struct spirv_leaf *leaves =
-        results ? spirv_leaves(reader->module, call.result_type) : NULL;
-    struct ir_inst head = {.op = IR_CALL_INDIRECT};
-
-    for (uint32_t i = 0; leaves && i < count; i++) {
-        head.type = (uint8_t)(count > 1 ? IR_TUPLE : leaves[i].type->scalar);
-        head.imm.bits += divide_rounding_up(ir_type_bits(leaves[i].type->scalar), 32);
+    if (reader->esimd) {
+        add_arguments(reader, inst, NULL, &call);
+        spirv_pass_array_stack(reader, &call.args);
+        esimd_call_through(reader->esimd, inst, *target.scalars, call.args.items, call.results);
+    } else {
+        spirv_check_default_modes(reader);
+        vector_push(&reader->ctx->scratch, &call.args, *target.scalars);
+        add_arguments(reader, inst, NULL, &call);
+        call_address(reader, &call);
     }
-    const ir_value value = ir_emit_pooled(&reader->builder, head, call.args.items, call.args.count);
-
-    for (uint32_t i = 0, word = 0; leaves && i < count; i++) {
-        results[i] =
-            count > 1 ? ir_extract(&reader->builder, leaves[i].type->scalar, value, word) : value;
-        word += divide_rounding_up(ir_type_bits(leaves[i].type->scalar), 32);
-    }
-    if (is_large(call.result_type))
-        spirv_load(reader, call.result_slot, call.result_type, results);
+    take_result(reader, &call);
 }

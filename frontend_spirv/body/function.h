@@ -166,7 +166,8 @@ enum { SPIRV_ARRAY_STACK_VALUES = 2 }; /* its base, and how many bytes are taken
 /* At a function's start. `passed` is null unless the caller has a stack. */
 void spirv_begin_array_stack(struct spirv_reader *reader, const struct spirv_symbol *function,
                              const ir_value *passed);
-ir_value spirv_taken_array_bytes(struct spirv_reader *reader);
+/* Adds the stack, if there is one, to a call's arguments. */
+void spirv_pass_array_stack(struct spirv_reader *reader, index_vector *args);
 bool spirv_call_clock(struct spirv_reader *reader, struct spirv_inst inst, const char *name,
                       const char *parameters);
 
@@ -207,6 +208,9 @@ void spirv_read_vector_access(struct spirv_reader *reader, struct spirv_inst ins
 /* ---- printf.c, assertions.c ---- */
 
 void spirv_read_printf(struct spirv_reader *reader, struct spirv_inst inst, uint32_t format_word);
+/* Prints as a failed assertion does, which makes Level Zero abort where it has an assert buffer. */
+void spirv_report_failure(struct spirv_reader *reader, const char *format,
+                          const struct spirv_value *args, uint32_t arg_count);
 /* Reports it if the call is to SYCL's handler. Returns whether that replaces the call: without an
  * assert buffer the module's own handler runs too, since it is what makes the host abort. */
 bool spirv_report_assertion(struct spirv_reader *reader, struct spirv_inst inst,

@@ -63,13 +63,21 @@ static void require_stack(const struct spirv_reader *reader)
         spirv_invalid(reader->module, "the capability VariableLengthArrayINTEL is missing");
 }
 
-ir_value spirv_taken_array_bytes(struct spirv_reader *reader)
+static ir_value taken_bytes(struct spirv_reader *reader)
 {
     ir_value size_bytes;
 
     require_stack(reader);
     spirv_load_components(&reader->builder, taken_place(reader), IR_I32, 1, &size_bytes);
     return size_bytes;
+}
+
+void spirv_pass_array_stack(struct spirv_reader *reader, index_vector *args)
+{
+    if (!reader->environment.has_array_stack)
+        return;
+    vector_push(&reader->ctx->scratch, args, reader->array_stack.base);
+    vector_push(&reader->ctx->scratch, args, taken_bytes(reader));
 }
 
 /* The length is held against the room, since its product with the size could wrap. */
@@ -81,8 +89,7 @@ static ir_value take_from_stack(struct spirv_reader *reader, ir_value length,
     if (alignment > STACK_ALIGNMENT)
         spirv_over_limit(reader->module, "the array's alignment is above the limit of %u",
                          STACK_ALIGNMENT);
-    const ir_value padded =
-        ir_binary_const(builder, IR_ADD, spirv_taken_array_bytes(reader), alignment - 1);
+    const ir_value padded = ir_binary_const(builder, IR_ADD, taken_bytes(reader), alignment - 1);
     const ir_value start = ir_binary_const(builder, IR_AND, padded, -(uint64_t)alignment);
     const ir_value room =
         ir_binary(builder, IR_SUB, spirv_i32(builder, stack_bytes(reader)), start);
@@ -144,7 +151,7 @@ void spirv_read_variable_array(struct spirv_reader *reader, struct spirv_inst in
 void spirv_read_save_memory(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_type *pointer = private_result(reader, inst);
-    const ir_value taken = spirv_taken_array_bytes(reader);
+    const ir_value taken = taken_bytes(reader);
 
     *spirv_result(reader, pointer) = ir_resize(&reader->builder, pointer->scalar, taken, false);
 }

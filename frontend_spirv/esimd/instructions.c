@@ -42,7 +42,7 @@ static enum treatment treatment_of(uint32_t opcode)
         SCALARS(assumption) SCALARS(undefined) SCALARS(copy) SCALARS(variable) SCALARS(copy_memory)
         SCALARS(extract_dynamic) SCALARS(insert_dynamic) SCALARS(any_or_all) SCALARS(dot)
         SCALARS(wide_arithmetic) SCALARS(integer_dot) SCALARS(pointer_difference) SCALARS(barrier)
-        SCALARS(gather) SCALARS(scatter)
+        SCALARS(gather) SCALARS(scatter) SCALARS(indirect_call)
 #undef ROWS
 #undef REFERENCES
 #undef SCALARS
@@ -307,6 +307,12 @@ static void watch_pointer(struct esimd *esimd, struct spirv_inst inst, uint32_t 
     }
 }
 
+static void watch_arguments(struct esimd *esimd, struct spirv_inst call)
+{
+    for (uint32_t at = CALL_ARGUMENTS; at < call.word_count; at++)
+        watch_pointer(esimd, call, at);
+}
+
 static bool read_call(struct esimd *esimd, struct spirv_inst inst)
 {
     struct spirv_reader *reader = esimd->reader;
@@ -319,8 +325,8 @@ static bool read_call(struct esimd *esimd, struct spirv_inst inst)
     if ((!callee->definition->has_body && !strstr(name, "__spirv_BuiltIn")) ||
         strstr(name, "__devicelib_assert_fail"))
         spirv_unsupported(reader->module, "a call of %s is not supported in ESIMD code", name);
-    for (uint32_t at = CALL_ARGUMENTS; !spirv_is_intrinsic(callee) && at < inst.word_count; at++)
-        watch_pointer(esimd, inst, at);
+    if (!spirv_is_intrinsic(callee))
+        watch_arguments(esimd, inst);
     return false;
 }
 
@@ -331,6 +337,7 @@ static bool read_specially(struct esimd *esimd, struct spirv_inst inst)
 
     switch (inst.opcode) {
     case SpvOpFunctionCall: return read_call(esimd, inst);
+    case SpvOpFunctionPointerCallINTEL: watch_arguments(esimd, inst); return false;
     case SpvOpStore: watch_pointer(esimd, inst, 2); return read_access(esimd, inst);
     case SpvOpLoad: return inst.word_count > OPERAND_0 && read_access(esimd, inst);
     case SpvOpMaskedGatherINTEL:

@@ -43,16 +43,15 @@ enum ir_space esimd_flat_space(struct esimd *esimd)
 }
 
 /* DPC++ makes every pointer generic, and block messages need to know better. */
-static struct spirv_place resolved(struct esimd *esimd, struct spirv_place place)
+struct spirv_place esimd_resolve(struct ir_builder *builder, struct spirv_place place)
 {
-    const struct ir_inst *step = ir_inst(esimd->builder->func, place.address);
+    const struct ir_inst *step = ir_inst(builder->func, place.address);
 
     for (uint32_t i = 0; i < MOST_TRACED_STEPS && step->op == IR_OFFSET; i++)
-        step = ir_inst(esimd->builder->func, step->args[0]);
+        step = ir_inst(builder->func, step->args[0]);
     if (place.space == IR_SPACE_GENERIC && step->op == IR_TO_GENERIC) {
         place.space = (enum ir_space)step->imm.bits;
-        place.address =
-            ir_cast_pointer(esimd->builder, IR_FROM_GENERIC, place.space, place.address);
+        place.address = ir_cast_pointer(builder, IR_FROM_GENERIC, place.space, place.address);
     }
     return place;
 }
@@ -101,7 +100,7 @@ struct esimd_vector esimd_load_block(struct esimd *esimd, struct spirv_place pla
     const uint32_t item_count = size_bytes / ir_type_bytes(item);
     ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, item_count));
 
-    place = resolved(esimd, place);
+    place = esimd_resolve(esimd->builder, place);
     const uint32_t block_rows = count_block_rows(esimd, place, item_count, false);
 
     move_rows(esimd, IR_BLOCK_LOAD, place, item, rows, block_rows);
@@ -119,7 +118,7 @@ struct esimd_vector esimd_load_block(struct esimd *esimd, struct spirv_place pla
 void esimd_move_own_elements(struct esimd *esimd, enum ir_op op, struct spirv_place place,
                              const struct spirv_type *type, ir_value *rows)
 {
-    place = resolved(esimd, place);
+    place = esimd_resolve(esimd->builder, place);
     for (uint32_t first = 0; first < type->count; first += esimd->lanes, rows++) {
         const struct spirv_place at =
             spirv_place_plus(esimd->builder, place, (uint64_t)first * ir_type_bytes(type->scalar));
@@ -217,7 +216,7 @@ static void store_row(struct esimd *esimd, ir_value is_on, struct spirv_place pl
  * stand between points that no access crosses. */
 void esimd_store_block(struct esimd *esimd, struct spirv_place place, struct esimd_vector data)
 {
-    place = resolved(esimd, place);
+    place = esimd_resolve(esimd->builder, place);
     spirv_check_writable(esimd->reader, place);
     if (place.space == IR_SPACE_PRIVATE) {
         ir_value *scalars = spirv_scalars(esimd->reader, data.count);

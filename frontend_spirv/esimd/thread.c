@@ -3,9 +3,13 @@
 
 enum { MODE = 2, MODE_OPERAND = 3, DIMENSIONS = 3 };
 
-static bool is_esimd(const struct spirv_symbol *function)
+const struct spirv_type *esimd_any_signature(const struct spirv_symbol *function)
 {
-    return function->module->ids[function->id].decorations & DECORATED_ESIMD;
+    const struct spirv_module *module = function->module;
+    const struct spirv_type *type =
+        spirv_any_type(module, module->words[function->offset + OPERAND_1]);
+
+    return type->kind == TYPE_FUNCTION && !type->refused ? type : NULL;
 }
 
 bool esimd_read_mode(const struct spirv_symbol *function, struct spirv_inst mode,
@@ -13,7 +17,7 @@ bool esimd_read_mode(const struct spirv_symbol *function, struct spirv_inst mode
 {
     const struct spirv_module *module = function->module;
 
-    if (!is_esimd(function))
+    if (!esimd_is_function(function))
         return false;
     switch (mode.words[MODE]) {
     case SpvExecutionModeSubgroupSize:
@@ -65,7 +69,7 @@ static void begin(struct spirv_reader *reader, struct ir_kernel *kernel)
 void esimd_begin_kernel(struct spirv_reader *reader, const struct spirv_symbol *wrapper,
                         const struct spirv_symbol *body, struct ir_kernel *kernel)
 {
-    if (!is_esimd(wrapper)) {
+    if (!esimd_is_function(wrapper)) {
         esimd_begin_function(reader, body);
         return;
     }
@@ -80,11 +84,11 @@ void esimd_begin_function(struct spirv_reader *reader, const struct spirv_symbol
     if (reader->environment.esimd_lanes) {
         begin(reader, NULL);
         reader->lends_variables = true; /* calls take their operands to differ between lanes */
-    } else if (is_esimd(function)) {
+    } else if (esimd_is_function(function)) {
         spirv_unsupported(reader->module,
-                          "%s is an ESIMD function (VectorComputeINTEL), and those are supported "
-                          "only in calls from ESIMD kernels: not through invoke_simd, pointers or "
-                          "exports",
+                          "%s is an ESIMD function (VectorComputeINTEL), and those can be called "
+                          "only by ESIMD code or invoke_simd in the same program: not by ordinary "
+                          "calls, and not from another binary",
                           spirv_symbol_name(function));
     }
 }
@@ -106,6 +110,10 @@ ir_value esimd_query(struct esimd *esimd, uint32_t query, ir_value dimension, co
 {
     struct ir_builder *builder = esimd->builder;
 
+    if (esimd->reader->environment.is_invoked)
+        spirv_unsupported(esimd->reader->module,
+                          "the built-in %s is not supported in a function that invoke_simd calls",
+                          name);
     switch (query) {
     case IR_QUERY_LOCAL_ID: return local_id(builder, dimension);
     case IR_QUERY_GLOBAL_ID: {

@@ -52,6 +52,16 @@ struct esimd_call {
     uint32_t detail;  /* from its table */
 };
 
+/* ---- thread.c, calls.c ---- */
+
+/* Null where spirv_function_type would fail, since the function may never be reached. */
+const struct spirv_type *esimd_any_signature(const struct spirv_symbol *function);
+/* Where the call is left out, the results stay as they are, and IR_NONE becomes undefined. */
+void esimd_call_if(struct spirv_reader *reader, ir_value condition, ir_func_id callee,
+                   const ir_value *args, ir_value *results);
+/* Once for the sub-group, as a failed assertion. */
+void esimd_report_unless(struct spirv_reader *reader, ir_value is_sound, const char *message);
+
 /* ---- rows.c ---- */
 
 static inline uint32_t esimd_row_count(const struct esimd *esimd, uint32_t element_count)
@@ -125,6 +135,8 @@ struct esimd_places {
     uint64_t channels; /* bit n: the nth element from each address, in its own part of the data */
 };
 
+/* A generic place in the space that it is known to lie in, if any. */
+struct spirv_place esimd_resolve(struct ir_builder *builder, struct spirv_place place);
 void esimd_note_private_address(struct esimd *esimd);
 /* Where an address that came as a 64-bit integer points. */
 enum ir_space esimd_flat_space(struct esimd *esimd);

@@ -1,5 +1,6 @@
 /* Gives constants and program-scope variables their values in the function being read. An
  * OpSpecConstantOp is read as the instruction that it names, so the builder folds it. */
+#include "frontend_spirv/esimd/esimd.h"
 #include "frontend_spirv/matrix/cooperative.h"
 
 enum { EXPRESSION_OPCODE = 3, EXPRESSION_OPERANDS = 4 };
@@ -121,7 +122,12 @@ static void evaluate_expression(struct spirv_reader *reader, const struct spirv_
 
 static ir_value take_address(struct spirv_reader *reader, uint32_t function_id)
 {
-    const ir_func_id id = spirv_reach_function(spirv_function_symbol(reader->module, function_id));
+    struct spirv_symbol *function = spirv_function_symbol(reader->module, function_id);
+    const ir_value token = esimd_take_address(reader, function);
+
+    if (token)
+        return token;
+    const ir_func_id id = spirv_reach_function(function);
 
     reader->builder.module->funcs.items[id]->flags |= IR_FUNC_ADDRESS_TAKEN;
     return ir_leaf(&reader->builder, IR_FUNCTION, IR_I64, id, 0);

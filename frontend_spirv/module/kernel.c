@@ -160,6 +160,8 @@ void spirv_read_kernel(struct spirv_module *module, const struct spirv_entry_poi
         if (!spirv_read_float_mode(wrapper, mode) && !esimd_read_mode(wrapper, mode, func->kernel))
             read_mode(module, mode, func->kernel);
     }
+    if (!func->kernel->required_simd_width)
+        func->kernel->required_simd_width = esimd_invoked_width(body);
     module->program->tasks.items[module->program->current_task].sub_group_size =
         func->kernel->required_simd_width;
     spirv_read_register_request(body, func->kernel);

@@ -154,6 +154,8 @@ struct spirv_symbol {
     uint32_t task;                   /* 1 + its index in the program's tasks, once it is reached */
     uint32_t first_variant;          /* likewise, of a copy for another environment */
     bool is_kernel_body;             /* an entry point, or the function that one merely calls */
+    bool is_invoke_simd;             /* DPC++'s built-in function */
+    uint8_t invoked_widths;          /* see esimd/invoke.c */
     struct spirv_cached_value cached;
 };
 

@@ -41,7 +41,8 @@ static ir_value raise_assertion(struct spirv_reader *reader, struct spirv_place 
 
 /* OpenCL leaves the buffer null, and may load any binary. Where the route was not chosen for a
  * driver, printf then takes over. */
-static void report_to_buffer(struct spirv_reader *reader, const struct spirv_value *args)
+static void report_to_buffer(struct spirv_reader *reader, const char *format,
+                             const struct spirv_value *args, uint32_t arg_count)
 {
     struct ir_builder *builder = &reader->builder;
     const ir_value address = ir_workitem(builder, IR_I64, IR_QUERY_ASSERT_BUFFER, IR_NONE);
@@ -53,7 +54,7 @@ static void report_to_buffer(struct spirv_reader *reader, const struct spirv_val
 
     buffer.size_bytes = raise_assertion(reader, buffer.start);
     if (reader->ctx->options.assert_route == ASSERTS_TO_BUFFER) {
-        spirv_print(reader, buffer, message, args, PARAMETER_COUNT);
+        spirv_print(reader, buffer, format, args, arg_count);
         spirv_end_if(builder, join);
         return;
     }
@@ -63,7 +64,16 @@ static void report_to_buffer(struct spirv_reader *reader, const struct spirv_val
 
     buffer.start.address = spirv_select(builder, is_there, address, other.start.address);
     buffer.cursor_word = spirv_select(builder, is_there, buffer.cursor_word, other.cursor_word);
-    spirv_print(reader, buffer, message, args, PARAMETER_COUNT);
+    spirv_print(reader, buffer, format, args, arg_count);
+}
+
+void spirv_report_failure(struct spirv_reader *reader, const char *format,
+                          const struct spirv_value *args, uint32_t arg_count)
+{
+    if (ir_has_assert_buffer(reader->ctx))
+        report_to_buffer(reader, format, args, arg_count);
+    else
+        spirv_print(reader, spirv_printf_buffer(&reader->builder), format, args, arg_count);
 }
 
 bool spirv_report_assertion(struct spirv_reader *reader, struct spirv_inst inst,
@@ -74,10 +84,7 @@ bool spirv_report_assertion(struct spirv_reader *reader, struct spirv_inst inst,
     if (strcmp(spirv_symbol_name(callee), "__devicelib_assert_fail") != 0 ||
         !fetch_arguments(reader, inst, args))
         return false;
-    if (ir_has_assert_buffer(reader->ctx))
-        report_to_buffer(reader, args);
-    else
-        spirv_print(reader, spirv_printf_buffer(&reader->builder), message, args, PARAMETER_COUNT);
+    spirv_report_failure(reader, message, args, PARAMETER_COUNT);
     /* Otherwise the module's own handler runs too. */
     return reader->ctx->options.assert_route == ASSERTS_TO_BUFFER || !callee->definition->has_body;
 }
