@@ -23,6 +23,7 @@ void gen_stage_results(struct context *ctx, struct mir_unit *unit); /* hazards/s
 void gen_predicate_edge_copies(struct context *ctx,
                                struct mir_unit *unit); /* lower/edge_copies.c */
 void gen_coalesce_empty_blocks(struct context *ctx,
-                               struct mir_unit *unit); /* lower/empty_blocks.c */
+                               struct mir_unit *unit);                 /* lower/empty_blocks.c */
+void gen_use_accumulators(struct context *ctx, struct mir_unit *unit); /* accumulators.c */
 
 #endif

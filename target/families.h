@@ -36,7 +36,8 @@ enum { KIB = 1024 };
 #define LSC_FAMILY                                                                          \
     XE_OPERATIONS, .has_add3 = true, .has_bfn = true, .messages = MESSAGES_LSC,             \
                    .least_block_bytes = 4, .most_block_bytes = 256, .max_simd = 32,         \
-                   .grf_count = 128, .loads_own_payload = true, .scratch_bytes = 256 * KIB, \
+                   .accumulator_count = 4, .has_free_accumulators = true, .grf_count = 128, \
+                   .loads_own_payload = true, .scratch_bytes = 256 * KIB,                   \
                    .latency = {.alu = 11,                                                   \
                                .flag = 16,                                                  \
                                .math = 21,                                                  \
@@ -139,7 +140,7 @@ static const struct target_family gen9 = {
         .has_free_float_regions = true, .has_fused_eus = true, .has_images = true,                 \
         .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB, .subslice_eus = 16,                    \
         .max_group_threads = 64, .prefers_rows = true, .ends_at_spawner = true,                    \
-        .barrier = {.id_mask = 0x7f000000}, .thread_id_mask = 0x3ff,                               \
+        .accumulator_count = 2, .barrier = {.id_mask = 0x7f000000}, .thread_id_mask = 0x3ff,       \
         .part_masks = {0x7000, 0xe00, 0x100},                                                      \
         .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |  \
                        WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |          \

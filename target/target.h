@@ -140,8 +140,9 @@ struct target_family {
     struct target_grf_mode grf_modes[MAX_GRF_MODES]; /* ascending; unused ones are zero */
     uint32_t min_simd, max_simd;                     /* the least is the native width */
     uint32_t bank_grfs;                              /* neighbours in one of the two banks */
-    uint32_t bundle_count; /* in each bank; 0 if conflicts are not avoided */
-    uint32_t flag_count;   /* of 32 bits each */
+    uint32_t bundle_count;      /* in each bank; 0 if conflicts are not avoided */
+    uint32_t accumulator_count; /* of a register's size, that floats may use (R26) */
+    uint32_t flag_count;        /* of 32 bits each */
 
     bool has_int64; /* never multiply, but for MULTIPLY_DIRECT */
     bool has_fp64;
@@ -157,6 +158,7 @@ struct target_family {
     bool has_ternary_immediates; /* R12 */
     bool has_align16_ternaries;  /* R12: no strided halves or scalar doubles in them */
     bool has_acc_write_control;  /* AccWrEn */
+    bool has_free_accumulators;  /* an instruction may name several, with modifiers (R26) */
     bool has_group_predicates;   /* any8h and the like (R21) */
     bool has_free_float_regions; /* R10 does not apply */
     bool has_fused_eus;
@@ -201,7 +203,7 @@ struct target_family {
     struct target_part_masks part_masks;
 };
 
-enum { SEVERAL_PRODUCTS = 0 };
+enum { SEVERAL_PRODUCTS = 0, MAX_ACCUMULATORS = 4 };
 
 struct target {
     const char *name;

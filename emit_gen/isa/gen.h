@@ -199,6 +199,10 @@ struct gen_binary {
     VECTOR(struct gen_line_start) line_starts; /* with options.debug_lines */
 };
 
+/* If the newest instruction loads a constant dword beside one that was just loaded, one move of 64
+ * bits does both. */
+void gen_pair_constant(struct gen_code *code);
+
 /* The last passes, in this order. Each may use ctx->scratch. */
 void gen_merge_scalars(struct gen_code *code);
 void gen_balance_pipes(struct gen_code *code);

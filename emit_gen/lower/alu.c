@@ -40,6 +40,13 @@ static struct spread in_slot(const struct lowering *lowering, const struct mir_o
         slots->slot_count * slot_bytes};
 }
 
+static struct spread in_accumulator(const struct lowering *lowering, uint32_t number)
+{
+    return (struct spread){
+        gen_register(GEN_FILE_ACCUMULATOR, GEN_F, number * lowering->family->grf_bytes, 1),
+        lowering->layout->bank_lanes * DWORD_BYTES};
+}
+
 static struct spread in_array(const struct lowering *lowering, const struct mir_operand *operand,
                               uint32_t byte)
 {
@@ -60,7 +67,9 @@ struct spread locate(const struct lowering *lowering, const struct mir_operand *
     if (operand->kind == MIR_TIMES_WIDTH)
         return broadcast(gen_immediate(operand->type, operand->value * lowering->layout->width +
                                                           operand->offset_bytes));
-    if (mir_is_lane_value(lowering->func, operand)) {
+    if (operand->flags & MIR_ACCUMULATOR) {
+        spread = in_accumulator(lowering, mir_accumulator_of(operand));
+    } else if (mir_is_lane_value(lowering->func, operand)) {
         spread = in_slot(lowering, operand, mir_zone_of(lowering->func, operand->value));
     } else {
         const uint32_t byte = operand->offset_bytes + (operand->kind == MIR_FIXED
@@ -153,10 +162,13 @@ void emit_scalar(const struct lowering *lowering, const struct gen_inst *model,
 static void emit_for(const struct lowering *lowering, const struct gen_inst *model,
                      const struct spread *operands, uint32_t count)
 {
-    if (operands[0].bank_bytes == 0)
-        emit_scalar(lowering, model, operands, count);
-    else
+    if (operands[0].bank_bytes != 0) {
         emit_across(lowering, model, operands, count);
+        return;
+    }
+    emit_scalar(lowering, model, operands, count);
+    if (operands[1].first.file == GEN_FILE_IMMEDIATE && !lowering->func->keeps_lines)
+        gen_pair_constant(lowering->code);
 }
 
 /* P6. Each access to cr0 stalls the thread, so neighbours that round alike share a pair. */

@@ -6,7 +6,7 @@
  */
 #include "emit_gen/isa/operands.h"
 
-enum { DWORD = 4 };
+enum { DWORD = 4, MAX_PAIR_DISTANCE = 8 };
 
 static bool is_candidate(const struct gen_inst *inst)
 {
@@ -68,4 +68,62 @@ void gen_merge_scalars(struct gen_code *code)
         insts[kept++] = merged;
     }
     code->insts.count = kept;
+}
+
+static bool loads_constant(const struct gen_inst *inst)
+{
+    return is_candidate(inst) && inst->opcode == GEN_MOV && !inst->saturate &&
+           inst->src[0].file == GEN_FILE_IMMEDIATE && inst->src[0].type == inst->dst.type;
+}
+
+static bool may_touch(const struct gen_code *code, const struct gen_inst *inst,
+                      struct gen_operand operand, int32_t dword_byte)
+{
+    const int32_t size_bytes = inst->exec_size == 1 || (operand.stride == 0 && operand.width == 0)
+                                   ? (int32_t)gen_type_bytes(operand.type)
+                                   : 2 * (int32_t)code->family->grf_bytes; /* R4 */
+
+    return gen_is_indirect(&operand) ||
+           (operand.file == GEN_FILE_GRF && operand.byte < dword_byte + DWORD &&
+            dword_byte < operand.byte + size_bytes);
+}
+
+static bool leaves_alone(const struct gen_code *code, const struct gen_inst *inst,
+                         int32_t dword_byte)
+{
+    struct gen_operand dst = inst->dst;
+
+    dst.stride = 1;
+    bool is_clear =
+        gen_facts(inst)->class == GEN_CLASS_ALU && !may_touch(code, inst, dst, dword_byte);
+
+    for (uint32_t i = 0; is_clear && i < gen_source_count(inst); i++)
+        is_clear = !may_touch(code, inst, inst->src[i], dword_byte);
+    return is_clear;
+}
+
+void gen_pair_constant(struct gen_code *code)
+{
+    const uint32_t last = code->insts.count - 1;
+    const struct gen_inst later = code->insts.items[last];
+
+    if (!code->family->has_int64 || !loads_constant(&later))
+        return;
+    for (uint32_t i = last; i-- > code->start_count && last - i <= MAX_PAIR_DISTANCE;) {
+        struct gen_inst *inst = &code->insts.items[i];
+
+        if (loads_constant(inst) && inst->dst.byte == (later.dst.byte ^ DWORD)) {
+            const bool is_low = inst->dst.byte < later.dst.byte;
+            const uint32_t low = (is_low ? inst : &later)->src[0].immediate;
+            const uint32_t high = (is_low ? &later : inst)->src[0].immediate;
+
+            inst->dst = gen_scalar(GEN_UQ, (uint32_t)(later.dst.byte & ~DWORD));
+            inst->src[0] = gen_immediate(GEN_UQ, low);
+            inst->src[1].immediate = high;
+            code->insts.count--;
+            return;
+        }
+        if (!leaves_alone(code, inst, later.dst.byte))
+            return;
+    }
 }

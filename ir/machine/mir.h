@@ -69,10 +69,11 @@ enum mir_fixed {
 };
 
 enum mir_operand_flag {
-    MIR_PACKED = 1 << 0,    /* an array in uniform or fixed registers, with an element per lane */
-    MIR_LAST_USE = 1 << 1,  /* of a lane value; on a definition, it has no use at all */
-    MIR_IN_MEMORY = 1 << 2, /* at the value's home in the spill area, not in `slot` */
-    MIR_PAIRED = 1 << 3,    /* packed, with each lane's element 8 bytes from the next */
+    MIR_PACKED = 1 << 0,      /* an array in uniform or fixed registers, with an element per lane */
+    MIR_LAST_USE = 1 << 1,    /* of a lane value; on a definition, it has no use at all */
+    MIR_IN_MEMORY = 1 << 2,   /* at the value's home in the spill area, not in `slot` */
+    MIR_PAIRED = 1 << 3,      /* packed, with each lane's element 8 bytes from the next */
+    MIR_ACCUMULATOR = 7 << 4, /* if not 0, 1 + the accumulator that stands in for `slot` */
 };
 
 struct mir_operand {
@@ -431,6 +432,16 @@ static inline enum mir_zone mir_zone_of(const struct mir_func *func, mir_value v
 static inline bool mir_is_lane_value(const struct mir_func *func, const struct mir_operand *operand)
 {
     return operand->kind == MIR_VALUE && mir_zone_of(func, operand->value) < MIR_ZONE_UNIFORM;
+}
+
+static inline uint32_t mir_accumulator_of(const struct mir_operand *operand)
+{
+    return (operand->flags >> lowest_bit(MIR_ACCUMULATOR)) - 1U;
+}
+
+static inline void mir_set_accumulator(struct mir_operand *operand, uint32_t number)
+{
+    operand->flags |= (uint8_t)((number + 1) << lowest_bit(MIR_ACCUMULATOR));
 }
 
 static inline bool mir_is_uniform_value(const struct mir_func *func,

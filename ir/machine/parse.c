@@ -160,6 +160,8 @@ static void parse_assignment(struct reader *reader, struct mir_operand *operand)
         operand->slot = place.slot;
         operand->flags |=
             (place.in_memory ? MIR_IN_MEMORY : 0) | (parser_accept(parser, "!") ? MIR_LAST_USE : 0);
+        if (parser_accept(parser, "acc"))
+            mir_set_accumulator(operand, (uint32_t)parser_number(parser, MAX_ACCUMULATORS - 1));
     } else if (operand->kind == MIR_VALUE &&
                mir_zone_of(reader->func, operand->value) == MIR_ZONE_SPILLED) {
         operand->flags |= MIR_IN_MEMORY;

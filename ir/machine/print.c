@@ -87,6 +87,8 @@ static void put_operand(struct printer *printer, const struct mir_operand *opera
         else
             text_format(out, "#%u", operand->slot);
         text_put(out, operand->flags & MIR_LAST_USE ? "!" : "");
+        if (operand->flags & MIR_ACCUMULATOR)
+            text_format(out, " acc %u", mir_accumulator_of(operand));
     }
     if (is_typed) {
         text_put(out, ":");

@@ -127,6 +127,9 @@ static const char *operand_fault(const struct verifier *verifier, const struct m
     if (operand->flags & MIR_IN_MEMORY && inst->op != MIR_PHI && inst->op != MIR_MOVE &&
         (is_lane ? !mir_op_has(inst->op, MIR_TRANSFER) : inst->op != MIR_COPY))
         return "cannot work in memory";
+    if (operand->flags & MIR_ACCUMULATOR &&
+        (inst->op != MIR_ALU || operand->type != GEN_F || class.zone != MIR_ZONE_LANE))
+        return "cannot use an accumulator";
     if (is_def && class.size > 1 && is_lane && !is_inserted && inst->op != MIR_PHI &&
         inst->op != MIR_COLLECT && (index > 0 || !(inst->flags & (MIR_EARLY_DEFS | MIR_TIED))))
         return "may define a run only first, and early or tied";

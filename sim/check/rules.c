@@ -94,6 +94,7 @@ void sim_check_instruction(const struct sim_rules *rules, const struct sim_inst 
     } else if (sim_is_alu(inst)) {
         sim_check_regions(&s);
         sim_check_operation(&s);
+        sim_check_float_accumulators(&s);
         sim_check_alu_errata(&s);
     } else if (sim_is_send(inst)) {
         sim_check_send(&s);

@@ -120,12 +120,13 @@ static inline bool sim_drains_float_pipe(const struct sim_inst *inst)
            (inst->swsb.pipe == SIM_PIPE_FLOAT || inst->swsb.pipe == SIM_PIPE_ALL);
 }
 
-/* The three parts of sim_check_instruction for arithmetic and logic. */
+/* The parts of sim_check_instruction for arithmetic and logic. */
 void sim_check_regions(const struct sim_subject *s);
 void sim_check_operation(const struct sim_subject *s);
+void sim_check_float_accumulators(const struct sim_subject *s);
 void sim_check_alu_errata(const struct sim_subject *s);
 
-/* rules_matrices.c. The first takes the place of the three above for a type that is only stored. */
+/* rules_matrices.c. The first takes the place of those above for a type that is only stored. */
 void sim_check_storage_types(const struct sim_subject *s);
 void sim_check_dpas(const struct sim_subject *s);
 /* `next` follows a dpas that is Atomic, and is null at the end of the code. */

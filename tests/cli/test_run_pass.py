@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from command import CROWDED, ROOT, SAXPY, VARIED, files_here, spvgen, translate
 
-AFTER_ASSIGNMENT = ["assign", "leave-ssa", "staging", "edge-copies", "empty-blocks"]
+AFTER_ASSIGNMENT = ["assign", "leave-ssa", "staging", "edge-copies", "empty-blocks", "accumulators"]
 
 
 def bare(text):
