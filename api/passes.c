@@ -137,7 +137,7 @@ static const struct pass passes[] = {
     {"empty-blocks", STAGE_BACKEND,  0,              .on_mir = gen_coalesce_empty_blocks,
         .needs = MIR_COPIES},
     {"accumulators", STAGE_BACKEND,  PASS_OPTIMISES, .on_mir = gen_use_accumulators,
-        .needs = MIR_COPIES | STAGED},
+        .needs = MIR_COPIES},
     {"lower",        STAGE_BACKEND,  PASS_REQUIRED,  .on_backend = backend_lower,
         .needs = ASSIGNED | STAGED, .leaves = INSTRUCTIONS, .ends = MIR_COPIES},
     {"balance",      STAGE_BACKEND,  PASS_OPTIMISES, .on_backend = backend_balance_pipes,

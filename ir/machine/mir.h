@@ -441,6 +441,7 @@ static inline uint32_t mir_accumulator_of(const struct mir_operand *operand)
 
 static inline void mir_set_accumulator(struct mir_operand *operand, uint32_t number)
 {
+    operand->flags &= (uint8_t)~MIR_ACCUMULATOR;
     operand->flags |= (uint8_t)((number + 1) << lowest_bit(MIR_ACCUMULATOR));
 }
 
