@@ -2,7 +2,7 @@
 #include "frontend_spirv/esimd/thread.h"
 #include "frontend_spirv/floats/floats.h"
 
-enum { MOST_SOURCES = 3, SIGNED_SOURCE = 1, SIGNED_RESULT = 2, SATURATES = 4 };
+enum { MOST_SOURCES = 4, SIGNED_SOURCE = 1, SIGNED_RESULT = 2, SATURATES = 4 };
 
 /* One row of a call. */
 struct step {
@@ -64,10 +64,14 @@ static ir_value saturate_to_integer(const struct step *step)
         (struct conversion){step->to, step->detail, true, ROUND_TO_ZERO});
 }
 
-static ir_value narrow(const struct step *step, ir_value value, enum ir_type type)
+static struct spirv_int integer_source(const struct step *step, uint32_t index, uint32_t bits)
 {
-    const struct spirv_int number = {.low = value, .bits = ir_type_bits(type)};
+    return spirv_int_resize(step->builder, bits, spirv_int_of(step->builder, step->sources[index]),
+                            step->detail & SIGNED_SOURCE);
+}
 
+static ir_value saturated(const struct step *step, struct spirv_int number)
+{
     return spirv_int_saturate(step->builder, ir_type_bits(step->to), number,
                               step->detail & SIGNED_SOURCE, step->detail & SIGNED_RESULT)
         .low;
@@ -75,20 +79,46 @@ static ir_value narrow(const struct step *step, ir_value value, enum ir_type typ
 
 static ir_value saturate_integer(const struct step *step)
 {
-    return narrow(step, *step->sources, step->from);
+    return saturated(step, spirv_int_of(step->builder, *step->sources));
 }
 
+/* The hardware shifts at least a dword. */
 static ir_value shift_left(const struct step *step)
 {
     struct ir_builder *builder = step->builder;
-    const bool is_long = step->from == IR_I64 || step->to == IR_I64;
+    const uint32_t bits = step->from == IR_I64 || step->to == IR_I64 ? 64 : 32;
+    const bool saturates = step->detail & SATURATES;
+    const ir_value count = ir_binary_const(
+        builder, IR_AND, ir_resize(builder, IR_I32, step->sources[1], false), bits - 1);
+    const struct spirv_int shifted =
+        spirv_int_shift(builder, IR_SHL, integer_source(step, 0, bits << saturates), count);
 
-    esimd_require(step->call, !is_long || step->from == step->to, "a mixture of 64 bits and fewer");
-    const ir_value value =
-        ir_resize(builder, is_long ? IR_I64 : IR_I32, *step->sources, step->detail & SIGNED_SOURCE);
-    const ir_value count = ir_resize(builder, IR_I32, step->sources[1], false);
+    return saturates ? saturated(step, shifted) : ir_resize(builder, step->to, shifted.low, false);
+}
 
-    return ir_resize(builder, step->to, ir_binary(builder, IR_SHL, value, count), false);
+/* Takes a width, an offset, what to insert and the base. A field may run past the top bit. */
+static ir_value insert_field(const struct step *step)
+{
+    struct ir_builder *builder = step->builder;
+    const ir_value *s = step->sources;
+    const ir_value ones =
+        ir_unary(builder, IR_NOT, ir_binary(builder, IR_SHL, spirv_i32(builder, UINT32_MAX), s[0]));
+    const ir_value mask = ir_binary(builder, IR_SHL, ones, s[1]);
+    const ir_value field = ir_binary(builder, IR_SHL, s[2], s[1]);
+
+    return spirv_int_merge(builder, spirv_int_of(builder, mask), spirv_int_of(builder, field),
+                           spirv_int_of(builder, s[3]))
+        .low;
+}
+
+/* Takes a width, an offset and the base. The detail is the shift to the right. */
+static ir_value extract_field(const struct step *step)
+{
+    const ir_value *s = step->sources;
+
+    return ir_ternary(step->builder, step->detail == IR_ASHR ? IR_SFIELD : IR_UFIELD,
+                      ir_binary(step->builder, step->detail, s[2], s[1]),
+                      spirv_i32(step->builder, 0), s[0]);
 }
 
 /* The detail is whether it goes to the right. */
@@ -127,14 +157,40 @@ static ir_value bitwise(const struct step *step)
     return ir_resize(step->builder, step->to, ir_emit(step->builder, inst), false);
 }
 
+/* The IR's saturates only to the sources' own range. */
 static ir_value dot_product(const struct step *step)
 {
+    struct ir_builder *builder = step->builder;
     const ir_value *s = step->sources;
-    const bool is_signed = step->detail & SIGNED_SOURCE;
-    struct ir_inst inst = {.op = IR_DOT4, .type = IR_I32, .args = {s[1], s[2], s[0]}};
+    const bool is_signed = step->detail & SIGNED_SOURCE, saturates = step->detail & SATURATES;
+    const bool adds_apart = saturates && is_signed != ((step->detail & SIGNED_RESULT) != 0);
+    struct ir_inst inst = {.op = IR_DOT4,
+                           .type = IR_I32,
+                           .args = {s[1], s[2], adds_apart ? spirv_i32(builder, 0) : s[0]}};
 
-    inst.imm.dot = (struct ir_dot){is_signed, is_signed, step->detail & SATURATES};
-    return ir_emit(step->builder, inst);
+    inst.imm.dot = (struct ir_dot){is_signed, is_signed, saturates && !adds_apart};
+    const ir_value sum = ir_emit(builder, inst);
+
+    if (!adds_apart)
+        return sum;
+    return saturated(
+        step, spirv_int_binary(builder, IR_ADD, integer_source(step, 0, 64),
+                               spirv_int_of(builder, ir_resize(builder, IR_I64, sum, is_signed))));
+}
+
+/* Rounding towards zero keeps it below 1. */
+static ir_value fraction(const struct step *step)
+{
+    struct ir_builder *builder = step->builder;
+
+    esimd_require(step->call, step->from == IR_F32, "these types");
+    const struct ir_inst difference = {
+        .op = IR_FMA_DIRECTED,
+        .type = IR_F32,
+        .args = {exact(step), ir_float_const(builder, IR_F32, -1), *step->sources},
+        .imm.bits = ROUND_TO_ZERO};
+
+    return ir_emit(builder, difference);
 }
 
 static ir_value to_tf32(const struct step *step)
@@ -169,6 +225,10 @@ static const struct operation {
 } operations[] = {
     {"absi", integer_unary, INTEGERS, 1, IR_ABS},
     {"cbit", integer_unary, INTEGERS, 1, IR_POPCOUNT},
+    {"bfrev", integer_unary, DWORDS, 1, IR_BIT_REVERSE},
+    {"bfi", insert_field, DWORDS, 4, 0},
+    {"sbfe", extract_field, DWORDS, 3, IR_ASHR},
+    {"ubfe", extract_field, DWORDS, 3, IR_LSHR},
     {"lzd", integer_unary, DWORDS, 1, IR_CLZ},
     {"smin", integer_binary, INTEGERS, 2, IR_SMIN},
     {"smax", integer_binary, INTEGERS, 2, IR_SMAX},
@@ -184,6 +244,10 @@ static const struct operation {
     {"sushl", shift_left, INTEGERS, 2, 0},
     {"usshl", shift_left, INTEGERS, 2, SIGNED_SOURCE},
     {"uushl", shift_left, INTEGERS, 2, 0},
+    {"ssshl.sat", shift_left, INTEGERS, 2, SATURATES | SIGNED_RESULT | SIGNED_SOURCE},
+    {"sushl.sat", shift_left, INTEGERS, 2, SATURATES | SIGNED_RESULT},
+    {"usshl.sat", shift_left, INTEGERS, 2, SATURATES | SIGNED_SOURCE},
+    {"uushl.sat", shift_left, INTEGERS, 2, SATURATES},
     {"rol", rotate, INTEGERS, 2, false},
     {"ror", rotate, INTEGERS, 2, true},
     {"fbl", find_bit, DWORDS, 1, IR_CTZ},
@@ -191,8 +255,12 @@ static const struct operation {
     {"sfbh", find_bit, DWORDS, 1, IR_ASHR},
     {"bfn", bitwise, INTEGERS, 3, 0},
     {"ssdp4a", dot_product, DWORDS, 3, SIGNED_SOURCE},
+    {"sudp4a", dot_product, DWORDS, 3, 0},
+    {"usdp4a", dot_product, DWORDS, 3, SIGNED_SOURCE},
     {"uudp4a", dot_product, DWORDS, 3, 0},
-    {"ssdp4a.sat", dot_product, DWORDS, 3, SIGNED_SOURCE | SATURATES},
+    {"ssdp4a.sat", dot_product, DWORDS, 3, SATURATES | SIGNED_RESULT | SIGNED_SOURCE},
+    {"sudp4a.sat", dot_product, DWORDS, 3, SATURATES | SIGNED_RESULT},
+    {"usdp4a.sat", dot_product, DWORDS, 3, SATURATES | SIGNED_SOURCE},
     {"uudp4a.sat", dot_product, DWORDS, 3, SATURATES},
     {"absf", exact, FLOATS, 1, MATH_FABS},
     {"fmin", exact, FLOATS, 2, MATH_FMIN},
@@ -201,6 +269,7 @@ static const struct operation {
     {"rndu", exact, FLOATS, 1, MATH_CEIL},
     {"rnde", exact, FLOATS, 1, MATH_RINT},
     {"rndz", exact, FLOATS, 1, MATH_TRUNC},
+    {"frc", fraction, FLOATS, 1, MATH_FLOOR},
     {"ieee.div", exact, FLOATS, 2, MATH_DIVIDE},
     {"ieee.sqrt", exact, FLOATS, 1, MATH_SQRT},
     {"inv", native, FLOATS, 1, MATH_RECIP},
@@ -208,6 +277,7 @@ static const struct operation {
     {"rsqrt", native, FLOATS, 1, MATH_RSQRT},
     {"exp", native, FLOATS, 1, MATH_EXP2},
     {"log", native, FLOATS, 1, MATH_LOG2},
+    {"pow", native, FLOATS, 2, MATH_POWR},
     {"sin", native, FLOATS, 1, MATH_SIN},
     {"cos", native, FLOATS, 1, MATH_COS},
     {"sat", saturate_float, FLOATS, 1, 0},

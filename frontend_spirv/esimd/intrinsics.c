@@ -1,7 +1,7 @@
 /* Finds the handler of an llvm.genx intrinsic, and reads its arguments. */
-#include "frontend_spirv/esimd/thread.h"
+#include "frontend_spirv/esimd/messages.h"
 
-enum { MOST_NAME_BYTES = 40, OWORD_LOG2 = 4 };
+enum { MOST_NAME_BYTES = 40, OWORD_LOG2 = 4, HAS_CHANNELS = 1 << ESIMD_LAYOUT_SHIFT };
 
 /* A name that ends in a dot stands for all that start so. */
 static const struct {
@@ -17,17 +17,13 @@ static const struct {
     {"all", esimd_call_vote, true},
     {"lsc.load.stateless", esimd_call_lsc, ESIMD_LOAD},
     {"lsc.load.slm", esimd_call_lsc, ESIMD_LOAD | ESIMD_SLM},
-    {"lsc.load.bti", esimd_call_lsc, ESIMD_LOAD | ESIMD_SURFACE},
     {"lsc.load.merge.stateless", esimd_call_lsc, ESIMD_MERGE},
     {"lsc.load.merge.slm", esimd_call_lsc, ESIMD_MERGE | ESIMD_SLM},
-    {"lsc.load.merge.bti", esimd_call_lsc, ESIMD_MERGE | ESIMD_SURFACE},
     {"lsc.store.stateless", esimd_call_lsc, ESIMD_STORE},
     {"lsc.store.slm", esimd_call_lsc, ESIMD_STORE | ESIMD_SLM},
-    {"lsc.store.bti", esimd_call_lsc, ESIMD_STORE | ESIMD_SURFACE},
     {"lsc.prefetch.stateless", esimd_call_lsc, ESIMD_PREFETCH},
     {"lsc.xatomic.stateless", esimd_call_lsc_atomic, 0},
     {"lsc.xatomic.slm", esimd_call_lsc_atomic, ESIMD_SLM},
-    {"lsc.xatomic.bti", esimd_call_lsc_atomic, ESIMD_SURFACE},
     {"svm.atomic.", esimd_call_atomic, 0},
     {"dword.atomic.", esimd_call_atomic, ESIMD_SURFACE},
     {"svm.gather", esimd_call_svm, ESIMD_MERGE},
@@ -36,6 +32,8 @@ static const struct {
     {"svm.scatter4.scaled", esimd_call_svm_channels, ESIMD_STORE},
     {"gather.masked.scaled2", esimd_call_scaled, ESIMD_LOAD | ESIMD_SURFACE},
     {"scatter.scaled", esimd_call_scaled, ESIMD_STORE | ESIMD_SURFACE},
+    {"gather4.masked.scaled2", esimd_call_scaled, ESIMD_LOAD | ESIMD_SURFACE | HAS_CHANNELS},
+    {"scatter4.scaled", esimd_call_scaled, ESIMD_STORE | ESIMD_SURFACE | HAS_CHANNELS},
     {"oword.ld.unaligned", esimd_call_owords, ESIMD_LOAD | ESIMD_SURFACE},
     {"oword.ld", esimd_call_owords, ESIMD_LOAD | ESIMD_SURFACE | OWORD_LOG2 << ESIMD_LAYOUT_SHIFT},
     {"oword.st", esimd_call_owords, ESIMD_STORE | ESIMD_SURFACE | OWORD_LOG2 << ESIMD_LAYOUT_SHIFT},
@@ -43,6 +41,7 @@ static const struct {
     {"lsc.fence", esimd_call_lsc_fence, 0},
     {"barrier", esimd_call_barrier, false},
     {"sbarrier", esimd_call_barrier, true},
+    {"dummy.mov", esimd_call_wait, 0},
     {"slm.init", esimd_call_slm_init, 0},
     {"dpas2", esimd_call_dpas, true},
     {"dpas.nosrc0", esimd_call_dpas, false},

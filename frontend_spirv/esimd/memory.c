@@ -3,7 +3,7 @@
  * Every lane keeps a whole copy of the thread's private variables. So lanes may load different
  * parts of one, but all must make every store to it. */
 #include "frontend_spirv/assembly/assembly.h"
-#include "frontend_spirv/esimd/thread.h"
+#include "frontend_spirv/esimd/messages.h"
 
 enum { MOST_BLOCK_ROWS = 16, OWORD_BYTES = 16, MOST_TRACED_STEPS = 32 };
 
@@ -130,8 +130,7 @@ void esimd_move_own_elements(struct esimd *esimd, enum ir_op op, struct spirv_pl
     }
 }
 
-/* Neither does anything if the condition is always true. */
-static ir_block_id begin_if(struct ir_builder *builder, ir_value condition)
+ir_block_id esimd_begin_if(struct ir_builder *builder, ir_value condition)
 {
     return condition == ir_const(builder, IR_BOOL, true) ? IR_NO_INDEX
                                                          : spirv_begin_if(builder, condition);
@@ -143,9 +142,8 @@ static void end_if(struct ir_builder *builder, ir_block_id join)
         spirv_end_if(builder, join);
 }
 
-/* The rows become those of the way that was taken. */
-static void end_if_with(struct ir_builder *builder, ir_block_id join, ir_value *rows,
-                        const ir_value *skipped, uint32_t count)
+void esimd_end_if_with(struct ir_builder *builder, ir_block_id join, ir_value *rows,
+                       const ir_value *skipped, uint32_t count)
 {
     end_if(builder, join);
     for (uint32_t i = 0; join != IR_NO_INDEX && i < count; i++) {
@@ -162,14 +160,15 @@ struct esimd_vector esimd_end_if(struct esimd *esimd, ir_block_id join, struct e
 {
     ir_value *rows = esimd_rows(esimd, entered);
 
-    end_if_with(esimd->builder, join, rows, skipped_rows, esimd_row_count(esimd, entered.count));
+    esimd_end_if_with(esimd->builder, join, rows, skipped_rows,
+                      esimd_row_count(esimd, entered.count));
     return esimd_refer_to(esimd, rows, entered.type, entered.count);
 }
 
 static void store_if(struct esimd *esimd, ir_value condition, struct spirv_place place,
                      ir_value value)
 {
-    const ir_block_id join = begin_if(esimd->builder, condition);
+    const ir_block_id join = esimd_begin_if(esimd->builder, condition);
 
     spirv_store_components(esimd->reader, place, 1, &value);
     end_if(esimd->builder, join);
@@ -244,21 +243,15 @@ void esimd_store_block(struct esimd *esimd, struct spirv_place place, struct esi
     visa_keep_order(esimd->builder);
 }
 
-/* One row of the addresses. */
-struct row_access {
-    struct spirv_place place;
-    ir_value is_on;
-};
-
-static struct row_access access_row(struct esimd *esimd, const struct esimd_places *places,
-                                    uint32_t first)
+struct esimd_row_access esimd_access_row(struct esimd *esimd, const struct esimd_places *places,
+                                         uint32_t first)
 {
     struct ir_builder *builder = esimd->builder;
     const ir_value address = ir_resize(builder, ir_pointer_type(places->base.space),
                                        esimd_row(esimd, places->addresses, first), false);
     const ir_value is_set = esimd_row(esimd, places->mask, first % places->mask.count);
-    struct row_access access = {places->base,
-                                esimd_lanes_in_use(esimd, places->addresses.count, first)};
+    struct esimd_row_access access = {places->base,
+                                      esimd_lanes_in_use(esimd, places->addresses.count, first)};
 
     access.place.address = ir_binary(builder, IR_OFFSET, address, places->base.address);
     access.is_on = ir_binary(builder, IR_AND, access.is_on, is_set);
@@ -281,8 +274,7 @@ static struct esimd_vector channel_of(const struct esimd_places *places, struct 
     return (struct esimd_vector){data.elements + (size_t)n * count, count, data.type};
 }
 
-/* Between an element in memory and in a register, which may be a wider integer. */
-static ir_value resized(struct ir_builder *builder, enum ir_type type, ir_value value)
+ir_value esimd_resize(struct ir_builder *builder, enum ir_type type, ir_value value)
 {
     if (type == spirv_ir_type(builder, value))
         return value;
@@ -301,21 +293,21 @@ struct esimd_vector esimd_load_each(struct esimd *esimd, const struct esimd_plac
     ir_value *elements = esimd_room(esimd, old.count);
 
     for (uint32_t first = 0; first < count; first += esimd->lanes) {
-        const struct row_access access = access_row(esimd, places, first);
+        const struct esimd_row_access access = esimd_access_row(esimd, places, first);
         const uint32_t used = min_u32(esimd->lanes, count - first);
         ir_value rows[MOST_CHANNELS], skipped[MOST_CHANNELS];
         uint64_t channels = places->channels;
 
         for (uint32_t n = 0; n < channel_count; n++)
             skipped[n] = esimd_row(esimd, channel_of(places, old, n), first);
-        const ir_block_id join = begin_if(builder, access.is_on);
+        const ir_block_id join = esimd_begin_if(builder, access.is_on);
 
         for (uint32_t n = 0; n < channel_count; n++, channels &= channels - 1) {
             spirv_load_components(builder, channel_place(esimd, places, access.place, channels),
                                   places->element, 1, rows + n);
-            rows[n] = resized(builder, old.type, rows[n]);
+            rows[n] = esimd_resize(builder, old.type, rows[n]);
         }
-        end_if_with(builder, join, rows, skipped, channel_count);
+        esimd_end_if_with(builder, join, rows, skipped, channel_count);
         for (uint32_t n = 0; n < channel_count; n++)
             memcpy(elements + (size_t)n * count + first,
                    esimd_refer_to(esimd, rows + n, old.type, used).elements,
@@ -328,13 +320,14 @@ void esimd_store_each(struct esimd *esimd, const struct esimd_places *places,
                       struct esimd_vector data)
 {
     for (uint32_t first = 0; first < places->addresses.count; first += esimd->lanes) {
-        const struct row_access access = access_row(esimd, places, first);
+        const struct esimd_row_access access = esimd_access_row(esimd, places, first);
         uint32_t n = 0;
 
         visa_keep_order(esimd->builder);
         for (uint64_t channels = places->channels; channels; channels &= channels - 1) {
-            const ir_value row = resized(esimd->builder, places->element,
-                                         esimd_row(esimd, channel_of(places, data, n++), first));
+            const ir_value row =
+                esimd_resize(esimd->builder, places->element,
+                             esimd_row(esimd, channel_of(places, data, n++), first));
 
             store_row(esimd, access.is_on, channel_place(esimd, places, access.place, channels),
                       row);
@@ -346,34 +339,11 @@ void esimd_store_each(struct esimd *esimd, const struct esimd_places *places,
 void esimd_prefetch_each(struct esimd *esimd, const struct esimd_places *places)
 {
     for (uint32_t first = 0; first < places->addresses.count; first += esimd->lanes) {
-        const struct row_access access = access_row(esimd, places, first);
-        const ir_block_id join = begin_if(esimd->builder, access.is_on);
+        const struct esimd_row_access access = esimd_access_row(esimd, places, first);
+        const ir_block_id join = esimd_begin_if(esimd->builder, access.is_on);
 
         spirv_prefetch(esimd->builder, access.place,
                        (uint64_t)count_bits(places->channels) * ir_type_bytes(places->element));
         end_if(esimd->builder, join);
     }
-}
-
-struct esimd_vector esimd_update_each(struct esimd *esimd, const struct esimd_places *places,
-                                      enum ir_atomic kind, const struct esimd_vector operands[3])
-{
-    const uint32_t count = places->addresses.count;
-    const ir_value *values = esimd_rows(esimd, operands[0]);
-    const ir_value *comparands = esimd_rows(esimd, operands[1]);
-    const ir_value *skipped = esimd_rows(esimd, operands[2]);
-    ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, count));
-
-    visa_keep_order(esimd->builder);
-    for (uint32_t i = 0; i < esimd_row_count(esimd, count); i++) {
-        const struct row_access access = access_row(esimd, places, i * esimd->lanes);
-        const ir_block_id join = begin_if(esimd->builder, access.is_on);
-        const struct spirv_update update = {
-            kind, values[i], kind == IR_ATOMIC_COMPARE_EXCHANGE ? comparands[i] : IR_NONE};
-
-        rows[i] = spirv_update_memory(esimd->reader, access.place, update);
-        end_if_with(esimd->builder, join, rows + i, skipped + i, 1);
-    }
-    visa_keep_order(esimd->builder);
-    return esimd_refer_to(esimd, rows, operands[2].type, count);
 }

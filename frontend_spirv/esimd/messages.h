@@ -1,0 +1,51 @@
+/* What the intrinsics with an address for each element share. */
+#ifndef FRONTEND_SPIRV_ESIMD_MESSAGES_H
+#define FRONTEND_SPIRV_ESIMD_MESSAGES_H
+
+#include "frontend_spirv/esimd/thread.h"
+
+/* The arguments that all of the load/store cache's start with. */
+enum {
+    LSC_MASK,
+    LSC_OPERATION,
+    LSC_L1,
+    LSC_L3,
+    LSC_SCALE,
+    LSC_OFFSET,
+    LSC_SIZE,
+    LSC_COUNT,
+    LSC_ORDER,
+    LSC_CHANNELS,
+    LSC_ADDRESSES,
+    LSC_FURTHER
+};
+
+/* ---- memory.c ---- */
+
+/* One row of the addresses. */
+struct esimd_row_access {
+    struct spirv_place place;
+    ir_value is_on;
+};
+
+struct esimd_row_access esimd_access_row(struct esimd *esimd, const struct esimd_places *places,
+                                         uint32_t first);
+/* Between an element in memory and in a register, which may be a wider integer. */
+ir_value esimd_resize(struct ir_builder *builder, enum ir_type type, ir_value value);
+/* Neither does anything if the condition is always true. The rows become those of the way that was
+ * taken. */
+ir_block_id esimd_begin_if(struct ir_builder *builder, ir_value condition);
+void esimd_end_if_with(struct ir_builder *builder, ir_block_id join, ir_value *rows,
+                       const ir_value *skipped, uint32_t count);
+
+/* ---- messages.c, synchronisation.c ---- */
+
+/* Refuses the call unless that argument names local memory. */
+void esimd_check_surface(const struct esimd_call *call, uint32_t index);
+/* Takes the indices of two arguments. */
+struct esimd_places esimd_read_places(const struct esimd_call *call, uint32_t mask,
+                                      uint32_t addresses, uint32_t element_bytes);
+struct esimd_places esimd_read_lsc_places(const struct esimd_call *call);
+esimd_handler esimd_call_wait;
+
+#endif

@@ -1,0 +1,58 @@
+/* The intrinsics for fences, barriers and the size of local memory. */
+#include "frontend_spirv/assembly/assembly.h"
+#include "frontend_spirv/esimd/messages.h"
+
+/* barrier() asks for the local kind, and programs count on it for global memory too. */
+void esimd_call_fence(const struct esimd_call *call)
+{
+    enum { LOCAL = 0x20, FLUSHES = 0x5e };
+    const bool is_local = (esimd_constant(call, 0) & (LOCAL | FLUSHES)) == LOCAL;
+
+    spirv_emit_sync(call->esimd->builder, IR_FENCE,
+                    (struct ir_sync){IR_MEMORY_LOCAL | IR_MEMORY_GLOBAL,
+                                     is_local ? IR_SCOPE_WORK_GROUP : IR_SCOPE_DEVICE,
+                                     IR_ORDER_BOTH});
+}
+
+/* A fence here flushes and invalidates what its scope needs, whichever of those is asked for. */
+void esimd_call_lsc_fence(const struct esimd_call *call)
+{
+    enum { UNIT = 1, FLUSH, SCOPE, GROUP = 0, LAST_OF_DEVICE = 3 };
+    static const uint8_t memories[] = {IR_MEMORY_GLOBAL, IR_MEMORY_GLOBAL, IR_MEMORY_IMAGE,
+                                       IR_MEMORY_LOCAL};
+    const uint32_t unit = esimd_constant(call, UNIT), scope = esimd_constant(call, SCOPE);
+    const bool is_for_group = scope == GROUP && esimd_constant(call, FLUSH) == 0;
+
+    esimd_require(call, unit < COUNT_OF(memories), "this kind of memory");
+    spirv_emit_sync(call->esimd->builder, IR_FENCE,
+                    (struct ir_sync){memories[unit],
+                                     scope > LAST_OF_DEVICE ? IR_SCOPE_SYSTEM
+                                     : is_for_group         ? IR_SCOPE_WORK_GROUP
+                                                            : IR_SCOPE_DEVICE,
+                                     IR_ORDER_BOTH});
+}
+
+/* The detail is whether it is split. */
+void esimd_call_barrier(const struct esimd_call *call)
+{
+    const enum ir_barrier_part part = !call->detail             ? IR_WHOLE_BARRIER
+                                      : esimd_constant(call, 0) ? IR_BARRIER_SIGNAL
+                                                                : IR_BARRIER_WAIT;
+
+    spirv_emit_barrier_part(call->esimd->builder, part,
+                            (struct ir_sync){0, IR_SCOPE_WORK_GROUP, IR_ORDER_BOTH});
+}
+
+void esimd_call_slm_init(const struct esimd_call *call)
+{
+    struct ir_kernel *kernel = call->esimd->kernel;
+
+    esimd_require(call, kernel != NULL, "a caller other than the kernel");
+    kernel->slm_bytes = max_u32(kernel->slm_bytes, esimd_constant(call, 0));
+}
+
+/* The scoreboard waits for a value wherever it is used, so only the order is left to keep. */
+void esimd_call_wait(const struct esimd_call *call)
+{
+    visa_keep_order(call->esimd->builder);
+}
