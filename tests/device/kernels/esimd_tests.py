@@ -1,94 +1,29 @@
 """ESIMD kernels in assembly: random regions, casts, masks and accesses, against NumPy."""
 
-import re
-import subprocess
+from typing import Callable
 
 import numpy as np
-from assembled import TYPES, declare_types
-from support import USES_SPVGEN, Array, build, build_error, expect, launch, require, test, with_name
-
-THREADS, ROOM = 4, 128  # each thread has that many elements of each buffer
-
-
-class Kernel:
-    """Each thread loads %a and %b, and the scalar %k from the start of %b."""
-
-    def __init__(self, element: str, count: int) -> None:
-        self.element, self.type = element, f"{element}x{count}"
-        self.imports: dict[str, str] = {}
-        self.results: list[str] = []
-        self.lines = [f"%{name} = OpLoad %{self.type} {self.pointer(name, self.type)} Aligned 4"
-                      for name in "ab"]
-        self.lines += [f"%k_whole = OpCompositeExtract %{element} %b 0",
-                       self.convert("%k", "i32", "%k_whole", element)]
-
-    @staticmethod
-    def convert(name: str, to: str, value: str, kind: str) -> str:
-        return f"{name} = {'OpCopyObject' if to == kind else 'OpUConvert'} %{to} {value}"
-
-    def pointer(self, buffer: str, kind: str) -> str:
-        return f"%{buffer}_as_{kind}"
-
-    def add(self, kind: str, operation: str, operands: str) -> str:
-        self.lines.append(f"%v{len(self.lines)} = {operation} %{kind} {operands}")
-        return f"%v{len(self.lines) - 1}"
-
-    def call(self, kind: str, name: str, *arguments: tuple[str, str]) -> str:
-        kinds = " ".join(f"%{kind} " for kind, _ in arguments)
-        full = f"llvm.genx.{name}.v{len(self.imports)}"
-        self.imports[full] = f"%{kind} {kinds}"
-        values = " ".join(value for _, value in arguments)
-        return self.add(kind, "OpFunctionCall", f"%import{len(self.imports) - 1} {values}")
-
-    def keep(self, kind: str, value: str, alignment: int = 1) -> None:
-        target = self.pointer(f"out{len(self.results)}", kind)
-        self.lines.append(f"OpStore {target} {value} Aligned {alignment}")
-        self.results.append(kind)
-
-    def module(self) -> bytes:
-        buffers = ["a", "b", *(f"out{i}" for i in range(len(self.results)))]
-        body, kept = "\n".join(self.lines), f"%global_{self.element}"
-        notes, declarations, functions = "", "", ""
-        for i, (name, kinds) in enumerate(self.imports.items()):
-            result, *parameters = kinds.split()
-            notes += f'OpDecorate %import{i} LinkageAttributes "{name}" Import\n'
-            declarations += f"%type{i} = OpTypeFunction {kinds}\n"
-            functions += f"%import{i} = OpFunction {result} None %type{i} " + "".join(
-                f"%p{i}_{k} = OpFunctionParameter {kind} " for k, kind in enumerate(parameters))
-            functions += "OpFunctionEnd\n"
-        pointers = sorted(set(re.findall(r"%(\w+)_as_(\w+)", body)))
-        rest = f"""%input = OpTypePointer Input %i64x3 %id = OpVariable %input Input
-            %room = OpConstant %i64 {ROOM} %true = OpConstantTrue %bool
-            %signature = OpTypeFunction %void {f"{kept} " * len(buffers)}
-            {declarations} {functions}
-            %kernel = OpFunction %void None %signature
-            {" ".join(f"%{name}_all = OpFunctionParameter {kept}" for name in buffers)}
-            %entry = OpLabel %ids = OpLoad %i64x3 %id %i = OpCompositeExtract %i64 %ids 0
-            %first = OpIMul %i64 %i %room
-            {" ".join(f"%{x}_at = OpPtrAccessChain {kept} %{x}_all %first" for x in buffers)}
-            {" ".join(f"%{x}_as_{y} = OpBitcast %global_{y} %{x}_at" for x, y in pointers)}
-            {body}
-            OpReturn OpFunctionEnd"""
-        text = f"""OpCapability Addresses OpCapability Kernel OpCapability Linkage
-            OpCapability Int8 OpCapability Int16 OpCapability Int64 OpCapability SubgroupDispatch
-            OpCapability VectorComputeINTEL OpCapability VectorAnyINTEL
-            OpExtension "SPV_INTEL_vector_compute" OpMemoryModel Physical64 OpenCL
-            OpEntryPoint Kernel %kernel "TEST" %id OpExecutionMode %kernel SubgroupSize 1
-            OpDecorate %kernel VectorComputeFunctionINTEL
-            {notes} OpDecorate %id BuiltIn GlobalInvocationId
-            {declare_types(rest)}
-            {rest}"""
-        return subprocess.check_output("spirv-as --target-env spv1.4 - -o -".split(),
-                                       input=with_name(text).encode())
-
-    def run(self, a: Array, b: Array) -> list[Array]:
-        results = [np.zeros_like(a) for _ in self.results]
-        launch(build(self.module(), "-vc-codegen"), THREADS, 2, a, b, *results)
-        return results
+from esimd_cases import CASES
+from esimd_kernel import ROOM, THREADS, Case, Kernel, number
+from spirv_text import TYPES
+from support import (
+    USES_SPVGEN,
+    Array,
+    build,
+    build_error,
+    expect,
+    has_extension,
+    launch,
+    require,
+    test,
+    with_name,
+)
 
 
-def number(value: int) -> tuple[str, str]:
-    return "i32", f"%n{value}"
+def run(kernel: Kernel, a: Array, b: Array) -> list[Array]:
+    results = [np.zeros_like(a) for _ in kernel.results]
+    launch(build(kernel.module(with_name("TEST")), "-vc-codegen"), THREADS, 2, a, b, *results)
+    return results
 
 
 def inputs(chance: np.random.RandomState, element: str) -> tuple[Array, Array]:
@@ -133,7 +68,7 @@ def check_regions(seed: int, element: str, count: int) -> None:
         whole = a[:, :count].copy()
         np.put_along_axis(whole, at, np.where((x < y) | (not is_masked), x + y, x), 1)
         expected += [x + y, whole]
-    for i, found in enumerate(kernel.run(a, b)):
+    for i, found in enumerate(run(kernel, a, b)):
         expect(found, padded(expected[i]), f"result {i} of {kernel.type}")
 
 
@@ -157,7 +92,7 @@ def esimd_casts_of_shuffled_vectors() -> None:
         kernel.keep("i16x40", kernel.add("i16x40", "OpBitcast",
                                          kernel.add(kind, "OpIMul", f"{cast} {cast}")), 4)
     shuffled = np.hstack([a[:, :40], b[:, :40]])[:, order].copy()
-    for found, kind in zip(kernel.run(a, b), kinds.values()):
+    for found, kind in zip(run(kernel, a, b), kinds.values()):
         expect(found, padded((shuffled.view(kind) * shuffled.view(kind)).view("u2")), kind)
 
 
@@ -180,7 +115,7 @@ def esimd_loops_carry_vectors_and_see_their_own_stores() -> None:
     for thread in range(THREADS):
         for _ in range(b[thread, 0]):
             sums[thread] += np.append(sums[thread, 1:], b[thread, 20])
-    expect(kernel.run(a, b)[0], padded(sums))
+    expect(run(kernel, a, b)[0], padded(sums))
 
 
 @test
@@ -211,9 +146,27 @@ def esimd_variables_hold_vectors() -> None:
     kernel.keep("i32x32", kernel.add("i32x32", "OpLoad", "%window Aligned 4"), 4)
     both = np.hstack([a[:, :32], b[:, :32]])
     np.put_along_axis(both, b[:, :32].astype(int), a[:, :32], 1)
-    chosen, window = kernel.run(a, b)
+    chosen, window = run(kernel, a, b)
     expect(chosen, padded(np.where(b[:, :1] % 2, b, a)[:, :32]))
     expect(window, padded(np.take_along_axis(both, b[:, :1].astype(int) + np.arange(32), 1)))
+
+
+def add_test(make: Callable[[], Case]) -> None:
+    def check() -> None:
+        case = make()
+        require(not case.needs_xe_hpc or has_extension("cl_intel_subgroup_2d_block_io"))
+        for i, found in enumerate(run(case, case.a, case.b)):
+            bits = f"u{case.expected[i].itemsize}"
+            expect(found.view(bits)[:, : case.expected[i].shape[1]], case.expected[i].view(bits),
+                   f"result {i}")
+
+    check.__name__ = f"esimd_{make.__name__}"
+    check.__code__ = check.__code__.replace(co_name=check.__name__)
+    test(check)
+
+
+for each in CASES:
+    add_test(each)
 
 
 @test

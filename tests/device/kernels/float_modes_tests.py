@@ -5,8 +5,9 @@ from fractions import Fraction
 from typing import Any, Callable
 
 import numpy as np
-from assembled import TYPES, run
+from assembled import run
 from small_floats_tests import BFLOAT, bfloat_operands, expect_same
+from spirv_text import TYPES
 from support import USES_SPVGEN, Array, build_error, expect, require, test
 
 DIRECTED = ("RTZ", "RTP", "RTN")

@@ -1,0 +1,259 @@
+"""A small ESIMD kernel for each family of intrinsics, with NumPy's results. They are also seeds for
+the fuzzer. Lengths are mostly no whole number of rows."""
+
+from typing import Callable
+
+import numpy as np
+from esimd_kernel import Array, Case, Value, byte, number, word
+
+CASES: list[Callable[[], Case]] = []
+TRUE, SLM = ("bool", "%true"), number(254)
+D32, D8_IN_32, D16_IN_32 = 3, 5, 6
+
+
+def case(function: Callable[[], Case]) -> Callable[[], Case]:
+    CASES.append(function)
+    return function
+
+
+def exact(values: Array, sign: str = "u") -> Array:
+    """As Python's integers, taken as signed (s) or unsigned (u)."""
+    return values.view(f"{'i' if sign == 's' else 'u'}{values.itemsize}").astype(object)
+
+
+def wrapped(values: Array) -> Array:
+    return np.array(values % 2**64, "u8")
+
+
+def clamped(values: Array, sign: str, bits: int) -> Array:
+    low = -(2 ** (bits - 1)) if sign == "s" else 0
+    return wrapped(np.clip(values, low, low + 2**bits - 1))
+
+
+@case
+def bit_fields_and_scans() -> Case:
+    k = Case()
+    (a, x), (b, y), (c, z), (d, w) = (k.load(n, "i32x20", at) for n in "ab" for at in (0, 32))
+    ones, offset = (1 << exact(x) % 32) - 1, exact(y) % 32
+    mask, field = ones << offset, exact(z, "s") >> offset & ones
+    k.expect(k.use(a[0], "bfi", a, b, c, d), wrapped(exact(z) << offset & mask | exact(w) & ~mask))
+    k.expect(k.use(a[0], "ubfe", a, b, c), wrapped(exact(z) >> offset & ones))
+    k.expect(k.use(a[0], "sbfe", a, b, c), wrapped(field - 2 * (field & (ones + 1) // 2)))
+    for name, host in [("bfrev", lambda n: int(f"{n:032b}"[::-1], 2)),
+                       ("cbit", lambda n: bin(n).count("1")),
+                       ("lzd", lambda n: 32 - n.bit_length()),
+                       ("fbl", lambda n: (n & -n).bit_length() - 1)]:
+        k.expect(k.use(a[0], name, a), np.vectorize(host)(exact(x)))
+    k.expect(k.use(a[0], "bfn", a, b, c, byte(0xCA)), z & y | ~z & x)
+    k.expect(k.use(a[0], "ror", a, b), wrapped(exact(x) * (2**32 + 1) >> offset))
+    return k
+
+
+@case
+def high_products_and_dot_products() -> Case:
+    k = Case()
+    k.a[:, 32:40] = [0, 5, 2**31 - 9, 2**31 + 9, 2**32 - 9, 2**31 - 1, 2**31, 2**32 - 1]
+    (a, x), (b, y), (c, z) = k.load("a", "i32x20"), k.load("b", "i32x20"), k.load("a", "i32x20", 32)
+    for sign in "su":
+        k.expect(k.use(a[0], f"{sign}mulh", a, b), wrapped(exact(x, sign) * exact(y, sign) >> 32))
+        p, q = (exact(values.copy().view("u1"), sign).reshape(-1, 20, 4) for values in (x, y))
+        total = exact(z, sign) + (p * q).sum(2)
+        for to in "su":
+            k.expect(k.use(a[0], f"{to}{sign}dp4a", c, a, b), wrapped(total))
+            k.expect(k.use(a[0], f"{to}{sign}dp4a.sat", c, a, b), clamped(total, to, 32))
+    return k
+
+
+@case
+def saturating_shifts_and_truncations() -> Case:
+    k = Case()
+    k.b[:] = np.arange(k.b.size * 2, dtype="u2").view("u4").reshape(k.b.shape) & 0x000F000F
+    (a, x), (b, y) = k.load("a", "i16x24"), k.load("b", "i16x24")
+    for to, sign in "ss", "su", "us", "uu":
+        shifted = exact(x, sign) << exact(y)
+        k.expect(k.use("i32x24", f"{to}{sign}shl", a, b), wrapped(shifted))
+        k.expect(k.use("i16x24", f"{to}{sign}shl.sat", a, b), clamped(shifted, to, 16))
+        k.expect(k.use("i8x24", f"{to}{sign}trunc.sat", a), clamped(exact(x, sign), to, 8))
+    return k
+
+
+@case
+def rounded_floats() -> Case:
+    k = Case(needs_xe_hpc=True)
+    k.a[:] = (k.a.view("i4") / 2**27).astype("f4").view("u4")
+    k.a[:, 0] = np.float32(-1e-20).view("u4")
+    a, x = k.load("a", "floatx20")
+    for name, host in ("rndd", np.floor), ("rnde", np.rint), ("sat", lambda v: v.clip(0, 1)):
+        k.expect(k.use(a[0], name, a), host(x))
+    wide = (x.astype("f8") - np.floor(x)).clip(0, 1 - 2**-53)
+    k.expect(k.use(a[0], "frc", a), (wide.view("u8") >> 29 << 29).view("f8"))
+    k.expect(k.use("i8x20", "fptoui.sat", a), x.clip(0, 255))
+    bits = x.view("u4")
+    k.expect(k.use("i32x20", "tf32.cvt", a), bits + 0xFFF + (bits >> 13 & 1) >> 13 << 13)
+    return k
+
+
+def lsc(mask: Value, operation: int, size: int, addresses: Value, count: int = 1) -> list[Value]:
+    """The arguments that all start with. A block has one address."""
+    return [mask, byte(operation), byte(0), byte(0), word(1), number(0), byte(size), byte(count),
+            byte(1 if "x" in addresses[0] else 2), byte(0), addresses]
+
+
+def own_local_memory(k: Case, offsets: Array) -> tuple[Value, Value]:
+    """Where this thread's 512 bytes start, and the offsets from there."""
+    k.modes = "OpExecutionMode %kernel SharedLocalMemorySizeINTEL 1024"
+    odd = k.do("i32", "OpBitwiseAnd", k.do("i32", "OpUConvert", "%i"), "%n1")
+    start, steps = k.do("i32", "OpIMul", odd, "%n512"), k.constants("i32", offsets)
+    starts = k.do(steps[0], "OpCompositeConstruct", *[start] * len(offsets))
+    return start, k.do(steps[0], "OpIAdd", starts, steps)
+
+
+@case
+def owords_and_scaled_accesses_in_local_memory() -> Case:
+    k, order = Case(), np.random.RandomState(2).permutation(16)
+    start, _ = own_local_memory(k, order)
+    (a, x), (b, y), (mask, is_on) = k.load("a", "i32x32"), k.load("b", "i32x16"), k.mask(16)
+    first = k.do("i32", "OpUDiv", start, "%n16")
+    k.use("void", "oword.st", SLM, first, a)
+    k.use("void", "oword.st", SLM, k.do("i32", "OpIAdd", first, "%n8"), a)
+    memory, all_on = np.hstack([x, x]), k.do("boolx16", "OpIEqual", b, b)
+    k.expect(k.use("i32x8", "oword.ld", number(0), SLM, k.do("i32", "OpIAdd", first, "%n3")),
+             memory[:, 12:20])
+    k.expect(k.use("i32x16", "oword.ld.unaligned", number(0), SLM,
+                   k.do("i32", "OpIAdd", start, "%n20")), memory[:, 5:21])
+    offsets = k.constants("i32", order * 16)
+    k.use("void", "scatter.scaled", mask, number(1), word(0), SLM, start, offsets, b)
+    words = memory.view("u2")
+    words[:, order * 8] = np.where(is_on, y, words[:, order * 8])
+    k.expect(k.use("i32x16", "gather.masked.scaled2", number(2), word(0), SLM, start, offsets,
+                   all_on), memory[:, order * 4])
+    k.use("void", "scatter4.scaled", all_on, number(0b0011), word(0), SLM, start, offsets, a)
+    k.expect(k.use("i32x32", "gather4.masked.scaled2", number(0b1010), word(0), SLM, start, offsets,
+                   all_on), np.hstack([x[:, 16:], memory[:, order * 4 + 3]]))
+    return k
+
+
+@case
+def lsc_on_local_memory() -> Case:
+    k, order = Case(), np.random.RandomState(3).permutation(16)
+    start, offsets = own_local_memory(k, order * 8)
+    (a, x), (b, y), (mask, is_on) = k.load("a", "i32x32"), k.load("b", "i32x16"), k.mask(16)
+    k.use("void", "lsc.store.slm", *lsc(TRUE, 4, D32, start, 7), a, number(0))
+    k.expect(k.use("i32x32", "lsc.load.merge.slm", *lsc(mask, 0, D32, offsets, 2), number(0), a),
+             np.where(np.tile(is_on, 2), x[:, np.append(order * 2, order * 2 + 1)], x))
+    k.use("void", "lsc.store.slm", *lsc(mask, 4, D8_IN_32, offsets), b, number(0))
+    memory = x.copy()
+    memory.view("u1")[:, order * 8] = np.where(is_on, y, memory.view("u1")[:, order * 8])
+    k.use("void", "lsc.fence", TRUE, byte(3), byte(0), byte(0))
+    k.expect(k.use("i32x32", "lsc.load.slm", *lsc(TRUE, 0, D32, start, 7), number(0)), memory)
+    return k
+
+
+@case
+def gathers_with_channels() -> Case:
+    k, order = Case(), np.random.RandomState(4).permutation(16)
+    (b, y), (mask, is_on) = k.load("b", "i32x32"), k.mask(16)
+    places, both = k.addresses("a", order * 16), np.append(order * 4 + 1, order * 4 + 3)
+    where = [word(0), ("i64", "%i64_0"), places]
+    k.expect(k.use(b[0], "svm.gather4.scaled", mask, number(0b1010), *where, b),
+             np.where(np.tile(is_on, 2), k.a[:, both], y))
+    k.use("void", "svm.scatter4.scaled", mask, number(0b0011), *where, b)
+    k.use("void", "fence", byte(1))
+    k.use("void", "dummy.mov", word(0))
+    after, memory = k.load("a", "i32x64")
+    both = np.append(order * 4, order * 4 + 1)
+    memory[:, both] = np.where(np.tile(is_on, 2), y, memory[:, both])
+    k.expect(after, memory)
+    return k
+
+
+def check_updates(k: Case, element: str, rows: list[tuple[int, int, Array]]) -> None:
+    """Each row updates the next 16 elements of a: an operation, how many sources it takes from b,
+    and what it leaves."""
+    size, passed = {"i16": (D16_IN_32, "i32x16"), "i32": (D32, "i32x16")}[element]
+    width, (mask, is_on) = int(element[1:]) // 8, k.mask(16)
+    sources = [k.load("b", f"{element}x16", at)[0] for at in (0, 16)]
+    sources = [x if x[0] == passed else k.do(passed, "OpUConvert", x) for x in sources]
+    unused = k.do(passed, "OpUndef")
+    for n, (operation, count, new) in enumerate(rows):
+        places = k.addresses("a", (np.arange(16) + 16 * n) * width)
+        found = k.use(passed, "lsc.xatomic.stateless", *lsc(mask, operation, size, places),
+                      *sources[:count], *[unused] * (2 - count), number(0), sources[1])
+        after, old = k.load("a", f"{element}x16", 4 * width * n)
+        found = found if element == "i32" else k.do("i16x16", "OpUConvert", found)
+        k.expect(found, np.where(is_on, old, k.b[:, 16:].copy().view(old.dtype)[:, :16]))
+        k.expect(after, np.where(is_on, new.view(old.dtype), old))
+
+
+@case
+def atomics_on_words() -> Case:
+    k = Case()
+    k.b[:, :4] = k.a[:, 16:20]
+    old, x, y = k.a.view("u2"), k.b.view("u2")[:, :16], k.b.view("u2")[:, 32:48]
+    check_updates(k, "i16", [
+        (0x08, 0, old[:, :16] + 1), (0x0E, 1, np.minimum(old[:, 16:32].view("i2"), x.view("i2"))),
+        (0x12, 2, np.where(old[:, 32:48] == x, y, old[:, 32:48]))])
+    return k
+
+
+@case
+def atomics_on_floats() -> Case:
+    """Zeros of both signs are equal, and a NaN is not even equal to itself."""
+    k = Case()
+    old, x, y = k.a.view("f4"), k.b.view("f4")[:, :16], k.b.view("f4")[:, 16:32]
+    old[:, :16], x[:] = np.resize([0.0, -0.0, np.nan, 2], 16), np.repeat([0.0, -0.0, np.nan, 2], 4)
+    old[:, 16:32] = np.arange(16)
+    k.a[0, 64:80], k.b[0, 64:80] = 0, 1  # so that one thread's mask is all on
+    check_updates(k, "i32", [(0x17, 2, np.where(old[:, :16] == x, y, old[:, :16])),
+                             (0x14, 1, old[:, 16:32] - x)])
+    return k
+
+
+@case
+def older_atomics() -> Case:
+    k = Case()
+    k.b[:, 16:24] = k.a[:, :8]
+    (b, y), (c, z), (mask, is_on) = k.load("b", "i32x16"), k.load("b", "i32x16", 16), k.mask(16)
+    found = k.use(b[0], "svm.atomic.cmpxchg", mask, k.addresses("a", np.arange(16) * 4), b, c, b)
+    after, old = k.load("a", "i32x16")
+    k.expect(found, np.where(is_on, old, y))
+    k.expect(after, np.where(is_on & (old == z), y, old))
+    return k
+
+
+@case
+def descriptors_of_2d_blocks() -> Case:
+    """A thread's part of a is 8 rows of 64 bytes."""
+    k = Case(needs_xe_hpc=True)
+    base = k.do("i32x2", "OpBitcast", k.do("i64", "OpConvertPtrToU", "%a_at"))
+    halves = [k.do("i32", "OpCompositeExtract", base, half) for half in "01"]
+
+    def move(name: str, data: Value, width: int, height: int, x: int, y: int) -> Value:
+        shape = f"%n{width - 1 | height - 1 << 8}"
+        descriptor = k.do("i32x16", "OpCompositeConstruct", *halves, "%n63 %n7 %n63 %n0 %n0",
+                          shape, "%n0 " * 8)
+        return k.use(data[0] if "load" in name else "void", f"lsc.{name}", TRUE,
+                     k.constants("i8", [0, 0]), byte(1), word(width), word(height), descriptor,
+                     number(x), number(y), data)
+
+    (dwords, y), (words, _) = k.load("b", "i32x32"), k.load("b", "i16x64")
+    k.expect(move("load.2d.ugm.desc.transpose", dwords, 4, 8, 8, 0),
+             k.a.reshape(-1, 8, 16)[:, :, 8:12].transpose(0, 2, 1).reshape(-1, 32))
+    pairs = k.a.view("u2").reshape(-1, 4, 2, 32)[:, 1:3, :, 16:]
+    k.expect(move("load.2d.ugm.desc.vnni", words, 16, 4, 16, 2),
+             pairs.transpose(0, 1, 3, 2).reshape(-1, 64))
+    move("prefetch.2d.ugm.desc", dwords, 16, 2, 0, 0)
+    move("store.2d.ugm.desc", dwords, 16, 2, 0, 1)
+    k.expect(move("load.2d.ugm.desc", dwords, 16, 2, 0, 0), np.hstack([k.a[:, :16], y[:, :16]]))
+    return k
+
+
+@case
+def products_of_bytes() -> Case:
+    k, signed_bytes = Case(needs_xe_hpc=True), number(8)
+    (a, x), (b, y), (c, z) = k.load("a", "i32x16"), k.load("b", "i32x128"), k.load("b", "i32x32")
+    right = y.view("i1").reshape(-1, 8, 16, 4).transpose(0, 1, 3, 2).reshape(-1, 32, 16)
+    product = x.copy().view("i1").reshape(-1, 2, 32).astype(int) @ right
+    k.expect(k.use(c[0], "dpas2", c, b, a, signed_bytes, signed_bytes, number(8), number(2),
+                   number(1), number(1)), product.reshape(-1, 32) + z)
+    return k
