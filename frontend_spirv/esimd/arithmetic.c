@@ -115,9 +115,9 @@ static ir_value insert_field(const struct step *step)
 static ir_value extract_field(const struct step *step)
 {
     const ir_value *s = step->sources;
+    const ir_value shifted = ir_binary(step->builder, step->detail, s[2], s[1]);
 
-    return ir_ternary(step->builder, step->detail == IR_ASHR ? IR_SFIELD : IR_UFIELD,
-                      ir_binary(step->builder, step->detail, s[2], s[1]),
+    return ir_ternary(step->builder, step->detail == IR_ASHR ? IR_SFIELD : IR_UFIELD, shifted,
                       spirv_i32(step->builder, 0), s[0]);
 }
 

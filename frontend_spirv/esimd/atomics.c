@@ -85,15 +85,21 @@ static ir_value update_row(struct spirv_reader *reader, const struct atomic *ato
     return spirv_to_bits(builder, spirv_update_memory(reader, place, update));
 }
 
-static ir_value argument_row(const struct esimd_call *call, uint32_t index, uint32_t first,
-                             enum ir_type type)
+static struct esimd_vector read_data(const struct esimd_call *call, uint32_t index)
 {
     const struct esimd_vector data = esimd_argument(call, index);
     const struct spirv_type *result = spirv_result_type(call->esimd->reader, call->inst);
 
     esimd_require(call, data.count == result->count && data.type == result->scalar,
                   "data of this length");
-    return esimd_resize(call->esimd->builder, type, esimd_row(call->esimd, data, first));
+    return data;
+}
+
+static ir_value argument_row(const struct esimd_call *call, uint32_t index, uint32_t first,
+                             enum ir_type type)
+{
+    return esimd_resize(call->esimd->builder, type,
+                        esimd_row(call->esimd, read_data(call, index), first));
 }
 
 /* Words may travel in a dword each. */
@@ -115,7 +121,8 @@ static void update_each(const struct esimd_call *call, const struct atomic *atom
     visa_keep_order(builder);
     for (uint32_t first = 0; first < result.count; first += esimd->lanes) {
         const struct esimd_row_access access = esimd_access_row(esimd, &places, first);
-        const ir_value skipped = argument_row(call, arguments.old, first, result.type);
+        const ir_value skipped =
+            esimd_skipped_row(esimd, &places, read_data(call, arguments.old), first);
         struct spirv_update update = {
             atomic->kind, ir_const(builder, places.element, atomic->variant == OF_ONE), IR_NONE};
         ir_value *row = rows + first / esimd->lanes;

@@ -284,6 +284,17 @@ ir_value esimd_resize(struct ir_builder *builder, enum ir_type type, ir_value va
                       ir_resize(builder, bits, spirv_to_bits(builder, value), false));
 }
 
+ir_value esimd_skipped_row(struct esimd *esimd, const struct esimd_places *places,
+                           struct esimd_vector old, uint32_t first)
+{
+    const bool is_all_on = places->mask.count == 1 &&
+                           *places->mask.elements == ir_const(esimd->builder, IR_BOOL, true);
+    const ir_value row = esimd_row(esimd, old, first);
+
+    return !is_all_on && esimd_is_undefined(esimd, row) ? ir_const(esimd->builder, old.type, 0)
+                                                        : row;
+}
+
 struct esimd_vector esimd_load_each(struct esimd *esimd, const struct esimd_places *places,
                                     struct esimd_vector old)
 {
@@ -299,7 +310,7 @@ struct esimd_vector esimd_load_each(struct esimd *esimd, const struct esimd_plac
         uint64_t channels = places->channels;
 
         for (uint32_t n = 0; n < channel_count; n++)
-            skipped[n] = esimd_row(esimd, channel_of(places, old, n), first);
+            skipped[n] = esimd_skipped_row(esimd, places, channel_of(places, old, n), first);
         const ir_block_id join = esimd_begin_if(builder, access.is_on);
 
         for (uint32_t n = 0; n < channel_count; n++, channels &= channels - 1) {

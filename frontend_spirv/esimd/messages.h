@@ -30,6 +30,10 @@ struct esimd_row_access {
 
 struct esimd_row_access esimd_access_row(struct esimd *esimd, const struct esimd_places *places,
                                          uint32_t first);
+/* What lanes that are masked off get. Programs store those too, so it is never an unwritten
+ * register. */
+ir_value esimd_skipped_row(struct esimd *esimd, const struct esimd_places *places,
+                           struct esimd_vector old, uint32_t first);
 /* Between an element in memory and in a register, which may be a wider integer. */
 ir_value esimd_resize(struct ir_builder *builder, enum ir_type type, ir_value value);
 /* Neither does anything if the condition is always true. The rows become those of the way that was

@@ -1,6 +1,7 @@
 """A small ESIMD kernel for each family of intrinsics, with NumPy's results. They are also seeds for
 the fuzzer. Lengths are mostly no whole number of rows."""
 
+import itertools
 from typing import Callable
 
 import numpy as np
@@ -69,7 +70,7 @@ def saturating_shifts_and_truncations() -> Case:
     k = Case()
     k.b[:] = np.arange(k.b.size * 2, dtype="u2").view("u4").reshape(k.b.shape) & 0x000F000F
     (a, x), (b, y) = k.load("a", "i16x24"), k.load("b", "i16x24")
-    for to, sign in "ss", "su", "us", "uu":
+    for to, sign in itertools.product("su", repeat=2):
         shifted = exact(x, sign) << exact(y)
         k.expect(k.use("i32x24", f"{to}{sign}shl", a, b), wrapped(shifted))
         k.expect(k.use("i16x24", f"{to}{sign}shl.sat", a, b), clamped(shifted, to, 16))
@@ -83,8 +84,8 @@ def rounded_floats() -> Case:
     k.a[:] = (k.a.view("i4") / 2**27).astype("f4").view("u4")
     k.a[:, 0] = np.float32(-1e-20).view("u4")
     a, x = k.load("a", "floatx20")
-    for name, host in ("rndd", np.floor), ("rnde", np.rint), ("sat", lambda v: v.clip(0, 1)):
-        k.expect(k.use(a[0], name, a), host(x))
+    for name, expected in ("rndd", np.floor(x)), ("rnde", np.rint(x)), ("sat", x.clip(0, 1)):
+        k.expect(k.use(a[0], name, a), expected)
     wide = (x.astype("f8") - np.floor(x)).clip(0, 1 - 2**-53)
     k.expect(k.use(a[0], "frc", a), (wide.view("u8") >> 29 << 29).view("f8"))
     k.expect(k.use("i8x20", "fptoui.sat", a), x.clip(0, 255))
