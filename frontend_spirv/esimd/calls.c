@@ -100,13 +100,14 @@ void esimd_call_if(struct spirv_reader *reader, ir_value condition, ir_func_id c
                    const ir_value *args, ir_value *results)
 {
     struct ir_builder *builder = &reader->builder;
-    const uint32_t count = builder->module->funcs.items[callee]->result_count;
+    const struct ir_func *func = builder->module->funcs.items[callee];
+    const uint32_t count = func->result_count;
     ir_value returned[SPIRV_MAX_SCALARS_IN_REGISTERS];
 
-    spirv_charge(reader->module, builder->module->funcs.items[callee]->param_count + count);
+    spirv_charge(reader->module, func->param_count + count);
     for (uint32_t i = 0; i < count; i++) {
         if (results[i] == IR_NONE)
-            results[i] = ir_undef(builder, builder->module->funcs.items[callee]->result_types[i]);
+            results[i] = ir_const(builder, func->result_types[i], 0);
     }
     const ir_block_id join = spirv_begin_if(builder, condition);
 

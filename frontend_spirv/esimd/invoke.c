@@ -161,7 +161,8 @@ static bool check_passed(const struct invocation *call, const struct spirv_type 
     return false;
 }
 
-/* As IGC does. A pointer keeps its known space, and each lane its own copy of a private variable.
+/* As IGC does. A pointer keeps its known space, and each lane its own copy of a private variable. A
+ * private pointer of 64 bits may be to a function.
  */
 static ir_value from_first_lane(struct ir_builder *builder, const struct spirv_type *type,
                                 ir_value value)
@@ -173,7 +174,7 @@ static ir_value from_first_lane(struct ir_builder *builder, const struct spirv_t
     const struct spirv_place place =
         esimd_resolve(builder, (struct spirv_place){.address = value, .space = type->space});
 
-    if (place.space == IR_SPACE_PRIVATE)
+    if (place.space == IR_SPACE_PRIVATE && spirv_ir_type(builder, place.address) == IR_I32)
         return value;
     value = spirv_shuffle(builder, place.address, first);
     return place.space == type->space ? value

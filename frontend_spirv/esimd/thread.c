@@ -106,11 +106,18 @@ static ir_value local_id(struct ir_builder *builder, ir_value dimension)
     return ir_resize(builder, IR_I64, id, false);
 }
 
+/* So that a thread and its work-items get the same answer. */
+static bool is_about_the_launch(uint32_t query)
+{
+    return (query >= IR_QUERY_GROUP_ID && query <= IR_QUERY_GROUP_COUNT) ||
+           query == IR_QUERY_WORK_DIM;
+}
+
 ir_value esimd_query(struct esimd *esimd, uint32_t query, ir_value dimension, const char *name)
 {
     struct ir_builder *builder = esimd->builder;
 
-    if (esimd->reader->environment.is_invoked)
+    if (esimd->reader->environment.is_invoked && !is_about_the_launch(query))
         spirv_unsupported(esimd->reader->module,
                           "the built-in %s is not supported in a function that invoke_simd calls",
                           name);

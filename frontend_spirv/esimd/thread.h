@@ -56,7 +56,7 @@ struct esimd_call {
 
 /* Null where spirv_function_type would fail, since the function may never be reached. */
 const struct spirv_type *esimd_any_signature(const struct spirv_symbol *function);
-/* Where the call is left out, the results stay as they are, and IR_NONE becomes undefined. */
+/* Where the call is left out, the results stay as they are, and IR_NONE becomes 0. */
 void esimd_call_if(struct spirv_reader *reader, ir_value condition, ir_func_id callee,
                    const ir_value *args, ir_value *results);
 /* Once for the sub-group, as a failed assertion. */

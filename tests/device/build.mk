@@ -63,7 +63,7 @@ check-applications: test-runtime
 	$(PYTEST) tests/device/test_applications.py --device=$(DEVICE)
 
 check-esimd: test-runtime
-	$(PYTEST) tests/device/test_esimd.py
+	$(PYTEST) tests/device/test_esimd.py tests/device/test_esimd_calls.py
 
 check-sycl: test-runtime
 	$(PYTEST) tests/device/test_sycl.py --device=$(DEVICE)

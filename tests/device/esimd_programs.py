@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -13,11 +14,13 @@ SOURCES = PROGRAMS / "esimd"
 NEED_2D_BLOCKS = {"gemm_of_blocks", "transposed_blocks"}
 
 
-def build(name: str) -> Path:
-    icpx, program, source = find_icpx(), CACHE / f"esimd-{name}", SOURCES / f"{name}.cpp"
+def build(name: str, options: str = "-O2 -fsycl-device-code-split=per_kernel",
+          flavour: str = "") -> Path:
+    """Each set of options needs a flavour of its own."""
+    icpx, program, source = find_icpx(), CACHE / f"esimd-{name}{flavour}", SOURCES / f"{name}.cpp"
     if is_stale(program, source) or is_stale(program, SOURCES / "check.hpp"):
-        subprocess.check_call([icpx, "-fsycl", "-O2", "-Xarch_host", "-O0", "-fp-model=precise",
-                               "-fsycl-device-code-split=per_kernel", source,
+        subprocess.check_call([icpx, "-fsycl", *shlex.split(options), "-Xarch_host", "-O0",
+                               "-fp-model=precise", source,
                                f"-Wl,-rpath,{icpx.parents[1] / 'lib'}", "-o", program])
     return program
 

@@ -58,8 +58,8 @@ template <int N> int sub_groups_of()
     });
 }
 
-CALLEE lanes<float, 16> __regcall negate_where(lanes<float, 16> x, oneapi::simd_mask<uint16_t, 16> mask)
-    SYCL_ESIMD_FUNCTION
+CALLEE lanes<float, 16> __regcall negate_where(
+    lanes<float, 16> x, oneapi::simd_mask<uint16_t, 16> mask) SYCL_ESIMD_FUNCTION
 {
     simd<float, 16> result = x;
     esimd::simd_mask<16> on;

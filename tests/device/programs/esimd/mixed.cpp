@@ -1,4 +1,4 @@
-// ESIMD and ordinary kernels in one module, and the functions that they call. Also built at -O0.
+// ESIMD and ordinary kernels in one program, and the functions that they call.
 #include "check.hpp"
 #include <sycl/ext/intel/experimental/grf_size_properties.hpp>
 
@@ -54,7 +54,7 @@ struct many_sums {
 
     void operator()(item it) const SYCL_ESIMD_KERNEL
     {
-        simd<int, ROWS * WIDTH> sums = 1;
+        simd<int, ROWS *WIDTH> sums = 1;
         for (int step = 0; step < steps; step++) {
             const simd<int, WIDTH> row = block_load<int, WIDTH>(in + step * WIDTH);
 #pragma unroll
@@ -86,10 +86,25 @@ template <class Kernel> int registers()
     });
 }
 
+// spvgen refuses this. The required size gives the kernel a module of its own.
+int assembly()
+{
+    int *in = numbers<int>(16, 100), *out = numbers<int>(16);
+    launch(1, 1, [=](item) SYCL_ESIMD_KERNEL [[sycl::reqd_work_group_size(1)]] {
+        simd<int, 16> x(in);
+#if defined(__SYCL_DEVICE_ONLY__) && !defined(NO_ASSEMBLY)
+        asm("add (M1, 16) %0 %1 %1" : "=r"(x.data_ref()) : "r"(x.data()));
+#endif
+        x.copy_to(out);
+    });
+    return differences(out, 16, [&](int i) { return 2 * in[i]; });
+}
+
 int main(int argc, char **argv)
 {
     return run_programs(argc, argv,
                         {PROGRAM(both_kinds),
+                         PROGRAM(assembly),
                          {"many_registers", registers<many_sums>},
                          {"large_register_file", registers<many_sums_in_256>}});
 }
