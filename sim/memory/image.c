@@ -1,4 +1,5 @@
-/* The surface formats that OpenCL's image formats map to, in linear layout. */
+/* The surface formats that OpenCL's image formats map to.
+ */
 #include "sim/memory/image.h"
 
 #include <math.h>
@@ -79,11 +80,11 @@ bool sim_open_image(const struct transfer *transfer, struct image *image)
         if (formats[i].code == surface->format)
             image->format = &formats[i];
     }
-    if (!image->format || surface->is_tiled ||
+    if (!image->format || !sim_knows_tiling(transfer->thread->sim->platform->family, surface) ||
         (surface->type > SURFACE_3D && surface->type != SURFACE_BUFFER)) {
         sim_fault(transfer->thread, "unknown",
-                  "a %s image of surface type %u and format 0x%x is not simulated",
-                  surface->is_tiled ? "tiled" : "linear", surface->type, surface->format);
+                  "an image of surface type %u, format 0x%x and tile mode %u is not simulated",
+                  surface->type, surface->format, surface->tiling);
         return false;
     }
     if (surface->sample_count > 1) {
@@ -92,6 +93,7 @@ bool sim_open_image(const struct transfer *transfer, struct image *image)
     }
     sim_route_through_cache(transfer, surface->cache_state);
     image->port = transfer->port;
+    image->first_column = image->first_row = 0;
     for (uint32_t field = 0; field < CHANNELS; field++)
         image->first_bits[field] = (uint8_t)bits_before(image->format, field);
     image->pixel_bytes = bits_before(image->format, CHANNELS) / 8;
@@ -129,12 +131,10 @@ struct image sim_image_level(const struct thread *thread, const struct image *im
     level += surface->first_level;
     for (uint32_t before = 0; before < level; before++) {
         if (image->dimensions == 1 || before == 1)
-            chosen.surface.address +=
-                (uint64_t)image->pixel_bytes *
+            chosen.first_column +=
                 align_u32(level_size(surface, 0, before), level_width_alignment(thread, image));
         else
-            chosen.surface.address +=
-                (uint64_t)surface->pitch *
+            chosen.first_row +=
                 align_u32(level_size(surface, 1, before), 2U << surface->level_alignments[1]);
     }
     for (uint32_t axis = 0; level > 0 && axis < image->dimensions; axis++)
@@ -150,13 +150,16 @@ uint8_t *sim_find_pixel(struct thread *thread, const struct image *image, const 
     const uint64_t y = image->dimensions > 1 ? (uint64_t)position[1] : 0;
     const uint64_t z = has_layers ? (uint64_t)position[min_u32(image->dimensions, 2)] : 0;
     /* The layers of a 1D array are a number of pixels apart, and all others a number of rows. */
-    const uint64_t layer_bytes = (uint64_t)surface->layer_rows *
-                                 (image->dimensions == 1 ? image->pixel_bytes : surface->pitch);
+    const uint64_t layer = z + surface->first_layer;
+    const bool is_row = image->dimensions == 1;
+    const uint64_t column = image->first_column + x + (is_row ? layer * surface->layer_rows : 0);
 
     if (x >= surface->size[0] || y >= surface->size[1] || z >= surface->size[2])
         return NULL;
-    const uint64_t address = surface->address + x * image->pixel_bytes + y * surface->pitch +
-                             (z + surface->first_layer) * layer_bytes;
+    const uint64_t address =
+        surface->address + sim_byte_offset(thread->sim->platform->family, image,
+                                           column * image->pixel_bytes, image->first_row + y,
+                                           is_row ? 0 : layer);
 
     if (thread->sim->estimator)
         sim_note_bytes(thread, address, image->pixel_bytes);

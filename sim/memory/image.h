@@ -28,6 +28,7 @@ struct pixel_format {
 
 struct image {
     struct surface surface;
+    uint32_t first_column, first_row; /* of the level, in pixels */
     struct cache_port *port;
     const struct pixel_format *format;
     uint8_t first_bits[CHANNELS]; /* of each field */
@@ -40,6 +41,10 @@ union color {
     uint32_t bits[CHANNELS];
     float values[CHANNELS];
 };
+
+bool sim_knows_tiling(enum sim_family family, const struct surface *surface);
+uint64_t sim_byte_offset(enum sim_family family, const struct image *image, uint64_t x_bytes,
+                         uint64_t y, uint64_t z);
 
 /* Faults for a surface that cannot be simulated. */
 bool sim_open_image(const struct transfer *transfer, struct image *image);

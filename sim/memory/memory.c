@@ -49,7 +49,7 @@ static struct surface parse_surface(const uint8_t *state)
         .type = bit_field(dwords[0], 31, 29),
         .is_array = bit_field(dwords[0], 28, 28),
         .format = bit_field(dwords[0], 26, 18),
-        .is_tiled = bit_field(dwords[0], 13, 12),
+        .tiling = bit_field(dwords[0], 13, 12),
         .layer_rows = bit_field(dwords[1], 14, 0) * 4,
         .size = {width + 1, height + 1, depth + 1},
         .pitch = bit_field(dwords[3], 17, 0) + 1,

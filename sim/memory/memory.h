@@ -16,11 +16,15 @@ enum surface_type {
     SURFACE_NULL,
 };
 
+/* From Xe-HPG on, Tile4 has the number of TileY. */
+enum tiling { UNTILED, TILE_64, TILE_X, TILE_Y };
+
 struct surface {
     enum surface_type type;
     uint64_t address;
     uint32_t format;
-    bool is_array, is_tiled;
+    bool is_array;
+    enum tiling tiling;
     uint64_t size[3]; /* in pixels and layers; a buffer has only the first */
     uint32_t first_layer;
     uint8_t first_level, level_count, sample_count;

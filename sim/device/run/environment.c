@@ -95,7 +95,7 @@ static void use_virtual_device(const struct settings *settings, const char *runt
     prepend("OPENCL_LAYERS", node);
 
     set("NEOReadDebugKeys", "1");
-    /* The simulator's surfaces are linear and uncompressed. */
+    /* The simulator's surfaces are uncompressed. Only OpenCL heeds the wish for linear ones. */
     set("ForceLinearImages", "1");
     set("RenderCompressedBuffersEnabled", "0");
     set("RenderCompressedImagesEnabled", "0");
