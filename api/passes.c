@@ -32,7 +32,7 @@ enum {
 #undef X
 };
 
-/* Inlining and promotion are required because an image has no value to pass or store. */
+/* Inlining and promotion are required because only a kernel can use its image arguments. */
 /* clang-format off */
 static const struct pass passes[] = {
     {"read",         STAGE_READ,     PASS_REQUIRED,  .on_module = NULL,
@@ -80,6 +80,8 @@ static const struct pass passes[] = {
     {"atomics",      STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_atomics,
         .needs = NO_GENERIC | SLM_LAYOUT, .leaves = LEGAL_ATOMICS,
         .ends = LEGAL_ARITHMETIC | LEGAL_ACCESSES},
+    {"images",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_resolve_images,
+        .needs = NO_GENERIC | INLINED | WHOLE_INT64, .ends = LEGAL_ARITHMETIC},
     {"rotate",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_rotate_loops,
         .needs = WHOLE_INT64, .leaves = ROTATED},
     {"addressing",   STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_choose_addressing,

@@ -311,6 +311,9 @@
     FIXED(SubgroupImageMediaBlockReadINTEL, 7, media_block)        \
     FIXED(SubgroupImageMediaBlockWriteINTEL, 6, media_block)       \
     SPIRV_COOPERATIVE_OPCODES(FIXED, AT_LEAST, NAMED)              \
+    FIXED(ConvertHandleToImageINTEL, 4, handle)                    \
+    FIXED(ConvertHandleToSamplerINTEL, 4, handle)                  \
+    FIXED(ConvertHandleToSampledImageINTEL, 4, handle)             \
     FIXED(SampledImage, 5, sampled_image)                          \
     FIXED(Image, 4, sampled_image)                                 \
     AT_LEAST(ImageRead, 5, image_read)                             \

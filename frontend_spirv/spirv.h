@@ -62,6 +62,7 @@
 #define SpvOpCooperativeMatrixApplyFunctionINTEL 6448
 #define SpvOpCooperativeMatrixPrefetchINTEL 6449
 #define SpvOpConvertHandleToImageINTEL 6529
+#define SpvOpConvertHandleToSamplerINTEL 6530
 #define SpvOpConvertHandleToSampledImageINTEL 6531
 
 #define SpvFPEncodingBFloat16KHR 0

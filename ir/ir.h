@@ -208,6 +208,7 @@ struct ir_image {
     uint8_t media_components;
     uint8_t detail;    /* enum ir_image_detail */
     bool has_integers; /* the texels are i32 rather than f32 */
+    bool is_writable;  /* as the image's type says */
 };
 
 enum ir_image_query {
@@ -226,6 +227,7 @@ enum {
     IR_SAMPLER_ADDRESSING_MASK = 7,
     IR_SAMPLER_NORMALISED = 1 << 3,
     IR_SAMPLER_LINEAR = 1 << 4,
+    IR_SAMPLER_STATES = 1 << 5,
 };
 
 /* The reader may ask any query as i32 or i64. */
@@ -445,6 +447,7 @@ struct ir_module {
     VECTOR(struct ir_refusal) refusals;
     uint64_t copy_budget;  /* instructions that inlining and unrolling may still add by choice */
     uint32_t *builtin_ids; /* what builtins/ has imported so far */
+    uint32_t constant_samplers; /* a bit for each of IR_SAMPLER_STATES that the program declares */
 };
 
 static inline struct ir_inst *ir_inst(const struct ir_func *func, ir_value value)
@@ -503,6 +506,14 @@ static inline bool ir_func_needs_stack(const struct ir_func *func)
 {
     return func->flags & (IR_FUNC_STACK_CALL | IR_FUNC_DECLARATION) ||
            ir_func_has_op(func, IR_CALL_INDIRECT) || ir_func_has_op(func, IR_CHECK_STACK);
+}
+
+/* Whether it calls through a pointer, or into another binary. */
+static inline bool ir_calls_outside(const struct ir_module *module, const struct ir_inst *inst)
+{
+    return inst->op == IR_CALL_INDIRECT ||
+           (inst->op == IR_CALL &&
+            module->funcs.items[inst->imm.ref.index]->flags & IR_FUNC_DECLARATION);
 }
 
 bool ir_func_has_class(const struct ir_func *func, enum ir_op_class op_class);

@@ -296,12 +296,16 @@ enum ir_immediate_kind {
     \
     /* Operands: image, sampler (SAMPLE only), one i32 or f32 coordinate per dimension and the \
      * layer, four components (WRITE only), then what image.detail names. Reads give four i32 or \
-     * f32. An image or sampler is an i64: a kernel's PARAM, or for a sampler a CONST of \
-     * IR_SAMPLER bits. Functions that take one must be inlined. */ \
+     * f32. An image or sampler is an i64 that starts as a kernel's PARAM, a HANDLE, or for a \
+     * sampler a CONST of IR_SAMPLER bits. In a unit it is such a leaf, or a handle's i32. */ \
     X(IMAGE_READ, "image_read", IMAGE, READS | VARIES, IMAGE, 1, SPECIAL, LIST) \
     X(IMAGE_SAMPLE, "image_sample", IMAGE, READS | VARIES, IMAGE, 1, SPECIAL, LIST) \
     X(IMAGE_WRITE, "image_write", IMAGE, EFFECT, IMAGE, 1, VOID, LIST) \
     X(IMAGE_QUERY, "image_query", IMAGE, PURE, IMAGE_QUERY, 1, I32, I64) \
+    /* The same where the image may be a handle, whose description lies in memory. */ \
+    X(IMAGE_DESCRIBE, "image_describe", IMAGE, READS | VARIES, IMAGE_QUERY, 1, I32, INT) \
+    /* The bindless image or sampler whose state is at that offset (ir/images.h). */ \
+    X(HANDLE, "handle", OTHER, PURE | LOWERED, NONE, 0, I64, I32) \
     \
     /* A call gives void, its one result, or a tuple of several. imm.ref.index is the callee. */ \
     X(CALL, "call", CALL, READS | EFFECT | VARIES, NONE, 20, SPECIAL, LIST) \

@@ -27,7 +27,10 @@
  * aligned to 4. A private access has one element. Where ir_may_be_unaligned says so, one element of
  * 2 or 4 bytes may have any alignment. A block access is one message at the unit's widest SIMD
  * width. Atomics are those that the device has, and none is private. Only a kernel itself has
- * SURFACE accesses, images and BUFFER_OFFSET queries.
+ * SURFACE accesses and BUFFER_OFFSET queries.
+ *
+ * Images and samplers: each is a PARAM of the kernel, a constant sampler, or the i32 of a handle,
+ * on which the active lanes agree. IMAGE_DESCRIBE takes handles, and IMAGE_QUERY the rest.
  *
  * Queries: none is derived, each is i32 but for the buffers, and dimensions are 0, 1 or 2. */
 #ifndef IR_UNIT_H

@@ -31,6 +31,7 @@ void opt_untile_local_ids(struct context *ctx, struct ir_unit *unit);
 void opt_check_matrices(struct context *ctx, struct ir_unit *unit);
 void opt_expand_blocks(struct context *ctx, struct ir_unit *unit);
 void opt_resolve_generic_pointers(struct context *ctx, struct ir_unit *unit);
+void opt_resolve_images(struct context *ctx, struct ir_unit *unit);
 void opt_lay_out_slm(struct context *ctx, struct ir_unit *unit);
 void opt_expand_atomics(struct context *ctx, struct ir_unit *unit);
 

@@ -57,7 +57,7 @@ enum { KIB = 1024 };
                 .inline_data_bytes = 32, .slm_bytes = 64 * KIB,                                   \
                 .thread_id = {{0, 3, 1, false}, {4, 2, 8, false}, {7, 7, 32, false}},             \
                 .part_masks = {0x3800, 0x600, 0x100}, .subslice_eus = 16,                         \
-                .max_group_threads = 128, .loads_payload_by_hdc = true
+                .max_group_threads = 128, .loads_payload_by_hdc = true, .has_image_handles = true
 
 #define XE_HPG_WORKAROUNDS                                                           \
     (WA_GUARD_NOMASK_SENDS | WA_FLUSH_LARGE_GRF_AT_END | WA_DRAIN_BEFORE_SLM_FENCE | \
@@ -78,7 +78,7 @@ enum { KIB = 1024 };
         .has_message_offsets = true, .prefers_bindless = true, .has_optional_id_rows = true,      \
         .has_assert_buffer = true, .inline_data_bytes = 32, .has_lsc_images = true,               \
         .fills_core = true, .has_wide_transforms = true, .has_bfloat_mode = true,                 \
-        .barrier = {.flags = 0x100, .is_named = true}
+        .has_image_handles = true, .barrier = {.flags = 0x100, .is_named = true}
 
 static const struct target_family gen9 = {
     GEN9_ATOMICS,

@@ -69,6 +69,8 @@ struct gen_message {
     bool wants_result;           /* of an atomic */
     bool is_awaited;             /* nothing may overtake it, in whatever unit */
     bool is_uncached;            /* volatile: go past L1, which is not coherent */
+    bool has_sampler_pointer;    /* in a header, in place of `sampler` */
+    bool is_serialised;          /* fused EUs send it one after the other */
     int32_t offset;              /* added to each address; see gen_message_takes_offset */
     int32_t offsets_2d[2];       /* added to x and y; see gen_2d_takes_offset */
 };

@@ -163,6 +163,7 @@ struct target_family {
     bool has_free_float_regions; /* R10 does not apply */
     bool has_fused_eus;
     bool has_images;
+    bool has_image_handles;   /* a message takes a state's whole offset from a0.2 */
     bool has_message_offsets; /* M4 */
     bool has_2d_blocks;
     bool has_wide_transforms; /* of 2D blocks of more than 16 columns */

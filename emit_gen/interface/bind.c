@@ -251,14 +251,27 @@ static void bind_query(struct gen_unit *unit, const struct ir_func *func,
                              query->imm.bits == IR_QUERY_SUB_GROUP_LOCAL_ID;
 }
 
-/* The driver then states the image's width in dwords. Selection refuses any but an argument. */
+/* The driver then states the image's width in dwords. */
 static void bind_media_block(struct gen_unit *unit, const struct ir_func *func,
                              const struct ir_inst *image)
 {
-    if (func->kernel && image->op == IR_PARAM)
+    if (func->kernel && image->op == IR_PARAM && image->type == IR_I64)
         unit->kernel.arguments.items[unit->first_explicit_argument + image->imm.ref.index]
             .image_type = ZEBIN_IMAGE_2D_MEDIA_BLOCK;
     unit->uses_sub_groups = true;
+}
+
+static void bind_image_access(struct gen_unit *unit, const struct ir_func *func, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(func, value);
+    const ir_value *args = ir_args(func, value).items;
+    const struct ir_inst *image = ir_inst(func, args[0]), *sampler = ir_inst(func, args[1]);
+
+    unit->kernel.reads_image_handles |= image->type == IR_I32 && inst->op != IR_IMAGE_WRITE;
+    if (inst->op == IR_IMAGE_SAMPLE && sampler->op == IR_CONST && sampler->type == IR_I64)
+        bind_inline_sampler(unit, sampler->imm.bits);
+    if (inst->imm.image.media_components)
+        bind_media_block(unit, func, image);
 }
 
 /* Fused EUs share one systolic array, so like IGC we part them where only one may come to a dpas.
@@ -291,14 +304,8 @@ static void bind_function(struct gen_unit *unit, const struct ir_func *func)
 
         if (inst->op == IR_WORKITEM) {
             bind_query(unit, func, inst);
-        } else if (inst->op == IR_IMAGE_SAMPLE) {
-            const ir_value sampler = ir_args(func, value).items[1];
-
-            if (ir_is_const(func, sampler))
-                bind_inline_sampler(unit, ir_inst(func, sampler)->imm.bits);
-        } else if (ir_op_infos[inst->op].immediate == IR_IMM_IMAGE &&
-                   inst->imm.image.media_components) {
-            bind_media_block(unit, func, ir_inst(func, ir_args(func, value).items[0]));
+        } else if (ir_op_infos[inst->op].immediate == IR_IMM_IMAGE) {
+            bind_image_access(unit, func, value);
         } else if (ir_is_access(inst)) {
             if (inst->imm.access.space == IR_SPACE_SURFACE)
                 bind_argument(unit, inst->imm.access.surface);

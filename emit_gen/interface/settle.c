@@ -112,6 +112,7 @@ static void allow_for_unknown_code(struct gen_unit *unit)
     unit->uses_floats = true;
     unit->kernel.has_stateless_writes = unit->kernel.has_indirect_access = true;
     unit->kernel.has_barrier = true;
+    unit->kernel.reads_image_handles |= gen_is_bindless(unit);
 }
 
 void gen_settle_interface(struct gen_unit *unit)

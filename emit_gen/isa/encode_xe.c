@@ -238,6 +238,7 @@ static void put_send(struct gen_bits *bits, const struct target_family *family,
 {
     const struct gen_send *send = &inst->send;
 
+    gen_put(bits, 33, 33, send->is_serialised);
     gen_put(bits, 34, 34, send->ends_thread);
     gen_put(bits, 95, 92, inst->function);
     gen_put(bits, 63, 50, location_bits(family, &inst->dst));

@@ -103,7 +103,8 @@ struct gen_send {
     uint8_t src1_grfs;
     bool extended_in_a0; /* a0.2:ud holds a surface's offset instead */
     bool ends_thread;
-    bool understates_result; /* a 2D load of 32 registers says 31 */
+    bool understates_result : 1; /* a 2D load of 32 registers says 31 */
+    bool is_serialised : 1;      /* fused EUs send it one after the other */
 };
 
 /* goto: JIP and UIP; one whose UIP lies before it becomes goto.b. join, jmpi and call: JIP.

@@ -328,6 +328,8 @@ static void put_options(const struct gen_listing *listing, const struct gen_inst
         put_option(out, start, "Compacted");
     if (inst->opcode == GEN_SEND && inst->send.ends_thread)
         put_option(out, start, "EOT");
+    if (inst->opcode == GEN_SEND && inst->send.is_serialised)
+        put_option(out, start, "Serialize");
     if (inst->opcode == GEN_SEND && gen_marks_surface_offset(family, inst))
         put_option(out, start, "ExBSO");
     if (family->encoding == ENCODING_GEN9 && gen_switches_thread(inst))

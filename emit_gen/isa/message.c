@@ -152,6 +152,11 @@ static void size_payloads(const struct target_family *family, const struct gen_m
         layout->row_grfs = row_grfs(family, message, 4);
         layout->src0_grfs = (uint8_t)(layout->row_grfs * message->components);
         rows = message->channels;
+        if (message->has_sampler_pointer) {
+            layout->header = GEN_HEADER_SAMPLER;
+            layout->src1_grfs = layout->src0_grfs;
+            layout->src0_grfs = 1;
+        }
     } else {
         layout->row_grfs = row_grfs(family, message, message->element_bytes);
         layout->src0_grfs = row_grfs(family, message, message->space == GEN_SPACE_A64 ? 8 : 4);
@@ -169,8 +174,9 @@ static void size_payloads(const struct target_family *family, const struct gen_m
 struct gen_message_layout gen_lay_out_message(const struct target_family *family,
                                               const struct gen_message *message)
 {
-    struct gen_message_layout layout = {
-        .exec_size = message->lanes, .send.extended_in_a0 = message->space == GEN_SPACE_BINDLESS};
+    struct gen_message_layout layout = {.exec_size = message->lanes,
+                                        .send.extended_in_a0 = message->space == GEN_SPACE_BINDLESS,
+                                        .send.is_serialised = message->is_serialised};
 
     size_payloads(family, message, &layout);
     if (uses_sampler(message))

@@ -31,8 +31,9 @@ enum { GEN_MAX_SAMPLERS = 16 };
 
 enum gen_header {
     GEN_NO_HEADER,
-    GEN_HEADER_ZERO, /* src0's first GRF is zero but for the address */
-    GEN_HEADER_R0,   /* r0 itself: for fences */
+    GEN_HEADER_ZERO,    /* src0's first GRF is zero but for the address */
+    GEN_HEADER_R0,      /* r0 itself: for fences */
+    GEN_HEADER_SAMPLER, /* r0, with the channels and the sampler; the coordinates are in src1 */
 };
 
 struct gen_message_layout {

@@ -28,7 +28,7 @@ static bool stands_in_the_way(const struct target_family *family, const struct g
         return false;
     if (needs_r1 && (is_in_grf(family, &inst->src[0], 1) || is_in_grf(family, &inst->src[1], 1)))
         return true;
-    return inst->function == GEN_SFID_SAMPLER &&
+    return inst->function == GEN_SFID_SAMPLER && !(inst->send.descriptor & DESCRIPTOR_HEADER) &&
            (gen_is_fetch(inst) ? needs.fetch_header : needs.sample_header);
 }
 

@@ -3,6 +3,7 @@
 #include "emit_gen/lower/sequences.h"
 
 enum { SURFACE_ADDRESS_BYTE = 8 };
+enum { CHANNELS_BYTE = 8, SAMPLER_BYTE = 12, CLEARED_BYTE = 16, CHANNELS_SHIFT = 12 };
 
 struct send {
     struct gen_message message;
@@ -10,6 +11,7 @@ struct send {
     const struct mir_operand *result, *addresses, *data,
         *bindless;         /* the first and third may be null */
     uint32_t staging_byte; /* 0: none */
+    uint32_t header_byte;  /* with a sampler's pointer */
     bool stages_results;
     bool is_redirected; /* from scratch to global memory */
 };
@@ -176,6 +178,10 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
     const uint32_t dst =
         send->stages_results ? free_byte : gather(lowering, send, send->result, lane, &free_byte);
 
+    if (send->message.has_sampler_pointer) {
+        src1 = src0;
+        src0 = send->header_byte;
+    }
     struct gen_inst *inst = gen_emit_message(lowering->code, &send->message, grf_of(lowering, dst),
                                              grf_of(lowering, src0), grf_of(lowering, src1));
 
@@ -330,6 +336,26 @@ static void point_at_surface(struct lowering *lowering, const struct send *send)
     lowering->has_scratch_surface = false;
 }
 
+/* The header takes the first staging register, and names the channels that are not wanted. */
+static void point_at_sampler(const struct lowering *lowering, struct send *send)
+{
+    const struct mir_operand *pointer =
+        send->bindless + (send->message.space == GEN_SPACE_BINDLESS);
+    const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
+
+    send->header_byte = send->staging_byte;
+    send->staging_byte += lowering->family->grf_bytes;
+    gen_emit1(lowering->code, GEN_MOV, lowering->family->min_simd, header, gen_grf(GEN_UD, 0, 1))
+        ->no_mask = true;
+    scalar1(lowering, GEN_MOV, shifted(header, CHANNELS_BYTE),
+            gen_immediate(GEN_UD, (0xfU << send->message.channels & 0xf) << CHANNELS_SHIFT));
+    scalar1(lowering, GEN_MOV, shifted(header, SAMPLER_BYTE),
+            locate_dword(lowering, *pointer, 0).first);
+    /* IGC clears this dword of r0 from Xe2 on. */
+    if (lowering->family->has_lsc_images)
+        scalar1(lowering, GEN_MOV, shifted(header, CLEARED_BYTE), gen_immediate(GEN_UD, 0));
+}
+
 void lower_send(struct lowering *lowering, const struct mir_inst *inst)
 {
     const struct mir_message *selected = &lowering->unit->mir.messages.items[inst->detail];
@@ -351,6 +377,8 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
         lower_redirected_send(lowering, &send);
         return;
     }
+    if (send.message.has_sampler_pointer)
+        point_at_sampler(lowering, &send);
     point_at_surface(lowering, &send);
     if (send.message.rows != 0) {
         lower_media_block(lowering, &send);

@@ -32,7 +32,9 @@ static uint32_t staging_bytes(const struct selector *selector, const struct mir_
     if (most_rows > 1 && gen_message_max_lanes(family, &message) < 2 * family->min_simd)
         return (uint32_t)(layout.src0_grfs + layout.src1_grfs + layout.result_grfs) *
                family->grf_bytes;
-    return may_stage_results(selector) ? 2U * layout.result_grfs * family->grf_bytes : 0;
+    return (message.has_sampler_pointer +
+            (may_stage_results(selector) ? 2U * layout.result_grfs : 0)) *
+           family->grf_bytes;
 }
 
 /* One value cannot be two payloads of a message (M2). */

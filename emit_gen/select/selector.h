@@ -304,10 +304,6 @@ void emit_private_access(struct selector *selector, enum gen_access access, uint
 
 void select_atomic(struct selector *selector, ir_value value);
 void select_image(struct selector *selector, ir_value value);
-void select_image_block(struct selector *selector, ir_value value, uint32_t argument);
-/* For the image that is this argument of the kernel. `operands` has room for one more. */
-void emit_image_message(struct selector *selector, uint32_t argument, struct mir_message selected,
-                        struct mir_operand *operands);
 
 /* rows.c, blocks.c, blocks_2d.c */
 

@@ -173,6 +173,8 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
                target_grf_mode(target, kernel->grf_count)->threads_per_eu);
     put_flag(writer, "      disable_mid_thread_preemption: ", !kernel->binary.is_preemptible);
     put_flag(writer, "      has_4gb_buffers: ", !has_stateful_buffers);
+    /* Where it must, the driver then empties the sampler's cache first. */
+    put_flag(writer, "      has_bindless_image_read: ", kernel->reads_image_handles);
     put_flag(writer, "      has_dpas: ", kernel->has_dpas);
     /* On Gen9 the driver then applies WaDisableLSQCROPERFforOCL. */
     put_flag(writer, "      has_fence_for_image_access: ", has_read_write_images);

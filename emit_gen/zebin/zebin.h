@@ -128,6 +128,7 @@ struct zebin_kernel {
     bool is_esimd;    /* the driver sees a width of 1, and the ids are three words in one row */
     bool has_splices; /* oneDNN will patch its code */
     bool has_stateless_writes;
+    bool reads_image_handles;
     bool has_indirect_access; /* through pointers that are not its arguments */
 
     /* Zero or null where the kernel does not say. */

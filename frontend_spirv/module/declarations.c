@@ -1,6 +1,6 @@
 /* Decodes the module's constants and variables, in order with its types. A constant may name only
  * earlier constants, so they form no cycle. */
-#include "frontend_spirv/module/module.h"
+#include "frontend_spirv/program.h"
 
 static bool continues(uint32_t opcode, uint32_t next)
 {
@@ -230,7 +230,10 @@ static void declare_constant(struct spirv_module *module, struct spirv_inst inst
             spirv_specialise(module, id, &constant);
         break;
     case CONSTANT_COMPOSITE: decode_composite(module, inst, &constant); break;
-    case CONSTANT_SAMPLER: constant.bits = decode_sampler(module, inst, constant.type); break;
+    case CONSTANT_SAMPLER:
+        constant.bits = decode_sampler(module, inst, constant.type);
+        module->program->ir->constant_samplers |= 1U << constant.bits;
+        break;
     case CONSTANT_FUNCTION_POINTER:
         constant.bits = spirv_function_symbol(module, spirv_word(module, inst, OPERAND_0))->id;
         if (constant.type->kind != TYPE_POINTER || constant.type->scalar != IR_I64)

@@ -198,7 +198,7 @@ struct spirv_module {
      * integers. They hold 64 bits, of which an address needs only 32. */
     uint8_t wide_spaces;
     bool has_pointers_from_integers, has_pointer_vectors;
-    bool has_variable_arrays; /* it declares the capability */
+    bool has_variable_arrays, has_image_handles; /* it declares the capability */
     bool has_float_controls2; /* the capability, under which FPFastMathMode says all that is allowed
                                */
     bool has_emitted_constants; /* some constant or variable takes instructions to compute */

@@ -152,7 +152,7 @@ static const struct spirv_feature capabilities[] = {
     CAPABILITY(VectorComputeINTEL, SUPPORTED),
     CAPABILITY(ArbitraryPrecisionFloatingPointINTEL, REFUSED),
     CAPABILITY(ArbitraryPrecisionFixedPointINTEL, REFUSED),
-    CAPABILITY(BindlessImagesINTEL, REFUSED),
+    CAPABILITY(BindlessImagesINTEL, SUPPORTED),
 };
 
 static const struct spirv_feature extensions[] = {
@@ -227,7 +227,7 @@ static const struct spirv_feature extensions[] = {
     EXTENSION(INTEL_memory_access_aliasing, HINT),
     EXTENSION(INTEL_runtime_aligned, HINT),
     EXTENSION(INTEL_unstructured_loop_controls, HINT),
-    EXTENSION(INTEL_bindless_images, REFUSED),
+    EXTENSION(INTEL_bindless_images, SUPPORTED),
     EXTENSION(INTEL_blocking_pipes, REFUSED),
     EXTENSION(INTEL_device_side_avc_motion_estimation, REFUSED),
     EXTENSION(INTEL_inline_assembly, SUPPORTED),
@@ -264,7 +264,6 @@ static const struct {
     {SpvOpArbitraryFloatSinCosPiINTEL, SpvOpArbitraryFloatPowNINTEL,
      "floats of arbitrary precision"},
     {SpvOpFixedSqrtINTEL, SpvOpFixedExpINTEL, "fixed-point instructions"},
-    {SpvOpConvertHandleToImageINTEL, SpvOpConvertHandleToSampledImageINTEL, "bindless images"},
     {SpvOpTypeBufferSurfaceINTEL, SpvOpTypeBufferSurfaceINTEL, "ESIMD buffer surfaces"},
 };
 
@@ -306,6 +305,7 @@ void spirv_note_capability(struct spirv_module *module, uint32_t capability)
     module->has_function_pointers |= capability == SpvCapabilityFunctionPointersINTEL;
     module->has_variable_arrays |= capability == SpvCapabilityVariableLengthArrayINTEL ||
                                    capability == SpvCapabilityUntypedVariableLengthArrayINTEL;
+    module->has_image_handles |= capability == SpvCapabilityBindlessImagesINTEL;
     module->has_float_controls2 |= capability == SpvCapabilityFloatControls2;
     for (uint32_t i = 0; i < COUNT_OF(capabilities); i++) {
         if (capabilities[i].capability != capability)

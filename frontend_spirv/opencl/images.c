@@ -1,4 +1,5 @@
-/* Images and samplers. A sampled image is the pair of their handles. */
+/* Images and samplers. A sampled image is a pair of the two. */
+#include "ir/images.h"
 #include "frontend_spirv/body/function.h"
 
 enum { CHANNELS = 4, MAX_COORDINATES = 3, CL_FIRST_ORDER = 0x10b0, CL_FIRST_CHANNEL_TYPE = 0x10d0 };
@@ -48,6 +49,28 @@ void spirv_read_sampled_image(struct spirv_reader *reader, struct spirv_inst ins
     pair[1] = *spirv_operand_of_kind(reader, inst.words[OPERAND_1], TYPE_SAMPLER).scalars;
 }
 
+void spirv_read_handle(struct spirv_reader *reader, struct spirv_inst inst)
+{
+    struct ir_builder *builder = &reader->builder;
+    const enum spirv_type_kind kind = inst.opcode == SpvOpConvertHandleToImageINTEL ? TYPE_IMAGE
+                                      : inst.opcode == SpvOpConvertHandleToSamplerINTEL
+                                          ? TYPE_SAMPLER
+                                          : TYPE_SAMPLED_IMAGE;
+    const struct spirv_type *type = spirv_result_type(reader, inst);
+    const ir_value offset = spirv_integer_operand(reader, inst.words[OPERAND_0], IR_I32, false);
+
+    if (type->kind != kind)
+        spirv_invalid(reader->module, "a handle cannot be converted to the type %%%u", type->id);
+    ir_value *results = spirv_result(reader, type);
+
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
+        const ir_value state = ir_binary_const(builder, IR_ADD, offset, i * IR_HANDLE_TO_SAMPLER);
+
+        results[i] =
+            ir_emit(builder, (struct ir_inst){.op = IR_HANDLE, .type = IR_I64, .args = {state}});
+    }
+}
+
 struct image_access {
     const struct spirv_type *image;
     struct ir_inst head;
@@ -88,6 +111,7 @@ static struct image_access begin_access(struct spirv_reader *reader, enum ir_op 
         spirv_invalid(reader->module, "the coordinates do not suit the image");
     access.head.imm.image.shape = (uint8_t)spirv_image_shape(image);
     access.head.imm.image.coordinates = (uint8_t)count;
+    access.head.imm.image.is_writable = image->image.access != SpvAccessQualifierReadOnly;
     for (uint32_t i = 0; i < (op == IR_IMAGE_SAMPLE ? 2U : 1U); i++)
         access.args[access.arg_count++] = handles.scalars[i];
     for (uint32_t i = 0; i < count; i++)
@@ -228,11 +252,13 @@ void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
     ir_emit_pooled(builder, access.head, access.args, access.arg_count);
 }
 
-static ir_value query(struct ir_builder *builder, ir_value image, enum ir_image_query what)
+static ir_value query(struct spirv_reader *reader, ir_value image, enum ir_image_query what)
 {
+    const enum ir_op op = reader->module->has_image_handles ? IR_IMAGE_DESCRIBE : IR_IMAGE_QUERY;
+
     return ir_emit(
-        builder,
-        (struct ir_inst){.op = IR_IMAGE_QUERY, .type = IR_I32, .args = {image}, .imm.bits = what});
+        &reader->builder,
+        (struct ir_inst){.op = (uint8_t)op, .type = IR_I32, .args = {image}, .imm.bits = what});
 }
 
 void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst, uint32_t what)
@@ -242,33 +268,34 @@ void spirv_call_image_query(struct spirv_reader *reader, struct spirv_inst inst,
         *spirv_operand_of_kind(reader, inst.words[CALL_ARGUMENTS], TYPE_IMAGE).scalars;
 
     *spirv_result(reader, type) =
-        ir_resize(&reader->builder, type->scalar, query(&reader->builder, image, what), false);
+        ir_resize(&reader->builder, type->scalar, query(reader, image, what), false);
 }
 
-static ir_value answer(struct ir_builder *builder, uint32_t opcode, struct spirv_value image,
+static ir_value answer(struct spirv_reader *reader, uint32_t opcode, struct spirv_value image,
                        uint32_t index, ir_value level)
 {
+    struct ir_builder *builder = &reader->builder;
+
     switch (opcode) {
-    case SpvOpImageQueryLevels: return query(builder, *image.scalars, IR_IMAGE_LEVELS);
-    case SpvOpImageQuerySamples: return query(builder, *image.scalars, IR_IMAGE_SAMPLES);
+    case SpvOpImageQueryLevels: return query(reader, *image.scalars, IR_IMAGE_LEVELS);
+    case SpvOpImageQuerySamples: return query(reader, *image.scalars, IR_IMAGE_SAMPLES);
     case SpvOpImageQueryFormat:
         return ir_binary_const(builder, IR_SUB,
-                               query(builder, *image.scalars, IR_IMAGE_CHANNEL_TYPE),
+                               query(reader, *image.scalars, IR_IMAGE_CHANNEL_TYPE),
                                CL_FIRST_CHANNEL_TYPE);
     case SpvOpImageQueryOrder:
-        return ir_binary_const(builder, IR_SUB,
-                               query(builder, *image.scalars, IR_IMAGE_CHANNEL_ORDER),
-                               CL_FIRST_ORDER);
+        return ir_binary_const(
+            builder, IR_SUB, query(reader, *image.scalars, IR_IMAGE_CHANNEL_ORDER), CL_FIRST_ORDER);
     default:
         if (index < dimension_count(image.type)) {
-            const ir_value size = query(builder, *image.scalars, IR_IMAGE_WIDTH + index);
+            const ir_value size = query(reader, *image.scalars, IR_IMAGE_WIDTH + index);
 
             return level ? ir_binary_const(builder, IR_UMAX,
                                            ir_binary(builder, IR_LSHR, size, level), 1)
                          : size;
         }
         return index == dimension_count(image.type) && image.type->image.is_array
-                   ? query(builder, *image.scalars, IR_IMAGE_ARRAY_SIZE)
+                   ? query(reader, *image.scalars, IR_IMAGE_ARRAY_SIZE)
                    : spirv_i32(builder, 0);
     }
 }
@@ -286,7 +313,7 @@ void spirv_read_image_query(struct spirv_reader *reader, struct spirv_inst inst)
 
     for (uint32_t i = 0; i < type->count; i++)
         results[i] = ir_resize(&reader->builder, type->scalar,
-                               answer(&reader->builder, inst.opcode, image, i, level), false);
+                               answer(reader, inst.opcode, image, i, level), false);
 }
 
 /* Each lane has elements of this type, and the first lane's coordinates count. */

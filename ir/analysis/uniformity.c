@@ -72,7 +72,6 @@ static inline enum rule rule_of(const struct ir_func *func, const struct ir_inst
     case IR_WORKITEM:
         return ir_query_varies(inst->imm.bits) || is_derived_id(inst->imm.bits) ? ALWAYS_VARIES
                                                                                 : ALWAYS_UNIFORM;
-    case IR_IMAGE_QUERY:
     case IR_BALLOT: return ALWAYS_UNIFORM;
     case IR_SHUFFLE: return FOLLOWS_LANE_INDEX;
     case IR_REDUCE:

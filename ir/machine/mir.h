@@ -352,10 +352,10 @@ struct mir_layout {
 };
 
 /* What a MIR_SEND does. It defines the result, then any staging registers, and uses the addresses,
- * the data, then a bindless surface's offset. Each is one value: with a part for each row, or in a
- * uniform message an aligned block. A row of an image has two addresses. A 2D block has its
- * payload, and then each coordinate that it first writes there: that is no new value, since no
- * message counts on what another has written. */
+ * the data, a bindless surface's offset, then any sampler's pointer. Each is one value: with a part
+ * for each row, or in a uniform message an aligned block. A row of an image has two addresses. A 2D
+ * block has its payload, and then each coordinate that it first writes there: that is no new value,
+ * since no message counts on what another has written. */
 struct mir_message {
     struct gen_message message; /* lowering sets the lanes */
     uint8_t address_count, data_count, result_count;

@@ -88,6 +88,8 @@ const struct mir_setting mir_message_settings[] = {
     SETTING("lanes", message.lanes, IR_MAX_SIMD_WIDTH),
     SETTING("surface", message.surface, UINT8_MAX),
     SETTING("sampler", message.sampler, UINT8_MAX),
+    SETTING("sampler_pointer", message.has_sampler_pointer, 1),
+    SETTING("serialised", message.is_serialised, 1),
     SETTING("offset", message.offset, UINT32_MAX),
     SETTING("block", message.is_block, 1),
     SETTING("row_bytes", message.row_bytes, UINT8_MAX),

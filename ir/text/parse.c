@@ -183,6 +183,10 @@ static void parse_definitions(struct parser parser, bool wants_bodies)
     while (parser.token.length > 0) {
         if (parser_accept(&parser, ";"))
             continue;
+        if (parser_accept(&parser, "samplers")) {
+            parser.module->constant_samplers = parser_setting(&parser, "bits", 0, UINT32_MAX);
+            continue;
+        }
 
         const uint32_t kind = parser_expect_word(&parser, SYMBOL_WORDS);
 

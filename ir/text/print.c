@@ -247,6 +247,8 @@ void ir_print_variables(struct text *out, const struct ir_module *module)
 
     for (ir_global_id id = 0; id < module->globals.count; id++)
         put_global(&printer, id);
+    if (module->constant_samplers)
+        text_format(out, "samplers bits=%u\n", module->constant_samplers);
 }
 
 void ir_print_module(struct text *out, const struct ir_module *module)

@@ -79,6 +79,7 @@ static const struct ir_field fields[] = {
     {KIND(IMAGE), MEMBER(image.block_bytes), "block", NULL},
     {KIND(IMAGE), MEMBER(image.media_components), "media", NULL},
     {KIND(IMAGE), MEMBER(image.detail), "detail", NULL},
+    {KIND(IMAGE), MEMBER(image.is_writable), "writable", NULL},
     {KIND(IMAGE_QUERY), MEMBER(ref.index), NULL, IMAGE_QUERY_WORDS},
     {KIND(WORDS), MEMBER(ref.index), "words", NULL},
 };

@@ -36,13 +36,6 @@ static bool counts_on_order(const struct ir_inst *inst)
            (inst->imm.bits == IR_QUERY_SUB_GROUP_ID || inst->imm.bits == IR_QUERY_SUB_GROUP_SIZE);
 }
 
-static bool calls_outside(const struct ir_module *module, const struct ir_inst *inst)
-{
-    return inst->op == IR_CALL_INDIRECT ||
-           (inst->op == IR_CALL &&
-            module->funcs.items[inst->imm.ref.index]->flags & IR_FUNC_DECLARATION);
-}
-
 static ir_value divides(struct ir_builder *builder, ir_value power_of_two, ir_value number)
 {
     const ir_value mask = ir_binary_const(builder, IR_SUB, power_of_two, 1);
@@ -167,7 +160,7 @@ void opt_untile_local_ids(struct context *ctx, struct ir_unit *unit)
     for (uint32_t i = 0; i < unit->func_count; i++) {
         for (ir_value value = 1; value < unit->funcs[i]->insts.count; value++) {
             is_needed |= counts_on_order(ir_inst(unit->funcs[i], value));
-            is_open |= calls_outside(unit->module, ir_inst(unit->funcs[i], value));
+            is_open |= ir_calls_outside(unit->module, ir_inst(unit->funcs[i], value));
         }
     }
     /* The callee would see the driver's ids, and so disagree with its caller. */

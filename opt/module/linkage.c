@@ -4,6 +4,7 @@
  *     function @helper() exported                     function @helper()
  *     function @walk() exported { call @walk ... }    function @walk() never_inline stack_call
  */
+#include "ir/images.h"
 #include "opt/module/call_graph.h"
 #include "opt/module/limits.h"
 #include "opt/passes.h"
@@ -48,7 +49,7 @@ static void internalise(struct context *ctx, struct ir_func *func, bool is_on_cy
         make_stack_call(func);
         return;
     }
-    /* Images cannot be passed to a real call, so the option does not reach their functions. */
+    /* A real call cannot use image arguments, so the option does not reach their functions. */
     if ((func->flags & IR_FUNC_ADDRESS_TAKEN) || is_on_cycle ||
         (ctx->options.function_control == CALLS_STACK && !(func->flags & IR_FUNC_MUST_INLINE)))
         make_stack_call(func);
@@ -58,9 +59,21 @@ static void internalise(struct context *ctx, struct ir_func *func, bool is_on_cy
     func->flags &= ~(uint32_t)IR_FUNC_EXPORTED;
 }
 
-static bool must_inline(const struct ir_module *module, const struct ir_func *func)
+static bool has_image_arguments(const struct ir_module *module)
 {
-    if (ir_func_has_class(func, IR_CLASS_IMAGE) || ir_func_has_op(func, IR_SPLICE))
+    for (ir_func_id id = 0; id < module->funcs.count; id++) {
+        const struct ir_func *func = module->funcs.items[id];
+
+        if (func && func->kernel && ir_takes_images(func->kernel))
+            return true;
+    }
+    return false;
+}
+
+/* Where no kernel takes an image, all are bindless, and any function can use those. */
+static bool must_inline(const struct ir_module *module, const struct ir_func *func, bool has_images)
+{
+    if ((has_images && ir_func_has_class(func, IR_CLASS_IMAGE)) || ir_func_has_op(func, IR_SPLICE))
         return true;
     for (ir_value value = 1; ir_func_has_op(func, IR_CALL) && value < func->insts.count; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
@@ -76,6 +89,7 @@ void opt_internalise_linkage(struct context *ctx, struct ir_module *module)
 {
     const struct call_order order =
         opt_order_calls(&ctx->scratch, module->funcs.items, module->funcs.count, NULL);
+    const bool has_images = has_image_arguments(module);
 
     opt_limit_call_depth(ctx, module, order.positions);
     count_statistic(ctx, "functions internalised", 0);
@@ -84,7 +98,7 @@ void opt_internalise_linkage(struct context *ctx, struct ir_module *module)
         struct ir_func *func = module->funcs.items[order.positions.items[i]];
 
         note_references(module, func);
-        if (must_inline(module, func))
+        if (must_inline(module, func, has_images))
             func->flags |= IR_FUNC_MUST_INLINE;
         if (ctx->options.no_optimise && !(func->flags & IR_FUNC_BUILTIN))
             func->flags |= IR_FUNC_NO_OPTIMISE;

@@ -66,3 +66,25 @@ def test_joint_matrix(gpu, device):
                                                 ONEAPI_DEVICE_SELECTOR="level_zero:gpu")
         assert output == "0 results are wrong\n"
         assert ("spvgen" in compilers) == (setup.compiler == "spvgen") and len(compilers) == 1
+
+
+@pytest.fixture(scope="module", params=["-O2", "-O0"])
+def bindless_program(request, tmp_path_factory):
+    return build(tmp_path_factory.mktemp("bindless"), request.param, "-fp-model=precise",
+                 source=SOURCE.with_name("sycl_bindless.cpp"))
+
+
+@pytest.mark.parametrize("device", ["dg2", "mtl", "bmg", "ptl"])
+def test_bindless_images(gpu, device, bindless_program):
+    gpu = replace(gpu, device=device, driver="current")
+    for setup in gpu, gpu.with_igc():
+        assert setup.run_reporting(bindless_program, ONEAPI_DEVICE_SELECTOR="level_zero:gpu") == (
+            "0 results are wrong\n", {setup.compiler})
+
+
+def test_bindless_images_ahead_of_time(gpu, tmp_path):
+    """Here no option tells the compiler that the driver is in bindless mode."""
+    program = build(tmp_path, "-fp-model=precise", "-fsycl-targets=spir64_gen", "-Xs",
+                    "-device dg2 -exclude_ir", source=SOURCE.with_name("sycl_bindless.cpp"))
+    assert replace(gpu.with_igc(), device="dg2", driver="current").run_reporting(
+        program, ONEAPI_DEVICE_SELECTOR="level_zero:gpu") == ("0 results are wrong\n", {"spvgen"})

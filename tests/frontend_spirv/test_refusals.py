@@ -254,7 +254,7 @@ def test_address_of_a_built_in_cannot_leave_a_library():
 
 
 def test_declarations_alone_are_not_refused():
-    capabilities = "Shader Matrix Pipes DeviceEnqueue VectorComputeINTEL AsmINTEL !6528 !60001"
+    capabilities = "Shader Matrix Pipes DeviceEnqueue VectorComputeINTEL AsmINTEL !5696 !60001"
     path = module(
         "OpStore $p %one",
         head="".join(f"OpCapability {name} " for name in capabilities.split())

@@ -10,6 +10,7 @@ import argparse
 import ctypes as C
 import sys
 from pathlib import Path
+from typing import NamedTuple, Sequence
 
 Word = C.c_uint32
 Pointer = C.c_void_p
@@ -47,26 +48,37 @@ def contents(function: str, handle: Pointer) -> bytes:
     return data.raw
 
 
-def create_module(context: Pointer, device: Pointer, given: argparse.Namespace) -> Pointer:
-    code, module, log = given.file.read_bytes(), Pointer(), Pointer()
+class Gpu(NamedTuple):
+    context: Pointer
+    device: Pointer
+    commands: Pointer
+
+
+def create_module(gpu: Gpu, code: bytes, options: str, constant: Sequence[int] = ()) -> Pointer:
+    module, log = Pointer(), Pointer()
     # DPC++ passes a list even when it is empty.
-    constants = structure(Word(len(given.constant) // 2), C.pointer(Word(*given.constant[:1])),
-                          C.pointer(C.pointer(Word(*given.constant[1:]))))
+    constants = structure(Word(len(constant) // 2), C.pointer(Word(*constant[:1])),
+                          C.pointer(C.pointer(Word(*constant[1:]))))
     wanted = description(MODULE, Word(code.startswith(b"\x7fELF")), Size(len(code)),
-                         C.c_char_p(code), C.c_char_p(given.options.encode()), constants)
-    if loader.zeModuleCreate(context, device, wanted, C.byref(module), C.byref(log)):
+                         C.c_char_p(code), C.c_char_p(options.encode()), constants)
+    if loader.zeModuleCreate(gpu.context, gpu.device, wanted, C.byref(module), C.byref(log)):
         sys.exit("log: " + contents("zeModuleBuildLogGetString", log).decode().rstrip("\0"))
     return module
 
 
-def main(given: argparse.Namespace) -> None:
+def open_device() -> Gpu:
     call("zeInit", 0)
     driver = get("zeDriverGet", C.byref(Word(1)))
     device = get("zeDeviceGet", driver, C.byref(Word(1)))
     context = get("zeContextCreate", driver, description(CONTEXT, Word()))
     commands = get("zeCommandListCreateImmediate", context, device,
                    description(QUEUE, Word(), Word(), Word(), Word(SYNCHRONOUS), Word()))
-    module = create_module(context, device, given)
+    return Gpu(context, device, commands)
+
+
+def main(given: argparse.Namespace) -> None:
+    context, _, commands = gpu = open_device()
+    module = create_module(gpu, given.file.read_bytes(), given.options, given.constant)
     if given.save:
         given.save.write_bytes(contents("zeModuleGetNativeBinary", module))
     memory = get("zeMemAllocHost", context, description(HOST_MEMORY, Word()), Size(4), Size(4))

@@ -1,5 +1,5 @@
 /* Selects what a sub-group moves to and from an image at once: a row, or a media block. */
-#include "emit_gen/select/selector.h"
+#include "emit_gen/select/images/images.h"
 
 enum { X = 1, Y, ROW_DATA, WIDTH = ROW_DATA, HEIGHT, BLOCK_DATA };
 enum { CORNER_OPERANDS = 2, MOST_ROW_BYTES = 32, MOST_BLOCK_BYTES = 256 };
@@ -25,12 +25,12 @@ static void put_corner(struct selector *selector, const ir_value *args, struct m
         corner[i] = from_first_lane(selector, typed(use(selector, args[X + i]), GEN_D));
 }
 
-static void select_row(struct selector *selector, ir_value value, uint32_t argument)
+static void select_row(struct selector *selector, ir_value value, const struct surface *surface)
 {
     const ir_value *args = ir_args(selector->source, value).items;
     struct mir_message selected = describe(inst_of(selector, value));
     const uint32_t dwords = divide_rounding_up(selected.message.element_bytes, DWORD_BYTES);
-    struct mir_operand operands[2 + CORNER_OPERANDS + 1], parts[2];
+    struct mir_operand operands[2 + CORNER_OPERANDS + IMAGE_STATE_OPERANDS], parts[2];
 
     for (uint32_t i = 0; i < dwords; i++) {
         if (selected.data_count)
@@ -43,7 +43,7 @@ static void select_row(struct selector *selector, ir_value value, uint32_t argum
     else
         selected.result_count = (uint8_t)dwords;
     put_corner(selector, args, operands + selected.result_count);
-    emit_image_message(selector, argument, selected, operands);
+    emit_image_message(selector, surface, NULL, selected, operands);
 }
 
 static void size_media_block(const struct selector *selector, const ir_value *args,
@@ -87,12 +87,14 @@ static struct mir_operand new_array(struct selector *selector, const struct gen_
     return array;
 }
 
-static void select_media_block(struct selector *selector, ir_value value, uint32_t argument)
+static void select_media_block(struct selector *selector, ir_value value,
+                               const struct surface *surface)
 {
     const ir_value *args = ir_args(selector->source, value).items;
     const uint32_t count = inst_of(selector, value)->imm.image.media_components;
     struct mir_message selected = describe(inst_of(selector, value));
-    struct mir_operand operands[1 + CORNER_OPERANDS + 1], parts[1 + IR_MAX_COMPONENTS];
+    struct mir_operand operands[1 + CORNER_OPERANDS + IMAGE_STATE_OPERANDS],
+        parts[1 + IR_MAX_COMPONENTS];
 
     size_media_block(selector, args, &selected.message);
     const struct mir_operand array = new_array(selector, &selected.message, count);
@@ -107,7 +109,7 @@ static void select_media_block(struct selector *selector, ir_value value, uint32
     }
     operands[selected.data_count ? CORNER_OPERANDS : 0] = array;
     put_corner(selector, args, operands + selected.result_count);
-    emit_image_message(selector, argument, selected, operands);
+    emit_image_message(selector, surface, NULL, selected, operands);
     for (uint32_t i = 0; selected.result_count && i < count; i++) {
         const struct mir_operand component = asked_result(selector, value, i);
 
@@ -116,10 +118,10 @@ static void select_media_block(struct selector *selector, ir_value value, uint32
     }
 }
 
-void select_image_block(struct selector *selector, ir_value value, uint32_t argument)
+void select_image_block(struct selector *selector, ir_value value, const struct surface *surface)
 {
     if (inst_of(selector, value)->imm.image.media_components)
-        select_media_block(selector, value, argument);
+        select_media_block(selector, value, surface);
     else
-        select_row(selector, value, argument);
+        select_row(selector, value, surface);
 }
