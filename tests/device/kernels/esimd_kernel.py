@@ -13,6 +13,19 @@ Value = tuple[str, str]  # a type and an id
 THREADS, ROOM = 4, 128  # each thread has that many elements of each buffer
 
 
+def invocation(kind: str, count: int, imports: str) -> str:
+    """An ordinary kernel that passes its parameters on to %kernel."""
+    unnamed, own = ([f"%{name}{i}" for i in range(count)] for name in ("unnamed", "own"))
+    return f"""%code = OpTypePointer Function %signature
+        %invoke_type = OpTypeFunction %void %code {f"{kind} " * count} {imports}
+        %invoke = OpFunction %void None %invoke_type %callee = OpFunctionParameter %code
+        {" ".join(f"{name} = OpFunctionParameter {kind}" for name in unnamed)} OpFunctionEnd
+        %caller = OpFunction %void None %signature
+        {" ".join(f"{name} = OpFunctionParameter {kind}" for name in own)}
+        %caller_entry = OpLabel %nothing = OpFunctionCall %void %invoke %kernel {" ".join(own)}
+        OpReturn OpFunctionEnd"""
+
+
 class Kernel:
     """Each thread loads %a and %b, and the scalar %k from the start of %b."""
 
@@ -49,7 +62,12 @@ class Kernel:
         self.lines.append(f"OpStore {target} {value} Aligned {alignment}")
         self.results.append(kind)
 
-    def module(self, kernel_name: str = "esimd") -> bytes:
+    def can_be_invoked(self) -> bool:
+        """Only a kernel can declare local memory, and dpas has one width."""
+        return not self.modes and not any("dpas" in name for name in self.imports)
+
+    def module(self, kernel_name: str = "esimd", invoked_at: int = 0) -> bytes:
+        """With a size, each work-group is one sub-group, and runs a thread through invoke_simd."""
         buffers = ["a", "b", *(f"out{i}" for i in range(len(self.results)))]
         body, kept = "\n".join(self.lines), f"%global_{self.element}"
         notes, declarations, functions = self.notes, self.declarations, ""
@@ -60,6 +78,14 @@ class Kernel:
             functions += f"%import{i} = OpFunction {result} None %type{i} " + "".join(
                 f"%p{i}_{k} = OpFunctionParameter {kind} " for k, kind in enumerate(parameters))
             functions += "OpFunctionEnd\n"
+        entry = f"""%kernel "{kernel_name}" %id OpExecutionMode %kernel SubgroupSize 1 {self.modes}
+            OpDecorate %id BuiltIn GlobalInvocationId"""
+        if invoked_at:
+            entry = f"""%caller "{kernel_name}" %id
+                OpExecutionMode %caller SubgroupSize {invoked_at}
+                OpDecorate %id BuiltIn WorkgroupId
+                OpDecorate %invoke LinkageAttributes "__builtin_invoke_simd" Import"""
+            functions = invocation(kept, len(buffers), functions)
         pointers = sorted(set(re.findall(r"%(\w+)_as_(\w+)", body)))
         rest = f"""%input = OpTypePointer Input %i64x3 %id = OpVariable %input Input
             %room = OpConstant %i64 {ROOM} %true = OpConstantTrue %bool
@@ -81,10 +107,8 @@ class Kernel:
             OpCapability Float16 OpCapability GenericPointer
             OpExtension "SPV_INTEL_vector_compute" %std = OpExtInstImport "OpenCL.std"
             OpMemoryModel Physical64 OpenCL
-            OpEntryPoint Kernel %kernel "{kernel_name}" %id
-            OpExecutionMode %kernel SubgroupSize 1 {self.modes}
-            OpDecorate %kernel VectorComputeFunctionINTEL
-            {notes} OpDecorate %id BuiltIn GlobalInvocationId
+            OpEntryPoint Kernel {entry}
+            OpDecorate %kernel VectorComputeFunctionINTEL {notes}
             {declare_types(constants + rest)} {constants}
             {rest}"""
         return subprocess.check_output("spirv-as --target-env spv1.4 - -o -".split(),

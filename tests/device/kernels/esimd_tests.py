@@ -15,14 +15,21 @@ from support import (
     has_extension,
     launch,
     require,
+    sub_group_sizes,
     test,
     with_name,
 )
 
 
 def run(kernel: Kernel, a: Array, b: Array) -> list[Array]:
-    results = [np.zeros_like(a) for _ in kernel.results]
+    """Through invoke_simd, rows of the other widths must give the same."""
+    results, given = [np.zeros_like(a) for _ in kernel.results], np.array([a, b])
     launch(build(kernel.module(with_name("TEST")), "-vc-codegen"), THREADS, 2, a, b, *results)
+    for lanes in set(sub_group_sizes()) - {16} if USES_SPVGEN and kernel.can_be_invoked() else []:
+        others = np.zeros_like(results)
+        launch(build(kernel.module(with_name("TEST"), lanes)), THREADS * lanes, lanes,
+               *given.copy(), *others)
+        expect(others, results, f"invoked at {lanes}, results")
     return results
 
 

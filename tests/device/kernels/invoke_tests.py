@@ -4,7 +4,6 @@ import subprocess
 from functools import partial
 
 import numpy as np
-
 from printf_tests import output_of
 from spirv_text import declare_types
 from support import (USES_SPVGEN, Array, build, build_error, expect, launch, require,
