@@ -92,6 +92,8 @@ static const struct pass passes[] = {
         .ends = DERIVED_QUERIES | VARIABLE_ROOTS | LEGAL_ARITHMETIC},
     {"overlap",      STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_unroll_partly,
         .needs = ROTATED | WHOLE_INT64},
+    {"pipeline",     STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_pipeline_loads,
+        .needs = ROTATED | NO_GENERIC},
     {"memory",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_optimise_memory,
         .needs = NO_GENERIC | PAYLOAD_QUERIES | WHOLE_INT64, .ends = VARIABLE_ROOTS},
     {"induction",    STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_reduce_strength,

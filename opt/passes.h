@@ -42,6 +42,7 @@ void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct
 void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_pipeline_loads(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_reduce_strength(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_integers(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_floats(struct context *ctx, struct ir_module *module, struct ir_func *func);

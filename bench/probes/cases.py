@@ -52,6 +52,19 @@ def pattern_cases() -> list[Case]:
     ]
 
 
+def loop_cases() -> list[Case]:
+    some = Inputs()
+    floats, words = some("float", 4096, 0, 1), some.bits("uint", 4096)
+    source = Path(__file__).with_name("loops.cl").read_text()
+    return [
+        *probes("loops", "sum_if_large short_tiles", "float", floats, 16),
+        *probes("loops", "count_in_bins hash_words", "uint", words, 16),
+        *probes("loops", "nearest_point", "uint", floats, 32),
+        *(Case(name, source, [ITEMS], [64], [zeros("float", 4096), floats, 16])
+          for name in ("fill_rows", "keep_large")),
+    ]
+
+
 def arithmetic_cases() -> list[Case]:
     some = Inputs()
     return [
@@ -77,4 +90,5 @@ def sub_group_cases() -> list[Case]:
 
 
 def cases() -> list[Case]:
-    return [*memory_cases(), *pattern_cases(), *arithmetic_cases(), *sub_group_cases()]
+    return [*memory_cases(), *pattern_cases(), *loop_cases(), *arithmetic_cases(),
+            *sub_group_cases()]

@@ -1,5 +1,6 @@
-/* Unrolls a loop of one block up to four times if a load can pass its stores, so that the loads
- * overlap and merge. The loop itself stays for the remaining iterations.
+/* Unrolls an innermost loop up to four times if its accesses can then overlap or merge. If it has
+ * branches, the loads at the top of all those iterations come first. The loop itself stays for the
+ * remaining iterations.
  *
  *     entry: jump loop                             entry: br %four_left, four, loop
  *     loop:  %a = load ...;  %j = add i32 %i, 1    four:  %a0 = load ...;  ...;  %a3 = load ...
@@ -10,25 +11,25 @@
 #include "ir/analysis/counters.h"
 #include "ir/analysis/uniformity.h"
 #include "opt/cost.h"
+#include "opt/loop/copy_iterations.h"
 #include "opt/memory/effects.h"
 #include "opt/passes.h"
-#include "opt/scalar/duplicate.h"
 
 /* A costlier iteration has more work to hide its loads behind, and is worth copying only if the
  * loop itself can go. */
-enum { MOST_COPIES = 4, MAX_SHORT_COST = 24, MAX_COPIED_COST = 256 };
-enum { MAX_BODY_INSTS = 192, MAX_LOOPS = 8, MAX_STEP = 1 << 28 };
+enum { MOST_COPIES = 4, MAX_SHORT_COST = 24, MAX_BRANCHING_COST = 40, MAX_COPIED_COST = 256 };
+enum { MAX_EARLY_DWORDS = 8, MAX_LOOPS = 8, MAX_STEP = 1 << 28 };
 
-/* A loop of one block that goes on while `counter` compares to `bound` by `test`. */
+/* A loop that goes on while `counter` compares to `bound` by `test`. */
 struct counted_loop {
-    ir_block_id id;
-    uint32_t entry; /* which predecessor comes from outside */
+    struct simple_loop shape;
     enum ir_op test;
     ir_value phi, start, counter, bound;
     ir_value lead; /* of the counter over the phi; optional */
     ir_value step;
     bool descends, stores;
     uint32_t cost, copy_count;
+    uint32_t early_dwords; /* that an iteration with branches loads ahead of its turn */
     bool is_convergent;
 };
 
@@ -39,33 +40,62 @@ static bool indexes_registers(const struct ir_func *func, const struct ir_inst *
            (inst->op == IR_SHUFFLE && !ir_is_const(func, inst->args[1]));
 }
 
-static bool waits_for_loads(const struct ir_func *func, struct counted_loop *loop)
+/* Adds each load that can go before all of the earlier iterations to what is foreseen. */
+static void choose_early_loads(struct arena *arena, const struct ir_func *func,
+                               struct counted_loop *loop, uint32_t written_kinds)
 {
-    const struct ir_block *block = ir_block(func, loop->id);
-    uint32_t read_kinds = 0, written_kinds = 0;
-    bool reads_invariant = false;
+    struct simple_loop *shape = &loop->shape;
 
-    if (block->unroll == IR_UNROLL_NEVER || block->insts.count > MAX_BODY_INSTS)
-        return false;
-    for (uint32_t i = 0; i + 1 < block->insts.count; i++) {
-        const struct ir_inst *inst = ir_inst(func, block->insts.items[i]);
+    opt_foresee(arena, func, shape);
+    for (ir_value value = shape->first; value < ir_terminator(func, shape->header); value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+        bool *is_early = &shape->is_foreseen[value - shape->first];
+
+        if (inst->op == IR_EXTRACT) {
+            *is_early = opt_is_foreseen(shape, inst->args[0]);
+        } else if (opt_is_foreseen_load(func, shape, value) &&
+                   (inst->flags & IR_INVARIANT ||
+                    !(written_kinds >> opt_memory_kind(inst->imm.access.space) & 1))) {
+            *is_early = true;
+            loop->early_dwords += opt_loaded_dwords(inst);
+        }
+    }
+}
+
+static bool gains_from_copies(struct arena *arena, const struct ir_func *func,
+                              struct counted_loop *loop)
+{
+    uint32_t read_kinds = 0, written_kinds = 0;
+    bool reads_invariant = false, has_atomics = false;
+
+    for (ir_value value = loop->shape.first; value + 1 < loop->shape.end; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+        const bool writes = inst->op == IR_STORE || inst->op == IR_ATOMIC;
         const uint32_t kind =
             1U << (ir_is_access(inst) ? opt_memory_kind(inst->imm.access.space) : MEMORY_GLOBAL);
 
         if (indexes_registers(func, inst) || inst->op == IR_BALLOT)
             loop->is_convergent = true;
-        else if ((inst->op != IR_STORE && ir_op_has(inst->op, IR_EFFECT | IR_CONVERGENT)) ||
+        else if ((!writes && !ir_op_has(inst->op, IR_TERMINATOR) &&
+                  ir_op_has(inst->op, IR_EFFECT | IR_CONVERGENT)) ||
                  (inst->flags & IR_VOLATILE))
             return false;
-        if (inst->op == IR_STORE)
+        if (writes)
             written_kinds |= kind;
         else if (ir_op_has(inst->op, IR_READS))
             read_kinds |= kind;
+        has_atomics |= inst->op == IR_ATOMIC;
         reads_invariant |= inst->flags & IR_INVARIANT || indexes_registers(func, inst);
         loop->cost += opt_cost(func, inst);
     }
     loop->stores = written_kinds != 0;
-    return reads_invariant || read_kinds & ~written_kinds;
+    if (loop->shape.latch != loop->shape.header) {
+        choose_early_loads(arena, func, loop, written_kinds);
+        return loop->early_dwords > 0;
+    }
+    /* With nothing to read, the stores may merge. */
+    return reads_invariant || read_kinds & ~written_kinds ||
+           (loop->stores && !read_kinds && !has_atomics);
 }
 
 static int64_t signed_constant(const struct ir_func *func, ir_value value)
@@ -82,20 +112,20 @@ static bool find_step(const struct ir_func *func, struct counted_loop *loop)
 
     loop->phi = loop->counter;
     if (tested->op == IR_ADD) {
-        const uint32_t side = ir_is_invariant(func, tested->args[0], loop->id);
+        const uint32_t side = ir_is_invariant(func, tested->args[0], loop->shape.header);
 
         loop->phi = tested->args[side];
         loop->lead = tested->args[1 - side];
     }
-    if (ir_inst(func, loop->phi)->block != loop->id || tested->type < IR_I32 ||
-        !ir_is_invariant(func, loop->lead, loop->id) ||
+    if (ir_inst(func, loop->phi)->block != loop->shape.header || tested->type < IR_I32 ||
+        !ir_is_invariant(func, loop->lead, loop->shape.header) ||
         !ir_find_counter(func, loop->phi, &counter) || counter.op != IR_ADD ||
         !counter.has_invariant_step)
         return false;
     loop->start = counter.start;
     loop->step = counter.step;
     if (!ir_is_const(func, counter.step))
-        return loop->test != IR_NE && !loop->stores;
+        return loop->test != IR_NE;
 
     const int64_t step = signed_constant(func, counter.step);
 
@@ -118,20 +148,19 @@ static enum ir_op opposite(enum ir_op op)
 
 static bool find_exit_test(const struct ir_func *func, struct counted_loop *loop)
 {
-    const struct ir_inst *test =
-        ir_inst(func, ir_inst(func, ir_terminator(func, loop->id))->args[0]);
-    const bool is_inverted = ir_block(func, loop->id)->succs[1] == loop->id;
+    const struct ir_inst *test = ir_inst(func, ir_inst(func, loop->shape.end - 1)->args[0]);
+    const bool is_inverted = ir_block(func, loop->shape.latch)->succs[1] == loop->shape.header;
 
     loop->test = is_inverted ? opposite(test->op) : test->op;
     if (!ir_op_is(loop->test, IR_CLASS_COMPARISON) || loop->test == IR_EQ)
         return false;
 
-    const uint32_t side = ir_inst(func, test->args[1])->block == loop->id;
+    const uint32_t side = !ir_is_invariant(func, test->args[1], loop->shape.header);
 
     loop->counter = test->args[side];
     loop->bound = test->args[1 - side];
     /* An ordered test must have the counter on the side that it moves away from. */
-    return ir_inst(func, loop->bound)->block != loop->id && find_step(func, loop) &&
+    return ir_is_invariant(func, loop->bound, loop->shape.header) && find_step(func, loop) &&
            (loop->test == IR_NE || loop->descends == (side != is_inverted));
 }
 
@@ -157,25 +186,36 @@ static bool divides_evenly(const struct ir_func *func, const struct counted_loop
 static bool choose_copy_count(const struct ir_func *func, struct counted_loop *loop)
 {
     for (loop->copy_count = MOST_COPIES; loop->copy_count > 1; loop->copy_count /= 2) {
-        if (loop->cost <= MAX_SHORT_COST ||
+        if (loop->early_dwords * loop->copy_count > MAX_EARLY_DWORDS)
+            continue;
+        if (loop->cost <= (loop->early_dwords ? MAX_BRANCHING_COST : MAX_SHORT_COST) ||
             (loop->cost * loop->copy_count <= MAX_COPIED_COST && divides_evenly(func, loop)))
             return true;
     }
     return false;
 }
 
-static bool find_loop(const struct ir_func *func, ir_block_id id, struct counted_loop *loop)
+static ir_block_id exit_of(const struct ir_func *func, const struct simple_loop *shape)
 {
-    const struct ir_block *block = ir_block(func, id);
+    const struct ir_block *latch = ir_block(func, shape->latch);
 
-    if (block->succ_count != 2 || block->preds.count != 2 ||
-        (block->succs[0] != id && block->succs[1] != id) ||
-        ir_block(func, block->succs[block->succs[0] == id])->preds.count >
-            MAX_DUPLICATED_PREDECESSORS)
+    return latch->succs[latch->succs[0] == shape->header];
+}
+
+static bool find_loop(struct arena *arena, const struct ir_func *func,
+                      const struct ir_loop_info *nest, ir_block_id id, struct counted_loop *loop)
+{
+    *loop = (struct counted_loop){0};
+    if (ir_block(func, id)->unroll == IR_UNROLL_NEVER ||
+        !opt_find_simple_loop(func, nest, id, MAX_ITERATION_INSTS, &loop->shape) ||
+        ir_block(func, exit_of(func, &loop->shape))->preds.count > MAX_DUPLICATED_PREDECESSORS)
         return false;
-    *loop = (struct counted_loop){.id = id, .entry = block->preds.items[0] == id};
-    return waits_for_loads(func, loop) && find_exit_test(func, loop) &&
-           choose_copy_count(func, loop);
+    for (ir_block_id inner = id; inner <= loop->shape.latch; inner++) {
+        if (nest[inner].loop != id)
+            return false;
+    }
+    return find_exit_test(func, loop) && gains_from_copies(arena, func, loop) &&
+           (ir_is_const(func, loop->step) || !loop->stores) && choose_copy_count(func, loop);
 }
 
 static ir_value emit(const struct duplicator *duplicator, enum ir_op op, ir_value a, ir_value b)
@@ -255,64 +295,41 @@ static ir_value test_back_edge(const struct duplicator *duplicator, const struct
         emit(duplicator, loop->descends ? IR_ADD : IR_SUB, loop->bound, reach(duplicator, loop)));
 }
 
-static void copy_iterations(struct duplicator *duplicator, const struct counted_loop *loop)
-{
-    const struct ir_func *func = duplicator->func;
-    const ir_value first = ir_block(func, loop->id)->insts.items[0];
-    const uint32_t phi_count = ir_phi_count(func, loop->id);
-    ir_value phis[MAX_BODY_INSTS], carried[MAX_BODY_INSTS];
-
-    for (uint32_t i = 0; i < phi_count; i++) {
-        const ir_value args[] = {ir_args(func, first + i).items[loop->entry], IR_NONE};
-        const struct ir_inst phi = {
-            .op = IR_PHI, .type = ir_inst(func, first + i)->type, .block = duplicator->current};
-
-        carried[i] = phis[i] = ir_append(duplicator->draft, phi, args, COUNT_OF(args));
-    }
-    for (uint32_t iteration = 0; iteration < loop->copy_count; iteration++) {
-        for (uint32_t i = 0; i < phi_count; i++)
-            opt_define_in_duplicate(duplicator, first + i, carried[i]);
-        for (ir_value value = first + phi_count; value < ir_terminator(func, loop->id); value++)
-            opt_copy_to_duplicate(duplicator, value);
-        for (uint32_t i = 0; i < phi_count; i++)
-            carried[i] =
-                opt_value_in_duplicate(duplicator, ir_args(func, first + i).items[1 - loop->entry]);
-    }
-    for (uint32_t i = 0; i < phi_count; i++)
-        ir_args(duplicator->draft, phis[i]).items[1] = carried[i];
-}
-
 static void unroll(struct duplicator *duplicator, const struct counted_loop *loop)
 {
-    const struct ir_block *block = ir_block(duplicator->func, loop->id);
-    const ir_block_id from = block->preds.items[loop->entry];
+    const struct ir_func *func = duplicator->func;
+    const ir_block_id header = loop->shape.header, latch = loop->shape.latch;
+    const ir_block_id from = ir_block(func, header)->preds.items[loop->shape.entry];
     const ir_block_id copy = ir_add_block(duplicator->draft),
                       after = ir_add_block(duplicator->draft);
 
-    opt_start_duplicate(duplicator, from, loop->id);
+    /* Neither is pipelined later: one has its loads early, and the other few iterations. */
+    ir_block(duplicator->draft, copy)->unroll = IR_UNROLL_NEVER;
+    ir_block(duplicator->draft, header)->unroll = IR_UNROLL_NEVER;
+    opt_start_duplicate(duplicator, from, header);
     emit(duplicator, IR_BRANCH, test_entry(duplicator, loop), IR_NONE);
     ir_add_edge(duplicator->draft, duplicator->current, copy);
-    opt_add_duplicate_edge(duplicator, from, loop->id);
+    opt_add_duplicate_edge(duplicator, from, header);
 
     duplicator->current = copy;
-    copy_iterations(duplicator, loop);
+    opt_copy_iterations(duplicator, &loop->shape, loop->copy_count);
     emit(duplicator, IR_BRANCH, test_back_edge(duplicator, loop), IR_NONE);
-    ir_add_edge(duplicator->draft, copy, copy);
-    ir_add_edge(duplicator->draft, copy, after);
+    ir_add_edge(duplicator->draft, duplicator->current, copy);
+    ir_add_edge(duplicator->draft, duplicator->current, after);
 
     duplicator->current = after;
-    if (divides_evenly(duplicator->func, loop)) {
+    if (divides_evenly(func, loop)) {
         ir_append(duplicator->draft, (struct ir_inst){.op = IR_JUMP, .block = after}, NULL, 0);
-        opt_add_duplicate_edge(duplicator, loop->id, block->succs[block->succs[0] == loop->id]);
+        opt_add_duplicate_edge(duplicator, latch, exit_of(func, &loop->shape));
         return;
     }
-    const ir_value branch = ir_terminator(duplicator->func, loop->id);
+    const ir_value branch = ir_terminator(func, latch);
 
     /* The loop's own test is repeated here, so that the copy need not make it in every round. */
-    opt_copy_to_duplicate(duplicator, ir_inst(duplicator->func, branch)->args[0]);
+    opt_copy_to_duplicate(duplicator, ir_inst(func, branch)->args[0]);
     opt_copy_to_duplicate(duplicator, branch);
     for (uint32_t i = 0; i < 2; i++)
-        opt_add_duplicate_edge(duplicator, loop->id, block->succs[i]);
+        opt_add_duplicate_edge(duplicator, latch, ir_block(func, latch)->succs[i]);
 }
 
 void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_func *func)
@@ -324,15 +341,18 @@ void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_
     if (func->loop_count == 0)
         return;
     opt_simplify(ctx, module, func);
+
+    const struct ir_loop_info *nest = ir_find_loops(&ctx->scratch, func);
+
     for (ir_block_id id = 1; id < func->blocks.count && count < MAX_LOOPS; id++) {
         struct counted_loop loop;
 
-        if (!find_loop(func, id, &loop))
+        if (!find_loop(&ctx->scratch, func, nest, id, &loop))
             continue;
         if (loop.is_convergent && !is_varying)
             is_varying = ir_analyse_unfused_uniformity(ctx, func)->is_varying;
         /* Lanes with different counts would part, and meet again in different iterations. */
-        if (loop.is_convergent && is_varying[ir_terminator(func, id)])
+        if (loop.is_convergent && is_varying[loop.shape.end - 1])
             continue;
         if (!duplicator.draft)
             duplicator = opt_begin_duplication(ctx, func);

@@ -17,6 +17,7 @@ check-random:
 	$(RUN_RANDOM) --count 60 --each-setting
 	$(RUN_RANDOM) --first 5000 --count 10 --each-setting
 	$(RUN_RANDOM) --first 8000 --count 20 --device bmg
+	$(RUN_RANDOM) --first 11000 --count 20 --device bmg
 	$(RUN_RANDOM) --first 20000 --count 10 --device tgllp
 	$(RUN_CASES) --run-options '--seed 1 --run-skipped-blocks'
 	$(RUN_CASES) --device bmg

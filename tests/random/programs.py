@@ -16,6 +16,8 @@ FEATURES = ("half", "double", "recursion", "function-pointers", "irreducible-flo
 WORD_SEEDS = range(5000, 8000)
 # These have many accesses that it may merge, remove or take out of loops.
 ACCESS_SEEDS = range(8000, 11000)
+# These have loops whose loads it may start early, and chains of floats.
+LOOP_SEEDS = range(11000, 14000)
 # These exchange values between lanes, and index private arrays alike in all of them.
 LANE_SEEDS = range(20000, 23000)
 
@@ -133,6 +135,7 @@ def generate(seed: int, allowed: tuple[str, ...] = FEATURES) -> Node:
         types = ["uint"] + chance.sample(words, 2) * 5 + ["float"] * (seed % 3 == 0)
         features.append("words")
     features += ["accesses"] * (seed in ACCESS_SEEDS) + ["lanes"] * (seed in LANE_SEEDS)
+    features += ["loops"] * (seed in LOOP_SEEDS)
     program = Program(chance, features, types, IDS_2D if seed % 2 else IDS)
     parts = [table(program) for _ in range(chance.choice([0, 0, 1, 2]))]
     calls = "recursion" in features or "function-pointers" in features
@@ -159,7 +162,7 @@ def generate(seed: int, allowed: tuple[str, ...] = FEATURES) -> Node:
     shape = "10, 4, 1" if seed % 2 else f"{GROUP_ITEMS}, 1, 1"
     attribute = f"__attribute__((reqd_work_group_size({shape})))\n" * (chance.random() < 0.2)
     scalars = ", ".join(f"{type} {name}" for name, type in SCALAR_ARGUMENTS)
-    is_restrict = "accesses" in features and chance.random() < 0.5
+    is_restrict = ("accesses" in features or "loops" in features) and chance.random() < 0.5
     memory = MEMORY.replace("*in", "*restrict in") if is_restrict else MEMORY
     parts.append(
         fixed(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from accesses import memory_idiom
 from lanes import lane_idiom
+from loops import loop_idiom
 from scope import GROUP_ITEMS, ITEMS, OWN_BYTES, Label, Scope, Signature
 from tree import Node, block, definition, fixed, statement
 from values import BITS, FLOATS, VECTORS, Array, Variable, bits_of
@@ -296,6 +297,8 @@ class Function(Scope):
             return self.recurrence()
         if "accesses" in self.program.features and self.maybe(0.4):
             return memory_idiom(self)
+        if "loops" in self.program.features and self.maybe(0.4):
+            return loop_idiom(self, self.has_barriers and self.converges)
         if "lanes" in self.program.features and self.maybe(0.3):
             return lane_idiom(self)
         makers: list[Callable[[], Node]] = [
