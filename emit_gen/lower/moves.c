@@ -126,6 +126,10 @@ static void transfer_spilled(struct lowering *lowering, enum gen_access access,
     const uint32_t data_grf = grf_of(lowering, layout->spill_data_byte);
     const struct guard guard = find_guard(lowering);
 
+    /* With no lanes nothing is loaded, and the value may be an index into the registers (R20). */
+    if (access == GEN_LOAD && count == 1 && guard.predicate != GEN_NO_PREDICATE)
+        scalar1(lowering, GEN_MOV, gen_scalar(GEN_UD, layout->spill_data_byte),
+                gen_immediate(GEN_UD, 0));
     prepare_scratch(lowering);
     const struct gen_operand offset = spill_offset(lowering, byte);
 
