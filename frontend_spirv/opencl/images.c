@@ -237,8 +237,9 @@ void spirv_read_image_write(struct spirv_reader *reader, struct spirv_inst inst)
     struct image_access access =
         begin_access(reader, IR_IMAGE_WRITE,
                      spirv_operand_of_kind(reader, inst.words[1], TYPE_IMAGE), inst.words[2]);
-    const bool is_signed =
-        inst.word_count > 4 && inst.words[4] & SpvImageOperandsSignExtendMask && channel == IR_I32;
+    /* The translator marks all that is unsigned, but not all that is signed. */
+    const bool is_signed = channel == IR_I32 &&
+                           !(inst.word_count > 4 && inst.words[4] & SpvImageOperandsZeroExtendMask);
 
     access.head.imm.image.has_integers = channel == IR_I32;
     for (uint32_t i = 0; i < CHANNELS; i++) {

@@ -13,33 +13,12 @@
  *     %t = image_read %i, %x                    if %h == %first: image_read %first, %x
  *                                               else loop
  */
-#include "ir/images.h"
+#include "opt/lower/images.h"
 #include "ir/analysis/uniformity.h"
 #include "opt/flow_builder.h"
 #include "opt/passes.h"
 
-/* As a value, a constant sampler is its bits, argument n is FIRST_ARGUMENT + n, and a handle is its
- * offset with this bit above it. */
-#define HANDLE_BIT (UINT64_C(1) << 32)
-enum { FIRST_ARGUMENT = IR_SAMPLER_STATES };
-
-enum operand { IMAGE, SAMPLER, OPERAND_KINDS };
-enum { CHANNELS = 4, MOST_TRACED = 64, MOST_COPIES = 16384 };
-
-struct resolver {
-    struct context *ctx;
-    const struct ir_unit *unit;
-    index_vector passed; /* the image and sampler arguments that the kernel uses as values */
-    bool has_handles;
-    const struct ir_shape *shape; /* of the function in hand, if the unit has handles */
-    uint32_t copy_count;
-};
-
-/* What an operand may be. */
-struct candidates {
-    index_vector numbers;
-    bool has_handle;
-};
+enum { CHANNELS = 4, MOST_COPIES = 16384 };
 
 struct access {
     struct resolver *resolver;
@@ -56,124 +35,6 @@ struct access {
 struct results {
     ir_value items[IR_MAX_COMPONENTS];
 };
-
-static uint32_t operand_count(const struct ir_inst *inst)
-{
-    return !ir_op_is(inst->op, IR_CLASS_IMAGE) ? 0 : inst->op == IR_IMAGE_SAMPLE ? 2 : 1;
-}
-
-static bool is_argument(const struct ir_func *func, const struct ir_inst *inst)
-{
-    return inst->op == IR_PARAM && func->kernel &&
-           ir_is_image_or_sampler(&func->kernel->args[inst->imm.ref.index]);
-}
-
-static void add_number(struct context *ctx, index_vector *numbers, uint32_t number)
-{
-    for (uint32_t i = 0; i < numbers->count; i++) {
-        if (numbers->items[i] == number)
-            return;
-    }
-    vector_push(&ctx->scratch, numbers, number);
-}
-
-/* ---- Finding the candidates ---- */
-
-static bool suits(const struct ir_kernel_arg *arg, const struct ir_inst *inst, enum operand operand)
-{
-    if (arg->kind != (operand == IMAGE ? IR_ARG_IMAGE : IR_ARG_SAMPLER))
-        return false;
-    return operand == SAMPLER || ir_op_infos[inst->op].immediate != IR_IMM_IMAGE ||
-           (ir_allows_access(arg, inst->op) &&
-            ir_without_depth(arg->shape) == ir_without_depth(inst->imm.image.shape));
-}
-
-static bool is_declared_sampler(const struct ir_module *module, uint64_t bits)
-{
-    return bits < IR_SAMPLER_STATES && module->constant_samplers >> bits & 1;
-}
-
-/* Follows selections and phis. Returns false if it meets anything else, or too many of those. What
- * has the wrong type is left out: an array of structures becomes selections among all its members.
- */
-static bool trace(const struct resolver *resolver, const struct ir_func *func, ir_value user,
-                  enum operand operand, struct candidates *found)
-{
-    struct context *ctx = resolver->ctx;
-    index_vector met = {0};
-
-    add_number(ctx, &met, ir_args(func, user).items[operand]);
-    for (uint32_t next = 0; next < met.count; next++) {
-        const struct ir_inst *inst = ir_inst(func, met.items[next]);
-        const struct ir_args args = ir_args(func, met.items[next]);
-        const uint32_t index = inst->imm.ref.index;
-
-        if (inst->op == IR_HANDLE) {
-            found->has_handle = true;
-        } else if (is_argument(func, inst)) {
-            if (next == 0 || suits(&func->kernel->args[index], ir_inst(func, user), operand))
-                add_number(ctx, &found->numbers, FIRST_ARGUMENT + index);
-        } else if (inst->op == IR_CONST) {
-            if (operand == SAMPLER &&
-                (next == 0 || is_declared_sampler(resolver->unit->module, inst->imm.bits)))
-                add_number(ctx, &found->numbers, index % IR_SAMPLER_STATES);
-        } else if ((inst->op == IR_SELECT || inst->op == IR_PHI) &&
-                   met.count + args.count <= MOST_TRACED) {
-            for (uint32_t i = inst->op == IR_SELECT; i < args.count; i++)
-                add_number(ctx, &met, args.items[i]);
-        } else if (inst->op != IR_UNDEF) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* For a value that has been through memory or a call. */
-static struct candidates list_all(const struct resolver *resolver, const struct ir_inst *inst,
-                                  enum operand operand)
-{
-    struct arena *arena = &resolver->ctx->scratch;
-    struct candidates all = {.has_handle = resolver->has_handles};
-
-    for (uint32_t bits = 0; operand == SAMPLER && bits < IR_SAMPLER_STATES; bits++) {
-        if (is_declared_sampler(resolver->unit->module, bits))
-            vector_push(arena, &all.numbers, bits);
-    }
-    for (uint32_t i = 0; i < resolver->passed.count; i++) {
-        const uint32_t index = resolver->passed.items[i];
-
-        if (suits(&resolver->unit->kernel->args[index], inst, operand))
-            vector_push(arena, &all.numbers, FIRST_ARGUMENT + index);
-    }
-    return all;
-}
-
-static struct candidates find_candidates(const struct resolver *resolver,
-                                         const struct ir_func *func, ir_value value,
-                                         enum operand operand)
-{
-    const char *what = operand == IMAGE ? "an image" : "a sampler";
-    struct candidates found = {0};
-
-    if (!trace(resolver, func, value, operand, &found))
-        found = list_all(resolver, ir_inst(func, value), operand);
-    /* Only the kernel has the payload that describes its arguments. */
-    for (uint32_t i = 0; !func->kernel && i < found.numbers.count; i++) {
-        if (found.numbers.items[i] >= FIRST_ARGUMENT || !resolver->unit->kernel)
-            fail(resolver->ctx, FAILURE_UNSUPPORTED,
-                 "%s that is not bindless is not supported in a function that is recursive, "
-                 "exported or called through a pointer",
-                 what);
-    }
-    if (found.numbers.count == 0 && !found.has_handle)
-        fail(resolver->ctx, FAILURE_UNSUPPORTED,
-             "%s that is neither one of the kernel's arguments nor made from a bindless handle is "
-             "not supported",
-             what);
-    return found;
-}
-
-/* ---- Emitting the copies ---- */
 
 static void emit_copy(struct access *access, struct results *results)
 {
@@ -337,7 +198,7 @@ static ir_value resolve(struct ir_rewrite *rewrite, struct ir_inst *inst)
         const ir_value old = ir_args(rewrite->old, rewrite->value).items[i];
 
         access.given[i] = access.args.items[i];
-        access.candidates[i] = find_candidates(resolver, rewrite->old, rewrite->value, i);
+        access.candidates[i] = opt_find_image_candidates(resolver, rewrite->old, rewrite->value, i);
         access.varies[i] =
             resolver->shape && varies_at(resolver->shape, rewrite->old, old, rewrite->value);
     }
@@ -360,32 +221,6 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
         return ir_binary_const(builder, IR_OR, ir_resize(builder, IR_I64, inst->args[0], false),
                                HANDLE_BIT);
     return operand_count(inst) > 0 ? resolve(rewrite, inst) : IR_UNCHANGED;
-}
-
-/* ---- The survey ---- */
-
-/* Notes the arguments that are used as values. Returns whether the function needs rewriting. */
-static bool survey(struct resolver *resolver, const struct ir_func *func)
-{
-    bool has_work = ir_func_has_op(func, IR_HANDLE) || ir_func_has_op(func, IR_IMAGE_DESCRIBE);
-
-    for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
-        const struct ir_args args = ir_args(func, value);
-        const uint32_t count = operand_count(ir_inst(func, value));
-
-        for (uint32_t i = 0; i < args.count; i++) {
-            const struct ir_inst *arg = ir_inst(func, args.items[i]);
-
-            if (i < count) {
-                has_work |= !is_argument(func, arg) &&
-                            !(i == SAMPLER && arg->op == IR_CONST && resolver->unit->kernel);
-            } else if (is_argument(func, arg)) {
-                add_number(resolver->ctx, &resolver->passed, arg->imm.ref.index);
-                has_work = true;
-            }
-        }
-    }
-    return has_work;
 }
 
 static bool may_have_work(const struct ir_func *func)
@@ -414,7 +249,7 @@ void opt_resolve_images(struct context *ctx, struct ir_unit *unit)
 
     for (uint32_t i = 0; i < unit->func_count; i++) {
         resolver.has_handles |= ir_func_has_op(unit->funcs[i], IR_HANDLE);
-        if (may_have_work(unit->funcs[i]) && survey(&resolver, unit->funcs[i]))
+        if (may_have_work(unit->funcs[i]) && opt_survey_images(&resolver, unit->funcs[i]))
             vector_push(&ctx->scratch, &pending, i);
     }
     if (resolver.has_handles && !ctx->target->family->has_image_handles)

@@ -40,7 +40,8 @@ check-drop-in: test-runtime $(TEST_PROGRAMS)
 
 check-kernels: test-runtime
 	$(RUN_KERNELS) --device $(DEVICE) --run-options '--seed 1 --run-skipped-blocks'
-	$(RUN_KERNELS) --device dg2 --run-options '--seed 1 --run-skipped-blocks' handles/
+	$(RUN_KERNELS) --device dg2 --run-options '--seed 1 --run-skipped-blocks' handles/ \
+		--build-options='-spvgen-simd=32 -spvgen-registers=48'
 	$(RUN_KERNELS) --device bmg handles/ chosen_images/
 
 check-families: test-runtime

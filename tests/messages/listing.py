@@ -12,7 +12,8 @@ from itertools import accumulate, groupby
 from machine_code import SECTION_HEADER, Device, iga
 
 SEND = re.compile(r"/\* \[(\w+)\] *\*/ *(\(\S+\))? *send.*0x([0-9A-F]+)\b[^/]*//[^;]*; (.*)")
-HDC_SLM = 0xFE
+HDC_BINDLESS, HDC_SLM = 0xFC, 0xFE
+HEADER_BIT = 19
 HDC_WORD_ATOMIC = 3  # which iga64 does not explain
 
 
@@ -67,13 +68,22 @@ def word(comment: str, descriptor: int) -> str:
         "end of thread": "end", "barrier": "barrier", "sampler cache flush": "flush.sampler",
         "override LOD|sample_l:": "sample.level", "gradient|sample_d:": "sample.gradients",
         "load mcs|ld_mcs": "fetch.control", "ld2 multi|ld2dms": "fetch.sample",
-        "sample load": "fetch.sampler", "sample": "sample.sampler",
+        "sample load|ld_lz:": "fetch.sampler", "sample": "sample.sampler",
         r"\btyped.* read": "load.typed", r"\btyped.* write": "store.typed",
         "read|gather": f"load.{unit}", "write|scatter": f"store.{unit}",
     }.items():
         if re.search(pattern, comment):
             return name
     raise ValueError(f"unknown message 0x{descriptor:08X}: {comment}")
+
+
+def handle_fields(line: str, comment: str, descriptor: int) -> str:
+    """Where a program gives handles, neither compiler may choose how to name the states. A header
+    has the sampler's pointer; a fetch may have one only to leave out channels."""
+    is_bindless = "bss[" in comment or (descriptor & 0xFF == HDC_BINDLESS and "ExBSO" in line)
+    has_pointer = word(comment, descriptor).startswith("sample.") and descriptor >> HEADER_BIT & 1
+    return (".bindless" * is_bindless + ".header" * has_pointer +
+            ".serialised" * ("Serialize" in line))
 
 
 def loads_arguments(comment: str, descriptor: int) -> bool:
@@ -94,6 +104,7 @@ def in_standard_form(words: list[str]) -> str:
 def all_messages(device: Device, binary: bytes) -> dict[str, list[str]]:
     """`?` marks a fence or barrier that is predicated."""
     code = kernels(binary)
+    names = list(code)
     starts = list(accumulate(map(len, code.values()), initial=0))
     result, listing = iga(device, b"".join(code.values()), "-d", "-Xprint-pc")
     if result.returncode != 0:
@@ -108,7 +119,10 @@ def all_messages(device: Device, binary: bytes) -> dict[str, list[str]]:
         if not loads_arguments(comment, int(descriptor, 16)):
             name = word(comment, int(descriptor, 16))
             is_guarded = "&" in predicate and name.startswith(("fence", "barrier"))
-            words[bisect_right(starts, int(address, 16)) - 1].append(name + "?" * is_guarded)
+            index = bisect_right(starts, int(address, 16)) - 1
+            if names[index].startswith("handle_") and not name.startswith("store.ugm"):
+                name += handle_fields(line, comment, int(descriptor, 16))
+            words[index].append(name + "?" * is_guarded)
     return dict(zip(code, words))
 
 

@@ -29,7 +29,8 @@ INTEGER_ATOMICS = ANY_ATOMICS | {
 FLOAT_ATOMICS = ANY_ATOMICS | {"fadd": "FAddEXT", "fmin": "FMinEXT", "fmax": "FMaxEXT"}
 
 # The assembler knows none of these, so their capabilities and instructions are numbers.
-EXTENSIONS = {"cache_controls": [6441], "split_barrier": [6141], "2d_block_io": [6228, 6229, 6230]}
+EXTENSIONS = {"cache_controls": [6441], "split_barrier": [6141], "2d_block_io": [6228, 6229, 6230],
+              "bindless_images": [6528]}
 LOAD_CONTROLS = {"uc": 0, "ca": 1, "st": 2, "ri": 3}
 STORE_CONTROLS = {"uc": 0, "wt": 1, "wb": 2, "st": 3}
 LOAD_PAIRS = ["uc_uc", "uc_ca", "ca_uc", "ca_ca", "st_uc", "st_ca", "ri_ca"]
@@ -205,29 +206,36 @@ def blocks_2d() -> Module:
         extensions=("cache_controls", "2d_block_io"), devices=("pvc", "bmg", "ptl"))
 
 
-def image_kernel(name: str, shape: str, qualifier: str, steps: list[str], texel: str) -> Kernel:
+def image_kernel(name: str, shape: str, qualifier: str, steps: list[str], texel: str,
+                 handle: str = "") -> Kernel:
+    """With a handle, the image and its sampler are bindless."""
     count = SHAPES[shape][1]
     at = "$i" if count == 1 else "$at"
     floats = f"$point = OpConvertUToF %f32{f'x{count}' * (count > 1)} {at}"
+    both = (f"OpNoLine !{4 << 16 | 6531} %sampled_{shape} $both {handle}" if handle else
+            f"$both = OpSampledImage %sampled_{shape} $image %nearest")
     code = {
         "write": f"$new = OpCompositeConstruct %{texel}x4 {f'$x{texel} ' * 4} "
                  f"OpImageWrite $image {at} $new",
         "read": f"$texel = OpImageRead %{texel}x4 $image {at}",
-        "level": f"$both = OpSampledImage %sampled_{shape} $image %nearest {floats} "
+        "level": f"{both} {floats} "
                  f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point Lod $xf32",
-        "gradients": f"$both = OpSampledImage %sampled_{shape} $image %nearest {floats} "
+        "gradients": f"{both} {floats} "
                      f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point "
                      "Grad $point $point",
         "multisample": f"$texel = OpImageRead %{texel}x4 $image {at} Sample $n",
-        "sample": f"$both = OpSampledImage %sampled_{shape} $image %nearest "
-                  f"$texel = OpImageSampleExplicitLod %{texel}x4 $both {at} Lod %level"}
+        "filter": f"{both} {floats} "
+                  f"$texel = OpImageSampleExplicitLod %{texel}x4 $both $point Lod %level",
+        "sample": f"{both} $texel = OpImageSampleExplicitLod %{texel}x4 $both {at} Lod %level"}
     return Kernel(name, " ".join([
         "$xi32 = OpCopyObject %i32 $i $xf32 = OpConvertUToF %f32 $i",
         f"$at = OpCompositeConstruct %i32x{count} {'$i ' * count}" if count > 1 else "",
+        f"$given = OpUConvert %i64 $n OpNoLine !{4 << 16 | 6529} %image_{shape}_{qualifier} $image "
+        f"{handle}" if handle else "",
         *(code.get(step, step) for step in steps),
         "" if steps[-1] == "write" else f"$red = OpCompositeExtract %{texel} $texel 0 " +
         ("$bits = OpBitcast %i32 $red OpStore $out $bits" if texel == "f32" else
-         "OpStore $out $red")]), f"{shape}_{qualifier}")
+         "OpStore $out $red")]), "" if handle else f"{shape}_{qualifier}")
 
 
 def images() -> Module:
@@ -245,9 +253,23 @@ def images() -> Module:
     ], has_images=True)
 
 
+def handles() -> Module:
+    uses = [("ro", "read"), ("ro", "sample"), ("ro", "filter"), ("ro", "level"),
+            ("ro", "gradients"), ("wo", "write"), ("rw", "read")]
+    sources = {"argument": "$given", "lane": "$id"}
+    return Module("handles", "i32", [
+        image_kernel(f"handle_{source}_{step}_{qualifier}_{shape}_{texel}", shape, qualifier,
+                     [step], texel, sources[source])
+        for source, (qualifier, step), shape, texel in
+        product(sources, uses, ["1d", "1darray", "2d", "2darray", "3d"], ["f32", "i32"])
+        if not (step == "gradients" and "array" in shape)
+        if source == "argument" or shape == "2d"
+    ], has_images=True, extensions=("bindless_images",), devices=("dg2", "mtl", "bmg", "ptl"))
+
+
 def modules() -> list[Module]:
     return [*atomics(), orders(), fences(), accesses(), hints(), split_barriers(), blocks_2d(),
-            images()]
+            images(), handles()]
 
 
 def function(kernel: Kernel, type_: str) -> str:

@@ -34,13 +34,16 @@ void emit_image_access(const struct image_access *access, enum gen_access kind,
 }
 
 /* Sampling flushes denormals, and a read without a sampler must give the same value. */
-static void emit_flushed_read(const struct image_access *access, enum gen_access kind,
-                              const struct parameters *parameters,
-                              const struct mir_operand *results)
+void emit_unsampled_read(const struct image_access *access, enum gen_access kind,
+                         const struct parameters *parameters, const struct mir_operand *results)
 {
     struct selector *selector = access->selector;
     struct mir_operand texels[CHANNELS];
 
+    if (access->image.has_integers) {
+        emit_image_access(access, kind, NULL, parameters, results);
+        return;
+    }
     for (uint32_t i = 0; i < CHANNELS; i++)
         texels[i] =
             results[i].kind != MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : results[i];
@@ -105,20 +108,14 @@ static struct parameters locate_sample(const struct image_access *access,
     return parameters;
 }
 
-/* The level comes at `level_at`, after zeros for the coordinates that the image lacks. */
 static struct parameters locate_texel(const struct image_access *access, uint32_t level_at)
 {
-    const bool has_level = access->image.detail == IR_DETAIL_LEVEL;
-    const uint32_t count = access->image.coordinates;
     struct parameters parameters = {0};
 
-    for (uint32_t i = 0; i < count || (has_level && i <= level_at); i++) {
-        if (has_level && i == level_at)
-            add_parameter(&parameters, detail(access, 0));
-        if (i < count || i < level_at)
-            add_parameter(&parameters,
-                          i < count ? given_coordinate(access, i) : immediate(GEN_D, 0));
-    }
+    for (uint32_t i = 0; i < access->image.coordinates; i++)
+        add_parameter(&parameters, given_coordinate(access, i));
+    if (access->image.detail == IR_DETAIL_LEVEL)
+        insert_level(&parameters, level_at, detail(access, 0));
     return access->image.detail == IR_DETAIL_SAMPLE ? locate_sample(access, &parameters)
                                                     : parameters;
 }
@@ -164,10 +161,10 @@ void select_image(struct selector *selector, ir_value value)
     }
     const enum gen_access kind = op == IR_IMAGE_WRITE ? GEN_IMAGE_STORE : reading_message(&access);
     const struct parameters parameters =
-        locate_texel(&access, kind == GEN_IMAGE_FETCH_LEVEL ? 2 : MAX_COORDINATES);
+        locate_texel(&access, kind == GEN_IMAGE_FETCH_LEVEL ? FETCH_LEVEL_AT : TYPED_LEVEL_AT);
 
-    if (op == IR_IMAGE_READ && !access.image.has_integers)
-        emit_flushed_read(&access, kind, &parameters, texels);
+    if (op == IR_IMAGE_READ)
+        emit_unsampled_read(&access, kind, &parameters, texels);
     else
         emit_image_access(&access, kind, NULL, &parameters, texels);
 }

@@ -42,6 +42,19 @@ static inline void add_parameter(struct parameters *parameters, struct mir_opera
     parameters->items[parameters->count++] = operand;
 }
 
+enum { FETCH_LEVEL_AT = 2, TYPED_LEVEL_AT = MAX_COORDINATES };
+
+/* Among coordinates, after zeros for those that the image lacks. */
+static inline void insert_level(struct parameters *parameters, uint32_t at,
+                                struct mir_operand level)
+{
+    while (parameters->count < at)
+        add_parameter(parameters, immediate(GEN_D, 0));
+    memmove(parameters->items + at + 1, parameters->items + at,
+            (parameters->count++ - at) * sizeof level);
+    parameters->items[at] = level;
+}
+
 static inline struct mir_operand combined(struct selector *selector, enum gen_opcode opcode,
                                           enum gen_condition condition, struct mir_operand a,
                                           struct mir_operand b)
@@ -96,6 +109,9 @@ static inline struct mir_operand detail(const struct image_access *access, uint3
 void emit_image_access(const struct image_access *access, enum gen_access kind,
                        const struct sampler *sampler, const struct parameters *parameters,
                        const struct mir_operand *texels);
+
+void emit_unsampled_read(const struct image_access *access, enum gen_access kind,
+                         const struct parameters *parameters, const struct mir_operand *results);
 
 /* sampling.c */
 

@@ -162,11 +162,30 @@ static void emit_fetch_or_sample(const struct image_access *access, const struct
     }
 }
 
-/* SYCL fetches from a sampled image so. As with IGC, the sampler's state then does not count. */
+/* SYCL fetches from a sampled image so. These are the cases in which IGC takes no notice of
+ * the sampler. */
 static bool is_fetch_by_handle(const struct image_access *access, const struct sampler *sampler)
 {
-    return sampler->kind == SAMPLER_HANDLE && access->image.has_integers &&
-           !has_float_coordinates(access) && access->image.detail == IR_DETAIL_NONE;
+    return sampler->kind == SAMPLER_HANDLE &&
+           (access->image.has_integers || access->image.shape == IR_IMAGE_1D) &&
+           !has_float_coordinates(access) && access->image.detail != IR_DETAIL_GRADIENTS;
+}
+
+static void emit_fetch_by_handle(const struct image_access *access,
+                                 const struct mir_operand *results)
+{
+    const bool has_level = access->image.detail == IR_DETAIL_LEVEL;
+    struct parameters parameters = {0};
+
+    for (uint32_t i = 0; i < access->image.coordinates; i++)
+        add_parameter(&parameters,
+                      i < access->axis_count ? given_coordinate(access, i) : nearest_layer(access));
+    if (has_level)
+        insert_level(&parameters, FETCH_LEVEL_AT,
+                     converted(access->selector, GEN_MOV, GEN_D,
+                               in_register(access->selector, detail(access, 0))));
+    emit_unsampled_read(access, has_level ? GEN_IMAGE_FETCH_LEVEL : GEN_IMAGE_FETCH, &parameters,
+                        results);
 }
 
 void select_sample(const struct image_access *access, ir_value value,
@@ -178,7 +197,7 @@ void select_sample(const struct image_access *access, ir_value value,
         (sampler.kind == SAMPLER_ARGUMENT || sampler.state.addressing == ZEBIN_CLAMP_BORDER);
 
     if (is_fetch_by_handle(access, &sampler))
-        emit_fetch_with_border(access, &sampler, results);
+        emit_fetch_by_handle(access, results);
     else if (!may_need_fetch)
         emit_sample(access, &sampler, results);
     else if (sampler.kind == SAMPLER_CONSTANT && access->image.detail == IR_DETAIL_NONE)

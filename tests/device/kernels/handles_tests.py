@@ -47,11 +47,13 @@ def shared(values: Array) -> Array:
     return copy.reshape(values.shape)
 
 
-def make_image(values: Array, addressing: int = 0, is_bindless: bool = True) -> Pointer:
-    """With a mode of addressing it comes with a sampler, which counts in texels."""
+def make_image(values: Array, addressing: int = 0, is_normalised: bool = False,
+               is_bindless: bool = True) -> Pointer:
+    """With a mode of addressing it comes with a sampler."""
     layers, height, width = (0, *values.shape[:-1])[-3:]
-    sampler = description(SAMPLER, Word(addressing), Word(), Word()) if addressing else Pointer()
-    bindless = structure(Word(BINDLESS), sampler, Word(3 if addressing else 1))
+    sampler = description(SAMPLER, Word(addressing), Word(), Word(is_normalised))
+    bindless = structure(Word(BINDLESS), sampler if addressing else Pointer(),
+                         Word(3 if addressing else 1))
     form = [WRITABLE, LAYERED if layers else FLAT, RGBA32, SIGNED, 0, 1, 2, 3]
     wanted = structure(Word(IMAGE), bindless if is_bindless else Pointer(), *map(Word, form),
                        Size(width), Word(height), Word(1), Word(layers), Word())
@@ -62,8 +64,9 @@ def make_image(values: Array, addressing: int = 0, is_bindless: bool = True) -> 
     return image
 
 
-def handle(values: Array, addressing: int = 0) -> int:
-    return int(get("zeImageGetDeviceOffsetExp", make_image(values, addressing)).value)
+def handle(values: Array, addressing: int = 0, is_normalised: bool = False) -> int:
+    image = make_image(values, addressing, is_normalised)
+    return int(get("zeImageGetDeviceOffsetExp", image).value)
 
 
 def table(*modes: int) -> Array:
@@ -159,6 +162,19 @@ def written_and_read_back() -> None:
 
 
 @test
+def narrow_texels_are_signed_unless_marked() -> None:
+    for operand, expected in ("", -2), ("SignExtend", -2), ("ZeroExtend", 0xFFFE):
+        given = handle(TEXELS[0])
+        check(image_module("given:i64", f"""%a = OpConvertHandleToImageINTEL %target %given
+            %short = OpUConvert %i16 %n65534 OpImageWrite %a %at %short {operand}
+            %r = OpCompositeConstruct %i32x4 %i %i %i %i"""), [given], lambda i: [i] * 4)
+        check(image_module("given:i64", f"""%a = OpConvertHandleToImageINTEL %image %given
+            %texel = OpImageRead %i32x4 %a %at %red = OpCompositeExtract %i32 %texel 0
+            %error = OpISub %i32 %red %n{expected % 2**32}
+            %r = OpCompositeConstruct %i32x4 %error %n0 %n0 %n0"""), [given], lambda _: [0] * 4)
+
+
+@test
 def queried() -> None:
     """Half the lanes have no image to ask about."""
     module = image_module("table:global_i64", """OpBranchConditional %odd %ask %done
@@ -177,11 +193,14 @@ def queried() -> None:
 @test
 def a_fetch_from_a_sampled_array_stays_in_its_layers() -> None:
     values = texels(1, 4, 2, 3)
-    module = image_module("given:i64", """
-        %a = OpConvertHandleToSampledImageINTEL %sampled_layers %given
-        %where = OpCompositeConstruct %i32x4 %i_mod_4 %n1 %i_mod_7 %n0
-        %r = OpImageSampleExplicitLod %i32x4 %a %where Lod %zero""")
-    check(module, [handle(values, EDGE)], lambda i: values[min(i % 7, 2), 1, i % 4])
+    for level in "%zero", "%late_zero":
+        module = image_module("given:i64", f"""
+            %none = OpUDiv %i32 %i %n100 %late_zero = OpConvertUToF %float %none
+            %a = OpConvertHandleToSampledImageINTEL %sampled_layers %given
+            %where = OpCompositeConstruct %i32x4 %i_mod_4 %n1 %i_mod_7 %n0
+            %r = OpImageSampleExplicitLod %i32x4 %a %where Lod {level}""")
+        check(module, [handle(values, EDGE, is_normalised=True)],
+              lambda i: values[min(i % 7, 2), 1, i % 4])
 
 
 @test

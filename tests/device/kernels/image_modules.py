@@ -49,7 +49,7 @@ def image_module(parameters: str, body: str, declare: str = "", functions: str =
         {body}
         %own = OpPtrAccessChain %global_i32x4 %out %long OpStore %own %r OpReturn OpFunctionEnd"""
     head = 'OpCapability !6528 OpExtension "SPV_INTEL_bindless_images"' * ("ConvertHandle" in rest)
-    capabilities = """Addresses Kernel Linkage Int64 ImageBasic ImageReadWrite ImageMipmap
+    capabilities = """Addresses Kernel Linkage Int16 Int64 ImageBasic ImageReadWrite ImageMipmap
         LiteralSampler"""
     return words_of(f"""{" ".join(f"OpCapability {name}" for name in capabilities.split())}
         {head}

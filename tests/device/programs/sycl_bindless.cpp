@@ -159,6 +159,35 @@ static int store()
                        [](int i) { return i % 2 ? -(i % TEXELS) : 1001 + i % TEXELS * 4; });
 }
 
+// Texels of one or two narrow channels must be widened with their own sign.
+template <typename Texel, typename Channel> static int store_narrow(image_channel_type type)
+{
+    const auto image =
+        Image<Channel>({{WIDTH, HEIGHT}, sizeof(Texel) / sizeof(Channel), type}, 0).plain();
+    const int wrong = count_wrong(
+        [=](int i) {
+            bindless::write_image(image, place(i), Texel(Channel(5 - i % TEXELS)));
+            return i;
+        },
+        [](int i) { return i; });
+
+    return wrong +
+           count_wrong(
+               [=](int i) {
+                   return sycl::vec<Channel, 2>(bindless::fetch_image<Texel>(image, place(i))).y();
+               },
+               [](int i) { return Channel(5 - i % TEXELS); });
+}
+
+static int narrow()
+{
+    return store_narrow<int8_t, int8_t>(image_channel_type::signed_int8) +
+           store_narrow<sycl::uchar2, uint8_t>(image_channel_type::unsigned_int8) +
+           store_narrow<sycl::short2, int16_t>(image_channel_type::signed_int16) +
+           store_narrow<uint16_t, uint16_t>(image_channel_type::unsigned_int16) +
+           store_narrow<sycl::half, sycl::half>(image_channel_type::fp16);
+}
+
 static int arrays()
 {
     Image<float> image(
@@ -268,7 +297,8 @@ int main()
         {"arrays", arrays},
         {"table", table},
         {"levels", levels},
-        {"pitched", pitched}};
+        {"pitched", pitched},
+        {"narrow", narrow}};
     int total = 0;
 
     for (const auto &[name, run] : cases) {
