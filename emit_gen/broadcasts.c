@@ -5,6 +5,7 @@
  *     v5:f = mad v4:f, v3:f, u2:f   =>   v5:f = mad v4:f, v3:f, v1 lane 3:f
  */
 #include "emit_gen/mir_passes.h"
+#include "ir/machine/regions.h"
 #include "target/target.h"
 
 /* A whole slot stays live for one element, so not for many more instructions than this. */
@@ -37,6 +38,8 @@ static bool can_fold(const struct folder *folder, const struct mir_inst *user, u
     enum { TERNARY_OPERANDS = 4 };
     const struct mir_operand *use = mir_operands(folder->func, user) + index;
 
+    if (mir_is_window_offset(user, index))
+        return true;
     if (user->op != MIR_ALU || index >= user->operand_count - 2U * user->test_count ||
         (user->flags & MIR_TIED && index == user->def_count) ||
         use->offset_bytes + gen_type_bytes(use->type) > gen_type_bytes(source->type) ||

@@ -139,18 +139,20 @@ struct ir_reduction {
     uint8_t cluster; /* lanes per cluster of a plain reduction, a power of two; 0: all */
 };
 
-/* Lanes in rows, as in the hardware's <row stride; width, stride>. */
+/* See ir/build/region.h. */
 struct ir_region {
-    uint16_t offset_bytes, row_stride_bytes, stride_bytes;
-    uint16_t width_log2;
+    uint8_t source_count, cell_bytes;
+    bool updates_first; /* the first source gives only cells that it has in place */
 };
-enum { IR_MOST_REGION_COMPONENTS = 4 };
 
-static inline uint32_t ir_region_byte(struct ir_region region, uint32_t lane)
-{
-    return region.offset_bytes + (lane >> region.width_log2) * region.row_stride_bytes +
-           (lane & ((1U << region.width_log2) - 1)) * region.stride_bytes;
-}
+/* Has a PICK or PLACE see its array as rows of `lanes` elements, laid end to end. The index counts
+ * 4 for each element, and all lanes are active. */
+struct ir_window {
+    uint8_t lanes; /* the SIMD width; 0 if there is no window */
+    /* The first so many lanes have the elements from the index on. If 0, each lane of a PICK has
+     * its own index. */
+    uint8_t count;
+};
 
 /* What the spliced code needs of the driver. */
 struct ir_splice {
@@ -291,6 +293,7 @@ union ir_immediate {
     struct ir_dot dot;
     struct ir_dpas dpas;
     struct ir_region region;
+    struct ir_window window;
     struct ir_splice splice;
     struct ir_image image;
     struct ir_extent pool;

@@ -86,6 +86,7 @@ enum ir_immediate_kind {
     IR_IMM_DOT,
     IR_IMM_DPAS,
     IR_IMM_REGION,
+    IR_IMM_WINDOW,
     IR_IMM_SPLICE,
     IR_IMM_COPY,
     IR_IMM_SYNC,
@@ -277,14 +278,14 @@ enum ir_immediate_kind {
     /* Value, lane modulo the width. */ \
     X(SHUFFLE, "shuffle", SUB_GROUP, CONVERGENT, NONE, 1, SCALAR, SAME, I32) \
     X(REDUCE, "reduce", SUB_GROUP, CONVERGENT, REDUCTION, 1, SCALAR, SAME) /* i32 or a float */ \
-    /* Lays integers of one type out as a block store would, and gives each lane the bytes at \
-     * ir_region_byte(), modulo their size. Each is of at most 32 bits, as is the result. */ \
-    X(REGION, "region", OTHER, CONVERGENT | VARIES, REGION, 1, INT, LIST) \
+    /* Sources, then the constants of a table that tells each lane which bytes of which lanes to \
+     * take: see ir/build/region.h. The sources and the result have 8 to 32 bits. */ \
+    X(REGION, "region", OTHER, CONVERGENT | VARIES, REGION, 1, SCALAR, LIST) \
     /* An index that is the same in all active lanes, then 2 to 32 elements of at most 32 bits. Gives \
-     * that element, or any of them for an index that is out of bounds. */ \
-    X(PICK, "pick", OTHER, CONVERGENT | VARIES, NONE, 3, SCALAR, LIST) \
+     * that element, or any of them for an index that is out of bounds. But see ir_window. */ \
+    X(PICK, "pick", OTHER, CONVERGENT | VARIES, WINDOW, 3, SCALAR, LIST) \
     /* Likewise, with a new value after the elements. Gives them all, that one being replaced. */ \
-    X(PLACE, "place", OTHER, CONVERGENT | VARIES, NONE, 3, TUPLE, LIST) \
+    X(PLACE, "place", OTHER, CONVERGENT | VARIES, WINDOW, 3, TUPLE, LIST) \
     /* The code around it is written for a sub-group size of imm.bits. */ \
     X(NEED_WIDTH, "need_width", OTHER, EFFECT, INDEX, 0, VOID) \
     /* Only in a kernel, and for all its lanes: see ir/splice.h. Component n is the row of dwords \

@@ -84,8 +84,8 @@ static struct gen_operand indexed(struct lowering *lowering, struct indexing ind
 }
 
 /* R20: lanes that are off need addresses too. */
-static void gather_lanes(const struct lowering *lowering, struct spread dst,
-                         struct gen_operand source, struct spread offsets)
+static void gather_lanes(struct lowering *lowering, struct spread dst, struct gen_operand source,
+                         uint32_t count, struct spread offsets)
 {
     const uint32_t lanes = min_u32(lowering->layout->width, ADDRESS_LANES);
     const struct gen_operand addresses = gen_register(GEN_FILE_ADDRESS, GEN_UW, 0, 1);
@@ -98,8 +98,9 @@ static void gather_lanes(const struct lowering *lowering, struct spread dst,
         gen_emit1(lowering->code, GEN_MOV, lanes, at_lane(lowering, dst, lane),
                   gen_register(GEN_FILE_LANE_INDIRECT, source.type, 0, 0))
             ->channel_offset = (uint8_t)lane;
-        limit_reach(lowering, source, lowering->layout->width);
+        limit_reach(lowering, source, count);
     }
+    lowering->has_scratch_surface = false;
 }
 
 static void deliver_scalar(const struct lowering *lowering, struct spread dst,
@@ -133,8 +134,7 @@ void lower_shuffle(struct lowering *lowering, const struct mir_inst *inst)
     }
     if (mir_is_lane_value(lowering->func, &lane)) {
         lane.type = GEN_UW;
-        gather_lanes(lowering, dst, source.first, locate(lowering, &lane));
-        lowering->has_scratch_surface = false;
+        gather_lanes(lowering, dst, source.first, lowering->layout->width, locate(lowering, &lane));
         return;
     }
     const struct indexing indexing = {lane, source.first.stride * gen_type_bytes(source.first.type),
@@ -144,7 +144,45 @@ void lower_shuffle(struct lowering *lowering, const struct mir_inst *inst)
     limit_reach(lowering, source.first, lowering->layout->width);
 }
 
-void lower_array_access(const struct lowering *lowering, const struct mir_inst *inst)
+static uint32_t element_count(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    return lowering->layout->bank_lanes *
+           mir_class_of(lowering->func, mir_operands(lowering->func, inst)[1].value).size;
+}
+
+/* A register's worth at a time, since each may lie across two. All lanes are on or all are off. */
+static void move_window(const struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+    const bool is_store = inst->op == MIR_PLACE;
+    const struct gen_operand array = locate(lowering, &operands[1]).first;
+    const struct gen_operand offset = locate(lowering, &operands[2]).first;
+    const struct spread value = locate(lowering, &operands[is_store ? 3 : 0]);
+    const uint32_t grf_lanes = lowering->family->min_simd;
+
+    for (uint32_t lane = 0, count; lane < inst->function; lane += count) {
+        const uint32_t addressed = lane % grf_lanes ? lane : 0;
+        const struct gen_operand to =
+            gen_register(GEN_FILE_INDIRECT, GEN_UD, (lane - addressed) * DWORD_BYTES, 1);
+        /* An explicit region keeps the move off the float pipe (R10). */
+        const struct gen_operand from = gen_region(to, 1, 1, 0);
+        const struct gen_operand other = at_lane(lowering, value, lane);
+
+        count = min_u32(1U << highest_bit(inst->function - lane), grf_lanes);
+        if (lane == addressed)
+            set_address(lowering, offset, (uint32_t)array.byte + addressed * DWORD_BYTES);
+        if (!is_store)
+            gen_emit1(lowering->code, GEN_MOV, count, other, from);
+        else if (inst->detail)
+            gen_emit2(lowering->code, GEN_ADD, count, to, from, other);
+        else
+            gen_emit1(lowering->code, GEN_MOV, count, to, gen_region(other, other.stride, 1, 0));
+        limit_reach(lowering, array,
+                    element_count(lowering, inst) + (is_store ? 0 : lane + count - 1));
+    }
+}
+
+static void move_row(const struct lowering *lowering, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(lowering->func, inst);
     const bool is_store = inst->op == MIR_PLACE;
@@ -167,7 +205,20 @@ void lower_array_access(const struct lowering *lowering, const struct mir_inst *
         gen_emit1(lowering->code, GEN_MOV, lanes, is_store ? element : other,
                   is_store ? other : element)
             ->channel_offset = (uint8_t)lane;
-        limit_reach(lowering, at_lane(lowering, array, lane),
-                    lanes * mir_class_of(lowering->func, operands[1].value).size);
+        limit_reach(lowering, at_lane(lowering, array, lane), element_count(lowering, inst));
+    }
+}
+
+void lower_array_access(struct lowering *lowering, const struct mir_inst *inst)
+{
+    const struct mir_operand *operands = mir_operands(lowering->func, inst);
+
+    if (inst->function) {
+        move_window(lowering, inst);
+    } else if (mir_is_lane_value(lowering->func, &operands[2])) {
+        gather_lanes(lowering, locate(lowering, operands), locate(lowering, &operands[1]).first,
+                     element_count(lowering, inst), locate(lowering, &operands[2]));
+    } else {
+        move_row(lowering, inst);
     }
 }

@@ -256,7 +256,7 @@ void lower_reduce(const struct lowering *lowering, const struct mir_inst *inst);
 /* indirect.c */
 
 void lower_shuffle(struct lowering *lowering, const struct mir_inst *inst);
-void lower_array_access(const struct lowering *lowering, const struct mir_inst *inst);
+void lower_array_access(struct lowering *lowering, const struct mir_inst *inst);
 
 /* matrices.c */
 

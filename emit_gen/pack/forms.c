@@ -143,9 +143,10 @@ enum word_need word_need_of(const struct mir_unit *unit, const struct mir_func *
     case MIR_BALLOT:
     case MIR_BRANCH: return need_in_arithmetic(func, inst, index);
     case MIR_REDUCE:
+    case MIR_REGION:
     case MIR_CONCATENATE: return NEED_ANY_WORD;
     case MIR_PERMUTE: return NEED_SPACED_WORD;
-    case MIR_PLACE: return use->type == GEN_UW ? NEED_ANY_WORD : NEED_DWORD;
+    case MIR_PLACE: return use->type == GEN_UW && !inst->function ? NEED_ANY_WORD : NEED_DWORD;
     case MIR_SHUFFLE: /* Each lane's own offset counts in dwords. */
         return index == inst->def_count && !mir_is_lane_value(func, use + 1) ? NEED_ANY_WORD
                                                                              : NEED_SPACED_WORD;

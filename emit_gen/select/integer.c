@@ -35,6 +35,8 @@ static uint64_t upper_bound(const struct selector *selector, ir_value value, uin
         return query_bound(inst);
     if (inst->op == IR_ZEXT)
         return low_mask(ir_type_bits(inst_of(selector, inst->args[0])->type));
+    if (depth > 0 && inst->op == IR_SHUFFLE)
+        return upper_bound(selector, inst->args[0], depth - 1);
     if (depth == 0 || ir_op_infos[inst->op].arg_count != 2 || !ir_is_integer_arithmetic(inst->op))
         return bound;
     const uint64_t a = upper_bound(selector, inst->args[0], depth - 1);

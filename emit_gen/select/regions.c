@@ -1,23 +1,10 @@
-/* Selects a read of other lanes' elements through a region. The components stay in their slots,
- * unless one element is made of several lanes': then they are packed first. */
+/* Selects a REGION. Its sources stay where they are, and its table goes to lowering as it is. */
 #include "emit_gen/select/selector.h"
+#include "ir/build/region.h"
 
 static enum gen_type unsigned_type(enum ir_type type)
 {
     return GEN_UB + lowest_bit(ir_type_bytes(type));
-}
-
-static struct mir_operand packed(struct selector *selector, struct mir_operand *operands,
-                                 uint32_t count)
-{
-    const enum gen_type type = operands[1].type;
-
-    operands[0] = typed(new_block(selector, 0, count * gen_type_bytes(type)), type);
-    operands[0].flags = MIR_PACKED;
-    emit(selector,
-         (struct mir_inst){.op = MIR_CONCATENATE, .flags = MIR_EARLY_DEFS, .def_count = 1},
-         operands, 1 + count);
-    return operands[0];
 }
 
 void select_region(struct selector *selector, ir_value value)
@@ -25,22 +12,26 @@ void select_region(struct selector *selector, ir_value value)
     const struct ir_inst *inst = inst_of(selector, value);
     const struct ir_region region = inst->imm.region;
     const struct ir_args args = ir_args(selector->source, value);
-    const enum gen_type component = unsigned_type(inst_of(selector, args.items[0])->type);
-    const enum gen_type element = unsigned_type(inst->type);
-    struct mir_operand parts[1 + IR_MOST_REGION_COMPONENTS];
+    struct mir_operand operands[1 + IR_MOST_REGION_SOURCES + IR_ROW_BYTES / 2] = {
+        typed(own(selector, value), unsigned_type(inst->type))};
 
-    for (uint32_t i = 0; i < args.count; i++)
-        parts[1 + i] = typed(use_lanes(selector, args.items[i]), component);
-    const struct mir_operand source =
-        gen_type_bytes(element) > gen_type_bytes(component)
-            ? packed(selector, parts, args.count)
-            : typed(emit_collect(selector, parts + 1, args.count), component);
-    const struct mir_operand operands[] = {
-        typed(own(selector, value), element),       source,
-        immediate(GEN_UW, region.offset_bytes),     immediate(GEN_UW, region.row_stride_bytes),
-        immediate(GEN_UW, 1U << region.width_log2), immediate(GEN_UW, region.stride_bytes)};
+    for (uint32_t i = 0; i < args.count; i++) {
+        const struct ir_inst *arg = inst_of(selector, args.items[i]);
 
+        if (i >= region.source_count)
+            operands[1 + i] = immediate(GEN_UD, (uint32_t)arg->imm.bits);
+        else if (i == 0 && region.updates_first)
+            operands[1] = typed(use_lanes(selector, args.items[0]), GEN_UD);
+        else
+            operands[1 + i] = typed(in_register(selector, use(selector, args.items[i])),
+                                    ir_type_bytes(arg->type) < DWORD_BYTES ? GEN_UW : GEN_UD);
+    }
     selector->func->has_regions = true;
-    emit(selector, (struct mir_inst){.op = MIR_REGION, .flags = MIR_EARLY_DEFS, .def_count = 1},
-         operands, COUNT_OF(operands));
+    emit(selector,
+         (struct mir_inst){.op = MIR_REGION,
+                           .function = region.cell_bytes,
+                           .flags = MIR_EARLY_DEFS | (region.updates_first ? MIR_TIED : 0),
+                           .def_count = 1,
+                           .detail = region.source_count},
+         operands, 1 + args.count);
 }

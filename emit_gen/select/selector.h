@@ -296,8 +296,6 @@ void emit_message(struct selector *selector, struct mir_message message,
 uint32_t place_slots(struct selector *selector, uint32_t address);
 struct mir_operand private_address(struct selector *selector, const struct gen_message *message,
                                    ir_value address);
-/* PICK or PLACE. */
-void select_array_access(struct selector *selector, ir_value value);
 /* A dword at a fixed private address, to or from a lane value. */
 void emit_private_access(struct selector *selector, enum gen_access access, uint32_t address,
                          struct mir_operand data);
@@ -349,8 +347,9 @@ bool select_joined_shuffles(struct selector *selector, ir_value value);
 /* Likewise unless the PACK joins one lane's halves of a double. */
 bool select_double_broadcast(struct selector *selector, ir_value value);
 
-/* regions.c, splices.c */
+/* arrays.c, regions.c, splices.c */
 
+void select_array_access(struct selector *selector, ir_value value);
 void select_region(struct selector *selector, ir_value value);
 void select_splice(struct selector *selector, ir_value value);
 

@@ -105,26 +105,29 @@ static struct words split(struct ir_builder *builder, ir_value value)
     return (struct words){value, low, ir_unary(builder, IR_HIGH, bits)};
 }
 
-static ir_value across_lanes(struct esimd *esimd, const struct esimd_source *sources,
-                             uint32_t lanes, enum ir_type type)
+ir_value esimd_join(struct esimd *esimd, const struct esimd_source *sources, uint32_t per_lane,
+                    enum ir_type type)
 {
     struct assembler assembler = assembler_of(esimd);
-    struct visa_cell cells[ESIMD_MOST_LANES][sizeof(uint64_t)];
+    struct visa_cell cells[ESIMD_MOST_LANES][sizeof(uint64_t)] = {0};
     struct visa_elements elements = {.size_bytes = ir_type_bytes(type)};
+    const uint32_t part_bytes = elements.size_bytes / per_lane;
     struct words words = {0};
 
-    for (; lanes; lanes &= lanes - 1) {
-        const uint32_t lane = lowest_bit(lanes);
-        const struct esimd_source source = sources[lane];
+    for (uint32_t at = 0; at < esimd->lanes * per_lane; at++) {
+        const struct esimd_source source = sources[at];
+
+        if (!source.value)
+            continue;
         const uint32_t item_bytes = ir_type_bytes(spirv_ir_type(esimd->builder, source.value));
 
         if (words.whole != source.value)
             words = split(esimd->builder, source.value);
-        elements.of[lane] = cells[lane];
-        for (uint32_t i = 0; i < elements.size_bytes; i++) {
+        elements.of[at / per_lane] = cells[at / per_lane];
+        for (uint32_t i = 0; i < part_bytes; i++) {
             const uint32_t byte = (source.byte + i) % item_bytes;
 
-            cells[lane][i] = (struct visa_cell){
+            cells[at / per_lane][at % per_lane * part_bytes + i] = (struct visa_cell){
                 byte < ESIMD_DWORD_BYTES ? words.low : words.high,
                 (uint8_t)(source.is_row ? (source.byte + i) / item_bytes : VISA_ANY_LANE),
                 (uint8_t)(byte % ESIMD_DWORD_BYTES)};
@@ -152,7 +155,7 @@ static ir_value variable_row(struct esimd *esimd, const struct esimd_source *sou
     if (is_in_place)
         return from_bits(builder, first.value, type);
     if (!is_broadcast)
-        return across_lanes(esimd, sources, lanes, type);
+        return esimd_join(esimd, sources, 1, type);
     const ir_value lane = spirv_i32(builder, first.byte / size_bytes);
 
     return from_bits(builder, spirv_shuffle(builder, first.value, lane), type);
@@ -160,7 +163,7 @@ static ir_value variable_row(struct esimd *esimd, const struct esimd_source *sou
 
 ir_value esimd_gather(struct esimd *esimd, const struct esimd_source *sources, enum ir_type type)
 {
-    struct assembler assembler = assembler_of(esimd);
+    struct esimd_source mixed[ESIMD_MOST_LANES];
     uint32_t constants = 0, variables = 0;
 
     spirv_charge(esimd->reader->module, 1);
@@ -174,9 +177,13 @@ ir_value esimd_gather(struct esimd *esimd, const struct esimd_source *sources, e
     }
     const ir_value known =
         constants ? constant_row(esimd, sources, constants, type) : ir_undef(esimd->builder, type);
-    const ir_value rest = variables ? variable_row(esimd, sources, variables, type) : known;
 
-    if (!constants || !variables)
-        return rest;
-    return spirv_select(esimd->builder, visa_in_lanes(&assembler, constants), known, rest);
+    if (!variables)
+        return known;
+    for (uint32_t lane = 0; lane < esimd->lanes; lane++) {
+        const struct esimd_source own = {known, true, (uint8_t)(lane * ir_type_bytes(type))};
+
+        mixed[lane] = constants >> lane & 1 ? own : sources[lane];
+    }
+    return variable_row(esimd, mixed, constants | variables, type);
 }

@@ -1,4 +1,5 @@
-/* rdregion and wrregion. At a constant offset they only rearrange references. */
+/* rdregion and wrregion. At a constant offset they only rearrange references. At any other they
+ * do so in a copy of the elements that they span, which moves in and out by windows. */
 #include "frontend_spirv/esimd/thread.h"
 
 /* Lines of `width` elements. Each starts at its own offset, or `line_stride` after the last. */
@@ -74,7 +75,7 @@ static ir_value in_elements(struct esimd *esimd, const struct region *region, ir
                            region->size_log2);
 }
 
-/* The positions of a row of the region's elements. */
+/* The positions of a row of the region's elements. Lanes past the last need one too. */
 static ir_value positions(struct esimd *esimd, const struct region *region, uint32_t first)
 {
     const uint32_t count = min_u32(esimd->lanes, region->count - first);
@@ -87,85 +88,12 @@ static ir_value positions(struct esimd *esimd, const struct region *region, uint
     const ir_value start = in_elements(
         esimd, region,
         esimd_row(esimd, (struct esimd_vector){offsets, count, region->offsets.type}, 0));
+    const ir_value sum =
+        ir_binary(esimd->builder, IR_ADD, start,
+                  esimd_row(esimd, (struct esimd_vector){distances, count, IR_I32}, 0));
+    const ir_value is_used = esimd_lanes_in_use(esimd, region->count, first);
 
-    return ir_binary(esimd->builder, IR_ADD, start,
-                     esimd_row(esimd, (struct esimd_vector){distances, count, IR_I32}, 0));
-}
-
-/* Gives each lane the element at its own position. */
-static ir_value look_up(struct esimd *esimd, const ir_value *rows, uint32_t count, ir_value at,
-                        bool is_uniform)
-{
-    struct ir_builder *builder = esimd->builder;
-    ir_value found = IR_NONE;
-
-    spirv_charge(esimd->reader->module, esimd_row_count(esimd, count));
-    for (uint32_t first = 0; first < count; first += esimd->lanes, rows++) {
-        const ir_value own = is_uniform ? *rows : spirv_shuffle(builder, *rows, at);
-
-        found = first == 0 ? own
-                           : spirv_select(builder, ir_binary_const(builder, IR_ULT, at, first),
-                                          found, own);
-    }
-    return is_uniform ? spirv_shuffle(builder, found, at) : found;
-}
-
-static ir_value choose_row(struct esimd *esimd, const ir_value *rows, uint32_t count,
-                           ir_value index)
-{
-    ir_value row = *rows;
-
-    spirv_charge(esimd->reader->module, esimd_row_count(esimd, count));
-    for (uint32_t i = 1; i < esimd_row_count(esimd, count); i++)
-        row = spirv_select(esimd->builder, ir_binary_const(esimd->builder, IR_EQ, index, i),
-                           rows[i], row);
-    return row;
-}
-
-/* A position that is the same in all lanes. DPC++ leaves loops for us to unroll, so it may yet
- * become a constant: what follows from these parts then folds to the rows themselves. */
-struct position {
-    ir_value row, lane, starts_row;
-};
-
-static struct position split_position(struct esimd *esimd, ir_value at)
-{
-    struct position parts = {
-        .row = ir_binary_const(esimd->builder, IR_ASHR, at, lowest_bit(esimd->lanes))};
-
-    parts.lane = ir_binary_const(esimd->builder, IR_AND, at, esimd->lanes - 1);
-    parts.starts_row = ir_binary_const(esimd->builder, IR_EQ, parts.lane, 0);
-    return parts;
-}
-
-/* The row of elements from that position on, which may be before the first. */
-static ir_value window(struct esimd *esimd, const ir_value *rows, uint32_t count, ir_value at)
-{
-    struct ir_builder *builder = esimd->builder;
-    const struct position start = split_position(esimd, at);
-    const ir_value low = choose_row(esimd, rows, count, start.row), lane = esimd_lane(esimd);
-
-    if (start.starts_row == ir_const(builder, IR_BOOL, true))
-        return low;
-    const ir_value high =
-        choose_row(esimd, rows, count, ir_binary_const(builder, IR_ADD, start.row, 1));
-    const ir_value both =
-        spirv_select(builder, ir_binary(builder, IR_ULT, lane, start.lane), high, low);
-    const ir_value turned =
-        spirv_shuffle(builder, both, ir_binary(builder, IR_ADD, lane, start.lane));
-
-    return spirv_select(builder, start.starts_row, low, turned);
-}
-
-static ir_value read_row(struct esimd *esimd, const struct region *region, const ir_value *rows,
-                         uint32_t count, uint32_t first)
-{
-    if (region->offsets.count > 1 || region->stride != 1 || region->width != region->count ||
-        region->count == 1)
-        return look_up(esimd, rows, count, positions(esimd, region, first), region->count == 1);
-    const ir_value start = in_elements(esimd, region, *region->offsets.elements);
-
-    return window(esimd, rows, count, ir_binary_const(esimd->builder, IR_ADD, start, first));
+    return spirv_select(esimd->builder, is_used, sum, spirv_i32(esimd->builder, 0));
 }
 
 static struct esimd_vector read_constant(struct esimd *esimd, const struct region *region,
@@ -181,24 +109,119 @@ static struct esimd_vector read_constant(struct esimd *esimd, const struct regio
     return (struct esimd_vector){elements, region->count, whole.type};
 }
 
+/* The part of an array from a region's lowest element to its highest. */
+struct span {
+    struct esimd_array array;
+    ir_value start;
+    struct esimd_vector copy; /* IR_NONE where the region has no element */
+    struct region region;     /* in the copy */
+};
+
+/* The region has one offset. Its elements start undefined. */
+static struct span find_span(struct esimd *esimd, struct esimd_array array, struct region region)
+{
+    struct ir_builder *builder = esimd->builder;
+    const enum ir_type type = spirv_ir_type(builder, *array.rows);
+    int64_t lowest = 0, highest = 0;
+
+    for (uint32_t i = 0; i < region.count; i++) {
+        lowest = distance(&region, i) < lowest ? distance(&region, i) : lowest;
+        highest = distance(&region, i) > highest ? distance(&region, i) : highest;
+    }
+    const uint32_t count = (uint32_t)min_u64((uint64_t)(highest - lowest) + 1, 2 * array.count);
+    const ir_value offset = in_elements(esimd, &region, esimd_scalar(esimd, region.offsets, 0));
+    ir_value *elements = esimd_room(esimd, count), *origin = esimd_room(esimd, 1);
+
+    *origin = ir_const(builder, IR_I64, (uint64_t)-lowest << region.size_log2);
+    region.offsets = (struct esimd_vector){origin, 1, IR_I64};
+    memset(elements, 0, count * sizeof *elements);
+    for (uint32_t i = 0; i < region.count; i++) {
+        if (position(esimd, &region, i) < count)
+            elements[position(esimd, &region, i)] = ir_undef(builder, type);
+    }
+    return (struct span){array,
+                         ir_binary_const(builder, IR_ADD, offset, (uint32_t)lowest),
+                         {elements, count, type},
+                         region};
+}
+
+/* Moves `first` on to an element of the region, and returns the size of the window from there, or
+ * 0 at the end. */
+static uint32_t next_window(const struct esimd *esimd, struct esimd_vector copy, uint32_t *first)
+{
+    while (*first < copy.count && !copy.elements[*first])
+        ++*first;
+    uint32_t count = min_u32(esimd->lanes, copy.count - *first);
+
+    while (count > 0 && !copy.elements[*first + count - 1])
+        count--;
+    return count;
+}
+
+static struct esimd_vector read_span(struct esimd *esimd, const struct span *span)
+{
+    ir_value *elements = esimd_room(esimd, span->copy.count);
+
+    for (uint32_t first = 0, count; (count = next_window(esimd, span->copy, &first));
+         first += count) {
+        const ir_value at = ir_binary_const(esimd->builder, IR_ADD, span->start, first);
+        const ir_value row = esimd_read_window(esimd, span->array, at, count);
+
+        memcpy(elements + first, esimd_refer_to(esimd, &row, span->copy.type, count).elements,
+               count * sizeof *elements);
+    }
+    return (struct esimd_vector){elements, span->copy.count, span->copy.type};
+}
+
+static void write_span(struct esimd *esimd, const struct span *span, struct esimd_vector copy)
+{
+    for (uint32_t first = 0, count; (count = next_window(esimd, span->copy, &first));
+         first += count) {
+        const struct esimd_vector window = {copy.elements + first, count, copy.type};
+        const ir_value row =
+            count == 1 ? esimd_scalar(esimd, window, 0) : esimd_row(esimd, window, 0);
+
+        esimd_write_window(esimd, span->array,
+                           ir_binary_const(esimd->builder, IR_ADD, span->start, first), count, row);
+    }
+}
+
+static struct esimd_array array_of(const struct esimd_call *call)
+{
+    const uint32_t count = esimd_argument(call, 0).count;
+
+    return (struct esimd_array){
+        arena_copy(&call->esimd->reader->ctx->scratch,
+                   esimd_operand_rows(call->esimd, esimd_argument_id(call, 0)),
+                   esimd_row_count(call->esimd, count) * sizeof(ir_value)),
+        count, false};
+}
+
+static struct esimd_vector read_variable(struct esimd *esimd, const struct region *region,
+                                         struct esimd_array array)
+{
+    if (region->offsets.count == 1) {
+        const struct span span = find_span(esimd, array, *region);
+
+        return read_constant(esimd, &span.region, read_span(esimd, &span));
+    }
+    ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, region->count));
+
+    for (uint32_t i = 0; i < esimd_row_count(esimd, region->count); i++)
+        rows[i] = esimd_look_up(esimd, array, positions(esimd, region, i * esimd->lanes));
+    return esimd_refer_to(esimd, rows, spirv_ir_type(esimd->builder, *rows), region->count);
+}
+
 void esimd_read_region(const struct esimd_call *call)
 {
-    struct esimd *esimd = call->esimd;
-    const struct esimd_vector whole = esimd_argument(call, 0);
     const struct region region = read_shape(call, 1, esimd_blank_result(call));
 
-    if (is_constant(call, &region)) {
-        esimd_give(esimd, call->inst, read_constant(esimd, &region, whole));
-        return;
-    }
-    const ir_value *sources = esimd_operand_rows(esimd, esimd_argument_id(call, 0));
-    ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, region.count));
-
-    for (uint32_t i = 0; i < esimd_row_count(esimd, region.count); i++)
-        rows[i] = read_row(esimd, &region, sources, whole.count, i * esimd->lanes);
-    esimd_give(esimd, call->inst,
-               region.count == 1 ? (struct esimd_vector){rows, 1, whole.type}
-                                 : esimd_refer_to(esimd, rows, whole.type, region.count));
+    esimd_require(call, esimd_blank_result(call).type == esimd_argument(call, 0).type,
+                  "elements of two types");
+    esimd_give(call->esimd, call->inst,
+               is_constant(call, &region)
+                   ? read_constant(call->esimd, &region, esimd_argument(call, 0))
+                   : read_variable(call->esimd, &region, array_of(call)));
 }
 
 /* The new elements where the mask is set, and the old ones elsewhere. */
@@ -240,111 +263,52 @@ static struct esimd_vector write_constant(struct esimd *esimd, const struct regi
     return (struct esimd_vector){elements, whole.count, whole.type};
 }
 
-/* One line of a region that is written at a variable offset. */
-struct line {
-    ir_value start; /* the position of its first element */
-    uint32_t width, stride;
-    const ir_value *values, *masks; /* rows, or for a width of 1 scalars */
-    bool has_one_mask;
-};
-
-/* What a line has for one row of the whole: which lanes it reaches, and with what. */
-struct overlap {
-    ir_value is_hit, is_set, value;
-};
-
-static struct overlap overlap_element(struct esimd *esimd, const struct line *line, uint32_t first)
+static bool is_all_set(const struct esimd *esimd, struct esimd_vector mask)
 {
-    struct ir_builder *builder = esimd->builder;
-    const struct position start = split_position(esimd, line->start);
-    const ir_value is_in_row = ir_binary_const(builder, IR_EQ, start.row, first / esimd->lanes);
-    const ir_value is_in_lane = ir_binary(builder, IR_EQ, esimd_lane(esimd), start.lane);
-
-    return (struct overlap){ir_binary(builder, IR_AND, is_in_row, is_in_lane), *line->masks,
-                            *line->values};
+    for (uint32_t i = 0; i < mask.count; i++) {
+        if (mask.elements[i] != ir_const(esimd->builder, IR_BOOL, true))
+            return false;
+    }
+    return true;
 }
 
-/* `steps` lead from the line's start to the row's. */
-static struct overlap overlap_dense(struct esimd *esimd, const struct line *line, ir_value steps)
+/* The region has one offset. What a mask leaves out may lie outside the array. */
+static void write_at_offset(struct esimd *esimd, const struct region *region,
+                            struct esimd_array array, struct esimd_vector part,
+                            struct esimd_vector mask)
 {
-    struct ir_builder *builder = esimd->builder;
-    const ir_value last = ir_binary_const(builder, IR_ADD, steps, esimd->lanes - 1);
-    const ir_value is_near = ir_binary_const(builder, IR_ULT, last, line->width + esimd->lanes - 1);
-    const ir_value own = ir_binary(builder, IR_ADD, esimd_lane(esimd), steps);
-    ir_value is_inside = ir_binary_const(builder, IR_ULT, own, line->width);
-    struct overlap overlap = {.value = window(esimd, line->values, line->width, steps)};
+    const bool is_masked = !is_all_set(esimd, mask);
 
-    if (line->width % esimd->lanes == 0)
-        is_inside = ir_binary(builder, IR_OR, split_position(esimd, steps).starts_row, is_inside);
-    overlap.is_hit = ir_binary(builder, IR_AND, is_near, is_inside);
-    overlap.is_set =
-        line->has_one_mask ? *line->masks : window(esimd, line->masks, line->width, steps);
-    return overlap;
+    array.may_be_left = is_masked && region->count > 1;
+    const struct span span = find_span(esimd, array, *region);
+    const bool is_dense =
+        region->count == 1 || (region->width == region->count && region->stride == 1);
+    const struct esimd_vector old = is_masked || !is_dense ? read_span(esimd, &span) : span.copy;
+
+    if (is_masked)
+        part = blend(esimd, mask, part, read_constant(esimd, &span.region, old));
+    write_span(esimd, &span, write_constant(esimd, &span.region, old, part));
 }
 
-static struct overlap overlap_strided(struct esimd *esimd, const struct line *line, ir_value steps)
+static struct esimd_vector slice(struct esimd_vector vector, uint32_t first, uint32_t count)
 {
-    struct ir_builder *builder = esimd->builder;
-    const ir_value own = ir_binary(builder, IR_ADD, esimd_lane(esimd), steps);
-    const ir_value index = ir_binary_const(builder, IR_UDIV, own, line->stride);
-    const ir_value is_on_stride =
-        ir_binary_const(builder, IR_EQ, ir_binary_const(builder, IR_UREM, own, line->stride), 0);
-    struct overlap overlap = {.value = look_up(esimd, line->values, line->width, index, false)};
-
-    overlap.is_hit = ir_binary(builder, IR_AND, is_on_stride,
-                               ir_binary_const(builder, IR_ULT, index, line->width));
-    overlap.is_set =
-        line->has_one_mask ? *line->masks : look_up(esimd, line->masks, line->width, index, false);
-    return overlap;
-}
-
-static ir_value write_line(struct esimd *esimd, const struct line *line, ir_value old,
-                           uint32_t first)
-{
-    struct ir_builder *builder = esimd->builder;
-    const ir_value steps = ir_binary(builder, IR_SUB, spirv_i32(builder, first), line->start);
-    const struct overlap overlap = line->width == 1    ? overlap_element(esimd, line, first)
-                                   : line->stride == 1 ? overlap_dense(esimd, line, steps)
-                                                       : overlap_strided(esimd, line, steps);
-
-    spirv_charge(esimd->reader->module, 1);
-    return spirv_select(builder, ir_binary(builder, IR_AND, overlap.is_hit, overlap.is_set),
-                        overlap.value, old);
-}
-
-static const ir_value *line_of(struct esimd *esimd, struct esimd_vector vector, uint32_t first,
-                               uint32_t width)
-{
-    ir_value *scalar = esimd_room(esimd, 1);
-
-    if (width > 1)
-        return esimd_rows(esimd,
-                          (struct esimd_vector){vector.elements + first, width, vector.type});
-    *scalar = esimd_scalar(esimd, vector, first);
-    return scalar;
+    return vector.count == 1 ? vector
+                             : (struct esimd_vector){vector.elements + first, count, vector.type};
 }
 
 static struct esimd_vector write_variable(struct esimd *esimd, const struct region *region,
-                                          struct esimd_vector whole, struct esimd_vector part,
+                                          struct esimd_array array, struct esimd_vector part,
                                           struct esimd_vector mask)
 {
-    ir_value *rows = esimd_rows(esimd, whole);
+    struct region lines = *region;
 
-    for (uint32_t first = 0; first < part.count; first += region->width) {
-        const ir_value offset =
-            esimd_scalar(esimd, region->offsets, first / region->width % region->offsets.count);
-        struct line line = {.width = region->width,
-                            .stride = (uint32_t)region->stride,
-                            .has_one_mask = mask.count == 1};
-
-        line.start = ir_binary_const(esimd->builder, IR_ADD, in_elements(esimd, region, offset),
-                                     (uint32_t)distance(region, first));
-        line.values = line_of(esimd, part, first, line.width);
-        line.masks = line_of(esimd, mask, first % mask.count, min_u32(line.width, mask.count));
-        for (uint32_t i = 0; i < esimd_row_count(esimd, whole.count); i++)
-            rows[i] = write_line(esimd, &line, rows[i], i * esimd->lanes);
+    lines.count /= region->offsets.count;
+    for (uint32_t i = 0; i < region->offsets.count; i++) {
+        lines.offsets = slice(region->offsets, i, 1);
+        write_at_offset(esimd, &lines, array, slice(part, i * lines.count, lines.count),
+                        slice(mask, i * lines.count, lines.count));
     }
-    return esimd_refer_to(esimd, rows, whole.type, whole.count);
+    return esimd_refer_to(esimd, array.rows, part.type, array.count);
 }
 
 void esimd_write_region(const struct esimd_call *call)
@@ -362,6 +326,5 @@ void esimd_write_region(const struct esimd_call *call)
         esimd_give(esimd, call->inst, write_constant(esimd, &region, whole, part));
         return;
     }
-    esimd_require(call, region.width == 1 || region.stride > 0, "a stride below 1");
-    esimd_give(esimd, call->inst, write_variable(esimd, &region, whole, part, mask));
+    esimd_give(esimd, call->inst, write_variable(esimd, &region, array_of(call), part, mask));
 }

@@ -185,6 +185,24 @@ static bool is_constant_vector(const struct esimd *esimd, struct esimd_vector ve
     return true;
 }
 
+/* Makes rows of a wider type straight from the elements, wherever those lie. */
+static struct esimd_vector widen(struct esimd *esimd, struct esimd_vector vector, enum ir_type type,
+                                 uint32_t count)
+{
+    const uint32_t per_lane = ir_type_bytes(type) / ir_type_bytes(vector.type);
+    const uint32_t per_row = esimd->lanes * per_lane;
+    ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, count));
+
+    for (uint32_t first = 0; first < vector.count; first += per_row) {
+        struct esimd_source sources[ESIMD_MOST_LANES * sizeof(uint64_t)] = {0};
+
+        for (uint32_t i = 0; i < min_u32(per_row, vector.count - first); i++)
+            sources[i] = source_of(esimd, vector.elements[first + i]);
+        rows[first / per_row] = esimd_join(esimd, sources, per_lane, type);
+    }
+    return esimd_refer_to(esimd, rows, type, count);
+}
+
 struct esimd_vector esimd_cast(struct esimd *esimd, struct esimd_vector vector, enum ir_type type)
 {
     if (type == vector.type)
@@ -197,8 +215,11 @@ struct esimd_vector esimd_cast(struct esimd *esimd, struct esimd_vector vector, 
         spirv_repack(esimd->builder, vector.elements, vector.count, type, elements);
         return (struct esimd_vector){elements, count, type};
     }
-    if (!lies_in_groups(vector, to_bytes))
+    if (!lies_in_groups(vector, to_bytes)) {
+        if (to_bytes > from_bytes)
+            return widen(esimd, vector, type, count);
         vector = esimd_refer_to(esimd, esimd_rows(esimd, vector), vector.type, vector.count);
+    }
     for (uint32_t i = 0; i < count; i++)
         elements[i] = vector.elements[i * to_bytes / from_bytes] + i * to_bytes % from_bytes;
     return (struct esimd_vector){elements, count, type};

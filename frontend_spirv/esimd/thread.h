@@ -112,6 +112,27 @@ struct esimd_source {
 };
 
 ir_value esimd_gather(struct esimd *esimd, const struct esimd_source *sources, enum ir_type type);
+/* Likewise, where each lane's element is so many narrower ones. */
+ir_value esimd_join(struct esimd *esimd, const struct esimd_source *sources, uint32_t per_lane,
+                    enum ir_type type);
+
+/* ---- windows.c ---- */
+
+/* A vector as rows. Positions in it count elements, as i32. */
+struct esimd_array {
+    ir_value *rows;
+    uint32_t count;
+    bool may_be_left; /* by a window, whose elements inside it still count */
+};
+
+/* Gives each lane the element at its own position. */
+ir_value esimd_look_up(struct esimd *esimd, struct esimd_array array, ir_value at);
+/* A window is the first `count` lanes of a row, and the elements from one position on. */
+ir_value esimd_read_window(struct esimd *esimd, struct esimd_array array, ir_value at,
+                           uint32_t count);
+/* Replaces the array's rows. A single element must be in all lanes. */
+void esimd_write_window(struct esimd *esimd, struct esimd_array array, ir_value at, uint32_t count,
+                        ir_value row);
 
 /* ---- phis.c ---- */
 

@@ -1,5 +1,6 @@
 /* Appending, value numbering and control flow. The shorthands are in shorthands.c. */
 #include "ir/build/fold.h"
+#include "ir/build/region.h"
 
 enum { FIRST_TABLE_SIZE = 64 };
 
@@ -191,13 +192,21 @@ static inline ir_value number(struct ir_builder *builder, const struct ir_inst *
     return append(builder, inst);
 }
 
+static bool is_same_in_all_lanes(const struct ir_builder *builder, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(builder->func, value);
+
+    return inst->op == IR_CONST || (inst->op == IR_SHUFFLE && inst->block == builder->block &&
+                                    ir_is_const(builder->func, inst->args[1]));
+}
+
 ir_value ir_emit_in_place(struct ir_builder *builder, struct ir_inst *inst)
 {
     struct ir_numbering *numbering = builder->numbering;
 
     if (!ir_op_has(inst->op, IR_PURE)) {
         /* A broadcast's lane is itself shuffled, and often a constant once its loop is unrolled. */
-        if (inst->op == IR_SHUFFLE && ir_is_const(builder->func, inst->args[0]))
+        if (inst->op == IR_SHUFFLE && is_same_in_all_lanes(builder, inst->args[0]))
             return inst->args[0];
         if (inst->op == IR_LOAD || inst->op == IR_ATOMIC || inst->op == IR_COPY_MEMORY)
             ir_fold_access(builder, inst, inst->args);
@@ -228,18 +237,24 @@ ir_value ir_emit_pooled(struct ir_builder *builder, struct ir_inst inst, const i
                         uint32_t arg_count)
 {
     struct ir_func *func = builder->func;
-    ir_value address = inst.op == IR_STORE ? args[0] : IR_NONE;
+    ir_value first = IR_NONE; /* the first operand, if that changes */
 
-    if (address != IR_NONE)
-        ir_fold_access(builder, &inst, &address);
+    if (inst.op == IR_STORE) {
+        first = args[0];
+        ir_fold_access(builder, &inst, &first);
+    } else if ((inst.op == IR_PICK || inst.op == IR_PLACE) && inst.imm.window.count > 0) {
+        if (inst.op == IR_PICK && ir_is_const(func, args[0]))
+            return ir_fold_picked_window(builder, inst, args, arg_count);
+        first = ir_compute_index_by_row(builder, args[0]);
+    }
     memset(inst.args, 0, sizeof inst.args);
     inst.pooled.first = func->pool.count;
     inst.pooled.count = arg_count;
     vector_reserve(func->arena, &func->pool, (size_t)func->pool.count + arg_count);
     for (uint32_t i = 0; i < arg_count; i++)
         func->pool.items[func->pool.count++] = args ? args[i] : IR_NONE;
-    if (address != IR_NONE)
-        func->pool.items[inst.pooled.first] = address;
+    if (first != IR_NONE)
+        func->pool.items[inst.pooled.first] = first;
     return append(builder, &inst);
 }
 

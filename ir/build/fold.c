@@ -1,5 +1,6 @@
 /* Where folding starts: constants, the order of operands, and the rules for pointers. */
 #include "ir/build/fold.h"
+#include "ir/build/region.h"
 
 /* Rules emit, and so fold, in their turn. */
 enum { MAX_FOLD_DEPTH = 12 };
@@ -179,6 +180,8 @@ ir_value ir_fold(struct ir_builder *builder, struct ir_inst *inst)
     case IR_WORKITEM: return fold_query(builder, inst);
     case IR_LOAD: return fold_constant_load(builder, inst, 0);
     case IR_EXTRACT:
+        if (ir_inst(builder->func, inst->args[0])->op == IR_PLACE)
+            return ir_fold_placed_window(builder, inst);
         return fold_constant_load(builder, ir_inst(builder->func, inst->args[0]), inst->imm.bits);
     case IR_ADVANCE: return fold_advance(builder, inst);
     case IR_SELECT: return ir_fold_select(builder, inst);

@@ -145,18 +145,19 @@ struct mir_pattern {
     X(SHUFFLE, "shuffle", 1, 2, 2, 2, MIR_TYPED, "wraps", "") \
     /* A value and two rows to work in, from two values and the bytes of a struct mir_pattern. */ \
     X(PERMUTE, "permute", 2, 2, 2 + MIR_PATTERN_DWORDS, 2 + MIR_PATTERN_DWORDS, MIR_TYPED, "", "") \
-    /* A part of a run. The uniform operand is its index times 4 times the width. */ \
-    X(PICK, "pick", 1, 1, 2, 2, MIR_TYPED, "", "") \
-    /* The run that it is tied to, with that part replaced by the last use. */ \
-    X(PLACE, "place", 1, 1, 3, 3, MIR_TYPED, "", "") \
+    /* A part of a run. The uniform operand is its index times 4 times the width. With a count it \
+     * is the index of a struct ir_window, and so it is if each lane has its own. */ \
+    X(PICK, "pick", 1, 1, 2, 2, MIR_TYPED, "count", "") \
+    /* The run that it is tied to, with that part replaced by the last use, or that added. */ \
+    X(PLACE, "place", 1, 1, 3, 3, MIR_TYPED, "count", "adds") \
     X(REDUCE, "reduce", 2, 2, 2, 2, MIR_TYPED | MIR_MACHINE, "scan", "cluster") \
     /* A dword for each part of a run, and working registers. With no identity, all lanes live. */ \
     X(REDUCE_ROWS, "reduce_rows", 2, 2, 1, 2, MIR_TYPED | MIR_MACHINE, "", "rows") \
     /* Sums from the addend, unless that is 0, then A and B. Each is the rows from its part on. \
      * Being tied, it updates an addend that dies, and needs no copy of one that does not. */ \
     X(DPAS, "dpas", 1, 1, 2, 3, MIR_TYPED, "", "") \
-    /* A value or a packed array, then the offset, row stride, width and stride of struct ir_region. */ \
-    X(REGION, "region", 1, 1, 5, 5, MIR_TYPED, "", "") \
+    /* Sources, then the table of ir/build/region.h. It may be tied to the first. */ \
+    X(REGION, "region", 1, 1, 2, MIR_MANY, MIR_TYPED, "cell", "sources") \
     /* `detail` is its place among the unit's messages. */ \
     X(SEND, "send", 0, 2, 1, 4, 0, "", "") \
     X(FENCE, "fence", 0, 0, 0, 0, 0, "effect", "memories") \

@@ -1,5 +1,6 @@
 /* Checks all that the passes on MIR take for granted of its form. */
 #include "ir/analysis/dominators.h"
+#include "ir/machine/regions.h"
 #include "ir/machine/splice.h"
 #include "ir/machine/text.h"
 
@@ -101,7 +102,7 @@ static const char *operand_fault(const struct verifier *verifier, const struct m
     const struct mir_operand *operand = &mir_operands(func, inst)[index];
     const bool is_def = index < inst->def_count;
 
-    if (operand->one_lane && (is_def || inst->op != MIR_ALU))
+    if (operand->one_lane && (is_def || inst->op != MIR_ALU) && !mir_is_window_offset(inst, index))
         return "cannot name one lane";
     if (operand->kind == MIR_UNDEFINED)
         return inst->op == (is_def ? MIR_SPLIT : MIR_COLLECT) ||
@@ -186,19 +187,17 @@ static bool classes_suit_operation(const struct verifier *verifier, const struct
                     : mir_is_lane_value(func, &operands[k])))
             return false;
     }
-    if (inst->flags & MIR_TIED &&
-        ((inst->op != MIR_ALU && inst->op != MIR_SEND && !mir_keeps_runs(inst)) ||
-         inst->def_count == 0 || !are_alike(func, operands, uses)))
+    if (inst->flags & MIR_TIED && ((inst->op != MIR_ALU && inst->op != MIR_SEND &&
+                                    inst->op != MIR_REGION && !mir_keeps_runs(inst)) ||
+                                   inst->def_count == 0 || !are_alike(func, operands, uses)))
         return false;
     switch (inst->op) {
     case MIR_COLLECT: return parts_suit_run(func, operands, uses, inst->operand_count - 1);
     case MIR_SPLIT: return parts_suit_run(func, uses, operands, inst->def_count);
     case MIR_DPAS: return gen_product_is_valid(mir_product(inst)) && inst->flags & MIR_EARLY_DEFS;
-    case MIR_REGION: return is_single_of(func, operands, MIR_ZONE_LANE) && uses->kind == MIR_VALUE;
+    case MIR_REGION: return mir_region_is_well_formed(func, inst);
     case MIR_PICK:
-    case MIR_PLACE:
-        return mir_is_run(func, uses) && uses->part == 0 && !mir_is_lane_value(func, uses + 1) &&
-               (inst->op == MIR_PLACE) == ((inst->flags & MIR_TIED) != 0);
+    case MIR_PLACE: return mir_array_access_is_well_formed(func, inst);
     case MIR_SPLICE:
         return mir_is_kernel(verifier->unit, func) && !verifier->unit->uses_stack &&
                mir_splice_is_well_formed(func, inst);

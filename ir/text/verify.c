@@ -2,6 +2,7 @@
 
 #include "ir/analysis/dominators.h"
 #include "ir/block_2d.h"
+#include "ir/build/region.h"
 #include "ir/splice.h"
 
 struct verifier {
@@ -124,12 +125,17 @@ static bool call_is_typed(const struct verifier *verifier, const struct ir_inst 
                                                    : IR_VOID);
 }
 
+static bool fits_lane(enum ir_type type)
+{
+    return ir_type_bits(type) >= 8 && ir_type_bits(type) <= 32;
+}
+
 static bool matrix_is_typed(const struct ir_func *func, struct ir_args components)
 {
     const enum ir_type type = ir_type_of(func, components.items[0]);
 
-    return components.count <= IR_MAX_COMPONENTS && ir_type_bits(type) >= 8 &&
-           ir_type_bits(type) <= 32 && all_have_type(func, components, 1, type);
+    return components.count <= IR_MAX_COMPONENTS && fits_lane(type) &&
+           all_have_type(func, components, 1, type);
 }
 
 /* The sizes of A and B depend on the device, so they are for ir_verify_ready. */
@@ -150,11 +156,29 @@ static bool region_is_typed(const struct ir_func *func, const struct ir_inst *in
 {
     const struct ir_region region = inst->imm.region;
 
-    return args.count >= 1 && args.count <= IR_MOST_REGION_COMPONENTS && inst->type != IR_I64 &&
-           matrix_is_typed(func, args) && region.width_log2 <= lowest_bit(IR_MAX_SIMD_WIDTH) &&
-           (uint32_t)(region.offset_bytes | region.row_stride_bytes | region.stride_bytes) %
-                   ir_type_bytes(inst->type) ==
-               0;
+    if (!fits_lane(inst->type) || !ir_region_has_shape(ir_type_bytes(inst->type), region.cell_bytes,
+                                                       region.source_count, args.count))
+        return false;
+    for (uint32_t i = 0; i < args.count; i++) {
+        const struct ir_inst *arg = ir_inst(func, args.items[i]);
+
+        if (i < region.source_count
+                ? !fits_lane(arg->type)
+                : arg->op != IR_CONST ||
+                      !ir_region_names_cells((uint32_t)arg->imm.bits, region.cell_bytes,
+                                             region.source_count))
+            return false;
+    }
+    return true;
+}
+
+static bool window_is_valid(const struct ir_inst *inst)
+{
+    const struct ir_window window = inst->imm.window;
+
+    return window.count <= window.lanes &&
+           (window.lanes == 0 ||
+            (window.lanes <= IR_MOST_WINDOW_LANES && (window.count > 0 || inst->op == IR_PICK)));
 }
 
 static bool array_is_typed(const struct ir_func *func, const struct ir_inst *inst,
@@ -167,7 +191,7 @@ static bool array_is_typed(const struct ir_func *func, const struct ir_inst *ins
     const enum ir_type element = ir_type_of(func, args.items[1]);
 
     return ir_type_of(func, args.items[0]) == IR_I32 && all_have_type(func, args, 1, element) &&
-           ir_type_bits(element) >= 8 && ir_type_bits(element) <= 32 &&
+           fits_lane(element) && window_is_valid(inst) &&
            (inst->op == IR_PLACE || inst->type == element);
 }
 

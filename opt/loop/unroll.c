@@ -98,6 +98,27 @@ static void note_vector_index(const struct unroller *unroller, const struct ir_i
         unroller->loops[index->block].indexes_array = true;
 }
 
+/* Whether the value may be a constant in each round: it follows from phis by a few steps. */
+static bool follows_counter(const struct ir_func *func, ir_value value)
+{
+    enum { MOST_STEPS = 16 };
+    ir_value pending[MOST_STEPS * IR_INLINE_ARGS] = {value};
+    uint32_t count = 1;
+
+    for (uint32_t steps = 0; count > 0; count--) {
+        const struct ir_inst *inst = ir_inst(func, pending[count - 1]);
+
+        if (inst->op == IR_PHI || inst->op == IR_CONST)
+            continue;
+        if (++steps == MOST_STEPS ||
+            !(ir_is_integer_arithmetic(inst->op) || ir_op_is(inst->op, IR_CLASS_CAST)))
+            return false;
+        memcpy(&pending[count - 1], inst->args, sizeof inst->args);
+        count += ir_op_infos[inst->op].arg_count;
+    }
+    return true;
+}
+
 static void measure_loops(struct arena *arena, const struct unroller *unroller)
 {
     const struct ir_func *func = unroller->func;
@@ -118,6 +139,9 @@ static void measure_loops(struct arena *arena, const struct unroller *unroller)
             unroller->loops[header].indexes_array = true;
         if (inst->op == IR_SELECT)
             note_vector_index(unroller, inst);
+        if ((inst->op == IR_PICK || inst->op == IR_PLACE) && inst->imm.window.count > 0 &&
+            follows_counter(func, ir_args(func, value).items[0]))
+            unroller->loops[header].indexes_array = true;
         for (uint32_t i = 0; inst->op == IR_BRANCH && i < 2; i++) {
             for (ir_block_id loop = header; leaves(unroller, loop, block->succs[i]);
                  loop = unroller->nest[loop].outer_loop)

@@ -143,4 +143,4 @@ def test_moves_and_aliases_cost_nothing():
 
 def test_a_read_across_lanes_is_one_region():
     ir = ir_of(with_assembly("mov (M1, 16) $0(0,0)<1> $1(0,1)<2;2,0>"))
-    assert ir.count("region") == 1 and "offset=4 row_stride=8 width_log2=1" in ir
+    assert ir.count("region") == 1 and "0x40004, 0xc000c, 0x140014" in ir
