@@ -151,6 +151,8 @@ void backend_balance_pipes(struct context *ctx, struct backend *backend)
     for (uint32_t i = 0; i < backend->section_count; i++) {
         if (backend->sections[i].has_matrices)
             gen_merge_scalars(&backend->sections[i]);
+        if (backend->unit.kernel.is_esimd)
+            gen_merge_rows(&backend->sections[i]);
         gen_balance_pipes(&backend->sections[i]);
     }
 }

@@ -116,5 +116,7 @@ void gen_lower_kernel(const struct gen_unit *unit, struct gen_code *code);
 void gen_lower_function(const struct gen_unit *unit, uint32_t index, struct gen_code *code);
 /* hazards/: for a lowered section whose branches are wider than the rest. */
 void gen_lead_spare_lanes(const struct gen_unit *unit, struct gen_code *code);
+/* lower/: likewise. */
+void gen_merge_rows(struct gen_code *code);
 
 #endif
