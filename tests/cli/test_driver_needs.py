@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from command import ROOT, binary_of, run, section, spvgen
+from command import ROOT, assemble, binary_of, run, section, spvgen
 
 
 def module(source):
@@ -26,3 +26,20 @@ def test_sampling_is_declared(arguments, samples):
     path = module(f"""kernel void k(global float4 *out, read_only image2d_t image, sampler_t s) {{
         *out = read_imagef(image, {arguments}); }}""")
     assert (b"has_sample: true" in section(binary_of(path, device="ptl"), ".ze_info")) == samples
+
+
+@pytest.mark.parametrize("access, reads", [
+    ("%texel = OpImageRead %int4 %image %x OpStore %out %texel", True),
+    ("%texel = OpLoad %int4 %out OpImageWrite %image %x %texel", False)])
+def test_reading_by_a_handle_is_declared(access, reads):
+    convert_handle = 4 << 16 | 6529
+    path = assemble(f"""OpCapability Addresses OpCapability Kernel OpCapability Int64
+        OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k "k"
+        %void = OpTypeVoid %int = OpTypeInt 32 0 %long = OpTypeInt 64 0 %int4 = OpTypeVector %int 4
+        %row = OpTypeImage %void 1D 0 0 0 0 Unknown ReadWrite
+        %global = OpTypePointer CrossWorkgroup %int4 %type = OpTypeFunction %void %global %long %int
+        %k = OpFunction %void None %type %out = OpFunctionParameter %global
+        %handle = OpFunctionParameter %long %x = OpFunctionParameter %int %entry = OpLabel
+        !{convert_handle} %row %image %handle {access} OpReturn OpFunctionEnd""")
+    metadata = section(binary_of(path, device="bmg"), ".ze_info")
+    assert (b"has_bindless_image_read: true" in metadata) == reads

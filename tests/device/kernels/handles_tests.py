@@ -17,7 +17,7 @@ from level_zero_module import (HOST_MEMORY, KERNEL, Pointer, Size, Word, call, c
                                description, get, open_device, structure)
 
 IMAGE, SAMPLER, BINDLESS = 0x13, 0x1F, 0x2001E
-FLAT, LAYERED = 2, 3
+FLAT, LAYERED, DEEP = 2, 3, 4
 WRITABLE, RGBA32, SIGNED, EDGE, BORDER = 1, 8, 1, 2, 3
 TEXELS = [texels(number, 4 + number, 2 + number) for number in range(3)]
 # Loads %handle, which differs between lanes, from the buffer %table.
@@ -48,15 +48,16 @@ def shared(values: Array) -> Array:
 
 
 def make_image(values: Array, addressing: int = 0, is_normalised: bool = False,
-               is_bindless: bool = True) -> Pointer:
+               is_bindless: bool = True, stacked: int = LAYERED) -> Pointer:
     """With a mode of addressing it comes with a sampler."""
     layers, height, width = (0, *values.shape[:-1])[-3:]
     sampler = description(SAMPLER, Word(addressing), Word(), Word(is_normalised))
     bindless = structure(Word(BINDLESS), sampler if addressing else Pointer(),
                          Word(3 if addressing else 1))
-    form = [WRITABLE, LAYERED if layers else FLAT, RGBA32, SIGNED, 0, 1, 2, 3]
+    form = [WRITABLE, stacked if layers else FLAT, RGBA32, SIGNED, 0, 1, 2, 3]
     wanted = structure(Word(IMAGE), bindless if is_bindless else Pointer(), *map(Word, form),
-                       Size(width), Word(height), Word(1), Word(layers), Word())
+                       Size(width), Word(height), Word(layers if stacked == DEEP else 1),
+                       Word(layers * (stacked == LAYERED)), Word())
     image = get("zeImageCreate", gpu().context, gpu().device, wanted)
     call("zeContextMakeImageResident", gpu().context, gpu().device, image)
     call("zeCommandListAppendImageCopyFromMemory", gpu().commands, image,
@@ -233,6 +234,16 @@ def mixed_with_an_argument_and_a_constant_sampler() -> None:
         declare="%border = OpConstantSampler %sampler Clamp 0 Nearest")
     check(module, [table(EDGE, EDGE, EDGE), make_image(TEXELS[1], is_bindless=False)],
           lambda i: sampled(1 if i % 2 else i % 3, BORDER if i % 4 else EDGE, i))
+
+
+@test
+def images_of_several_tiles_keep_their_texels_apart() -> None:
+    for size, stacked in ((70, 66), LAYERED), ((5, 66, 2), LAYERED), ((17, 17, 17), DEEP):
+        values = texels(0, *size)
+        found = shared(np.zeros_like(values))
+        call("zeCommandListAppendImageCopyToMemory", gpu().commands, Pointer(found.ctypes.data),
+             make_image(values, stacked=stacked), None, None, 0, None)
+        expect(found, values, f"texel of {size}")
 
 
 @test
