@@ -31,6 +31,9 @@ SPIRV = {
     "SPV_INTEL_bfloat16_conversion": (
         "!6115", "", """OpNop !0x417e4 %i16 %a %f !0x417e5 %f32 %b %a
         %r = OpBitcast %i32 %b"""),
+    "SPV_INTEL_bindless_images": (
+        "Int64 !6528", "", """%at = OpCompositeConstruct %i32x2 %zero %two OpNop
+        !0x41981 %picture %image_by_handle %x %r = OpImageRead %i32 %image_by_handle %at"""),
     "SPV_INTEL_media_block_io": (
         "SubgroupImageMediaBlockIOINTEL", "", """%at = OpCompositeConstruct %i32x2 %zero %two
         %r = OpSubgroupImageMediaBlockReadINTEL %i32 %image %at %two %two
