@@ -181,7 +181,7 @@ static bool reduce_pressure(struct gen_unit *unit)
         has_changed |= gen_reduce_pressure(unit->ctx, &unit->mir, &unit->mir.funcs[i],
                                            slot_count - min_u32(slot_count, SPARE_SLOTS));
     if (has_changed)
-        regalloc_analyse(unit->ctx, &unit->mir);
+        regalloc_follow_order(unit->ctx, &unit->mir);
     return has_changed;
 }
 

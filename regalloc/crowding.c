@@ -47,6 +47,8 @@ enum regalloc_fit regalloc_survey_crowding(struct context *ctx, struct mir_unit 
         arena_restore(&ctx->scratch, mark);
     }
     unit->is_surveyed = true;
+    if (unit->layout.zones[MIR_ZONE_NARROW].slot_count == 0)
+        return REGALLOC_SPILLS;
     return regalloc_lay_out(ctx, unit, unit->layout.width, unit->layout.grf_count);
 }
 

@@ -58,17 +58,36 @@ static bool is_free(const struct area *area, uint32_t first, uint32_t count)
     return true;
 }
 
+/* The aligned dwords of a word at which the interval's first two would be free. */
+static uint64_t likely_starts(const struct area *area, const struct interval *interval,
+                              uint32_t index)
+{
+    /* An alignment is at most 128 bytes. */
+    static const uint64_t aligned[] = {UINT64_MAX,         0x5555555555555555, 0x1111111111111111,
+                                       0x0101010101010101, 0x0001000100010001, 0x0000000100000001};
+    uint64_t taken = taken_word(area, index);
+
+    if (interval->dword_count > 1)
+        taken |= taken >> 1;
+    return ~taken & aligned[lowest_bit(interval->alignment_dwords)];
+}
+
 static uint32_t lowest_fit(struct area *area, const struct interval *interval)
 {
     while (taken_word(area, area->first_open_word) == UINT64_MAX)
         area->first_open_word++;
-    uint32_t dword =
-        area->first_open_word * WORD_BITS + lowest_bit(~taken_word(area, area->first_open_word));
+    const uint32_t lowest = max_u32(area->first_open_word * WORD_BITS, interval->first_dword);
+    uint64_t allowed = ~low_mask(lowest % WORD_BITS);
 
-    dword = align_u32(max_u32(dword, interval->first_dword), interval->alignment_dwords);
-    while (!is_free(area, dword, interval->dword_count))
-        dword += interval->alignment_dwords;
-    return dword;
+    for (uint32_t index = lowest / WORD_BITS;; index++, allowed = UINT64_MAX) {
+        for (uint64_t starts = likely_starts(area, interval, index) & allowed; starts;
+             starts &= starts - 1) {
+            const uint32_t dword = index * WORD_BITS + lowest_bit(starts);
+
+            if (interval->dword_count == 1 || is_free(area, dword, interval->dword_count))
+                return dword;
+        }
+    }
 }
 
 /* Returns the intervals' indices in order of the start, or the end, of their ranges. */

@@ -34,11 +34,12 @@ static bool can_rematerialise(const struct mir_func *func, const struct mir_inst
     return true;
 }
 
-static void mark_function(struct context *ctx, struct mir_func *func, bool is_allowed)
+/* Returns whether any is marked. */
+static bool mark_function(struct context *ctx, struct mir_func *func, bool is_allowed)
 {
     bool *is_invariant = arena_array(&ctx->scratch, bool, func->values.count);
 
-    func->rematerialises = is_allowed;
+    func->rematerialises = false;
     for (ir_block_id id = 0; id < func->block_count; id++) {
         const struct mir_block *block = &func->blocks[id];
 
@@ -48,21 +49,33 @@ static void mark_function(struct context *ctx, struct mir_func *func, bool is_al
             struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
 
             inst->flags &= (uint16_t)~MIR_REMATERIALISABLE;
-            if (is_allowed && can_rematerialise(func, inst, is_invariant))
+            if (is_allowed && can_rematerialise(func, inst, is_invariant)) {
                 inst->flags |= MIR_REMATERIALISABLE;
+                func->rematerialises = true;
+            }
         }
     }
+    return func->rematerialises;
 }
 
 /* It keeps more uniform values alive, which there may not be room for. */
 void regalloc_prefer_rematerialising(struct context *ctx, struct mir_unit *unit)
 {
-    for (bool is_allowed = true;; is_allowed = false) {
-        for (uint32_t i = 0; i < unit->func_count; i++)
-            mark_function(ctx, &unit->funcs[i], is_allowed);
-        if (regalloc_lay_out_again(ctx, unit) != REGALLOC_CROWDED || !is_allowed)
-            return;
+    const uint32_t width = unit->layout.width, grf_count = unit->layout.grf_count;
+    bool has_any = false;
+
+    for (struct mir_func *func = unit->funcs; func < unit->funcs + unit->func_count; func++) {
+        if (mark_function(ctx, func, true)) {
+            keep_rematerialised_sources(func);
+            has_any = true;
+        }
     }
+    if (!has_any || regalloc_lay_out(ctx, unit, width, grf_count) != REGALLOC_CROWDED)
+        return;
+    for (uint32_t i = 0; i < unit->func_count; i++)
+        mark_function(ctx, &unit->funcs[i], false);
+    regalloc_follow_order(ctx, unit);
+    regalloc_lay_out(ctx, unit, width, grf_count);
 }
 
 void keep_rematerialised_sources(struct mir_func *func)
