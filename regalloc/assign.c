@@ -41,8 +41,7 @@ static void place_uses(struct allocator *allocator, const struct mir_inst *inst)
     }
 }
 
-/* The usual case: no operand is a run, and each use has a slot. Then nothing moves, so nothing has
- * to be locked. Returns whether it is so. */
+/* Returns whether no operand is a run, and each use has a slot. */
 static bool find_uses_in_place(const struct allocator *allocator, const struct mir_inst *inst)
 {
     struct mir_operand *operands = mir_operands(allocator->func, inst);
@@ -70,23 +69,45 @@ static void define_at(struct allocator *allocator, uint32_t index, uint32_t slot
     lock_value(allocator, def->value);
 }
 
-/* Runs have their slots already. */
-static void place_definition(struct allocator *allocator, uint32_t index)
+static uint32_t choose_slot(struct allocator *allocator, mir_value value)
 {
-    const mir_value value = operand_at(allocator, index)->value;
-
-    if (!mir_is_lane_value(allocator->func, operand_at(allocator, index)) ||
-        size_of(allocator, value) > 1)
-        return;
     struct zone_state *zone = zone_of(allocator, value);
     const uint32_t hint = preferred_slot(allocator, value);
 
-    if (zone != &allocator->zones[MIR_ZONE_NARROW] && !fits_at(allocator, value, hint))
+    if (slot_is_open(zone, hint))
+        return hint;
+    if (zone != &allocator->zones[MIR_ZONE_NARROW])
         zone->conflicting = conflicting_slots(allocator, value);
-    const uint32_t slot = obtain_slots(allocator, value, hint);
+    const uint32_t slot = obtain_slots(allocator, value, MIR_NO_SLOT);
 
     zone->conflicting = 0;
-    define_at(allocator, index, slot);
+    return slot;
+}
+
+/* Runs have their slots already. */
+static void place_definition(struct allocator *allocator, uint32_t index)
+{
+    const struct mir_operand *def = operand_at(allocator, index);
+
+    if (mir_is_lane_value(allocator->func, def) && size_of(allocator, def->value) == 1)
+        define_at(allocator, index, choose_slot(allocator, def->value));
+}
+
+/* The usual case: with its uses in place nothing moves, so nothing has to be locked. */
+static void assign_arithmetic(struct allocator *allocator, const struct mir_inst *inst)
+{
+    const struct mir_operand def = *operand_at(allocator, inst->first_operand);
+
+    release_last_uses(allocator, inst->first_operand + 1,
+                      inst->first_operand + inst->operand_count);
+    if (!mir_is_lane_value(allocator->func, &def))
+        return;
+    const uint32_t slot = choose_slot(allocator, def.value);
+
+    operand_at(allocator, inst->first_operand)->slot = (uint16_t)slot;
+    define_value(allocator, def.value, slot);
+    if (def.flags & MIR_LAST_USE)
+        release_slot(allocator, def.value);
 }
 
 static void place_tied_definition(struct allocator *allocator, const struct mir_inst *inst)
@@ -117,6 +138,9 @@ static void assign_plain(struct allocator *allocator, const struct mir_inst *ins
         if (allocator->func->has_runs && inst->operand_count > 0)
             place_runs(allocator, inst);
         place_uses(allocator, inst);
+    } else if (inst->op == MIR_ALU) {
+        assign_arithmetic(allocator, inst);
+        return;
     }
     if (is_tied) {
         place_tied_definition(allocator, inst);

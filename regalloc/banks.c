@@ -132,7 +132,7 @@ static uint64_t conflicts_among(const struct allocator *allocator, mir_value val
     uint64_t in_bundles = 0, in_bank = UINT64_MAX;
     uint32_t lane_count = 0;
 
-    for (uint32_t k = 0; first_source && k < count; k++) {
+    for (uint32_t k = 0; k < count; k++) {
         const struct mir_operand *source = &func->operands.items[first_source + k];
 
         if (source->kind != MIR_VALUE || mir_zone_of(func, source->value) != zone)
@@ -154,8 +154,10 @@ static uint64_t conflicts_among(const struct allocator *allocator, mir_value val
 
 uint64_t conflicting_slots(const struct allocator *allocator, mir_value value)
 {
-    return conflicts_among(allocator, value, 2) |
-           conflicts_among(allocator, value, TERNARY_SOURCES);
+    const uint32_t *rivals = allocator->values[value].rivals;
+
+    return (rivals[0] ? conflicts_among(allocator, value, 2) : 0) |
+           (rivals[1] ? conflicts_among(allocator, value, TERNARY_SOURCES) : 0);
 }
 
 /* IGC keeps B out of the bundles of A and of the sums, and A out of the sums' bank. Matrices come

@@ -184,7 +184,8 @@ void define_value(struct allocator *allocator, mir_value value, uint32_t slot)
     struct value_state *state = &allocator->values[value];
     const struct mir_func *func = allocator->func;
 
-    mark_hint(allocator, value, false);
+    if (state->hint != MIR_NO_SLOT)
+        mark_hint(allocator, value, false);
     state->is_defined = true;
     state->place.in_memory = false;
     occupy_slot(allocator, value, slot);

@@ -163,11 +163,13 @@ static bool make_room(struct scheduler *scheduler, uint32_t node)
     struct amounts *const first = &scheduler->demand[scheduler->frontier];
     struct amounts *const end = &scheduler->demand[node];
     struct amounts growth;
+    bool is_neutral = true;
 
     for (uint32_t zone = 0; zone < ZONES; zone++) {
         const int32_t room = scheduler->room.of[zone];
 
         growth.of[zone] = made.of[zone] - ended.of[zone];
+        is_neutral &= growth.of[zone] == 0;
         if (made.of[zone] == 0)
             continue;
         if (inst->flags & MIR_EARLY_DEFS &&
@@ -179,7 +181,7 @@ static bool make_room(struct scheduler *scheduler, uint32_t node)
                 return false;
         }
     }
-    for (struct amounts *point = first; point < end; point++) {
+    for (struct amounts *point = first; !is_neutral && point < end; point++) {
         for (uint32_t zone = 0; zone < ZONES; zone++)
             point->of[zone] += growth.of[zone];
     }
@@ -350,13 +352,12 @@ static void discount_idle_slots(struct scheduler *scheduler, const struct mir_bl
     }
 }
 
-static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
+/* `old` is a copy of its list. */
+static void schedule_block(struct scheduler *scheduler, struct mir_block *block,
+                           const mir_inst_id *old)
 {
     struct mir_func *func = scheduler->func;
-    const mir_inst_id *old = block->insts.items;
 
-    block->insts.items = arena_copy(func->arena, old, block->insts.count * sizeof *old);
-    block->insts.capacity = block->insts.count;
     scheduler->live = (struct amounts){0};
     for (uint32_t i = 0; i < block->live_in.count; i++)
         add_size(scheduler, &scheduler->live, block->live_in.items[i]);
@@ -373,9 +374,14 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block)
     }
 }
 
-/* Gives blocks new lists of their instructions. The old lists stay as they were. */
-static void schedule_function(struct context *ctx, const struct mir_unit *unit,
-                              struct mir_func *func)
+static bool is_worth_scheduling(const struct mir_block *block)
+{
+    return block->insts.count > block->phi_count + 2;
+}
+
+/* Returns the old order, one block after another. */
+static const mir_inst_id *schedule_function(struct context *ctx, const struct mir_unit *unit,
+                                            struct mir_func *func)
 {
     struct arena *scratch = &ctx->scratch;
     struct scheduler scheduler = {
@@ -386,9 +392,28 @@ static void schedule_function(struct context *ctx, const struct mir_unit *unit,
     scheduler.start_cycles = arena_raw_array(scratch, uint32_t, longest);
     scheduler.ready = arena_array(scratch, uint64_t, longest / 64 + 1);
     scheduler.demand = arena_raw_array(scratch, struct amounts, longest);
-    for (ir_block_id id = 0; id < func->block_count; id++) {
-        if (func->blocks[id].insts.count > func->blocks[id].phi_count + 2)
-            schedule_block(&scheduler, &func->blocks[id]);
+    mir_inst_id *const old_order = arena_raw_array(scratch, mir_inst_id, func->insts.count),
+                       *old = old_order;
+
+    for (struct mir_block *block = func->blocks; block < func->blocks + func->block_count;
+         block++) {
+        if (!is_worth_scheduling(block))
+            continue;
+        memcpy(old, block->insts.items, block->insts.count * sizeof *old);
+        schedule_block(&scheduler, block, old);
+        old += block->insts.count;
+    }
+    return old_order;
+}
+
+static void restore_order(struct mir_func *func, const mir_inst_id *old)
+{
+    for (struct mir_block *block = func->blocks; block < func->blocks + func->block_count;
+         block++) {
+        if (!is_worth_scheduling(block))
+            continue;
+        memcpy(block->insts.items, old, block->insts.count * sizeof *old);
+        old += block->insts.count;
     }
 }
 
@@ -413,12 +438,11 @@ static enum regalloc_fit lay_out_reordered(struct context *ctx, struct mir_unit 
 void gen_schedule(struct context *ctx, struct mir_unit *unit)
 {
     const enum regalloc_fit fit = unit->layout.spills ? REGALLOC_SPILLS : REGALLOC_FITS;
-    VECTOR(index_vector) old_orders = {0};
+    const mir_inst_id **old_orders =
+        arena_raw_array(&ctx->scratch, const mir_inst_id *, unit->func_count);
 
     for (uint32_t i = 0; i < unit->func_count; i++) {
-        for (ir_block_id id = 0; id < unit->funcs[i].block_count; id++)
-            vector_push(&ctx->scratch, &old_orders, unit->funcs[i].blocks[id].insts);
-        schedule_function(ctx, unit, &unit->funcs[i]);
+        old_orders[i] = schedule_function(ctx, unit, &unit->funcs[i]);
         unit->funcs[i].rests_payloads = can_rest_payloads(ctx, unit, &unit->funcs[i]);
     }
     if (lay_out_reordered(ctx, unit) <= fit)
@@ -426,8 +450,7 @@ void gen_schedule(struct context *ctx, struct mir_unit *unit)
     count_statistic(ctx, "schedules undone", 1);
     for (uint32_t i = unit->func_count; i-- > 0;) {
         unit->funcs[i].rests_payloads = false;
-        for (ir_block_id id = unit->funcs[i].block_count; id-- > 0;)
-            unit->funcs[i].blocks[id].insts = vector_pop(&old_orders);
+        restore_order(&unit->funcs[i], old_orders[i]);
     }
     lay_out_reordered(ctx, unit);
 }
