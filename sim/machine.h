@@ -155,6 +155,14 @@ struct proof_cursor {
     bool is_provable;
 };
 
+enum { MAX_NAMED_BARRIERS = 32 };
+
+/* Who has arrived in this round, and the numbers that they gave. */
+struct named_barrier {
+    uint32_t producers, consumers;
+    uint32_t wanted;
+};
+
 struct group {
     uint32_t id[3];
     uint32_t subslice;
@@ -162,6 +170,7 @@ struct group {
     uint32_t started;
     uint32_t arrived; /* at the barrier */
     uint64_t barriers_passed;
+    struct named_barrier named_barriers[MAX_NAMED_BARRIERS];
     uint64_t arrival_time, release_time;
     uint8_t *slm;
     uint8_t *slm_unwritten; /* null until the group stores such a bit there */
@@ -196,6 +205,8 @@ struct thread {
     uint64_t epoch; /* of the dispatch that last started a thread here */
     struct proof_cursor cursor;
     uint64_t barriers_signalled, barriers_awaited;
+    uint32_t named_signals; /* a bit for each that it has not waited for since */
+    uint32_t named_wait;    /* the bit of the one that it is waiting at, or 0 */
 
     /* `scratch_written` has a set bit for each bit that holds a defined value. */
     uint8_t *scratch, *scratch_written;

@@ -87,7 +87,7 @@ struct sim_dispatch {
     uint32_t threads_per_group;
     uint32_t right_mask; /* lanes of each group's last thread; bits above the width are ignored */
     uint32_t slm_bytes;
-    bool has_barrier;
+    uint32_t barrier_count;
     bool keep_denormals; /* the descriptor's denormal mode: cr0's initial value */
 
     /* Cross-thread data, then one block per thread. Gen9 and Gen12LP load both into registers, and

@@ -32,12 +32,19 @@ static void check_no_lane_is_parked(struct thread *thread)
     }
 }
 
-static void check_barrier_payload(struct thread *thread, uint32_t given)
+static uint32_t describe_group_barrier(const struct thread *thread)
 {
     const enum sim_family family = thread->sim->platform->family;
     const uint32_t byte = sim_barrier_byte(thread);
-    const uint32_t expected = byte << 24 | (family >= SIM_XE_HPG ? byte << 16 : 0) |
-                              (family >= SIM_XE2 ? XE2_BARRIER_TYPE : 0);
+
+    return byte << 24 | (family >= SIM_XE_HPG ? byte << 16 : 0) |
+           (family >= SIM_XE2 ? XE2_BARRIER_TYPE : 0);
+}
+
+static void check_barrier_payload(struct thread *thread, uint32_t given)
+{
+    const enum sim_family family = thread->sim->platform->family;
+    const uint32_t expected = describe_group_barrier(thread);
 
     /* oneDNN leaves out the type. */
     if (family >= SIM_XE2 && !thread->sim->options.strict)
@@ -45,7 +52,7 @@ static void check_barrier_payload(struct thread *thread, uint32_t given)
     if (given != expected)
         sim_report(thread, "M7", "the barrier is named as 0x%08x, and r0 implies 0x%08x", given,
                    expected);
-    if (!thread->sim->dispatch.has_barrier)
+    if (!thread->sim->dispatch.barrier_count)
         sim_report(thread, "M7", "the kernel does not declare a barrier");
 }
 
@@ -60,31 +67,63 @@ static void set_pending_barriers(struct thread *thread, uint32_t bits)
     __builtin_memcpy(thread->registers + AT_NOTIFY, &bits, sizeof bits);
 }
 
-/* From Xe-HPC on, barriers other than 0 take as many threads as the message says. */
+static void release_consumers(const struct thread *last, uint32_t bit)
+{
+    const struct sim *sim = last->sim;
+
+    for (uint32_t slot = 0; slot < MAX_THREADS && sim->threads[slot]; slot++) {
+        struct thread *thread = sim->threads[slot];
+
+        if (thread->state == THREAD_FREE || thread->group != last->group)
+            continue;
+        set_pending_barriers(thread, pending_barriers(thread) & ~bit);
+        if (thread->state == THREAD_WAITING && thread->named_wait == bit) {
+            thread->named_wait = 0;
+            thread->state = THREAD_RUNNING;
+        }
+    }
+}
+
+/* From Xe-HPC on, a barrier takes as many producers and consumers as the message says. The fields
+ * are those of generateNamedBarrier() in IGC, and the rules those of vISA's NBARRIER. */
 static void signal_named_barrier(struct thread *thread, uint32_t description)
 {
-    struct sim *sim = thread->sim;
-    const uint32_t id = bit_field(description, 4, 0), count = description >> 24;
-    struct thread *arrivals[MAX_GROUP_THREADS];
-    uint32_t arrived = 0;
+    enum { BOTH, PRODUCER, CONSUMER };
+    const uint32_t id = bit_field(description, 4, 0), role = bit_field(description, 15, 14);
+    const uint32_t producers = bit_field(description, 23, 16), consumers = description >> 24;
+    struct named_barrier *barrier = &thread->group->named_barriers[id];
+    const bool disagrees = barrier->wanted && barrier->wanted != description >> 16;
 
-    if (description != (count << 24 | count << 16 | id) || pending_barriers(thread)) {
+    barrier->wanted = description >> 16;
+    barrier->producers += role != CONSUMER;
+    barrier->consumers += role != PRODUCER;
+    if (bit_field(description, 13, 5) != 0 || role > CONSUMER)
         sim_fault(thread, "unknown", "this use of named barrier 0x%08x is not simulated",
                   description);
-        return;
+    else if (id >= thread->sim->dispatch.barrier_count)
+        sim_fault(thread, "M7", "the kernel does not declare named barrier %u", id);
+    else if (pending_barriers(thread) >> id & 1)
+        sim_fault(thread, "M7", "the thread arrives twice at named barrier %u", id);
+    else if (disagrees || barrier->producers > producers || barrier->consumers > consumers)
+        sim_fault(thread, "M7", "the threads at named barrier %u do not fit its numbers", id);
+    thread->named_signals |= 1U << id;
+    if (role != PRODUCER)
+        set_pending_barriers(thread, pending_barriers(thread) | 1U << id);
+    if (barrier->producers == producers && barrier->consumers == consumers) {
+        *barrier = (struct named_barrier){0};
+        release_consumers(thread, 1U << id);
     }
-    set_pending_barriers(thread, 1U << id);
-    for (uint32_t slot = 0; slot < MAX_THREADS && sim->threads[slot]; slot++) {
-        struct thread *other = sim->threads[slot];
+}
 
-        if (other->state != THREAD_FREE && other->group == thread->group &&
-            pending_barriers(other) == 1U << id)
-            arrivals[arrived++] = other;
-    }
-    for (uint32_t i = 0; arrived == count && i < arrived; i++) {
-        set_pending_barriers(arrivals[i], 0);
-        arrivals[i]->state = THREAD_RUNNING;
-    }
+/* In a kernel with several barriers, even the first may be for a part of the group. */
+static bool is_named(const struct thread *thread, uint32_t description)
+{
+    const uint32_t type = thread->sim->options.strict ? 0 : XE2_BARRIER_TYPE;
+
+    return thread->sim->platform->family >= SIM_XE_HPC &&
+           (bit_field(description, 4, 0) != 0 ||
+            (thread->sim->dispatch.barrier_count > 1 &&
+             (description | type) != (describe_group_barrier(thread) | type)));
 }
 
 void sim_signal_barrier(const struct transfer *transfer)
@@ -101,10 +140,11 @@ void sim_signal_barrier(const struct transfer *transfer)
     const uint32_t description =
         (uint32_t)sim_read_payload(transfer, BARRIER_DWORD_AT, 4, "the barrier");
 
-    if (thread->sim->platform->family >= SIM_XE_HPC && bit_field(description, 4, 0) != 0) {
+    if (is_named(thread, description)) {
         signal_named_barrier(thread, description);
         return;
     }
+    thread->named_signals &= ~1U;
     check_no_lane_is_parked(thread);
     if (!thread->sim->options.unchecked)
         check_barrier_payload(thread, description);
@@ -117,14 +157,39 @@ void sim_signal_barrier(const struct transfer *transfer)
     }
 }
 
+/* sync.bar names it with an immediate or a flag. */
+static uint32_t awaited_barrier(const struct thread *thread, const struct op *op)
+{
+    const struct sim_operand *name = &op->inst.src[0];
+
+    if (name->file == SIM_FILE_FLAG)
+        return thread->registers[AT_FLAG + name->reg * sizeof(uint32_t) + name->offset_bytes] %
+               MAX_NAMED_BARRIERS;
+    return name->file == SIM_FILE_IMM ? name->imm % MAX_NAMED_BARRIERS : 0;
+}
+
+static void await_named_barrier(struct thread *thread, uint32_t bit)
+{
+    if (!(thread->named_signals & bit)) {
+        sim_fault(thread, "deadlock", "the thread waits at a barrier that it has not signalled");
+        return;
+    }
+    thread->named_signals &= ~bit;
+    thread->named_wait = pending_barriers(thread) & bit;
+    if (thread->named_wait)
+        thread->state = THREAD_WAITING;
+}
+
 void sim_run_barrier_wait(struct thread *thread, const struct op *op, uint32_t lanes)
 {
     const struct group *group = thread->group;
 
     if (is_only_following(thread) || (op->inst.predicate && !lanes))
         return;
-    if (op->inst.src[0].file == SIM_FILE_IMM && op->inst.src[0].imm != 0)
-        thread->state = pending_barriers(thread) ? THREAD_WAITING : THREAD_RUNNING;
+    const uint32_t id = awaited_barrier(thread, op);
+
+    if (id != 0 || thread->named_signals & 1)
+        await_named_barrier(thread, 1U << id);
     else if (thread->barriers_awaited == thread->barriers_signalled)
         sim_fault(thread, "deadlock", "the thread waits at a barrier that it has not signalled");
     else if (group->barriers_passed > thread->barriers_awaited)

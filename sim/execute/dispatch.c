@@ -128,6 +128,7 @@ static struct thread *start_thread(struct sim *sim, struct schedule *schedule, s
     thread->sim = sim;
     thread->group = group;
     thread->index = group->started++;
+    thread->named_signals = thread->named_wait = 0;
     /* Private memory is found by hardware thread, so no two subslices may have the same ones. */
     thread->slot = group->subslice * sim->dispatch.threads_per_group +
                    (sim->options.seed ? thread->index : slot);
@@ -159,7 +160,7 @@ static struct thread *next_runnable(struct sim *sim, struct schedule *schedule)
     for (uint32_t i = 0; i < schedule->slot_count; i++) {
         struct thread *thread = sim->threads[schedule->next_slot++ % schedule->slot_count];
 
-        if (thread->state == THREAD_WAITING &&
+        if (thread->state == THREAD_WAITING && !thread->named_wait &&
             thread->group->barriers_passed > thread->barriers_awaited)
             sim_pass_barrier(thread);
         if (thread->state == THREAD_RUNNING)
@@ -173,7 +174,10 @@ static void report_deadlock(struct sim *sim, const struct schedule *schedule)
     for (uint32_t slot = 0; slot < schedule->slot_count; slot++) {
         struct thread *thread = sim->threads[slot];
 
-        if (thread->state == THREAD_WAITING) {
+        if (thread->state == THREAD_WAITING && thread->named_wait) {
+            sim_fault(thread, "deadlock", "too few threads reach named barrier %u",
+                      lowest_bit(thread->named_wait));
+        } else if (thread->state == THREAD_WAITING) {
             sim_fault(thread, "deadlock", "only %u of the group's %u threads reach this barrier",
                       thread->group->arrived, sim->dispatch.threads_per_group);
         } else if (thread->state == THREAD_PAIRING) {

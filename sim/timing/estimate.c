@@ -43,8 +43,9 @@ void sim_begin_estimate(struct sim *sim)
 
     if (dispatch->slm_bytes)
         groups = min_u32(groups, estimator->figures->slm_kib * KIB / dispatch->slm_bytes);
-    estimator->resident_threads =
-        dispatch->slm_bytes || dispatch->has_barrier ? groups * dispatch->threads_per_group : slots;
+    estimator->resident_threads = dispatch->slm_bytes || dispatch->barrier_count
+                                      ? groups * dispatch->threads_per_group
+                                      : slots;
     estimator->work = (struct work){0};
     reset_caches(estimator, groups * dispatch->slm_bytes);
 }

@@ -204,7 +204,7 @@ TEST(a_jump_must_not_pass_parked_lanes)
 
 TEST(every_thread_must_reach_the_barrier)
 {
-    struct rig rig = {.dispatch = {.threads_per_group = 2, .has_barrier = true, .right_mask = 0x3}};
+    struct rig rig = {.dispatch = {.threads_per_group = 2, .barrier_count = 1, .right_mask = 0x3}};
 
     expect_rule(&rig,
                 START LOW_LANES
@@ -213,8 +213,27 @@ TEST(every_thread_must_reach_the_barrier)
                 "L3:\n join (8) L4\n L4:\n" END,
                 "deadlock");
     expect_clean(&rig, BARRIER END);
-    rig.dispatch.has_barrier = false;
+    rig.dispatch.barrier_count = 0;
     expect_rule(&rig, BARRIER END, "M7");
+}
+
+/* The description is the numbers of consumers and producers, the role, and the id. */
+#define NAMED(description, id)                                    \
+    "(W) mov (1) r20.2<1>:ud " description ":ud\n"                \
+    "(W) send.gtwy (1) null r20 null:0 0x0 0x02000004 {I@1,$3}\n" \
+    "(W) sync.bar " id " {$3.src}\n"                              \
+    "(W) mov (16) r127.0<1>:ud r0.0<1;1,0>:ud\n"                  \
+    "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT,I@1}\n"
+
+TEST(named_barriers_take_the_threads_that_they_name)
+{
+    struct rig rig = {.device = "pvc", .dispatch = {.threads_per_group = 2, .barrier_count = 2}};
+
+    expect_clean(&rig, NAMED("0x02020001", "0x1"));
+    expect_rule(&rig, NAMED("0x03030001", "0x1"), "deadlock");
+    expect_rule(&rig, NAMED("0x02018001", "0x1"), "deadlock");
+    expect_rule(&rig, NAMED("0x01014001", "0x1"), "M7");
+    expect_rule(&rig, NAMED("0x02020002", "0x2"), "M7");
 }
 
 #define SKIPPING(guard)                                                                        \
@@ -225,7 +244,7 @@ TEST(every_thread_must_reach_the_barrier)
 
 TEST(a_fused_thread_must_not_signal_a_barrier_that_it_skips)
 {
-    struct rig rig = {.options.run_skipped_blocks = true, .dispatch.has_barrier = true};
+    struct rig rig = {.options.run_skipped_blocks = true, .dispatch.barrier_count = 1};
 
     expect_rule(&rig, SKIPPING("(W)"), "W2");
     expect_clean(&rig, SKIPPING("(W&f1.0.any8h)"));
@@ -346,7 +365,7 @@ TEST(a_barrier_is_named_signalled_and_awaited_in_turn)
 #define SIGNAL(id)                                        \
     "(W) and (8) r20.0<1>:ud r0.2<0;1,0>:ud " #id ":ud\n" \
     "(W) send.gtwy (1) null r20 null 0x0 0x02000004\n"
-    struct rig rig = {.dispatch = {.threads_per_group = 2, .has_barrier = true}};
+    struct rig rig = {.dispatch = {.threads_per_group = 2, .barrier_count = 1}};
 
     expect_rule(&rig, SIGNAL(0) "(W) sync.bar null\n" END, "M7");
     expect_rule(&rig, SIGNAL(0x7F000000) SIGNAL(0x7F000000) END, "M7");
@@ -415,6 +434,7 @@ int main(void)
         cmocka_unit_test(a_gather_shares_its_upper_address_bits),
         cmocka_unit_test(a_jump_must_not_pass_parked_lanes),
         cmocka_unit_test(every_thread_must_reach_the_barrier),
+        cmocka_unit_test(named_barriers_take_the_threads_that_they_name),
         cmocka_unit_test(a_fused_thread_must_not_signal_a_barrier_that_it_skips),
         cmocka_unit_test(an_endless_loop_runs_out_of_budget),
         cmocka_unit_test(what_is_not_known_is_an_error_even_unchecked),

@@ -88,7 +88,7 @@ TEST(no_thread_passes_a_barrier_before_all_arrive)
 {
     for (uint64_t seed = 0; seed < 4; seed++) {
         struct rig rig = {.options.seed = seed,
-                          .dispatch = {.threads_per_group = 3, .has_barrier = true}};
+                          .dispatch = {.threads_per_group = 3, .barrier_count = 1}};
 
         expect_clean(&rig, START TAKE_TICKET BARRIER TAKE_TICKET END);
         assert_int_equal(rig.data[0], 6);

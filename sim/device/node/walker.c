@@ -24,6 +24,13 @@ static uint32_t decode_slm_bytes(uint32_t code)
     return kib[code] * 1024U;
 }
 
+static uint32_t decode_barrier_count(uint32_t code)
+{
+    static const uint8_t counts[] = {0, 1, 2, 4, 8, 16, 24, 32};
+
+    return counts[code];
+}
+
 /* Fills in what both walkers and both descriptors have in the same place. */
 static struct sim_dispatch start_dispatch(const struct engine *engine, const uint32_t *command,
                                           const uint32_t *descriptor)
@@ -80,7 +87,7 @@ void run_gpgpu_walker(const struct batch *batch, const uint32_t *command)
     dispatch.per_thread_bytes = field(descriptor[5], 31, 16) * MEDIA_REGISTER_BYTES;
     dispatch.threads_per_group = field(descriptor[6], 9, 0);
     dispatch.slm_bytes = decode_slm_bytes(field(descriptor[6], 20, 16));
-    dispatch.has_barrier = field(descriptor[6], 21, 21);
+    dispatch.barrier_count = field(descriptor[6], 21, 21);
     dispatch.cross_thread_bytes = field(descriptor[7], 7, 0) * MEDIA_REGISTER_BYTES;
     finish_dispatch(batch, command, &dispatch);
 }
@@ -145,7 +152,7 @@ void run_compute_walker(const struct batch *batch, const uint32_t *command)
     dispatch.binding_table = engine->binding_table_pool + offset_field(descriptor[4], 20, 5);
     dispatch.threads_per_group = field(descriptor[5], 9, 0);
     dispatch.slm_bytes = decode_slm_bytes(field(descriptor[5], 20, 16));
-    dispatch.has_barrier = field(descriptor[5], 30, 28) != 0;
+    dispatch.barrier_count = decode_barrier_count(field(descriptor[5], 30, 28));
     dispatch.scratch_surface = engine->scratch_surface;
     dispatch.scratch_bytes = scratch_bytes(batch);
     finish_dispatch(batch, command, &dispatch);
