@@ -66,6 +66,10 @@ struct assembler {
     bool has_effects;   /* beyond its variables */
 };
 
+/* ---- call.c ---- */
+
+const char *visa_text(const struct spirv_module *module, struct spirv_inst call);
+
 /* ---- variables.c ---- */
 
 /* Without a parent, it gets cells of its own. */

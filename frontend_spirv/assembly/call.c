@@ -1,8 +1,10 @@
 /* OpAsmCallINTEL: binds the operands by their constraints, runs the text, and reads the outputs.
  *
  * As in IGC, a register operand is a variable with each component's lanes side by side, or with
- * "rw.u" just the components. An immediate is pasted into the text. */
+ * "rw.u" just the components. An immediate is pasted into the text. In ESIMD code every operand is
+ * just its components, and "r" pastes a region after its name. */
 #include "frontend_spirv/assembly/assembly.h"
+#include "frontend_spirv/esimd/esimd.h"
 #include "frontend_spirv/matrix/blocks_2d.h"
 
 enum { ASM_TEXT = 5, LEAST_LANES = 8 };
@@ -13,6 +15,7 @@ struct operand {
     const struct spirv_type *type;
     struct visa_variable *variable; /* null for an immediate */
     uint64_t bits;
+    bool has_region;
 };
 
 struct call {
@@ -73,18 +76,39 @@ static void add_variable(struct call *call, struct operand *operand)
                                .size_bytes = operand->type->count * lanes * visa_type_bytes(type)});
 }
 
-static void fill(struct call *call, const struct operand *operand, const ir_value *scalars)
+/* Not 0 only for a vector of ESIMD code that moves as its rows. */
+static uint32_t count_rows(const struct call *call, const struct spirv_type *type)
 {
-    struct ir_builder *builder = call->assembler.builder;
+    return call->assembler.reader->esimd ? esimd_passed_rows(call->assembler.lanes, type) : 0;
+}
 
-    for (uint32_t i = 0; i < operand->type->count; i++) {
-        const struct visa_elements elements = component_of(call, operand, i);
+static struct visa_elements row_of(const struct call *call, const struct operand *operand,
+                                   uint32_t index)
+{
+    const uint32_t lanes = call->assembler.lanes, size = visa_type_bytes(operand->variable->type);
+    const struct visa_group group = {index * lanes,
+                                     min_u32(lanes, operand->type->count - index * lanes), 0};
+
+    return visa_array(&call->assembler, operand->variable, group, 0, size, size);
+}
+
+static void fill(struct call *call, const struct operand *operand, uint32_t id)
+{
+    struct spirv_reader *reader = call->assembler.reader;
+    struct ir_builder *builder = call->assembler.builder;
+    const uint32_t row_count = count_rows(call, operand->type);
+    const ir_value *scalars =
+        row_count ? esimd_pass(reader->esimd, id) : spirv_operand(reader, id).scalars;
+
+    for (uint32_t i = 0; i < (row_count ? row_count : operand->type->count); i++) {
+        const struct visa_elements elements =
+            row_count ? row_of(call, operand, i) : component_of(call, operand, i);
         const ir_value bits =
             ir_type_is_float(operand->type->scalar)
                 ? scalars[i]
                 : ir_resize(builder, ir_integer_type(elements.size_bytes), scalars[i], false);
 
-        visa_write(&call->assembler, &elements, bits, operand->constraint == UNIFORM);
+        visa_write(&call->assembler, &elements, bits, operand->constraint == UNIFORM && !row_count);
     }
 }
 
@@ -109,7 +133,8 @@ static void add_input(struct call *call, struct operand *operand, uint32_t tied_
 
     if (at >= call->inst.word_count)
         visa_refuse(parser, "there are more constraints than operands");
-    const struct spirv_value value = spirv_operand(reader, call->inst.words[at]);
+    const uint32_t id = call->inst.words[at];
+    const struct spirv_value value = spirv_definition(reader, id)->value;
 
     operand->type = value.type;
     if (operand->constraint == IMMEDIATE || operand->constraint == NUMBER) {
@@ -124,17 +149,33 @@ static void add_input(struct call *call, struct operand *operand, uint32_t tied_
                         call->operands.count);
         const struct operand *output = &call->operands.items[tied_to];
 
+        operand->has_region = output->has_region;
         name_operand(
             call, operand,
             (struct visa_variable){.type = output->variable->type, .parent = output->variable});
-        fill(call, output, value.scalars);
+        fill(call, output, id);
     } else {
         add_variable(call, operand);
-        fill(call, operand, value.scalars);
+        fill(call, operand, id);
         if (value.type->kind == TYPE_POINTER &&
             (value.type->space == IR_SPACE_PRIVATE || value.type->space == IR_SPACE_GENERIC))
-            operand->variable->pointer_id = call->inst.words[at];
+            operand->variable->pointer_id = id;
     }
+}
+
+static struct operand read_constraint(const struct call *call, struct visa_word word)
+{
+    static const struct operand of_esimd[] = {
+        {UNIFORM, .has_region = true}, {UNIFORM, .has_region = true}, {.constraint = UNIFORM},
+        {.constraint = UNIFORM},       {.constraint = IMMEDIATE},     {.constraint = NUMBER}};
+
+    if (!call->assembler.reader->esimd)
+        return (struct operand){.constraint = visa_find_word("rw rw.u i p", word)};
+    /* IGC takes the first of LLVM's alternatives, so "rw" without a caret is "r". */
+    word.length = min_u32(word.length, *word.start == '^' ? 3 : 1);
+    const uint32_t index = visa_find_word("r a ^rw ^cr i n", word);
+
+    return index == IR_NO_INDEX ? (struct operand){.constraint = index} : of_esimd[index];
 }
 
 static void add_constraint(struct call *call, struct visa_word word)
@@ -146,7 +187,7 @@ static void add_constraint(struct call *call, struct visa_word word)
     const bool is_output = visa_take_prefix(&word, "=");
 
     visa_take_prefix(&word, "&");
-    struct operand operand = {.constraint = visa_find_word("rw rw.u i p", word)};
+    struct operand operand = read_constraint(call, word);
     struct visa_word rest = word;
     const uint32_t tied_to = visa_take_number(&rest);
 
@@ -209,14 +250,29 @@ static const char *expand(const struct call *call, const char *text)
         if (visa_take_prefix(&rest, "${:uid}") || !visa_take_prefix(&rest, "$"))
             continue;
         const uint32_t index = visa_take_number(&rest);
+        const struct operand *operand =
+            rest.start > start + plain + 1 && index < call->operands.count
+                ? &call->operands.items[index]
+                : NULL;
 
-        if (rest.start > start + plain + 1 && index < call->operands.count &&
-            !call->operands.items[index].variable)
-            paste(call, &out, &call->operands.items[index]);
+        if (operand && !operand->variable)
+            paste(call, &out, operand);
         else
             text_append(&out, start + plain, (size_t)(rest.start - start) - plain);
+        if (operand && operand->has_region)
+            text_put(&out, index < call->output_count ? "(0,0)<1>"
+                           : operand->type->count > 1 ? "(0,0)<1;1,0>"
+                                                      : "(0,0)<0;1,0>");
     }
     return text_string(&out);
+}
+
+/* Such a thread has all 32 channels on, however many lanes it runs with. */
+static void adapt_to_esimd(struct assembler *assembler)
+{
+    if (assembler->statement.kind == VISA_PIN)
+        visa_refuse(&assembler->parser, "pinned registers are not supported in ESIMD code");
+    assembler->statement.no_mask = true;
 }
 
 /* Returns whether any instruction has channels, and so depends on the sub-group's size. */
@@ -226,6 +282,8 @@ static bool run_statements(struct assembler *assembler)
 
     do {
         visa_parse(&assembler->parser, &assembler->statement);
+        if (assembler->reader->esimd)
+            adapt_to_esimd(assembler);
         switch (assembler->statement.kind) {
         case VISA_OPEN: assembler->depth++; break;
         case VISA_CLOSE: visa_close_scope(assembler); break;
@@ -242,44 +300,70 @@ static bool run_statements(struct assembler *assembler)
     return has_channels;
 }
 
-static void read_outputs(struct call *call)
+static ir_value read_output(struct call *call, struct visa_elements elements, enum ir_type type)
 {
     struct ir_builder *builder = call->assembler.builder;
-    ir_value *results = spirv_result(call->assembler.reader, call->result_type);
+    const ir_value bits = visa_read(&call->assembler, &elements);
 
-    for (const struct operand *output = call->operands.items;
-         output < call->operands.items + call->output_count; output++) {
-        const enum ir_type type = output->type->scalar;
+    return type == IR_BOOL          ? ir_binary_const(builder, IR_NE, bits, 0)
+           : ir_type_is_float(type) ? ir_convert(builder, IR_BITCAST, type, bits)
+                                    : ir_resize(builder, type, bits, false);
+}
 
-        for (uint32_t i = 0; i < output->type->count; i++) {
-            const struct visa_elements elements = component_of(call, output, i);
-            const ir_value bits = visa_read(&call->assembler, &elements);
+static void read_outputs(struct call *call)
+{
+    struct spirv_reader *reader = call->assembler.reader;
+    const struct operand *output = call->operands.items;
+    const uint32_t row_count = count_rows(call, call->result_type);
+    ir_value *results = spirv_result(reader, call->result_type);
 
-            *results++ = type == IR_BOOL          ? ir_binary_const(builder, IR_NE, bits, 0)
-                         : ir_type_is_float(type) ? ir_convert(builder, IR_BITCAST, type, bits)
-                                                  : ir_resize(builder, type, bits, false);
-        }
+    if (row_count) {
+        for (uint32_t i = 0; i < row_count; i++)
+            results[i] = read_output(call, row_of(call, output, i), output->type->scalar);
+        esimd_receive(reader->esimd, call->result_type, results);
+        return;
     }
+    for (; output < call->operands.items + call->output_count; output++) {
+        for (uint32_t i = 0; i < output->type->count; i++)
+            *results++ = read_output(call, component_of(call, output, i), output->type->scalar);
+    }
+}
+
+static struct spirv_inst callee_of(const struct spirv_module *module, struct spirv_inst call)
+{
+    const struct spirv_id *callee = spirv_id(module, spirv_word(module, call, CALLEE));
+
+    if (callee->kind != ID_OTHER || spirv_inst_at(module, callee->index).opcode != SpvOpAsmINTEL)
+        spirv_invalid(module, "the callee is no OpAsmINTEL");
+    return spirv_inst_at(module, callee->index);
+}
+
+const char *visa_text(const struct spirv_module *module, struct spirv_inst call)
+{
+    uint32_t at = ASM_TEXT;
+
+    return spirv_string(module, callee_of(module, call), &at);
 }
 
 void spirv_read_assembly(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_module *module = reader->module;
-    const struct spirv_id *callee = spirv_id(module, inst.words[CALLEE]);
-    struct call call = {.inst = inst, .result_type = spirv_result_type(reader, inst)};
+    const struct spirv_inst callee = callee_of(module, inst);
+    const uint32_t esimd_lanes = reader->environment.esimd_lanes;
+    /* The lanes of ESIMD code read each other's stores. */
+    struct call call = {.inst = inst,
+                        .result_type = spirv_result_type(reader, inst),
+                        .clobbers_memory = esimd_lanes != 0};
     struct assembler *assembler = &call.assembler;
-
-    if (callee->kind != ID_OTHER || spirv_inst_at(module, callee->index).opcode != SpvOpAsmINTEL)
-        spirv_invalid(module, "the callee is no OpAsmINTEL");
     uint32_t at = ASM_TEXT;
-    const char *text = spirv_string(module, spirv_inst_at(module, callee->index), &at);
-    const char *constraints = spirv_string(module, spirv_inst_at(module, callee->index), &at);
+    const char *text = spirv_string(module, callee, &at);
+    const char *constraints = spirv_string(module, callee, &at);
 
     spirv_charge(module, at);
     *assembler = (struct assembler){.reader = reader,
                                     .builder = &reader->builder,
                                     .parser = {module, text, text + strspn(text, "{ \t\r\n")},
-                                    .lanes = spirv_matrix_lanes(reader),
+                                    .lanes = esimd_lanes ? esimd_lanes : spirv_matrix_lanes(reader),
                                     .grf_bytes = module->program->device.grf_bytes};
     if (!is_power_of_two(assembler->lanes) || assembler->lanes < LEAST_LANES ||
         assembler->lanes > IR_MAX_SIMD_WIDTH)

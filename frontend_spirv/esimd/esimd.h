@@ -42,10 +42,11 @@ void esimd_find_invocations(struct spirv_program *program);
 uint32_t esimd_invoked_width(const struct spirv_symbol *function);
 void esimd_invoke(struct spirv_reader *reader, struct spirv_inst inst);
 
-/* ---- instructions.c, phis.c, rows.c ---- */
+/* ---- instructions.c, once.c, phis.c, rows.c ---- */
 
 /* Stands in for spirv_dispatch. */
 void esimd_read(struct esimd *esimd, struct spirv_inst inst);
+ir_value esimd_is_first_lane(const struct esimd *esimd);
 void esimd_fill_phis(struct esimd *esimd);
 /* The value as the ordinary handlers take it: with a scalar for each element. */
 struct spirv_value esimd_spell_out(struct esimd *esimd, struct spirv_value value);

@@ -1,10 +1,11 @@
 /* Reads SPIR-V's own instructions in ESIMD code. The ordinary handlers do the work: once for each
  * row where elements are independent, and else on scalars that all lanes agree on. */
-#include "frontend_spirv/esimd/thread.h"
+#include "frontend_spirv/assembly/assembly.h"
+#include "frontend_spirv/esimd/messages.h"
 
 typedef void handler(struct spirv_reader *reader, struct spirv_inst inst);
 
-enum treatment { REFUSED, ON_SCALARS, ON_ROWS, ON_REFERENCES };
+enum treatment { REFUSED, ON_SCALARS, ON_ROWS, ON_REFERENCES, ONCE };
 
 static handler *handler_of(uint32_t opcode)
 {
@@ -20,7 +21,7 @@ static handler *handler_of(uint32_t opcode)
 #undef NAMED
 }
 
-/* What is not here would happen once for each lane, as an atomic would, or depends on the lanes. */
+/* What is not here would happen once for each lane, or depends on the lanes. */
 static enum treatment treatment_of(uint32_t opcode)
 {
     /* clang-format off */
@@ -42,7 +43,8 @@ static enum treatment treatment_of(uint32_t opcode)
         SCALARS(assumption) SCALARS(undefined) SCALARS(copy) SCALARS(variable) SCALARS(copy_memory)
         SCALARS(extract_dynamic) SCALARS(insert_dynamic) SCALARS(any_or_all) SCALARS(dot)
         SCALARS(wide_arithmetic) SCALARS(integer_dot) SCALARS(pointer_difference) SCALARS(barrier)
-        SCALARS(gather) SCALARS(scatter) SCALARS(indirect_call)
+        SCALARS(gather) SCALARS(scatter) SCALARS(indirect_call) SCALARS(clock)
+        SCALARS(assembly) {spirv_read_atomic, ONCE}, {spirv_read_atomic_store, ONCE},
 #undef ROWS
 #undef REFERENCES
 #undef SCALARS
@@ -322,12 +324,23 @@ static bool read_call(struct esimd *esimd, struct spirv_inst inst)
 
     if (!callee->definition->has_body && esimd_call_intrinsic(esimd, inst, name))
         return true;
-    if ((!callee->definition->has_body && !strstr(name, "__spirv_BuiltIn")) ||
-        strstr(name, "__devicelib_assert_fail"))
+    if (!callee->definition->has_body && !strstr(name, "__spirv_BuiltIn") &&
+        strcmp(name, "__devicelib_assert_fail") != 0)
         spirv_unsupported(reader->module, "a call of %s is not supported in ESIMD code", name);
     if (!spirv_is_intrinsic(callee))
         watch_arguments(esimd, inst);
     return false;
+}
+
+/* Its messages take every address to be global. */
+static void check_assembly(struct esimd *esimd, struct spirv_inst inst)
+{
+    watch_arguments(esimd, inst);
+    if (strstr(visa_text(esimd->reader->module, inst), ".ugm") &&
+        esimd_flat_space(esimd) != IR_SPACE_GLOBAL)
+        spirv_unsupported(esimd->reader->module,
+                          "inline assembly with messages is not supported in ESIMD code that has "
+                          "passed on a variable's address, or is not inlined");
 }
 
 /* Returns false to leave it to the ordinary handler. */
@@ -358,9 +371,11 @@ static bool read_specially(struct esimd *esimd, struct spirv_inst inst)
     case SpvOpBranchConditional:
     case SpvOpSwitch: esimd_leave_block(esimd); return false;
     case SpvOpExtInst:
-        if (spirv_word(reader->module, inst, EXTENDED_NUMBER) == OpenCLstd_Printf)
-            spirv_unsupported(reader->module, "printf is not supported in ESIMD code");
-        return false;
+        if (spirv_word(reader->module, inst, EXTENDED_NUMBER) != OpenCLstd_Printf)
+            return false;
+        esimd_read_printf(esimd, inst);
+        return true;
+    case SpvOpAsmCallINTEL: check_assembly(esimd, inst); return false;
     default: return false;
     }
 }
@@ -371,7 +386,9 @@ static bool read_vectors(struct esimd *esimd, struct spirv_inst inst)
 
     if (treatment == REFUSED)
         spirv_unsupported(esimd->reader->module, "the instruction is not supported in ESIMD code");
-    if (read_specially(esimd, inst))
+    if (treatment == ONCE)
+        esimd_read_atomic(esimd, inst);
+    if (treatment == ONCE || read_specially(esimd, inst))
         return true;
     if (treatment == ON_SCALARS || inst.word_count <= OPERAND_0)
         return false;

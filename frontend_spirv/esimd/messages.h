@@ -1,4 +1,4 @@
-/* What the intrinsics with an address for each element share. */
+/* What the parts that send messages share. */
 #ifndef FRONTEND_SPIRV_ESIMD_MESSAGES_H
 #define FRONTEND_SPIRV_ESIMD_MESSAGES_H
 
@@ -51,5 +51,10 @@ struct esimd_places esimd_read_places(const struct esimd_call *call, uint32_t ma
                                       uint32_t addresses, uint32_t element_bytes);
 struct esimd_places esimd_read_lsc_places(const struct esimd_call *call);
 esimd_handler esimd_call_wait;
+
+/* ---- once.c ---- */
+
+void esimd_read_atomic(struct esimd *esimd, struct spirv_inst inst);
+void esimd_read_printf(struct esimd *esimd, struct spirv_inst inst);
 
 #endif

@@ -1,4 +1,5 @@
 /* SYCL's failed assertions, which the compiler reports in place of the module's own handler. */
+#include "frontend_spirv/esimd/esimd.h"
 #include "frontend_spirv/opencl/printf.h"
 #include "ir/unit.h"
 
@@ -84,7 +85,15 @@ bool spirv_report_assertion(struct spirv_reader *reader, struct spirv_inst inst,
     if (strcmp(spirv_symbol_name(callee), "__devicelib_assert_fail") != 0 ||
         !fetch_arguments(reader, inst, args))
         return false;
-    spirv_report_failure(reader, message, args, PARAMETER_COUNT);
+    if (reader->esimd) {
+        const ir_block_id join =
+            spirv_begin_if(&reader->builder, esimd_is_first_lane(reader->esimd));
+
+        spirv_report_failure(reader, message, args, PARAMETER_COUNT);
+        spirv_end_if(&reader->builder, join);
+    } else {
+        spirv_report_failure(reader, message, args, PARAMETER_COUNT);
+    }
     /* Otherwise the module's own handler runs too. */
     return reader->ctx->options.assert_route == ASSERTS_TO_BUFFER || !callee->definition->has_body;
 }

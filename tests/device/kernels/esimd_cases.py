@@ -6,6 +6,7 @@ from typing import Callable
 
 import numpy as np
 from esimd_kernel import Array, Case, Value, byte, number, word
+from spirv_text import spell
 
 CASES: list[Callable[[], Case]] = []
 TRUE, SLM = ("bool", "%true"), number(254)
@@ -257,4 +258,52 @@ def products_of_bytes() -> Case:
     product = x.copy().view("i1").reshape(-1, 2, 32).astype(int) @ right
     k.expect(k.use(c[0], "dpas2", c, b, a, signed_bytes, signed_bytes, number(8), number(2),
                    number(1), number(1)), product.reshape(-1, 32) + z)
+    return k
+
+
+@case
+def a_thread_updates_memory_once() -> Case:
+    k = Case()
+    (a, x), (b, y) = k.load("a", "i32"), k.load("b", "i32")
+    own = k.do("private_i32", "OpVariable", "Function")
+    k.lines.append(f"OpStore {own[1]} {a[1]}")
+    for pointer in "%a_at", k.do("generic_i32", "OpPtrCastToGeneric", own)[1]:
+        old = k.do("i32", "OpAtomicIAdd", pointer, "%n1 %n0", b)
+        both = k.do("i32x20", "OpCompositeConstruct", *[old, k.do("i32", "OpLoad", pointer)] * 10)
+        k.expect(both, np.tile(np.hstack([x, x + y]), 10))
+    return k
+
+
+@case
+def carries_and_borrows() -> Case:
+    k = Case()
+    k.declarations = "%pair = OpTypeStruct %i32x32 %i32x32"
+    (a, x), (b, y) = k.load("a", "i32x32"), k.load("b", "i32x32")
+    for name, high in ("IAddCarry", x + y < x), ("ISubBorrow", x < y):
+        k.expect(k.do(a[0], "OpCompositeExtract", k.do("pair", f"Op{name}", a, b), "1"), high)
+    return k
+
+
+@case
+def inline_assembly() -> Case:
+    k = Case()
+    k.head = 'OpCapability AsmINTEL OpExtension "SPV_INTEL_inline_assembly"'
+    k.declarations = f"""{spell('OpAsmTargetINTEL %target "spir64"')}
+        %pair = OpTypeStruct %i32x8 %i32x8
+        %one_result = OpTypeFunction %i32x32 %i32x32 %i32x32 %i32 %i32x32
+        %two_results = OpTypeFunction %pair %i32x32
+        %choose = OpAsmINTEL %i32x32 %one_result %target "{{
+            .decl P99 v_type=P num_elts=32
+            cmp.lt (M1, 32) P99 $1 $2
+            (P99) add (M1, 32) $0 $1 $3
+        }}" "=r,r,r,r,0"
+        %split = OpAsmINTEL %pair %two_results %target "mov (M1, 8) $0 $2(0,0)<4;1,0>
+            mov (M1, 8) $1 $2(0,1)<2;1,0>" "=&r,=&r,^rw"
+    """
+    (a, x), (b, y), (c, z) = k.load("a", "i32x32"), k.load("b", "i32x32"), k.load("a", "i32x32", 32)
+    k.expect(k.do(a[0], "OpAsmCallINTEL", "%choose", a, b, "%k", c),
+             np.where(x.view("i4") < y.view("i4"), x + y[:, :1], z))
+    pair = k.do("pair", "OpAsmCallINTEL", "%split", a)
+    k.expect(k.do("i32x8", "OpCompositeExtract", pair, "0"), x[:, ::4])
+    k.expect(k.do("i32x8", "OpCompositeExtract", pair, "1"), x[:, 1:16:2])
     return k

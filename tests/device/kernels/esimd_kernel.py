@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spirv_text import TYPES, declare_types
+from spirv_text import TYPES, declare_types, without_no_lines
 
 Array = NDArray[Any]
 Value = tuple[str, str]  # a type and an id
@@ -33,7 +33,7 @@ class Kernel:
         self.element, self.type = element, f"{element}x{count}"
         self.imports: dict[str, str] = {}
         self.results: list[str] = []
-        self.modes = self.notes = self.declarations = self.functions = ""
+        self.head = self.modes = self.notes = self.declarations = self.functions = ""
         self.lines = [f"%{name} = OpLoad %{self.type} {self.pointer(name, self.type)} Aligned 4"
                       for name in "ab"]
         self.lines += [f"%k_whole = OpCompositeExtract %{element} %b 0",
@@ -104,15 +104,15 @@ class Kernel:
         text = f"""OpCapability Addresses OpCapability Kernel OpCapability Linkage
             OpCapability Int8 OpCapability Int16 OpCapability Int64 OpCapability SubgroupDispatch
             OpCapability VectorComputeINTEL OpCapability VectorAnyINTEL
-            OpCapability Float16 OpCapability GenericPointer
+            OpCapability Float16 OpCapability GenericPointer {self.head}
             OpExtension "SPV_INTEL_vector_compute" %std = OpExtInstImport "OpenCL.std"
             OpMemoryModel Physical64 OpenCL
             OpEntryPoint Kernel {entry}
             OpDecorate %kernel VectorComputeFunctionINTEL {notes}
             {declare_types(constants + rest)} {constants}
             {rest}"""
-        return subprocess.check_output("spirv-as --target-env spv1.4 - -o -".split(),
-                                       input=text.encode())
+        command = "spirv-as --target-env spv1.4 - -o -".split()
+        return without_no_lines(subprocess.check_output(command, input=text.encode()))
 
 
 def number(value: int) -> Value:

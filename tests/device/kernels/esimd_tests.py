@@ -1,10 +1,12 @@
 """ESIMD kernels in assembly: random regions, casts, masks and accesses, against NumPy."""
 
+import re
 from typing import Callable
 
 import numpy as np
 from esimd_cases import CASES
 from esimd_kernel import ROOM, THREADS, Case, Kernel, number
+from printf_tests import output_of
 from spirv_text import TYPES
 from support import (
     USES_SPVGEN,
@@ -177,10 +179,29 @@ for each in CASES:
 
 
 @test
+def esimd_prints_once_for_each_thread() -> None:
+    require(USES_SPVGEN)
+    kernel, text = Kernel("i32", 16), b"%d\n\0"
+    kernel.notes = 'OpDecorate %fail LinkageAttributes "__devicelib_assert_fail" Import\n'
+    kernel.declarations = f"""%text = OpTypeArray %i8 %n{len(text)}
+        %to_text = OpTypePointer UniformConstant %text
+        %letters = OpConstantComposite %text {" ".join(f"%i8_{letter}" for letter in text)}
+        %format = OpVariable %to_text UniformConstant %letters
+        %handler = OpTypeFunction %void %to_text %to_text %i32 %to_text {"%i64 " * 6}\n"""
+    kernel.functions = "%fail = OpFunction %void None %handler OpFunctionEnd"
+    kernel.add("i32", "OpExtInst", "%std printf %format %k")
+    kernel.add("void", "OpFunctionCall", "%fail %format %format %k %format" + " %i" * 6)
+    a = np.repeat(np.arange(THREADS, dtype="u4") + 70, ROOM)
+    output = output_of(build(kernel.module(with_name("TEST")), "-vc-codegen"), THREADS, a, a)
+    assert sorted(re.findall(r"^7\d$", output, re.MULTILINE)) == ["70", "71", "72", "73"], output
+    assert sorted(re.findall(r":(7\d):", output)) == ["70", "71", "72", "73"], output
+
+
+@test
 def esimd_refuses_by_name() -> None:
     require(USES_SPVGEN)
-    unknown, atomic = Kernel("i32", 16), Kernel("i32", 16)
+    unknown, group = Kernel("i32", 16), Kernel("i32", 16)
     unknown.call("i32x16", "raw.send2", ("i32x16", "%a"))
-    atomic.add("i32", "OpAtomicIAdd", "%a_at %n1 %n0 %k")
+    group.add("i32", "OpGroupIAdd", "%n2 Reduce %k")
     assert "llvm.genx.raw.send2 is not supported" in build_error(lambda: build(unknown.module()))
-    assert "OpAtomicIAdd" in build_error(lambda: build(atomic.module()))
+    assert "OpGroupIAdd" in build_error(lambda: build(group.module()))

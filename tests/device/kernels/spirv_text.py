@@ -11,7 +11,8 @@ OPCODES = {"OpConvertFToBF16INTEL": 6116, "OpConvertBF16ToFINTEL": 6117, "OpFmaK
            "OpClampStochasticRoundFToFINTEL": 6218, "OpClampStochasticRoundFToSINTEL": 6219,
            "OpUntypedVariableLengthArrayINTEL": 6244, "OpClampConvertFToSINTEL": 6424,
            "OpRoundFToTF32INTEL": 6426, "OpMaskedGatherINTEL": 6428, "OpMaskedScatterINTEL": 6429,
-           "OpPredicatedLoadINTEL": 6258, "OpPredicatedStoreINTEL": 6259}
+           "OpPredicatedLoadINTEL": 6258, "OpPredicatedStoreINTEL": 6259,
+           "OpAsmTargetINTEL": 5609}
 # Each type's declaration, and how the host holds it.
 TYPES: dict[str, tuple[str, Any]] = {
     **{f"i{bits}": (f"OpTypeInt {bits} 0", f"u{max(bits // 8, 1)}") for bits in (4, 8, 16, 32, 64)},
@@ -33,7 +34,8 @@ def spell(line: str) -> str:
         opcode, operands = OPCODES[words[0]], words[1:]
     else:
         return line
-    return f"OpNoLine !{len(operands) + 1 << 16 | opcode} {' '.join(operands)}"
+    count = sum((len(word) + 2) // 4 if word[0] == '"' else 1 for word in operands)
+    return f"OpNoLine !{count + 1 << 16 | opcode} {' '.join(operands)}"
 
 
 def without_no_lines(module: bytes) -> bytes:
