@@ -353,6 +353,8 @@ static bool read_specially(struct esimd *esimd, struct spirv_inst inst)
     case SpvOpFunctionPointerCallINTEL: watch_arguments(esimd, inst); return false;
     case SpvOpStore: watch_pointer(esimd, inst, 2); return read_access(esimd, inst);
     case SpvOpLoad: return inst.word_count > OPERAND_0 && read_access(esimd, inst);
+    case SpvOpVectorExtractDynamic: return esimd_extract_element(esimd, inst);
+    case SpvOpVectorInsertDynamic: return esimd_insert_element(esimd, inst);
     case SpvOpMaskedGatherINTEL:
     case SpvOpMaskedScatterINTEL: return read_masked_access(esimd, inst);
     case SpvOpPtrCastToGeneric:

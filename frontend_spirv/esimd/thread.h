@@ -134,6 +134,12 @@ ir_value esimd_read_window(struct esimd *esimd, struct esimd_array array, ir_val
 void esimd_write_window(struct esimd *esimd, struct esimd_array array, ir_value at, uint32_t count,
                         ir_value row);
 
+/* ---- elements.c ---- */
+
+/* Each returns false to leave it to the ordinary handler. */
+bool esimd_extract_element(struct esimd *esimd, struct spirv_inst inst);
+bool esimd_insert_element(struct esimd *esimd, struct spirv_inst inst);
+
 /* ---- phis.c ---- */
 
 void esimd_read_phi(struct esimd *esimd, struct spirv_inst inst);
