@@ -4,6 +4,8 @@
 /* Code that follows the stack-call ABI agrees on these without seeing its callers. */
 enum { ABI_UNIFORM_GRFS = 32, ABI_WIDE_SLOTS = 4 };
 
+enum { MOST_SPARE_WIDE_SLOTS = 8 };
+
 struct needs {
     uint32_t uniform_bytes;
     uint32_t demand[MIR_LANE_ZONES];
@@ -192,7 +194,12 @@ static uint32_t wanted_slots(const struct mir_unit *unit, const struct needs *ne
     if (unit->uses_stack)
         return zone == MIR_ZONE_WIDE ? ABI_WIDE_SLOTS : 0;
     const uint32_t share = share_for(needs, zone, rows * DWORD_BYTES);
+    const uint32_t spare_rows = rows - min_u32(rows, mir_lane_bytes(needs->demand) / DWORD_BYTES);
 
+    /* A message holds its addresses for a while, so their slots should not come round at once. */
+    if (zone == MIR_ZONE_WIDE && share && unit->func_count == 1 && spare_rows > rows / 3 &&
+        !needs->has_matrices)
+        return min_u32(share + min_u32(spare_rows / 6, MOST_SPARE_WIDE_SLOTS), MIR_MAX_SLOTS);
     return zone == MIR_ZONE_NARROW && unit->is_surveyed && share < needs->demand[zone]
                ? best_narrow_share(unit, needs, rows - min_u32(rows, taken_rows), share)
                : share;
