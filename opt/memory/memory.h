@@ -18,7 +18,6 @@ struct run {
 
 struct memory_step {
     ir_value source;     /* of a load: an earlier load or store of the same bytes */
-    bool follows_read;   /* of a load: the program has just read the element before it too */
     bool is_overwritten; /* of a store: before anything can read it */
     struct run *run;
 };

@@ -2,8 +2,8 @@
  * first of them and stores down to the last, so a group closes at whatever may touch its bytes.
  *
  * A joint access touches only the bytes of its members, with one exception: a load may span a short
- * gap between two members, if nothing writes that memory or the program has just read the gap as
- * well. That adds no race, and no fault, as each of its bytes shares a page with one of the two. */
+ * gap between two members. That cannot fault, as each of its bytes shares a page with one of the
+ * two, and nothing uses them, so it does not matter who writes them meanwhile. */
 #include "opt/memory/bytes.h"
 #include "opt/memory/memory.h"
 
@@ -54,9 +54,7 @@ static bool may_extend(const struct memory_plan *plan, struct range covered, ir_
     const struct ir_inst *inst = ir_inst(plan->func, member);
     const int64_t start = plan->places[member].offset;
     const uint32_t size = min_u32(ir_type_bytes(inst->imm.access.element), 4);
-    const uint32_t most_gap_bytes = inst->flags & IR_INVARIANT         ? MAX_GAP_BYTES
-                                    : plan->steps[member].follows_read ? size
-                                                                       : 0;
+    const uint32_t most_gap_bytes = inst->op == IR_LOAD ? MAX_GAP_BYTES : 0;
 
     return start - covered.end <= most_gap_bytes && (start - covered.start) % size == 0;
 }

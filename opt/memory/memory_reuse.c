@@ -81,7 +81,7 @@ static bool provides(const struct finder *finder, ir_value earlier, ir_value loa
            (b->flags & IR_INVARIANT || is_unchanged_since(finder, earlier, load));
 }
 
-static uint64_t key_of(const struct memory_plan *plan, ir_value value, uint64_t bytes_before)
+static uint64_t key_of(const struct memory_plan *plan, ir_value value)
 {
     const struct ir_access access = ir_inst(plan->func, value)->imm.access;
     const struct place place = plan->places[value];
@@ -89,28 +89,14 @@ static uint64_t key_of(const struct memory_plan *plan, ir_value value, uint64_t 
     const uint64_t where =
         (uint64_t)place.base << 32 | (uint32_t)access.surface << 8 | access.space;
 
-    return (where * odd + (uint64_t)place.offset - bytes_before) * odd;
-}
-
-static bool follows_read(const struct finder *finder, ir_value load)
-{
-    const struct memory_plan *plan = finder->plan;
-    const struct ir_inst *inst = ir_inst(plan->func, load);
-    const ir_value before =
-        id_map_get(&finder->latest, key_of(plan, load, ir_type_bytes(inst->imm.access.element)));
-
-    return before != IR_NO_INDEX && finder->version_at[before] == finder->version_at[load] &&
-           opt_have_same_base(plan, before, load) && opt_has_range(plan, before) &&
-           opt_range_of(plan, before).end == plan->places[load].offset &&
-           ir_inst(plan->func, before)->imm.access.element == inst->imm.access.element &&
-           ir_dominates(&finder->dominators, ir_inst(plan->func, before)->block, inst->block);
+    return (where * odd + (uint64_t)place.offset) * odd;
 }
 
 static void visit_access(struct finder *finder, ir_value value, uint32_t version)
 {
     struct memory_plan *plan = finder->plan;
     const bool is_load = ir_inst(plan->func, value)->op == IR_LOAD;
-    const uint64_t key = key_of(plan, value, 0);
+    const uint64_t key = key_of(plan, value);
     const ir_value earlier = is_load ? id_map_get(&finder->latest, key) : IR_NO_INDEX;
 
     finder->version_at[value] = version;
@@ -118,7 +104,6 @@ static void visit_access(struct finder *finder, ir_value value, uint32_t version
         plan->steps[value].source = earlier;
         plan->reused_count++;
     } else {
-        plan->steps[value].follows_read = is_load && follows_read(finder, value);
         id_map_set(&plan->ctx->scratch, &finder->latest, key, value);
     }
 }

@@ -28,7 +28,7 @@ static void adjacent_loads_merge_unless_a_write_may_come_between(void **state)
     assert_int_equal(loads_left(state, "", "%p1"), 1);
     assert_int_equal(loads_left(state, "store i32 local %p3, 0", "%p1"), 1);
     assert_int_equal(loads_left(state, "store i32 global 64:i64, 0", "%p1"), 1);
-    assert_int_equal(loads_left(state, "", "%p2"), 2);
+    assert_int_equal(loads_left(state, "", "%p3"), 2);
     assert_int_equal(loads_left(state, "", "volatile %p1"), 2);
     assert_int_equal(loads_left(state, "store i32 local %q, 0", "%p1"), 2);
     assert_int_equal(loads_left(state, "store i8 local %p1, 0:i8", "%p1"), 2);

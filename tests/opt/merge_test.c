@@ -65,21 +65,20 @@ static void bits_of_an_index_may_show_that_it_does_not_wrap(void **state)
     "%q = offset i64 %p, " bytes ":i64; %a = load i32 global " flags " %p\n" \
     "%b = load i32 global " flags " %q"
 
-static void only_unwritten_memory_is_read_across_a_gap(void **state)
+static void a_load_spans_a_gap_of_one_dword_at_most(void **state)
 {
-    assert_int_equal(count_left(state, APART("invariant", "8"), "count=3"), 1);
-    assert_int_equal(count_left(state, APART("invariant", "12"), "load"), 2);
-    assert_int_equal(count_left(state, APART("", "8"), "load"), 2);
+    assert_int_equal(count_left(state, APART("", "8"), "count=3"), 1);
+    assert_int_equal(count_left(state, APART("", "12"), "load"), 2);
+    assert_int_equal(count_left(state, APART("volatile", "8"), "load"), 2);
 }
 
-static void gap_may_be_read_again(void **state)
+static void a_store_spans_no_gap(void **state)
 {
-#define AROUND(between)                                                                      \
-    "entry: %q = offset i64 %p, 4:i64; %r = offset i64 %p, 8:i64; %m = load i32 global %q\n" \
-    "%c = eq bool %m, 0; br %c, arm, on\narm: store i32 local %x, 0; jump on\n"              \
-    "on: " between "; %a = load i32 global %p; %b = load i32 global %r"
-    assert_int_equal(count_left(state, AROUND(""), "count=3"), 1);
-    assert_int_equal(count_left(state, AROUND("barrier work_group memories=2"), "count=3"), 0);
+    assert_int_equal(count_left(state,
+                                "%q = offset i64 %p, 8:i64; store i32 global %p, %x\n"
+                                "store i32 global %q, %x; %a = add i32 %x, 1; %b = add i32 %y, 1",
+                                "store"),
+                     2);
 }
 
 static void llvms_spellings_of_an_index_are_sums(void **state)
@@ -149,8 +148,8 @@ int main(void)
         PASS_TEST(grouping_of_an_address_does_not_matter),
         PASS_TEST(wide_addresses_are_neighbours_only_if_no_index_wraps),
         PASS_TEST(bits_of_an_index_may_show_that_it_does_not_wrap),
-        PASS_TEST(only_unwritten_memory_is_read_across_a_gap),
-        PASS_TEST(gap_may_be_read_again),
+        PASS_TEST(a_load_spans_a_gap_of_one_dword_at_most),
+        PASS_TEST(a_store_spans_no_gap),
         PASS_TEST(llvms_spellings_of_an_index_are_sums),
         PASS_TEST(fields_of_several_sizes_join_where_arithmetic_shows_alignment),
         PASS_TEST(store_feeds_a_load_past_stores_that_go_elsewhere),
