@@ -171,13 +171,21 @@ static bool flatten_arms(struct ir_func *func, ir_block_id id, uint32_t arms, co
     return true;
 }
 
+static bool only_passes_on(const struct ir_block *block)
+{
+    return block->preds.count == 1 && block->succ_count == 1 && block->insts.count == 1;
+}
+
 /* A second test on one side, which may lead to where the other side does. */
 static bool merge_tests(struct ir_func *func, ir_block_id id, uint32_t side, uint32_t cost)
 {
     struct ir_block *block = ir_block(func, id);
-    const ir_block_id arm = block->succs[side], shared = block->succs[1 - side];
+    const ir_block_id arm = block->succs[side], other = block->succs[1 - side];
+    const bool passes_on = only_passes_on(ir_block(func, other));
+    const ir_block_id shared = passes_on ? ir_block(func, other)->succs[0] : other;
+    const ir_block_id direct = passes_on ? other : id;
     const struct ir_block *second = ir_block(func, arm);
-    const ir_block_id from[2] = {side ? id : arm, side ? arm : id};
+    const ir_block_id from[2] = {side ? direct : arm, side ? arm : direct};
 
     if (cost > MAX_COST || second->succ_count != 2 ||
         (second->succs[0] != shared && second->succs[1] != shared) ||
@@ -195,6 +203,7 @@ static bool merge_tests(struct ir_func *func, ir_block_id id, uint32_t side, uin
     test = add(func, id, side ? IR_OR : IR_AND, IR_BOOL, first_test, test, IR_NONE);
     add(func, id, IR_BRANCH, IR_VOID, test, IR_NONE, IR_NONE);
     block->succs[side] = second->succs[second->succs[0] == shared];
+    block->succs[1 - side] = shared;
     replace_pred(func, block->succs[side], arm, id);
     return true;
 }

@@ -76,6 +76,19 @@ static void chain_of_tests_becomes_one(void **state)
                   "done: ret }");
 }
 
+static void chain_of_tests_is_found_past_an_empty_block(void **state)
+{
+    const char *result = run_passes(state, "flatten",
+                                    "function @f(%c: bool, %x: i32) i32 {\n"
+                                    "entry: br %c, second, empty\nempty: jump done\n"
+                                    "second: %d = eq bool %x, 5; br %d, done, body\n"
+                                    "body: fence device; jump done\n"
+                                    "done: %r = phi i32 empty 1, second 2, body 3; ret %r }");
+
+    assert_int_equal(count_matches(result, "br "), 1);
+    assert_int_equal(count_matches(result, "select i32 %a0, 2, 1"), 1);
+}
+
 #define GUARDED(inst)                                 \
     "function @f(%c: bool, %p: i64, %x: i32) i32 {\n" \
     "entry: br %c, yes, done\n"                       \
@@ -227,6 +240,7 @@ int main(void)
         PASS_TEST(diamond_becomes_a_selection),
         PASS_TEST(selected_pointer_keeps_its_surface),
         PASS_TEST(chain_of_tests_becomes_one),
+        PASS_TEST(chain_of_tests_is_found_past_an_empty_block),
         PASS_TEST(loads_sub_group_work_and_dear_arms_keep_their_branch),
         PASS_TEST(endless_loop_gets_an_exit_and_one_latch),
         PASS_TEST(invariant_work_leaves_the_loop),
