@@ -6,16 +6,47 @@ static bool is_scaling(const struct ir_inst *inst)
     return inst->op == IR_SSCALE || inst->op == IR_USCALE;
 }
 
-/* What a scaling shifts. A dword must lie where its lane's result does (R10). */
-static struct mir_operand use_scaled(struct selector *selector, const struct ir_inst *scaling)
+/* A sum or shift that only the scaling needs writes a wide slot itself. Returns that, or nothing.
+ */
+static mir_value compute_spread(struct selector *selector, ir_value scaling)
 {
+    const ir_value index = inst_of(selector, scaling)->args[0];
+    const struct ir_inst *inst = inst_of(selector, index);
+
+    if ((inst->op != IR_ADD && inst->op != IR_SUB && inst->op != IR_SHL) || inst->type != IR_I32 ||
+        !selector->shape->is_varying[index] || selector->values[index].own ||
+        !can_absorb(selector, scaling, index, inst->op))
+        return 0;
+    const struct mir_operand result = own(selector, index);
+
+    select_integer(selector, index);
+    selector->values[index].is_emitted = true;
+    const struct mir_inst *last = mir_inst(selector->func, vector_last(&selector->output));
+    struct mir_operand *dst = mir_operands(selector->func, last);
+
+    if (last->op != MIR_ALU || (last->opcode != GEN_ADD && last->opcode != GEN_SHL) ||
+        last->test_count || dst->value != result.value || gen_type_bytes(dst->type) != DWORD_BYTES)
+        return 0;
+    selector->func->values.items[result.value].class.zone = MIR_ZONE_WIDE;
+    return result.value;
+}
+
+/* What a scaling shifts. A dword must lie where its lane's result does (R10). */
+static struct mir_operand use_scaled(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *scaling = inst_of(selector, value);
     const bool is_signed = scaling->op == IR_SSCALE;
     const enum gen_type type = is_signed ? GEN_D : GEN_UD;
 
     if (inst_of(selector, scaling->args[0])->type == IR_I64)
         return typed(use(selector, scaling->args[0]), GEN_Q);
+    const bool is_free = selector->family->has_free_float_regions;
+    const mir_value computed = is_free ? 0 : compute_spread(selector, value);
+
+    if (computed)
+        return typed(mir_value_operand(computed), type);
     const struct mir_operand index = use_extended(selector, scaling->args[0], is_signed, 0);
-    if (!varies(selector, index) || selector->family->has_free_float_regions)
+    if (!varies(selector, index) || is_free)
         return index;
     const struct mir_operand spread = typed(new_value(selector, GEN_UQ, true), type);
     emit_unary(selector, GEN_MOV, spread, index);
@@ -30,7 +61,7 @@ static struct mir_operand use_term(struct selector *selector, ir_value user, ir_
         return immediate(GEN_D, (uint32_t)inst->imm.bits);
     if (is_scaling(inst) && inst->imm.bits == 0 && inst_of(selector, user)->op == IR_ADVANCE &&
         (!selector->shape->is_varying[value] || can_absorb(selector, user, value, inst->op)))
-        return use_scaled(selector, inst);
+        return use_scaled(selector, value);
     return typed(use(selector, value), GEN_Q);
 }
 
@@ -40,7 +71,7 @@ void select_address_step(struct selector *selector, ir_value value, struct mir_o
 
     dst = typed(dst, GEN_Q);
     if (is_scaling(inst)) {
-        emit_binary(selector, GEN_SHL, dst, use_scaled(selector, inst),
+        emit_binary(selector, GEN_SHL, dst, use_scaled(selector, value),
                     immediate(GEN_W, (uint32_t)inst->imm.bits));
         return;
     }

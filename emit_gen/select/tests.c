@@ -213,7 +213,8 @@ static bool is_own_register(const struct ir_inst *inst)
            inst->op != IR_WORKITEM;
 }
 
-/* Whether the choice is between `old` and an operation on it, which are wanted for nothing else. */
+/* Whether the choice is between an operation that is wanted for nothing else, and a value that
+ * ends here, or that the loop carries and so most likely does. */
 static bool is_update(const struct selector *selector, ir_value choice, ir_value updated,
                       ir_value old)
 {
@@ -225,18 +226,26 @@ static bool is_update(const struct selector *selector, ir_value choice, ir_value
     case IR_AND:
     case IR_OR:
     case IR_XOR:
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
     case IR_FADD:
     case IR_FMUL:
     case IR_FMA: break;
     default: return false;
     }
+    const bool reads_old = inst->args[0] == old || inst->args[1] == old || inst->args[2] == old;
+    const bool is_carried =
+        inst_of(selector, old)->op == IR_PHI &&
+        inst_of(selector, old)->block == selector->shape->blocks[selector->block].loop;
+
     return (inst->type == IR_I32 || inst->type == IR_F32) && selector->shape->is_varying[old] &&
-           selector->values[old].use_count == 2 && is_own_register(inst_of(selector, old)) &&
-           can_absorb(selector, choice, updated, inst->op) &&
-           (inst->args[0] == old || inst->args[1] == old || inst->args[2] == old);
+           (selector->values[old].use_count == 1U + reads_old || is_carried) &&
+           is_own_register(inst_of(selector, old)) && selector->shape->is_varying[updated] &&
+           can_absorb(selector, choice, updated, inst->op);
 }
 
-/* c ? x + y : x needs no selection: the sum runs under the predicate, tied to x. */
+/* c ? y + z : x needs no selection: the sum runs under the predicate, tied to x. */
 static bool select_update(struct selector *selector, ir_value choice, bool when)
 {
     const struct ir_inst *inst = inst_of(selector, choice);

@@ -1,6 +1,7 @@
 #include "opt/memory/linear.h"
 
 #include "ir/analysis/uniformity.h"
+#include "ir/build/fold.h"
 #include "target/target.h"
 
 /* The depth bounds all recursion here. */
@@ -235,6 +236,14 @@ static ir_value times(const struct sum *sum, struct term term, uint64_t factor)
                                factor);
     if (factor == 1 && term.extension == SAME_WIDTH)
         return value;
+    /* A dword shifts in half the time, and on its way to where a 64-bit sum reads it. */
+    if (term.extension != SAME_WIDTH && term.varies && factor <= INT32_MAX &&
+        ir_type_of(builder->func, value) == IR_I32 &&
+        ir_possible_bits(builder, value) <= INT32_MAX / factor) {
+        const ir_value bytes = ir_binary_const(builder, IR_SHL, value, lowest_bit(factor));
+
+        return ir_emit(builder, (struct ir_inst){.op = IR_USCALE, .type = IR_I64, .args = {bytes}});
+    }
     return ir_emit(builder,
                    (struct ir_inst){.op = term.extension == BY_SIGN ? IR_SSCALE : IR_USCALE,
                                     .type = IR_I64,

@@ -57,6 +57,24 @@ DEVICE_TEST(conditions_become_one_chain_of_comparisons, "tgllp")
                 " and cmp", "= cmp");
 }
 
+DEVICE_TEST(a_choice_of_a_sum_is_a_predicated_sum, "tgllp")
+{
+    expect_once(ctx,
+                KERNEL("%y = load i32 local volatile %x\n%c = slt bool %x, 9\n%s = add i32 %x, 1\n"
+                       "%r = select i32 %c, %s, %y\n" RESULT("i32")),
+                "add tied", "= sel");
+}
+
+DEVICE_TEST(an_index_is_computed_where_its_address_reads_it, "bmg")
+{
+    expect_once(ctx,
+                "kernel @k(%a0: global) {\nb0:\n%id = workitem i32 local_id 0\n"
+                "%x = load i32 local volatile %id\n%i = add i32 %x, %id\n"
+                "%b = sscale i64 shift=2 %i\n%p = advance i64 %a0, %b\n"
+                "store i32 global %p, %x\nret\n}\n",
+                ":q = shl", ":d = mov");
+}
+
 /* Folding removes such a constant, unless it has reached its depth. */
 DEVICE_TEST(bfn_takes_true_from_a_register_as_it_has_no_signed_immediate, "dg2")
 {
@@ -203,6 +221,8 @@ DEVICE_TEST(copy_on_an_edge_is_predicated_and_its_block_goes, "tgllp")
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_choice_of_a_sum_is_a_predicated_sum),
+        cmocka_unit_test(an_index_is_computed_where_its_address_reads_it),
         cmocka_unit_test(sources_take_signs_bytes_and_words),
         cmocka_unit_test(product_with_a_word_joins_its_sum),
         cmocka_unit_test(clamp_to_one_saturates_but_not_in_the_order_that_keeps_a_nan_as_one),
