@@ -15,6 +15,9 @@ struct simple_loop {
 bool opt_find_simple_loop(const struct ir_func *func, const struct ir_loop_info *nest,
                           ir_block_id id, uint32_t most_insts, struct simple_loop *loop);
 
+/* steps.c */
+void opt_hoist_steps(struct context *ctx, struct ir_func *func);
+
 /* Finds the values that follow from counters and invariants by arithmetic alone. */
 void opt_foresee(struct arena *arena, const struct ir_func *func, struct simple_loop *loop);
 

@@ -340,6 +340,7 @@ void opt_unroll_partly(struct context *ctx, struct ir_module *module, struct ir_
 
     if (func->loop_count == 0)
         return;
+    opt_hoist_steps(ctx, func);
     opt_simplify(ctx, module, func);
 
     const struct ir_loop_info *nest = ir_find_loops(&ctx->scratch, func);

@@ -80,6 +80,18 @@ static void a_loop_that_only_stores_unrolls(void **state)
     assert_int_equal(count_matches(run_passes(state, "overlap", input), "store"), 5);
 }
 
+static void a_step_that_the_loop_computes_anew_is_known_for_invariant(void **state)
+{
+#define STEPPING(factor)                                                  \
+    ENTRY "jump latch\nlatch: %i = phi i32 entry 0, latch %next\n"        \
+          "%sum = phi i32 entry 0, latch %more; %x = load i32 local %i\n" \
+          "%more = add i32 %sum, %x; %size = mul i32 %n, " factor "\n"    \
+          "%step = shl i32 %size, 2; %next = add i32 %i, %step\n"         \
+          "%c = ult bool %next, 999; br %c, latch, done\ndone: store i32 local 0, %more; ret }"
+    assert_int_equal(count_matches(run_passes(state, "overlap", STEPPING("%n")), "load"), 5);
+    assert_int_equal(count_matches(run_passes(state, "overlap", STEPPING("%x")), "load"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +101,7 @@ int main(void)
         PASS_TEST(a_loop_with_branches_unrolls_with_its_loads_first),
         PASS_TEST(a_loop_with_branches_stays_if_it_may_write_what_it_loads),
         PASS_TEST(a_loop_that_only_stores_unrolls),
+        PASS_TEST(a_step_that_the_loop_computes_anew_is_known_for_invariant),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,6 +15,7 @@ def head(scope: Scope) -> str:
         f"for ({type} k = 1, end = $0 % 20; k <= end; k += 3)",
         f"for ({type} k = 0, end = $0 % 20; k != end; k++)",
         f"for ({type} k = 0, end = $0 % 20, step = end % 3 + 1; k < end; k += step)",
+        f"for ({type} k = 0, end = $0 % 20; k < end; k += (end & 1) * 2 + 1)",
         "for (int k = $0 % 20; k > 0; k--)",
     ])
 
