@@ -208,6 +208,58 @@ def variables_across_branches(size: int) -> str:
     return text.replace("%entry0 = OpLabel", "%entry0 = OpLabel" + variables)
 
 
+def early_exits(size: int) -> str:
+    """The exits need every other value, and the way past them all the rest."""
+    loads = [f"%v{i} = OpLoad %int %p0 Volatile|Aligned 4" for i in range(2 * size)]
+    exits = [
+        f"""%e{i} = OpLoad %int %p0 Volatile|Aligned 4
+        %is{i} = OpIEqual %bool %c{i} %e{i}
+        OpBranchConditional %is{i} %end %past{i}
+        %past{i} = OpLabel"""
+        for i in range(size)
+    ]
+    stores = [f"OpStore %p0 %v{i} Volatile|Aligned 4" for i in range(2 * size)]
+    body = [*loads, *exits, *stores[::2], "OpBranch %end\n%end = OpLabel", *stores[1::2]]
+    return module(size, kernel(body, "%x0"))
+
+
+def switch_in_loop(size: int) -> str:
+    """As in an interpreter, each case updates the state."""
+    targets = " ".join(f"{i} %case{i}" for i in range(size))
+    results = " ".join(f"%y{i} %case{i}" for i in range(size))
+    head = f"""OpBranch %loop
+        %loop = OpLabel
+        %state = OpPhi %int %x0 %entry0 %next %latch
+        %code = OpLoad %int %p0 Volatile|Aligned 4
+        OpSwitch %code %latch {targets}"""
+    cases = [
+        f"""%case{i} = OpLabel
+        {mix(f"%y{i}", "%state", i)}
+        OpStore %p0 %y{i} Volatile|Aligned 4
+        OpBranch %latch"""
+        for i in range(size)
+    ]
+    latch = f"""%latch = OpLabel
+        %next = OpPhi %int %state %loop {results}
+        %again = OpULessThan %bool %c1 %next
+        OpBranchConditional %again %loop %after
+        %after = OpLabel"""
+    return module(size, kernel([head, *cases, latch], "%next"))
+
+
+def subroutines(size: int) -> str:
+    calls = [f"%x{i + 1} = OpFunctionCall %int %f{i} %x{i}" for i in range(size)]
+    functions = [
+        f"""%f{i} = OpFunction %int DontInline %helper_type
+        %a{i} = OpFunctionParameter %int
+        %body{i} = OpLabel
+        {mix(f"%r{i}", f"%a{i}", i)}
+        OpReturnValue %r{i}\nOpFunctionEnd"""
+        for i in range(size)
+    ]
+    return module(size, [*kernel(calls, f"%x{size}"), *functions])
+
+
 def empty_kernels(size: int) -> str:
     bodies = (
         f"""%k{k} = OpFunction %void None %kernel_type
@@ -223,7 +275,6 @@ PAST_LIMITS: list[tuple[Callable[[int], str], int, str]] = [
     (call_chain, 16_385, "calls are nested deeper than the limit"),
     (nested_loops, 1_024, "loops are nested deeper than the limit"),
     (shared_callee, 2_000, "these copies pass the limit"),
-    (values_across_branches, 3_000, "too many values stay live"),
     (live_values, 70_000, "spills take"),
     (empty_kernels, 65_001, "kernels, and the limit is"),
 ]
@@ -241,4 +292,8 @@ SHAPES: dict[str, tuple[Callable[[int], str], tuple[int, ...]]] = {
     "call diamonds": (call_diamonds, SIZES),
     "nested loops": (nested_counted_loops, (100, 1_000)),
     "guarded variables": (variables_across_branches, (140, 1_400)),
+    "values across branches": (values_across_branches, (300, 3_000)),
+    "early exits": (early_exits, (300, 3_000)),
+    "switch in a loop": (switch_in_loop, (300, 3_000)),
+    "subroutines": (subroutines, (300, 3_000)),
 }

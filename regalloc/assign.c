@@ -253,6 +253,7 @@ static void assign_function(struct context *ctx, struct mir_unit *unit, struct m
     if (ctx->options.want_pressure)
         regalloc_trace_pressure(&ctx->module, func, &func->pressure);
     find_banks(allocator);
+    start_edges(allocator);
     for (ir_block_id id = 0; id < func->block_count; id++)
         outputs[id] = assign_block(allocator, id);
     for (ir_block_id id = 0; id < func->block_count; id++)

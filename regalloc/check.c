@@ -387,9 +387,13 @@ static void run_instruction(struct checker *checker, const struct mir_inst *inst
 /* Assumes the block's claim about its live-in values, or else proves it. */
 static void visit_claim(struct checker *checker, const struct mir_block *block, bool assumes)
 {
-    for (uint32_t i = 0; i < 2 * block->live_in.count; i++) {
-        const struct mir_place place = block->entry[i / 2];
-        struct mir_operand operand = mir_value_operand(block->live_in.items[i / 2]);
+    const struct arena_mark mark = arena_save(&checker->ctx->scratch);
+    const struct mir_places *claim =
+        mir_all_places(&checker->ctx->scratch, checker->func, block->live_in, block->entry);
+
+    for (uint32_t i = 0; i < 2 * claim->count; i++) {
+        const struct mir_place place = claim->items[i / 2].place;
+        struct mir_operand operand = mir_value_operand(claim->items[i / 2].value);
 
         if (i % 2 ? !place.in_memory : place.slot == MIR_NO_SLOT)
             continue;
@@ -400,6 +404,7 @@ static void visit_claim(struct checker *checker, const struct mir_block *block, 
         else
             check_use(checker, &operand);
     }
+    arena_restore(&checker->ctx->scratch, mark);
 }
 
 static void check_edge(struct checker *checker, const struct mir_block *succ)

@@ -1,7 +1,6 @@
 /* Estimates what a unit would spill, without assigning it. A loop is entered with what it does not
  * read out of the way, so only the rest of its demand costs anything in each round. */
 #include "regalloc/internal.h"
-#include "regalloc/next_use.h"
 
 /* Whether it is likely to be computed again in place of a fill. */
 static bool needs_no_lane_value(const struct mir_func *func, mir_value value)
@@ -17,24 +16,15 @@ static bool needs_no_lane_value(const struct mir_func *func, mir_value value)
 
 static void survey_loops(struct context *ctx, struct mir_func *func)
 {
-    struct next_uses uses = next_uses_find(&ctx->scratch, func);
+    struct mir_set *const *reads = find_loop_reads(ctx, func, needs_no_lane_value);
 
     for (ir_block_id id = 0; id < func->block_count; id++) {
         struct mir_block *header = &func->blocks[id];
 
-        if (!ir_is_loop_header(func->shape, id))
-            continue;
-        const uint32_t end = func->blocks[func->shape->blocks[id].latch].last_position;
-
-        memset(header->idle_slots, 0, sizeof header->idle_slots);
-        for (uint32_t i = 0; i < header->live_in.count; i++) {
-            const mir_value value = header->live_in.items[i];
-            const struct mir_class class = mir_class_of(func, value);
-
-            if (next_use_position(&uses, value, header->first_position) > end ||
-                needs_no_lane_value(func, value))
-                header->idle_slots[class.zone] += class.size;
-        }
+        for (enum mir_zone zone = 0; ir_is_loop_header(func->shape, id) && zone < MIR_ZONE_UNIFORM;
+             zone++)
+            header->idle_slots[zone] =
+                mir_set_slots(header->live_in, zone) - mir_set_slots(reads[id], zone);
     }
 }
 

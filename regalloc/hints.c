@@ -22,6 +22,9 @@ static void note_affinities(struct allocator *allocator, mir_inst_id id)
             state->collect = state->collect ? state->collect : 1 + id;
         } else {
             /* A parallel copy can read a slot or memory, but cannot run an instruction again. */
+            if (state->is_rematerialisable)
+                mir_inst(func, func->definitions[operands[k].value])->flags &=
+                    (uint16_t)~MIR_REMATERIALISABLE;
             state->is_rematerialisable = false;
             if (inst->op == MIR_PHI && !state->phi)
                 state->phi = operands[0].value;

@@ -2,6 +2,7 @@
 #ifndef REGALLOC_INTERNAL_H
 #define REGALLOC_INTERNAL_H
 
+#include "ir/machine/live_sets.h"
 #include "regalloc/regalloc.h"
 #include "target/target.h"
 
@@ -64,6 +65,13 @@ bool place_shelter(const struct context *ctx, struct mir_unit *unit);
 /* A use inside a loop that the definition is outside of recurs until the loop ends. Returns the
  * last position of the outermost such loop, or 0. */
 uint32_t end_of_loops(const struct mir_func *func, ir_block_id def_block, ir_block_id block);
+
+typedef bool value_filter(const struct mir_func *func, mir_value value);
+
+/* Returns, in ctx->scratch and for each header, the values from before the loop that it reads. Any
+ * for which `is_ignored` holds are left out; it may be null. */
+struct mir_set **find_loop_reads(struct context *ctx, const struct mir_func *func,
+                                 value_filter *is_ignored);
 
 /* The last position at which anything in the unit reads a fixed register. */
 uint32_t fixed_last_use(const struct mir_unit *unit, uint32_t fixed);

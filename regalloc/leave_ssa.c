@@ -173,29 +173,49 @@ static void add_moves(struct sequencer *sequencer, mir_value to, uint32_t to_slo
         add_move(sequencer, mir_placed(to, part, to_slot), mir_placed(from, part, from_slot));
 }
 
-static void add_edge_moves(struct sequencer *sequencer, ir_block_id pred)
+static void add_change(struct sequencer *sequencer, mir_value value, struct mir_place from,
+                       struct mir_place to)
 {
     struct mir_func *func = sequencer->func;
-    const struct mir_place *exit = func->blocks[pred].exit;
+
+    if (to.in_memory && !from.in_memory)
+        add_moves(sequencer, value, MIR_NO_SLOT, value, from.slot);
+    if (to.slot == MIR_NO_SLOT || to.slot == from.slot)
+        return;
+    if (from.slot != MIR_NO_SLOT || from.in_memory) {
+        add_moves(sequencer, value, to.slot, value, from.slot);
+    } else {
+        const mir_inst_id clone = mir_add_clone(func, func->definitions[value], to.slot);
+
+        vector_push(&sequencer->ctx->scratch, &sequencer->clones, clone);
+    }
+}
+
+/* A value that neither side lists stays in memory. */
+static void add_changes(struct sequencer *sequencer, const struct mir_places *exit,
+                        const struct mir_places *entry)
+{
+    const struct mir_func *func = sequencer->func;
+
+    for (uint32_t i = 0, k = 0; exit != entry && (i < exit->count || k < entry->count);) {
+        const mir_value leaving = i < exit->count ? exit->items[i].value : UINT32_MAX;
+        const mir_value entering = k < entry->count ? entry->items[k].value : UINT32_MAX;
+        const mir_value value = min_u32(leaving, entering);
+
+        add_change(sequencer, value,
+                   value == leaving ? exit->items[i++].place : mir_place_without_slot(func, value),
+                   value == entering ? entry->items[k++].place
+                                     : mir_place_without_slot(func, value));
+    }
+}
+
+static void add_edge_moves(struct sequencer *sequencer, ir_block_id pred)
+{
+    const struct mir_func *func = sequencer->func;
     const struct mir_block *succ = &func->blocks[func->blocks[pred].succs[0]];
     const uint32_t index = mir_pred_index(succ, pred);
 
-    for (uint32_t i = 0; i < succ->live_in.count; i++) {
-        const mir_value value = succ->live_in.items[i];
-        const struct mir_place from = exit[i], to = succ->entry[i];
-
-        if (to.in_memory && !from.in_memory)
-            add_moves(sequencer, value, MIR_NO_SLOT, value, from.slot);
-        if (to.slot == MIR_NO_SLOT || to.slot == from.slot)
-            continue;
-        if (from.slot != MIR_NO_SLOT || from.in_memory) {
-            add_moves(sequencer, value, to.slot, value, from.slot);
-        } else {
-            const mir_inst_id clone = mir_add_clone(func, func->definitions[value], to.slot);
-
-            vector_push(&sequencer->ctx->scratch, &sequencer->clones, clone);
-        }
-    }
+    add_changes(sequencer, func->blocks[pred].exit, succ->entry);
     for (uint32_t i = 0; i < succ->phi_count; i++) {
         const struct mir_operand *phi = mir_operands(func, mir_inst(func, succ->insts.items[i]));
 

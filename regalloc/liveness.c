@@ -1,73 +1,56 @@
 /* The half of liveness that holds for any order within blocks: where each value is defined, the
  * lane values that enter each block on the logical graph, and the loops that keep a value to their
- * end on the physical one. order.c has the rest. */
+ * end on the physical one. order.c has the rest.
+ *
+ * In SSA on reducible flow the sets need no fixed point. One sweep backwards ignores the back
+ * edges, and one forwards adds to each block of a loop what is live into its header. */
 #include "regalloc/internal.h"
-
-/* The lists of live values can grow with the square of a function. */
-enum { BASE_LIVE_INS = 1 << 23, LIVE_INS_PER_BLOCK = 256 };
-
-/* A use in another block than the definition's. */
-struct distant_use {
-    ir_block_id block;
-    uint32_t next; /* of the same value; 0 ends the list */
-};
-
-struct liveness {
-    struct context *ctx;
-    struct mir_func *func;
-    uint32_t *first_distant_use;
-    VECTOR(struct distant_use) distant_uses;
-    index_vector entered; /* the blocks that each value enters, one value after another */
-    mir_value *visitors;  /* per block: the last value to get there */
-};
 
 uint32_t end_of_loops(const struct mir_func *func, ir_block_id def_block, ir_block_id block)
 {
-    const struct ir_block_shape *shapes = func->shape->blocks;
-    ir_block_id outermost = IR_NO_INDEX;
+    const ir_block_id loop = ir_outermost_loop_without(func->shape, block, def_block);
 
-    for (ir_block_id loop = shapes[block].loop; loop != IR_NO_INDEX && loop > def_block;
-         loop = shapes[loop].outer_loop)
-        outermost = loop;
-    return outermost == IR_NO_INDEX ? 0 : func->blocks[shapes[outermost].latch].last_position;
+    return loop == IR_NO_INDEX ? 0 : func->blocks[func->shape->blocks[loop].latch].last_position;
 }
 
-static void note_distant_use(struct liveness *liveness, mir_value value, ir_block_id block)
+static void add_crossing(struct mir_func *func, mir_value value, ir_block_id id)
 {
-    struct mir_func *func = liveness->func;
-    struct mir_reach *reach = &func->reaches[value];
-    uint32_t *first = &liveness->first_distant_use[value];
+    vector_push(func->arena, &func->crossings,
+                (struct mir_crossing){value, func->blocks[id].first_crossing});
+    func->blocks[id].first_crossing = func->crossings.count - 1;
+}
 
-    if (reach->kept_until < func->blocks[block].first_position)
+/* Until the ranks are given out, each holds the last block that has read the value. */
+static void note_distant_use(struct mir_func *func, mir_value value, ir_block_id block)
+{
+    struct mir_reach *reach = &func->reaches[value];
+
+    if (reach->kept_until < func->blocks[block].first_position &&
+        func->shape->blocks[block].loop != IR_NO_INDEX)
         reach->kept_until = end_of_loops(func, reach->def_block, block);
-    if (mir_zone_of(func, value) < MIR_ZONE_UNIFORM &&
-        liveness->distant_uses.items[*first].block != block) {
-        vector_push(&liveness->ctx->scratch, &liveness->distant_uses,
-                    (struct distant_use){block, *first});
-        *first = liveness->distant_uses.count - 1;
+    if (mir_zone_of(func, value) < MIR_ZONE_UNIFORM && reach->rank != block) {
+        add_crossing(func, value, block);
+        reach->rank = block;
     }
 }
 
-static void note_use(struct liveness *liveness, const struct mir_operand *use, ir_block_id block)
+static void note_use(struct mir_func *func, const struct mir_operand *use, ir_block_id block)
 {
-    if (use->kind == MIR_VALUE && liveness->func->reaches[use->value].def_block != block)
-        note_distant_use(liveness, use->value, block);
+    if (use->kind == MIR_VALUE && func->reaches[use->value].def_block != block)
+        note_distant_use(func, use->value, block);
 }
 
-static void note_phi_uses(struct liveness *liveness, ir_block_id pred)
+static void note_phi_uses(struct mir_func *func, ir_block_id pred)
 {
-    const struct mir_func *func = liveness->func;
     const struct mir_block *succ = &func->blocks[func->blocks[pred].succs[0]];
     const uint32_t index = succ->phi_count ? mir_pred_index(succ, pred) : 0;
 
     for (uint32_t i = 0; i < succ->phi_count; i++)
-        note_use(liveness, mir_operands(func, mir_inst(func, succ->insts.items[i])) + 1 + index,
-                 pred);
+        note_use(func, mir_operands(func, mir_inst(func, succ->insts.items[i])) + 1 + index, pred);
 }
 
-static void scan_block(struct liveness *liveness, ir_block_id id)
+static void scan_block(struct mir_func *func, ir_block_id id)
 {
-    struct mir_func *func = liveness->func;
     const struct mir_block *block = &func->blocks[id];
 
     for (uint32_t i = 0; i < block->insts.count; i++) {
@@ -84,69 +67,116 @@ static void scan_block(struct liveness *liveness, ir_block_id id)
             func->definitions[operand->value] = block->insts.items[i];
         }
         for (; operand < end; operand++)
-            note_use(liveness, operand, id);
+            note_use(func, operand, id);
     }
     if (block->succ_count == 1)
-        note_phi_uses(liveness, id);
+        note_phi_uses(func, id);
 }
 
-static void enter(struct liveness *liveness, mir_value value, ir_block_id block)
+static void rank_values(struct mir_func *func)
 {
-    liveness->entered.items[liveness->entered.count] = block;
-    liveness->entered.count += liveness->visitors[block] != value;
-    liveness->visitors[block] = value;
-}
+    uint32_t rank = 0;
 
-/* Walks up from each distant use to the definition. The list is its own queue. */
-static void find_entered_blocks(struct liveness *liveness, mir_value value)
-{
-    const struct mir_func *func = liveness->func;
-    index_vector *entered = &liveness->entered;
-    uint32_t next = entered->count;
-
-    vector_reserve(&liveness->ctx->scratch, entered, (size_t)entered->count + func->block_count);
-    liveness->visitors[func->reaches[value].def_block] = value;
-    for (uint32_t use = liveness->first_distant_use[value]; use;
-         use = liveness->distant_uses.items[use].next)
-        enter(liveness, value, liveness->distant_uses.items[use].block);
-    for (; next < entered->count; next++) {
-        struct mir_block *block = &func->blocks[entered->items[next]];
-
-        ensure(liveness->ctx, block->preds.count > 0);
-        block->live_in.capacity++;
-        for (uint32_t i = 0; i < block->preds.count; i++)
-            enter(liveness, value, block->preds.items[i]);
-    }
-}
-
-/* Taking one value at a time leaves each list sorted. */
-static void find_live_ins(struct liveness *liveness)
-{
-    struct mir_func *func = liveness->func;
-    struct arena *scratch = &liveness->ctx->scratch;
-    const uint64_t most = BASE_LIVE_INS + (uint64_t)LIVE_INS_PER_BLOCK * func->block_count;
-    uint32_t *ends = arena_raw_array(scratch, uint32_t, func->values.count);
-
-    liveness->visitors = arena_array(scratch, mir_value, func->block_count);
+    func->ranked_values =
+        arena_raw_array(func->arena, mir_value, min_u32(func->crossings.count, func->values.count));
     for (mir_value value = 1; value < func->values.count; value++) {
-        if (liveness->first_distant_use[value])
-            find_entered_blocks(liveness, value);
-        ends[value] = liveness->entered.count;
-        if (ends[value] > most)
-            fail(liveness->ctx, FAILURE_LIMIT,
-                 "too many values stay live through too many blocks: summed over the blocks, they "
-                 "pass the limit of %llu",
-                 (unsigned long long)most);
+        if (!func->reaches[value].rank)
+            continue;
+        func->reaches[value].rank = ++rank;
+        func->ranked_values[rank] = value;
+        add_crossing(func, value, func->reaches[value].def_block);
     }
-    for (struct mir_block *block = func->blocks; block < func->blocks + func->block_count; block++)
-        block->live_in.items = arena_raw_array(func->arena, mir_value, block->live_in.capacity);
-    for (uint32_t i = 0, value = 1; i < liveness->entered.count; i++) {
-        index_vector *live_in = &func->blocks[liveness->entered.items[i]].live_in;
+}
 
-        while (ends[value] <= i)
-            value++;
-        live_in->items[live_in->count++] = value;
+/* Takes a set from a block's end to its start. */
+static struct mir_set *step_over(struct mir_set_editor *editor, struct mir_set *set, ir_block_id id)
+{
+    const struct mir_func *func = editor->func;
+
+    for (uint32_t i = func->blocks[id].first_crossing; i; i = func->crossings.items[i].next) {
+        const mir_value value = func->crossings.items[i].value;
+
+        if (func->reaches[value].def_block == id)
+            set = mir_set_remove(editor, set, value);
+        else
+            set = mir_set_add(editor, set, value);
     }
+    return set;
+}
+
+static void find_live_out(struct mir_set_editor *editor, struct mir_block *block)
+{
+    const struct mir_block *blocks = editor->func->blocks;
+
+    block->live_out = block->succ_count ? blocks[block->succs[0]].live_in : NULL;
+    if (block->succ_count == 2)
+        block->live_out = mir_set_union(editor, block->live_out, blocks[block->succs[1]].live_in);
+}
+
+/* Of the innermost loop that it is in and does not start, or IR_NO_INDEX. */
+static ir_block_id header_around(const struct mir_func *func, ir_block_id id)
+{
+    const struct ir_block_shape *shape = &func->shape->blocks[id];
+
+    return shape->loop == id ? shape->outer_loop : shape->loop;
+}
+
+static void find_live_sets(struct context *ctx, struct mir_func *func)
+{
+    struct mir_set_editor editor = {.arena = func->arena, .func = func};
+
+    for (ir_block_id id = func->block_count; id-- > 0;) {
+        struct mir_block *block = &func->blocks[id];
+
+        find_live_out(&editor, block);
+        block->live_in = mir_set_keep(&editor, step_over(&editor, block->live_out, id));
+    }
+    ensure(ctx, !func->blocks[IR_ENTRY_BLOCK].live_in);
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        const ir_block_id header = header_around(func, id);
+        struct mir_block *block = &func->blocks[id];
+
+        if (header != IR_NO_INDEX)
+            block->live_in = mir_set_union(&editor, func->blocks[header].live_in, block->live_in);
+    }
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        if (func->shape->blocks[id].loop != IR_NO_INDEX)
+            find_live_out(&editor, &func->blocks[id]);
+    }
+}
+
+/* A read counts for the loops around it, up to the last that lacks the definition. There the value
+ * is listed, and goes no further out. */
+struct mir_set **find_loop_reads(struct context *ctx, const struct mir_func *func,
+                                 value_filter *is_ignored)
+{
+    struct mir_set **reads = arena_array(&ctx->scratch, struct mir_set *, func->block_count);
+    uint32_t *first_stop = arena_array(&ctx->scratch, uint32_t, func->block_count);
+    uint32_t *next_stop = arena_raw_array(&ctx->scratch, uint32_t, func->crossings.count);
+    struct mir_set_editor editor = {.arena = &ctx->scratch, .func = func};
+    const struct mir_crossing *crossings = func->crossings.items;
+
+    for (ir_block_id id = func->block_count; id-- > 0;) {
+        const ir_block_id loop = func->shape->blocks[id].loop, outer = header_around(func, id);
+
+        for (uint32_t i = func->blocks[id].first_crossing; i; i = crossings[i].next) {
+            const mir_value value = crossings[i].value;
+            const ir_block_id last =
+                ir_outermost_loop_without(func->shape, id, func->reaches[value].def_block);
+
+            if (last == IR_NO_INDEX || (is_ignored && is_ignored(func, value)))
+                continue;
+            reads[loop] = mir_set_add(&editor, reads[loop], value);
+            next_stop[i] = first_stop[last];
+            first_stop[last] = i;
+        }
+        if (loop != id || outer == IR_NO_INDEX)
+            continue;
+        reads[outer] = mir_set_union(&editor, reads[outer], reads[id]);
+        for (uint32_t i = first_stop[id]; i; i = next_stop[i])
+            reads[outer] = mir_set_remove(&editor, reads[outer], crossings[i].value);
+    }
+    return reads;
 }
 
 static void number_instructions(struct mir_func *func)
@@ -159,7 +189,8 @@ static void number_instructions(struct mir_func *func)
         block->first_position = position;
         position += 2 * block->insts.count;
         block->last_position = position - 2;
-        block->live_in = (index_vector){0};
+        block->first_crossing = 0;
+        block->live_in = NULL;
     }
 }
 
@@ -167,24 +198,19 @@ static void analyse_function(struct context *ctx, const struct mir_unit *unit,
                              struct mir_func *func)
 {
     const uint32_t value_count = func->values.count;
-    const struct arena_mark mark = arena_save(&ctx->scratch);
-    struct liveness liveness = {
-        .ctx = ctx,
-        .func = func,
-        .first_distant_use = arena_array(&ctx->scratch, uint32_t, value_count),
-    };
 
     func->reaches = arena_array(func->arena, struct mir_reach, value_count);
     func->ranges = arena_raw_array(func->arena, struct mir_range, value_count);
     func->home_leaders = arena_raw_array(func->arena, mir_value, value_count);
     func->definitions = arena_raw_array(func->arena, mir_inst_id, value_count);
     func->fixed_last_use = arena_raw_array(func->arena, uint32_t, unit->fixed_count);
-    vector_push(&ctx->scratch, &liveness.distant_uses, (struct distant_use){IR_NO_INDEX, 0});
+    func->crossings.count = 0;
+    vector_push(func->arena, &func->crossings, (struct mir_crossing){0});
     number_instructions(func);
     for (ir_block_id id = 0; id < func->block_count; id++)
-        scan_block(&liveness, id);
-    find_live_ins(&liveness);
-    arena_restore(&ctx->scratch, mark);
+        scan_block(func, id);
+    rank_values(func);
+    find_live_sets(ctx, func);
 }
 
 void regalloc_analyse(struct context *ctx, struct mir_unit *unit)

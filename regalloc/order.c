@@ -9,55 +9,90 @@ struct slot_counts {
 struct walk {
     const struct mir_unit *unit;
     struct mir_func *func;
-    uint32_t *live_stamps; /* per value: 1 + the block in which it is live at the current point */
+    /* Per value that the block names: 1 + the block, if it is live at the current point. */
+    uint32_t *live_stamps;
     struct mir_block *block;
     uint32_t stamp;
     uint32_t loops_end; /* of the outermost loop around the block, or 0 */
     struct slot_counts live;
 };
 
-/* Returns whether the value was not live yet. */
-static bool make_live(struct walk *walk, mir_value value, struct mir_class class)
+static void note_fixed_read(const struct walk *walk, uint32_t fixed, uint32_t position)
 {
-    const bool is_new = walk->live_stamps[value] != walk->stamp;
+    uint32_t *last = &walk->func->fixed_last_use[fixed];
 
-    walk->live_stamps[value] = walk->stamp;
-    walk->live.of[class.zone] += class.size * is_new;
-    return is_new;
+    *last = max_u32(*last, max_u32(position, walk->loops_end));
 }
 
-static void note_read(const struct walk *walk, const struct mir_operand *use, uint32_t position)
+static void set_last_use(struct mir_operand *operand, bool is_last)
 {
-    struct mir_func *func = walk->func;
+    operand->flags = (uint8_t)((operand->flags & ~MIR_LAST_USE) | is_last * MIR_LAST_USE);
+}
 
-    if (use->kind == MIR_VALUE)
-        func->ranges[use->value].last = max_u32(func->ranges[use->value].last, position);
-    else if (use->kind == MIR_FIXED)
-        func->fixed_last_use[use->value] =
-            max_u32(func->fixed_last_use[use->value], max_u32(position, walk->loops_end));
+/* 0 for one slot of the lane zone. */
+static uint32_t oddness(struct mir_class class)
+{
+    return class.zone | (class.size ^ 1U);
+}
+
+/* Marks the last uses, unless they are a phi's. Returns the oddness of the lane values. */
+static inline uint32_t pass_uses(struct walk *walk, struct mir_operand *uses,
+                                 struct mir_operand *end, uint32_t position, bool marks)
+{
+    const struct mir_value_info *const values = walk->func->values.items;
+    struct mir_range *const ranges = walk->func->ranges;
+    uint32_t *const stamps = walk->live_stamps, odd = 0;
+
+    for (struct mir_operand *use = end; use != uses;) {
+        const mir_value value = (--use)->value;
+
+        if (use->kind != MIR_VALUE) {
+            if (use->kind == MIR_FIXED)
+                note_fixed_read(walk, value, position);
+            continue;
+        }
+        const struct mir_class *class = &values[value].class;
+
+        ranges[value].last = max_u32(ranges[value].last, position);
+        if (marks)
+            use->flags &= (uint8_t)~MIR_LAST_USE;
+        if (class->zone >= MIR_ZONE_UNIFORM)
+            continue;
+        odd |= oddness(*class);
+        if (stamps[value] == walk->stamp)
+            continue;
+        stamps[value] = walk->stamp;
+        walk->live.of[class->zone] += class->size;
+        use->flags |= marks ? MIR_LAST_USE : 0;
+    }
+    return odd;
 }
 
 static void start_at_exit(struct walk *walk, ir_block_id id)
 {
     const struct mir_func *func = walk->func;
+    const ir_block_id loop = func->shape->blocks[id].loop;
 
     walk->block = &func->blocks[id];
     walk->stamp = id + 1;
-    walk->loops_end = end_of_loops(func, IR_ENTRY_BLOCK, id);
-    walk->live = (struct slot_counts){0};
+    /* Going backwards, a nest is entered at its outermost latch. */
+    if (loop == IR_NO_INDEX || func->shape->blocks[loop].outer_loop == IR_NO_INDEX)
+        walk->loops_end = end_of_loops(func, IR_ENTRY_BLOCK, id);
+    for (enum mir_zone zone = 0; zone < MIR_ZONE_UNIFORM; zone++)
+        walk->live.of[zone] = mir_set_slots(walk->block->live_out, zone);
+    for (uint32_t i = walk->block->first_crossing; i; i = func->crossings.items[i].next) {
+        if (mir_set_has(func, walk->block->live_out, func->crossings.items[i].value))
+            walk->live_stamps[func->crossings.items[i].value] = walk->stamp;
+    }
     for (uint32_t s = 0; s < walk->block->succ_count; s++) {
         const struct mir_block *succ = &func->blocks[walk->block->succs[s]];
         const uint32_t index = succ->phi_count ? mir_pred_index(succ, id) : 0;
 
-        for (uint32_t i = 0; i < succ->live_in.count; i++)
-            make_live(walk, succ->live_in.items[i], mir_class_of(func, succ->live_in.items[i]));
         for (uint32_t i = 0; i < succ->phi_count; i++) {
-            const struct mir_operand *use =
+            struct mir_operand *use =
                 mir_operands(func, mir_inst(func, succ->insts.items[i])) + 1 + index;
 
-            if (use->kind == MIR_VALUE)
-                make_live(walk, use->value, mir_class_of(func, use->value));
-            note_read(walk, use, walk->block->last_position);
+            pass_uses(walk, use, use + 1, walk->block->last_position, false);
         }
     }
 }
@@ -69,20 +104,9 @@ static void raise_demand(uint32_t demand[MIR_LANE_ZONES], const uint32_t *slots,
         demand[zone] = max_u32(demand[zone], slots[zone] + (extra ? extra->of[zone] : 0));
 }
 
-static void set_last_use(struct mir_operand *operand, bool is_last)
-{
-    operand->flags = (uint8_t)((operand->flags & ~MIR_LAST_USE) | is_last * MIR_LAST_USE);
-}
-
 static uint32_t padded_size(struct mir_class class)
 {
     return class.size + class.alignment - 1U;
-}
-
-/* Whether it is uniform, or one slot of the lane zone. */
-static bool is_plain(struct mir_class class)
-{
-    return (class.zone >= MIR_ZONE_UNIFORM) | ((class.zone == MIR_ZONE_LANE) & (class.size == 1));
 }
 
 static bool is_read_again(const struct mir_inst *inst, const struct mir_operand *operands,
@@ -134,33 +158,30 @@ static void weigh(struct walk *walk, const struct mir_inst *inst)
     raise_demand(walk->block->demand, walk->live.of, &defs);
 }
 
-/* Demand peaks where values are defined. Returns whether all are plain. */
-static inline bool end_definitions(struct walk *walk, const struct mir_inst *inst, uint32_t start,
-                                   uint32_t position)
+/* Demand peaks where values are defined. `taken` has the slots of the instruction's earlier
+ * definitions. Returns the oddness of a lane value. */
+static inline uint32_t end_definition(struct walk *walk, struct mir_operand *def,
+                                      struct mir_range range, uint32_t *taken)
 {
-    struct mir_func *func = walk->func;
-    struct mir_operand *defs = mir_operands(func, inst);
-    uint32_t taken[MIR_LANE_ZONES] = {0};
-    bool are_plain = true;
+    if (def->kind != MIR_VALUE)
+        return 0;
+    const mir_value value = def->value;
+    const struct mir_class class = mir_class_of(walk->func, value);
 
-    for (struct mir_operand *def = defs; def < defs + inst->def_count; def++) {
-        if (def->kind != MIR_VALUE)
-            continue;
-        const struct mir_class class = mir_class_of(func, def->value);
-        const bool is_live = walk->live_stamps[def->value] == walk->stamp;
-        struct mir_range *range = &func->ranges[def->value];
+    range.last = max_u32(range.last, walk->func->ranges[value].last);
+    walk->func->ranges[value] = range;
+    if (class.zone >= MIR_ZONE_UNIFORM)
+        return 0;
+    const bool is_live = walk->live_stamps[value] == walk->stamp;
+    uint32_t *demand = &walk->block->demand[class.zone];
 
-        *range = (struct mir_range){start, max_u32(range->last, position + 1)};
-        if (class.zone >= MIR_ZONE_UNIFORM)
-            continue;
-        set_last_use(def, !is_live);
-        walk->live.of[class.zone] -= class.size * is_live;
+    walk->live.of[class.zone] -= is_live ? class.size : 0;
+    *demand = max_u32(*demand, walk->live.of[class.zone] + padded_size(class) +
+                                   (taken ? taken[class.zone] : 0));
+    if (taken)
         taken[class.zone] += padded_size(class);
-        walk->block->demand[class.zone] =
-            max_u32(walk->block->demand[class.zone], walk->live.of[class.zone] + taken[class.zone]);
-        are_plain &= is_plain(class);
-    }
-    return are_plain;
+    set_last_use(def, !is_live);
+    return oddness(class);
 }
 
 static void make_room_for_callee(struct walk *walk, const struct mir_func *callee)
@@ -172,29 +193,32 @@ static void make_room_for_callee(struct walk *walk, const struct mir_func *calle
     raise_demand(walk->block->demand, walk->live.of, &slots);
 }
 
-/* Takes `live` from after the instruction to before it. An instruction reads at its position and
- * writes at the next one, unless it writes early. */
-static void step_back(struct walk *walk, const struct mir_inst *inst, uint32_t position)
-{
-    struct mir_func *func = walk->func;
-    struct mir_operand *operands = mir_operands(func, inst);
-    bool are_plain =
-        end_definitions(walk, inst, position + !(inst->flags & MIR_EARLY_DEFS), position);
+/* These two take `live` from after an instruction to before it. It reads at its position and writes
+ * at the next one, unless it writes early. */
 
+/* Arithmetic that writes over what it reads. Any lane zone has room for its single slots. */
+static void pass_arithmetic(struct walk *walk, const struct mir_inst *inst, uint32_t position)
+{
+    struct mir_operand *def = mir_operands(walk->func, inst), *end = def + inst->operand_count;
+    const uint32_t odd =
+        end_definition(walk, def, (struct mir_range){position + 1, position + 1}, NULL);
+
+    if (odd | pass_uses(walk, def + 1, end, position, true))
+        weigh(walk, inst);
+}
+
+static void pass_instruction(struct walk *walk, const struct mir_inst *inst, uint32_t position)
+{
+    struct mir_operand *operands = mir_operands(walk->func, inst);
+    const struct mir_range range = {position + !(inst->flags & MIR_EARLY_DEFS), position + 1};
+    uint32_t taken[MIR_LANE_ZONES] = {0};
+
+    for (uint32_t k = 0; k < inst->def_count; k++)
+        end_definition(walk, &operands[k], range, taken);
     if (inst->op == MIR_CALL && !walk->unit->uses_stack)
         make_room_for_callee(walk, &walk->unit->funcs[inst->detail]);
-    for (uint32_t k = inst->operand_count; k-- > inst->def_count;) {
-        struct mir_operand *use = &operands[k];
-        note_read(walk, use, position);
-        if (use->kind != MIR_VALUE)
-            continue;
-        const struct mir_class class = mir_class_of(func, use->value);
-
-        set_last_use(use, make_live(walk, use->value, class) & (class.zone < MIR_ZONE_UNIFORM));
-        are_plain &= is_plain(class);
-    }
-    /* Plain arithmetic writes over what it reads, and any lane zone has room for its operands. */
-    if (inst->op != MIR_ALU || inst->flags & (MIR_EARLY_DEFS | MIR_TIED) || !are_plain)
+    pass_uses(walk, operands + inst->def_count, operands + inst->operand_count, position, true);
+    if (inst->operand_count > 0)
         weigh(walk, inst);
 }
 
@@ -206,13 +230,22 @@ static void walk_block(struct walk *walk, ir_block_id id)
     const ir_block_id loop = shape->loop == id ? shape->outer_loop : shape->loop;
 
     start_at_exit(walk, id);
-    for (uint32_t i = block->insts.count; i-- > block->phi_count;)
-        step_back(walk, mir_inst(func, block->insts.items[i]), block->first_position + 2 * i);
+    for (uint32_t i = block->insts.count; i-- > block->phi_count;) {
+        const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+
+        if (inst->op == MIR_ALU && !(inst->flags & (MIR_EARLY_DEFS | MIR_TIED)))
+            pass_arithmetic(walk, inst, block->first_position + 2 * i);
+        else
+            pass_instruction(walk, inst, block->first_position + 2 * i);
+    }
     raise_demand(block->demand, walk->live.of, NULL);
-    for (uint32_t i = block->phi_count; i-- > 0;)
-        end_definitions(walk, mir_inst(func, block->insts.items[i]),
-                        func->blocks[block->preds.items[0]].last_position,
-                        block->first_position + 2 * i);
+    for (uint32_t i = block->phi_count; i-- > 0;) {
+        const struct mir_range range = {func->blocks[block->preds.items[0]].last_position,
+                                        block->first_position + 2 * i + 1};
+
+        end_definition(walk, mir_operands(func, mir_inst(func, block->insts.items[i])), range,
+                       NULL);
+    }
     raise_demand(func->demand, block->demand, NULL);
     if (loop != IR_NO_INDEX)
         raise_demand(func->blocks[loop].demand, block->demand, NULL);

@@ -29,10 +29,8 @@ uint32_t regalloc_trace_pressure(struct arena *arena, const struct mir_func *fun
 
     for (ir_block_id id = 0; id < func->block_count; id++) {
         const struct mir_block *block = &func->blocks[id];
-        uint32_t live_bytes = 0;
+        uint32_t live_bytes = block->live_in ? mir_lane_bytes(block->live_in->slots) : 0;
 
-        for (uint32_t i = 0; i < block->live_in.count; i++)
-            live_bytes += lane_bytes(func, block->live_in.items[i]);
         for (uint32_t i = 0; i < block->insts.count; i++) {
             const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
 

@@ -141,7 +141,7 @@ void copy_part_to_slot(struct allocator *allocator, mir_value value, uint32_t pa
     zone->slots_used = max_u32(zone->slots_used, slot + 1);
     if (!allocator->output)
         return;
-    if (from.slot != MIR_NO_SLOT || from.in_memory)
+    if (from.slot != MIR_NO_SLOT || !allocator->values[value].is_rematerialisable)
         add_to_output(allocator, mir_add_move(func, to, mir_placed(value, part, from.slot)));
     else
         add_to_output(allocator, mir_add_clone(func, func->definitions[value], slot));
@@ -155,6 +155,10 @@ void copy_to_slot(struct allocator *allocator, mir_value value, uint32_t slot)
 
 void move_to_slot(struct allocator *allocator, mir_value value, uint32_t slot)
 {
+    struct value_state *state = &allocator->values[value];
+
+    if (state->place.slot == MIR_NO_SLOT)
+        state->place.in_memory = !state->is_rematerialisable;
     copy_to_slot(allocator, value, slot);
     release_slot(allocator, value);
     occupy_slot(allocator, value, slot);

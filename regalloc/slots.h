@@ -27,8 +27,8 @@ struct zone_state {
 enum matrix_role { ROLE_SUMS, ROLE_A, ROLE_B };
 
 struct value_state {
-    struct mir_place place;
-    uint16_t hint; /* a slot that would save a copy, or MIR_NO_SLOT */
+    struct mir_place place; /* without a slot it is in memory, unless it is rematerialisable */
+    uint16_t hint;          /* a slot that would save a copy, or MIR_NO_SLOT */
     bool is_defined, is_rematerialisable;
     /* 1 for a phi or what else starts a chain, and one more for each value that is computed from
      * the one before at its last use. 0 outside chains. */
@@ -66,7 +66,14 @@ struct allocator {
     bool *is_spilled;
     bool has_spills;
     VECTOR(struct loan) loans;
-    struct next_uses next_uses; /* found when first needed, from the blocks as they came */
+    struct next_uses next_uses;  /* found when first needed, from the blocks as they came */
+    struct mir_set **loop_reads; /* likewise */
+
+    /* For edges.c alone. */
+    const struct mir_places *last_record;
+    struct mir_places *residents;
+    uint64_t *rank_marks; /* a bit for each; all clear between uses */
+    index_vector marked_words, invariants;
 
     ir_block_id block;
     uint32_t position;
@@ -250,6 +257,8 @@ uint32_t count_bank_conflicts(const struct allocator *allocator);
 
 /* edges.c */
 
+/* Call once the zones have their slots. */
+void start_edges(struct allocator *allocator);
 /* Sets up the state at the current block's entry, and records it there. */
 void enter_block(struct allocator *allocator);
 /* Records the state on the edges that leave the current block. */

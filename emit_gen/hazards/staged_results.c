@@ -20,13 +20,9 @@ struct waits {
 static ir_block_id first_block_waited(const struct ir_shape *shape, ir_block_id from,
                                       ir_block_id to)
 {
-    ir_block_id first = from + 1;
+    const ir_block_id loop = ir_outermost_loop_without(shape, from, to);
 
-    for (ir_block_id loop = shape->blocks[from].loop;
-         loop != IR_NO_INDEX && to > shape->blocks[loop].latch;
-         loop = shape->blocks[loop].outer_loop)
-        first = loop;
-    return first;
+    return loop == IR_NO_INDEX ? from + 1 : loop;
 }
 
 static bool only_copies(const struct mir_func *func, const struct mir_block *block)
@@ -69,8 +65,8 @@ static void hold_entry(struct waits *waits, const struct mir_block *block, ir_bl
     const uint32_t made_count =
         only_copies(func, block) ? block->insts.count - 1 : block->phi_count;
 
-    for (uint32_t i = 0; i < block->live_in.count; i++)
-        hold_slot(waits, block->live_in.items[i], block->entry[i].slot, start);
+    for (uint32_t i = 0; i < block->entry->count; i++)
+        hold_slot(waits, block->entry->items[i].value, block->entry->items[i].place.slot, start);
     for (uint32_t i = 0; i < made_count; i++) {
         const struct mir_operand *def = mir_operands(func, mir_inst(func, block->insts.items[i]));
 

@@ -136,14 +136,11 @@ void begin_flow(struct lowering *lowering)
 /* An earlier round of such a loop may have parked lanes anywhere ahead. */
 static bool leaves_loop_with_goto(const struct lowering *lowering, ir_block_id target)
 {
-    const struct ir_block_shape *shapes = lowering->func->shape->blocks;
+    const struct ir_shape *shape = lowering->func->shape;
+    const ir_block_id loop = ir_outermost_loop_without(shape, lowering->block, target);
 
-    for (ir_block_id loop = shapes[lowering->block].loop;
-         loop != IR_NO_INDEX && target > shapes[loop].latch; loop = shapes[loop].outer_loop) {
-        if (lowering->gotos_before[shapes[loop].latch + 1] != lowering->gotos_before[loop])
-            return true;
-    }
-    return false;
+    return loop != IR_NO_INDEX &&
+           lowering->gotos_before[shape->blocks[loop].latch + 1] != lowering->gotos_before[loop];
 }
 
 /* Whether a jmpi can take all live lanes there: it must pass no waiting ones (C5, C6). */

@@ -12,6 +12,7 @@
  */
 #include "emit_gen/schedule/dependences.h"
 #include "emit_gen/schedule/room.h"
+#include "ir/machine/live_sets.h"
 #include "regalloc/regalloc.h"
 
 /* How far ahead it looks, and among matrices how far for messages and the scalars that they need.
@@ -359,8 +360,8 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block,
     struct mir_func *func = scheduler->func;
 
     scheduler->live = (struct amounts){0};
-    for (uint32_t i = 0; i < block->live_in.count; i++)
-        add_size(scheduler, &scheduler->live, block->live_in.items[i]);
+    for (enum mir_zone zone = 0; zone < MIR_ZONE_UNIFORM; zone++)
+        scheduler->live.of[zone] = (int32_t)mir_set_slots(block->live_in, zone);
     discount_idle_slots(scheduler, block);
     for (uint32_t first = 0, end = 0; end < block->insts.count; end++) {
         if (!mir_op_has(mir_inst(func, old[end])->op, MIR_PINNED))

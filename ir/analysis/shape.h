@@ -7,7 +7,8 @@
 
 struct ir_block_shape {
     ir_block_id loop;       /* the header of the innermost one, or IR_NO_INDEX */
-    ir_block_id outer_loop; /* this and the next two are a header's */
+    ir_block_id outer_loop; /* this and the next three are a header's */
+    ir_block_id far_loop;   /* one further out, for searching in a few steps */
     ir_block_id latch;
     bool has_divergent_exit; /* lanes may leave the loop in different iterations */
     bool is_conditional;     /* some lanes of the function's may skip it, or run it more often */
@@ -28,6 +29,10 @@ static inline bool ir_is_loop_header(const struct ir_shape *shape, ir_block_id b
 {
     return shape->blocks[block].loop == block;
 }
+
+/* The header of the outermost loop that holds `block` but not `other`, or IR_NO_INDEX. */
+ir_block_id ir_outermost_loop_without(const struct ir_shape *shape, ir_block_id block,
+                                      ir_block_id other);
 
 /* Whether lanes reach `user` holding what `definer` computed in different iterations of a loop. */
 static inline bool ir_leaves_divergent_loop(const struct ir_shape *shape, ir_block_id definer,

@@ -240,12 +240,24 @@ enum { MIR_NO_SLOT = UINT16_MAX };
 /* Where a lane value is. With no slot and no copy in memory, it is rematerialised. */
 struct mir_place {
     uint16_t slot;
-    bool in_memory;
+    uint16_t in_memory; /* 0 or 1; with no padding, lists compare as bytes */
+};
+
+struct mir_placement {
+    mir_value value;
+    struct mir_place place;
+};
+
+/* In the order of the values. Those without a slot need not be listed, which bounds its length. */
+struct mir_places {
+    uint32_t count;
+    struct mir_placement items[];
 };
 
 struct mir_block {
     index_vector insts; /* phis first, a terminator last */
     uint32_t phi_count;
+    uint32_t first_crossing; /* 0: none */
     index_vector preds;
     ir_block_id succs[2];
     uint8_t succ_count;
@@ -254,12 +266,12 @@ struct mir_block {
     bool is_predicated; /* it holds only copies, which the branch before it makes in its stead */
     bool is_removed;    /* it has nothing to do, and branches go past it */
 
-    index_vector live_in;                /* lane values, phis apart */
+    struct mir_set *live_in, *live_out;  /* lane values, apart from phis and their operands */
     uint32_t demand[MIR_LANE_ZONES];     /* the most slots at once; a header's covers its loop */
     uint32_t idle_slots[MIR_LANE_ZONES]; /* of a header's, those that cost nothing to give up */
     uint32_t first_position, last_position;
-    struct mir_place *entry; /* of each of live_in */
-    struct mir_place *exit; /* of each of the only successor's live_in, if that has other ways in */
+    const struct mir_places *entry; /* of live_in */
+    const struct mir_places *exit;  /* of live_out, if the only successor has other ways in */
 };
 
 /* The positions, in layout order, over which the thread must keep a value. */
@@ -271,6 +283,13 @@ struct mir_range {
 struct mir_reach {
     ir_block_id def_block;
     uint32_t kept_until; /* the end of a loop that reads it in each round, or 0 */
+    uint32_t rank;       /* from 1, among the lane values that outlive their blocks; else 0 */
+};
+
+/* A lane value that a block defines for others, or reads from another. */
+struct mir_crossing {
+    mir_value value;
+    uint32_t next; /* of the same block; 0 ends the list */
 };
 
 struct mir_func {
@@ -285,9 +304,11 @@ struct mir_func {
     bool keeps_lines;     /* it is not optimised, so a line is reason enough for a block */
     index_vector callees; /* in the unit; may repeat */
 
-    mir_value *home_leaders;                /* per value: a loop's phi whose home it shares, or 0 */
-    mir_inst_id *definitions;               /* per value */
-    struct mir_reach *reaches;              /* per value */
+    mir_value *home_leaders;   /* per value: a loop's phi whose home it shares, or 0 */
+    mir_inst_id *definitions;  /* per value */
+    struct mir_reach *reaches; /* per value */
+    VECTOR(struct mir_crossing) crossings;
+    mir_value *ranked_values;               /* per rank */
     struct mir_range *ranges;               /* per value */
     uint32_t *fixed_last_use;               /* per enum mir_fixed, as a position; 0: none */
     uint32_t demand[MIR_LANE_ZONES];        /* callees' slots included */

@@ -1,4 +1,5 @@
 /* Parses MIR, and derives what its text leaves out. */
+#include "ir/machine/live_sets.h"
 #include "ir/machine/spelling.h"
 #include "ir/machine/text.h"
 #include "ir/text/parser.h"
@@ -17,7 +18,6 @@ struct reader {
     name_table values;
     VECTOR(struct mir_block) blocks;
     VECTOR(bool) divergent_exits;        /* per block */
-    VECTOR(index_vector) leaving;        /* per block: the values that `exit` places */
     VECTOR(struct mir_operand) operands; /* of the instruction in hand */
 };
 
@@ -330,27 +330,31 @@ static void parse_inst(struct reader *reader, struct mir_block *block)
     reader->func->rematerialises |= (inst.flags & MIR_REMATERIALISABLE) != 0;
 }
 
-static struct mir_place *parse_places(struct reader *reader, index_vector *values)
+/* The text lists every live value, so the blocks need no sets. */
+static const struct mir_places *parse_places(struct reader *reader, const struct mir_places *old)
 {
-    VECTOR(struct mir_place) places = {0};
+    VECTOR(struct mir_placement) list = {0};
 
-    if (reader->unit->stage < MIR_ASSIGNED || values->count > 0)
+    if (reader->unit->stage < MIR_ASSIGNED || old->count > 0)
         parser_fail(&reader->parser, "an instruction: places come once, and after assignment");
     do {
         const mir_value value = parse_value(reader);
-        const struct mir_place place = parse_place(&reader->parser);
+        const struct mir_placement placement = {value, parse_place(&reader->parser)};
 
-        vector_push(reader->arena, values, value);
-        vector_push(reader->arena, &places, place);
+        vector_push(reader->arena, &list, placement);
     } while (parser_accept(&reader->parser, ","));
-    return places.items;
+    struct mir_places *places = mir_new_places(reader->arena, list.count);
+
+    memcpy(places->items, list.items, list.count * sizeof *list.items);
+    places->count = list.count;
+    return places;
 }
 
 static void parse_block(struct reader *reader)
 {
     struct parser *parser = &reader->parser;
-    struct mir_block block = {0};
-    index_vector leaving = {0};
+    const struct mir_places *none = mir_new_places(reader->arena, 0);
+    struct mir_block block = {.entry = none, .exit = none};
 
     if (parse_numbered(parser, "b", UINT32_MAX) != reader->blocks.count)
         parser_fail(parser, "blocks numbered in order from b0, before this");
@@ -361,21 +365,29 @@ static void parse_block(struct reader *reader)
     for (skip_line_ends(parser); !is_at_numbered(parser, "b") && !parser_is_at(parser, "}");
          skip_line_ends(parser)) {
         if (parser_accept(parser, "in"))
-            block.entry = parse_places(reader, &block.live_in);
+            block.entry = parse_places(reader, block.entry);
         else if (parser_accept(parser, "out"))
-            block.exit = parse_places(reader, &leaving);
+            block.exit = parse_places(reader, block.exit);
         else
             parse_inst(reader, &block);
     }
     vector_push(reader->arena, &reader->blocks, block);
     vector_push(reader->arena, &reader->divergent_exits, has_divergent_exit);
-    vector_push(reader->arena, &reader->leaving, leaving);
 }
 
 static void require(const struct reader *reader, const char *fault)
 {
     if (fault)
         fail(reader->parser.ctx, FAILURE_INVALID, "%s", fault);
+}
+
+static bool have_same_values(const struct mir_places *a, const struct mir_places *b)
+{
+    for (uint32_t i = 0; i < min_u32(a->count, b->count); i++) {
+        if (a->items[i].value != b->items[i].value)
+            return false;
+    }
+    return a->count == b->count;
 }
 
 static void link_blocks(struct reader *reader)
@@ -397,7 +409,6 @@ static void link_blocks(struct reader *reader)
     for (ir_block_id id = 0; id < func->block_count; id++) {
         struct mir_block *block = &func->blocks[id];
         const struct mir_block *succ = &func->blocks[block->succs[0]];
-        const index_vector *leaving = &reader->leaving.items[id];
 
         shape->blocks[id].has_divergent_exit = reader->divergent_exits.items[id];
         if (reader->unit->stage != MIR_ASSIGNED || block->succ_count != 1 ||
@@ -405,12 +416,9 @@ static void link_blocks(struct reader *reader)
             block->exit = NULL;
             continue;
         }
-        if (leaving->count != succ->live_in.count ||
-            (leaving->count > 0 &&
-             memcmp(leaving->items, succ->live_in.items, leaving->count * sizeof(mir_value)) != 0))
+        if (!have_same_values(block->exit, succ->entry))
             parser_fail(&reader->parser,
                         "each 'out' to list the values of the next 'in', before this");
-        block->exit = block->exit ? block->exit : arena_new(reader->arena, struct mir_place);
     }
 }
 
@@ -446,7 +454,7 @@ static void parse_function(struct reader *reader)
     struct mir_func *func = reader->func = &vector_last(&reader->funcs);
 
     reader->values = (name_table){0};
-    reader->divergent_exits.count = reader->leaving.count = 0;
+    reader->divergent_exits.count = 0;
     memset(&reader->blocks, 0, sizeof reader->blocks);
     mir_add_value(func, (struct mir_class){0});
     parse_settings(parser, mir_func_settings, func);

@@ -1,4 +1,5 @@
 /* Prints MIR. Values are numbered as they come, so equal units give equal text. */
+#include "ir/machine/live_sets.h"
 #include "ir/machine/spelling.h"
 #include "ir/machine/text.h"
 
@@ -171,15 +172,20 @@ static void put_inst(struct printer *printer, const struct mir_inst *inst)
     }
 }
 
-static void put_places(struct printer *printer, const char *word, const index_vector *values,
-                       const struct mir_place *places)
+static void put_places(struct printer *printer, const char *word, const struct mir_set *live,
+                       const struct mir_places *listed)
 {
-    for (uint32_t i = 0; i < values->count; i++) {
+    const struct mir_places *places =
+        mir_all_places(&printer->func->arena->ctx->scratch, printer->func, live, listed);
+
+    for (uint32_t i = 0; i < places->count; i++) {
+        const struct mir_place place = places->items[i].place;
+
         text_format(printer->out, i ? ", " : "\n    %s ", word);
-        put_value(printer, values->items[i]);
-        if (places[i].slot != MIR_NO_SLOT)
-            text_format(printer->out, "#%u", places[i].slot);
-        text_put(printer->out, places[i].in_memory ? "#memory" : "");
+        put_value(printer, places->items[i].value);
+        if (place.slot != MIR_NO_SLOT)
+            text_format(printer->out, "#%u", place.slot);
+        text_put(printer->out, place.in_memory ? "#memory" : "");
     }
 }
 
@@ -192,11 +198,10 @@ static void put_block(struct printer *printer, ir_block_id id)
     text_put(printer->out,
              printer->func->shape->blocks[id].has_divergent_exit ? " divergent_exit" : "");
     if (printer->unit->stage >= MIR_ASSIGNED)
-        put_places(printer, "in", &block->live_in, block->entry);
+        put_places(printer, "in", block->live_in, block->entry);
     for (uint32_t i = 0; i < block->insts.count; i++) {
         if (i + 1 == block->insts.count && printer->unit->stage == MIR_ASSIGNED && block->exit)
-            put_places(printer, "out", &printer->func->blocks[block->succs[0]].live_in,
-                       block->exit);
+            put_places(printer, "out", block->live_out, block->exit);
         put_inst(printer, mir_inst(printer->func, block->insts.items[i]));
     }
     for (uint32_t i = 0; i < block->succ_count; i++) {

@@ -1,5 +1,6 @@
 /* Checks all that the passes on MIR take for granted of its form. */
 #include "ir/analysis/dominators.h"
+#include "ir/machine/live_sets.h"
 #include "ir/machine/regions.h"
 #include "ir/machine/splice.h"
 #include "ir/machine/text.h"
@@ -285,25 +286,31 @@ static const char *ssa_fault(const struct verifier *verifier, const struct mir_i
     return NULL;
 }
 
-static bool places_are_valid(const struct verifier *verifier, const index_vector *values,
-                             const struct mir_place *places)
+static bool is_valid_place(const struct verifier *verifier, mir_value value, struct mir_place place)
 {
     const struct mir_func *func = verifier->func;
+    const struct mir_operand operand = mir_value_operand(value);
+    const bool has_slot = place.slot != MIR_NO_SLOT;
 
-    for (uint32_t i = 0; i < values->count; i++) {
-        const struct mir_operand value = mir_value_operand(values->items[i]);
-        const bool has_slot = places[i].slot != MIR_NO_SLOT;
+    return mir_is_lane_value(func, &operand) && is_available(verifier, &operand) &&
+           is_in_bounds(verifier, value,
+                        has_slot ? place.slot + mir_class_of(func, value).size - 1U : MIR_NO_SLOT,
+                        place.in_memory) &&
+           (has_slot || place.in_memory || !mir_place_without_slot(func, value).in_memory);
+}
 
-        if (!mir_is_lane_value(func, &value) || !is_available(verifier, &value) ||
-            !is_in_bounds(verifier, value.value,
-                          has_slot ? places[i].slot + mir_class_of(func, value.value).size - 1U
-                                   : MIR_NO_SLOT,
-                          places[i].in_memory) ||
-            (!has_slot && !places[i].in_memory &&
-             !(mir_inst(func, func->definitions[value.value])->flags & MIR_REMATERIALISABLE)))
-            return false;
-    }
-    return true;
+static bool places_are_valid(const struct verifier *verifier, const struct mir_set *live,
+                             const struct mir_places *listed)
+{
+    struct arena *scratch = &verifier->func->arena->ctx->scratch;
+    const struct arena_mark mark = arena_save(scratch);
+    const struct mir_places *places = mir_all_places(scratch, verifier->func, live, listed);
+    bool are_valid = true;
+
+    for (uint32_t i = 0; are_valid && i < places->count; i++)
+        are_valid = is_valid_place(verifier, places->items[i].value, places->items[i].place);
+    arena_restore(scratch, mark);
+    return are_valid;
 }
 
 /* Follows removed blocks, of which a run leads back at most once. `skips` has where each leads. */
@@ -336,7 +343,7 @@ static const char *block_fault(const struct verifier *verifier, const ir_block_i
 {
     const struct mir_func *func = verifier->func;
     const ir_block_id id = verifier->block;
-    const struct mir_block *block = &func->blocks[id], *succ = &func->blocks[block->succs[0]];
+    const struct mir_block *block = &func->blocks[id];
     const struct ir_block_shape *shape = &func->shape->blocks[id];
     const ir_block_id outer = shape->loop == id ? shape->outer_loop : shape->loop;
 
@@ -355,8 +362,8 @@ static const char *block_fault(const struct verifier *verifier, const ir_block_i
     if (!targets_are_valid(func, block, skips))
         return "goes elsewhere than its edges lead";
     if (verifier->unit->stage >= MIR_ASSIGNED &&
-        (!places_are_valid(verifier, &block->live_in, block->entry) ||
-         (block->exit && !places_are_valid(verifier, &succ->live_in, block->exit))))
+        (!places_are_valid(verifier, block->live_in, block->entry) ||
+         (block->exit && !places_are_valid(verifier, block->live_out, block->exit))))
         return "has a value in no valid place";
     return NULL;
 }

@@ -1,4 +1,5 @@
 /* Allocates random functions in a shrunken register file, and shows that the checker can fail. */
+#include "regalloc/internal.h"
 #include "tests/emit_gen/allocated.h"
 
 enum { VARIABLES = 24, FUNCTIONS = 12, REGIONS = 10, MAX_DEPTH = 3, SMALL_FILE_GRFS = 24 };
@@ -144,6 +145,83 @@ FAMILY_TEST(random_functions_pass_the_checker_with_and_without_spills)
     assert_in_range(spilled_count, FUNCTIONS / 3, FUNCTIONS - 1);
 }
 
+/* Marks the blocks that read the value, apart from its own. A phi reads in the predecessor. */
+static void find_readers(const struct mir_func *func, mir_value value, bool *reads)
+{
+    for (const struct mir_block *block = func->blocks; block < func->blocks + func->block_count;
+         block++) {
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            const struct mir_inst *inst = mir_inst(func, block->insts.items[i]);
+            const struct mir_operand *operands = mir_operands(func, inst);
+
+            for (uint32_t k = inst->def_count; k < inst->operand_count; k++) {
+                if (operands[k].kind == MIR_VALUE && operands[k].value == value)
+                    reads[inst->op == MIR_PHI ? block->preds.items[k - 1] : block - func->blocks] =
+                        true;
+            }
+        }
+    }
+    reads[func->reaches[value].def_block] = false;
+}
+
+static void spread_to_definition(const struct mir_func *func, mir_value value, bool *is_live)
+{
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (ir_block_id id = func->block_count; id-- > 0;) {
+            for (uint32_t i = 0; i < func->blocks[id].succ_count; i++) {
+                if (!is_live[id] && is_live[func->blocks[id].succs[i]] &&
+                    id != func->reaches[value].def_block)
+                    is_live[id] = has_changed = true;
+            }
+        }
+    }
+}
+
+/* Adds its size to `slots` for each block that it enters. */
+static void check_sets(struct context *ctx, const struct mir_func *func,
+                       struct mir_set *const *loop_reads, mir_value value, uint32_t *slots)
+{
+    bool *reads = arena_array(&ctx->module, bool, func->block_count);
+
+    find_readers(func, value, reads);
+    bool *is_live = arena_copy(&ctx->module, reads, func->block_count);
+
+    spread_to_definition(func, value, is_live);
+    for (ir_block_id id = 0; id < func->block_count; id++) {
+        const struct mir_block *block = &func->blocks[id];
+        const bool is_read_in_loop =
+            ir_is_loop_header(func->shape, id) && is_live[id] &&
+            memchr(reads + id, true, func->shape->blocks[id].latch + 1 - id);
+
+        assert_int_equal(mir_set_has(func, block->live_in, value), is_live[id]);
+        assert_int_equal(mir_set_has(func, block->live_out, value),
+                         block->succ_count && (is_live[block->succs[0]] ||
+                                               is_live[block->succs[block->succ_count - 1]]));
+        assert_int_equal(mir_set_has(func, loop_reads[id], value), is_read_in_loop);
+        slots[id] += is_live[id] * mir_class_of(func, value).size;
+    }
+}
+
+DEVICE_TEST(shared_live_sets_agree_with_a_fixed_point, "tgllp")
+{
+    for (uint32_t i = 0; i < FUNCTIONS / 2; i++) {
+        struct gen_unit *unit = selected_unit(ctx, random_kernel(ctx));
+        const struct mir_func *func = kernel_of(unit);
+        uint32_t *slots = arena_array(&ctx->module, uint32_t, func->block_count);
+
+        regalloc_analyse(ctx, &unit->mir);
+        struct mir_set *const *loop_reads = find_loop_reads(ctx, func, NULL);
+
+        for (mir_value value = 1; value < func->values.count; value++) {
+            if (mir_zone_of(func, value) == MIR_ZONE_LANE)
+                check_sets(ctx, func, loop_reads, value, slots);
+        }
+        for (ir_block_id id = 0; id < func->block_count; id++)
+            assert_int_equal(mir_set_slots(func->blocks[id].live_in, MIR_ZONE_LANE), slots[id]);
+    }
+}
+
 DEVICE_TEST(value_made_of_inputs_is_repeated_rather_than_spilled, "tgllp")
 {
     struct text text = text_new(&ctx->module);
@@ -257,6 +335,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_functions_pass_the_checker_with_and_without_spills),
+        cmocka_unit_test(shared_live_sets_agree_with_a_fixed_point),
         cmocka_unit_test(value_made_of_inputs_is_repeated_rather_than_spilled),
         cmocka_unit_test(sources_of_a_mad_avoid_sharing_a_bank),
         cmocka_unit_test(checker_refuses_every_use_moved_to_another_slot),
