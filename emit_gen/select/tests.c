@@ -213,8 +213,8 @@ static bool is_own_register(const struct ir_inst *inst)
            inst->op != IR_WORKITEM;
 }
 
-/* Whether the choice is between an operation that is wanted for nothing else, and a value that
- * ends here, or that the loop carries and so most likely does. */
+/* Whether the choice is between `old` and an operation that is wanted for nothing else. If `old`
+ * lives on, its copy costs no more than a selection. */
 static bool is_update(const struct selector *selector, ir_value choice, ir_value updated,
                       ir_value old)
 {
@@ -234,13 +234,8 @@ static bool is_update(const struct selector *selector, ir_value choice, ir_value
     case IR_FMA: break;
     default: return false;
     }
-    const bool reads_old = inst->args[0] == old || inst->args[1] == old || inst->args[2] == old;
-    const bool is_carried =
-        inst_of(selector, old)->op == IR_PHI &&
-        inst_of(selector, old)->block == selector->shape->blocks[selector->block].loop;
-
     return (inst->type == IR_I32 || inst->type == IR_F32) && selector->shape->is_varying[old] &&
-           (selector->values[old].use_count == 1U + reads_old || is_carried) &&
+
            is_own_register(inst_of(selector, old)) && selector->shape->is_varying[updated] &&
            can_absorb(selector, choice, updated, inst->op);
 }
