@@ -56,23 +56,39 @@ INLINED real math_cosh(real x)
     return hyperbolic(fabs(x), 1);
 }
 
+/* Doubles are slow enough for a branch to pay. */
+static inline bool needs_far_side(real a, real limit)
+{
+    return WORD_BITS == 32 || a >= limit;
+}
+
 INLINED real math_sinh(real x)
 {
     const real a = fabs(x);
     const real square = a * a;
+    real result = fma(a * square, polynomial(square, sinh_terms), a);
 
-    return flip_sign(a < 1 ? fma(a * square, polynomial(square, sinh_terms), a) : hyperbolic(a, -1),
-                     top_word(x));
+    if (needs_far_side(a, 1))
+        result = a < 1 ? result : hyperbolic(a, -1);
+    return flip_sign(result, top_word(x));
 }
 
-INLINED real math_tanh(real x)
+static inline real tanh_of_large(real x)
 {
-    const real square = x * x;
     const real twice = fmin(fabs(x) * 2, 40);
     const real whole = exponent_part(twice * log2_e);
     const real r = reduce_by_ln2(twice, whole);
     const real far = fma(reciprocal(fma(polynomial(r, exp_terms), scale_by(1, whole), 1)), -2, 1);
 
-    return fabs(x) >= 0.6F ? flip_sign(far, top_word(x))
-                           : add_odd_terms(x, square, polynomial(square, tanh_terms));
+    return flip_sign(far, top_word(x));
+}
+
+INLINED real math_tanh(real x)
+{
+    const real square = x * x;
+    real result = add_odd_terms(x, square, polynomial(square, tanh_terms));
+
+    if (needs_far_side(fabs(x), 0.6F))
+        result = fabs(x) >= 0.6F ? tanh_of_large(x) : result;
+    return result;
 }

@@ -12,12 +12,14 @@ struct division64 {
     uint64_t quotient, remainder;
 };
 
-/* One Newton step on 2^32 / b leaves the quotient at most 2 short. That step depends on b alone, so
- * it is hoisted or scalar when b is. */
+/* A second estimate brings 2^32 / b to within 1 + 2^-5, from below, which leaves the quotient at
+ * most 2 short. That depends on b alone, so it is hoisted or scalar when b is. */
 static inline struct division32 divide32(uint32_t a, uint32_t b)
 {
-    const uint32_t rough = to_uint32(hardware_rcp((float)b) * (0x1p32F * underestimate));
-    const uint32_t inverse = rough + mul_high(rough, (0 - b) * rough);
+    const float estimate = hardware_rcp((float)b);
+    const uint32_t rough = to_uint32(estimate * (0x1p32F * underestimate));
+    const uint32_t inverse =
+        rough + to_uint32((float)((0 - b) * rough) * (estimate * underestimate));
     uint32_t quotient = mul_high(a, inverse);
     uint32_t remainder = a - quotient * b;
 

@@ -152,6 +152,9 @@ static ir_value rotate(struct ir_builder *builder, ir_value a, ir_value count, u
     if (width < 32) {
         const ir_value twice =
             ir_binary(builder, IR_ADD, a, ir_binary_const(builder, IR_SHL, a, width));
+
+        if (2 * width == 32 && builder->ctx->target->family->has_rotate)
+            return ir_binary(builder, IR_ROTL, twice, count);
         const ir_value moved =
             ir_binary(builder, IR_SHL, twice, ir_binary_const(builder, IR_AND, count, width - 1));
 
