@@ -20,17 +20,14 @@ struct sweep {
     const struct mir_block *block;
     uint32_t place_count, place_size; /* a place is the accumulators that one value fills */
     uint32_t free_from[MOST_PLACES];  /* the first instruction of the block that may write each */
+    uint32_t first_position;          /* of the block; they count from 1 through the function */
+    uint32_t *defined_at;             /* per value: the position, if plain arithmetic defines it */
     uint32_t placed_count;
 };
 
 static struct mir_inst *inst_at(const struct sweep *sweep, uint32_t index)
 {
     return mir_inst(sweep->func, sweep->block->insts.items[index]);
-}
-
-static uint32_t sources_end(const struct mir_inst *inst)
-{
-    return inst->operand_count - 2U * inst->test_count;
 }
 
 static bool leaves_accumulators_alone(const struct mir_inst *inst)
@@ -45,29 +42,30 @@ static bool is_whole_value(const struct mir_func *func, const struct mir_operand
            !mir_is_run(func, operand) && !operand->one_lane;
 }
 
-/* Arithmetic on floats alone that writes every lane, and that lowering only cuts into banks. */
+/* Arithmetic on floats alone that writes every lane, and that lowering only cuts into banks. A
+ * choice by a predicate is left for `balance` to move. */
 static bool is_plain_float(const struct mir_func *func, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(func, inst);
 
     if (inst->op != MIR_ALU || operands->type != GEN_F || inst->flags & MIR_TIED ||
-        inst->function != 0 || !is_whole_value(func, operands))
+        inst->test_count != 0 || inst->function != 0 || !is_whole_value(func, operands))
         return false;
-    for (uint32_t i = 1; i < sources_end(inst); i++) {
+    for (uint32_t i = 1; i < inst->operand_count; i++) {
         if (operands[i].type != GEN_F || operands[i].flags & MIR_PAIRED ||
             (operands[i].kind == MIR_VALUE &&
              mir_zone_of(func, operands[i].value) == MIR_ZONE_WIDE))
             return false;
     }
     switch (inst->opcode) {
-    case GEN_SEL: return inst->test_count == 0; /* a choice is left for `balance` to move */
+    case GEN_SEL: return true;
     case GEN_ADD:
     case GEN_MUL:
     case GEN_MAD:
     case GEN_RNDD:
     case GEN_RNDE:
     case GEN_RNDU:
-    case GEN_RNDZ: return inst->test_count == 0 && !inst->condition;
+    case GEN_RNDZ: return !inst->condition;
     default: return false;
     }
 }
@@ -90,23 +88,23 @@ static uint32_t position_for(const struct sweep *sweep, const struct mir_inst *i
     return at;
 }
 
-static bool can_read(const struct sweep *sweep, const struct mir_inst *inst, uint32_t at)
+static bool can_read(const struct sweep *sweep, uint32_t index, uint32_t at)
 {
+    const struct mir_inst *inst = inst_at(sweep, index);
     const struct mir_operand *operands = mir_operands(sweep->func, inst);
 
-    if (at >= sources_end(inst) || operands[at].one_lane || !is_plain_float(sweep->func, inst) ||
-        position_for(sweep, inst, at) == NOT_FOUND)
+    if (inst->op != MIR_ALU || operands->kind != MIR_VALUE ||
+        sweep->defined_at[operands->value] != sweep->first_position + index ||
+        operands[at].one_lane || position_for(sweep, inst, at) == NOT_FOUND)
         return false;
     return sweep->family->has_free_accumulators || inst->opcode != GEN_MAD ||
            !operands[at].modifiers;
 }
 
-/* The instruction that defines the value, if it and all the readers up to `last` can use an
- * accumulator. */
-static uint32_t find_definition(const struct sweep *sweep, mir_value value, uint32_t first,
-                                uint32_t last)
+/* Whether all that name the value after its definition can read an accumulator. */
+static bool can_all_read(const struct sweep *sweep, mir_value value, uint32_t first, uint32_t last)
 {
-    for (uint32_t index = last + 1; index-- > first;) {
+    for (uint32_t index = first; index <= last; index++) {
         const struct mir_inst *inst = inst_at(sweep, index);
         const struct mir_operand *operands = mir_operands(sweep->func, inst);
         bool is_named = false;
@@ -114,14 +112,12 @@ static uint32_t find_definition(const struct sweep *sweep, mir_value value, uint
         for (uint32_t at = 0; at < inst->operand_count; at++) {
             if (!names(&operands[at], value))
                 continue;
-            if (at < inst->def_count)
-                return is_plain_float(sweep->func, inst) ? index : NOT_FOUND;
-            if (is_named || !can_read(sweep, inst, at))
-                return NOT_FOUND;
+            if (is_named || at < inst->def_count || !can_read(sweep, index, at))
+                return false;
             is_named = true;
         }
     }
-    return NOT_FOUND;
+    return true;
 }
 
 static void redirect(const struct sweep *sweep, struct mir_inst *inst, mir_value value,
@@ -144,20 +140,18 @@ static void redirect(const struct sweep *sweep, struct mir_inst *inst, mir_value
 
 static void place_value(struct sweep *sweep, mir_value value, uint32_t last)
 {
-    uint32_t earliest = NOT_FOUND, best = NOT_FOUND;
+    const uint32_t definition = sweep->defined_at[value] - sweep->first_position;
+    uint32_t best = NOT_FOUND;
 
-    for (uint32_t i = 0; i < sweep->place_count; i++)
-        earliest = min_u32(earliest, sweep->free_from[i]);
-    const uint32_t definition =
-        find_definition(sweep, value, max_u32(earliest, last - min_u32(last, MAX_LIFE)), last);
-
-    if (definition == NOT_FOUND)
+    if (definition >= last || last - definition > MAX_LIFE)
         return;
     for (uint32_t i = 0; i < sweep->place_count; i++) {
         if (sweep->free_from[i] <= definition &&
             (best == NOT_FOUND || sweep->free_from[i] > sweep->free_from[best]))
             best = i;
     }
+    if (best == NOT_FOUND || !can_all_read(sweep, value, definition + 1, last))
+        return;
     for (uint32_t index = definition; index <= last; index++)
         redirect(sweep, inst_at(sweep, index), value, best * sweep->place_size);
     sweep->free_from[best] = last;
@@ -183,9 +177,10 @@ static void sweep_block(struct sweep *sweep)
             free_all_from(
                 sweep,
                 index + (inst->op == MIR_MULTIPLY || inst->op == MIR_CARRY ? DRAIN_INSTS : 1));
-        if (inst->op != MIR_ALU || operands->type != GEN_F)
+        if (!is_plain_float(sweep->func, inst))
             continue;
-        for (uint32_t at = min_u32(sources_end(inst), 1 + COUNT_OF(dying)); at-- > 1;) {
+        sweep->defined_at[operands->value] = sweep->first_position + index;
+        for (uint32_t at = min_u32(inst->operand_count, 1 + COUNT_OF(dying)); at-- > 1;) {
             if (operands[at].flags & MIR_LAST_USE)
                 dying[dying_count++] = operands[at].value;
         }
@@ -203,9 +198,12 @@ void gen_use_accumulators(struct context *ctx, struct mir_unit *unit)
                                 family->has_free_accumulators ? MOST_PLACES : 1);
     for (uint32_t i = 0; sweep.place_count > 0 && i < unit->func_count; i++) {
         sweep.func = &unit->funcs[i];
+        sweep.first_position = 1;
+        sweep.defined_at = arena_array(&ctx->scratch, uint32_t, sweep.func->values.count);
         for (ir_block_id id = 0; id < sweep.func->block_count; id++) {
             sweep.block = &sweep.func->blocks[id];
             sweep_block(&sweep);
+            sweep.first_position += sweep.block->insts.count;
         }
     }
     count_statistic(ctx, "values in accumulators", sweep.placed_count);
