@@ -61,7 +61,7 @@ static bool find_global_writes(const struct pipeliner *pipeliner, const struct l
     return true;
 }
 
-/* All that can start early, or none: they would wait for each other. The first iteration's move
+/* All that are foreseen, or none: one that stayed would keep the wait. The first iteration's move
  * only past what has no effect, unless nothing writes their memory. */
 static bool find_loads(const struct pipeliner *pipeliner, struct loop *loop, bool may_change)
 {
@@ -73,9 +73,10 @@ static bool find_loads(const struct pipeliner *pipeliner, struct loop *loop, boo
 
         may_change |= ir_op_has(inst->op, IR_EFFECT) && inst->op != IR_STORE;
         if (!opt_is_foreseen_load(func, &loop->shape, value) ||
-            opt_memory_kind(inst->imm.access.space) != MEMORY_GLOBAL ||
-            (may_change && !(inst->flags & IR_INVARIANT)))
+            opt_memory_kind(inst->imm.access.space) != MEMORY_GLOBAL)
             continue;
+        if (may_change && !(inst->flags & IR_INVARIANT))
+            return false;
         loop->dword_count += opt_loaded_dwords(inst);
         if (loop->dword_count > MAX_DWORDS)
             return false;
