@@ -7,8 +7,9 @@
  *            br %c, body, done                        %c = slt bool %j, %n
  *     body:  %j = add i32 %i, 1;  jump head           br %c, body, done
  */
-#include "ir/analysis/loops.h"
+#include "ir/analysis/counters.h"
 #include "opt/cost.h"
+#include "opt/memory/effects.h"
 #include "opt/passes.h"
 #include "opt/scalar/duplicate.h"
 
@@ -76,14 +77,58 @@ static void copy_header(struct duplicator *duplicator, ir_block_id id, uint32_t 
     ir_block(duplicator->draft, id + 1)->unroll = header->unroll;
 }
 
+/* Whether the header's value is an invariant, or arithmetic on them. */
+static bool follows_from_invariants(const struct ir_func *func, ir_block_id id, ir_value last)
+{
+    const ir_value first = ir_block(func, id)->insts.items[0] + ir_phi_count(func, id);
+    uint64_t known = 0; /* a bit for each of the MAX_COPIED_INSTS */
+
+    for (ir_value value = first; value <= last; value++) {
+        const struct ir_args args = ir_args(func, value);
+        bool is_known = ir_op_has(ir_inst(func, value)->op, IR_PURE);
+
+        for (uint32_t i = 0; i < args.count; i++)
+            is_known &= ir_is_invariant(func, args.items[i], id) ||
+                        (args.items[i] >= first && known >> (args.items[i] - first) & 1);
+        known |= (uint64_t)is_known << (value - first);
+    }
+    return ir_is_invariant(func, last, id) || (last >= first && known >> (last - first) & 1);
+}
+
+/* A bound such as `starts[row + 1]` need be read only in front, and the loop is then a counted one.
+ * `writes` is found when first needed. */
+static void keep_loaded_bounds(struct duplicator *duplicator, const struct ir_module *module,
+                               const struct ir_loop_info *loops, ir_block_id id,
+                               const uint8_t **writes)
+{
+    const struct ir_func *func = duplicator->func;
+
+    for (ir_value value = ir_block(func, id)->insts.items[0]; value < ir_terminator(func, id);
+         value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        if (inst->op != IR_LOAD || inst->flags & IR_VOLATILE || !ir_type_is_integer(inst->type) ||
+            !follows_from_invariants(func, id, inst->args[0]))
+            continue;
+        if (!*writes)
+            *writes = opt_find_loop_writes(&duplicator->ctx->scratch, module, func, loops);
+        if ((*writes)[id] >> opt_memory_kind(inst->imm.access.space) & 1)
+            continue;
+        const ir_value copy = opt_value_in_duplicate(duplicator, value);
+
+        *ir_inst(duplicator->draft, value) =
+            (struct ir_inst){.op = IR_OR, .type = inst->type, .block = id, .args = {copy, copy}};
+    }
+}
+
 void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
-    (void)module;
     if (func->loop_count == 0)
         return;
 
     const struct ir_loop_info *loops = ir_find_loops(&ctx->scratch, func);
     struct duplicator duplicator = {0};
+    const uint8_t *writes = NULL;
 
     for (ir_block_id id = 1; id < func->blocks.count; id++) {
         const uint32_t entry = find_entry(func, loops, id);
@@ -93,6 +138,7 @@ void opt_rotate_loops(struct context *ctx, struct ir_module *module, struct ir_f
         if (!duplicator.draft)
             duplicator = opt_begin_duplication(ctx, func);
         copy_header(&duplicator, id, entry);
+        keep_loaded_bounds(&duplicator, module, loops, id, &writes);
         count_statistic(ctx, "loops rotated", 1);
     }
     if (duplicator.draft)

@@ -92,6 +92,16 @@ static void a_step_that_the_loop_computes_anew_is_known_for_invariant(void **sta
     assert_int_equal(count_matches(run_passes(state, "overlap", STEPPING("%x")), "load"), 1);
 }
 
+static void a_bound_in_memory_is_read_once_unless_the_loop_may_change_it(void **state)
+{
+#define BOUNDED(space)                                                                       \
+    ENTRY "jump head\nhead: %i = phi i32 entry 0, body %next; %p = offset i64 %row, 4:i64\n" \
+          "%end = load i32 global %p; %c = ult bool %i, %end; br %c, body, done\n"           \
+          "body: store i8 " space ", 0:i8; %next = add i32 %i, 1; jump head\ndone: ret }"
+    assert_int_equal(count_matches(run_passes(state, "rotate", BOUNDED("local %i")), "load"), 1);
+    assert_int_equal(count_matches(run_passes(state, "rotate", BOUNDED("global %in")), "load"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +111,7 @@ int main(void)
         PASS_TEST(a_loop_with_branches_unrolls_with_its_loads_first),
         PASS_TEST(a_loop_with_branches_stays_if_it_may_write_what_it_loads),
         PASS_TEST(a_loop_that_only_stores_unrolls),
+        PASS_TEST(a_bound_in_memory_is_read_once_unless_the_loop_may_change_it),
         PASS_TEST(a_step_that_the_loop_computes_anew_is_known_for_invariant),
     };
 

@@ -5,17 +5,21 @@ from scope import GROUP_ITEMS, ITEMS, OWN_BYTES, Scope
 from tree import Node, statement
 
 ATOMIC_SUM = f"(global uint *)own + {ITEMS * (OWN_BYTES // 4 + 2)}"
+# The loop may write the last. A group agrees only on the first.
+BOUNDS = ["in[7]", "in[id + 1]", own("uchar", 2)]
 
 
-def head(scope: Scope) -> str:
+def head(scope: Scope, uniform: bool = False) -> str:
     """Counts k between 0 and 20, as often as $0 says."""
     type = scope.chance.choice(["int", "int", "uint", "long"])
+    bound = BOUNDS[0] if uniform else scope.chance.choice(BOUNDS)
     return scope.chance.choice([
         f"for ({type} k = 0, end = $0 % 20; k < end; k++)",
         f"for ({type} k = 1, end = $0 % 20; k <= end; k += 3)",
         f"for ({type} k = 0, end = $0 % 20; k != end; k++)",
         f"for ({type} k = 0, end = $0 % 20, step = end % 3 + 1; k < end; k += step)",
         f"for ({type} k = 0, end = $0 % 20; k < end; k += (end & 1) * 2 + 1)",
+        f"for (uint k = $0 % 4; k < ({bound} & 15); k++)",
         "for (int k = $0 % 20; k > 0; k--)",
     ])
 
@@ -62,7 +66,7 @@ def tile_loop(scope: Scope) -> Node:
     """All of the group must come here."""
     barrier = f"barrier({scope.chance.choice(['CLK_LOCAL_MEM_FENCE'] * 3 + ['3'])});"
     return statement(
-        f"{head(scope)} {{ shared[lid * 4] = {first_load(scope)}; {barrier}\n"
+        f"{head(scope, True)} {{ shared[lid * 4] = {first_load(scope)}; {barrier}\n"
         f"hash = hash * 3 + shared[(lid + k) % {GROUP_ITEMS} * 4]; {barrier} }}",
         scope.scalar("uchar", 0, True),
     )
