@@ -223,7 +223,7 @@ TEST(every_thread_must_reach_the_barrier)
     "(W) send.gtwy (1) null r20 null:0 0x0 0x02000004 {I@1,$3}\n" \
     "(W) sync.bar " id " {$3.src}\n"                              \
     "(W) mov (16) r127.0<1>:ud r0.0<1;1,0>:ud\n"                  \
-    "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT,I@1}\n"
+    "(W) send.gtwy (1) null r127 null:0 0x0 0x02000010 {EOT,I@1,$4}\n"
 
 TEST(named_barriers_take_the_threads_that_they_name)
 {
