@@ -127,7 +127,8 @@ static void list_arguments(struct gen_unit *unit)
     kernel->slm_bytes = source->slm_bytes;
     kernel->is_esimd = source->is_esimd;
     if (kernel->is_esimd && unit->mir.uses_stack)
-        fail(unit->ctx, FAILURE_UNSUPPORTED, "stack calls are not supported in ESIMD code");
+        fail(unit->ctx, FAILURE_UNSUPPORTED,
+             "stack calls and arrays of variable length are not supported in ESIMD code");
     kernel->required_sub_group_size = source->is_esimd ? 0 : source->required_simd_width;
     kernel->needs_linear_order |= kernel->required_sub_group_size != 0;
     kernel->vector_type_hint = source->vector_type_hint;

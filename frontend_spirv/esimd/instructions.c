@@ -44,6 +44,7 @@ static enum treatment treatment_of(uint32_t opcode)
         SCALARS(extract_dynamic) SCALARS(insert_dynamic) SCALARS(any_or_all) SCALARS(dot)
         SCALARS(wide_arithmetic) SCALARS(integer_dot) SCALARS(pointer_difference) SCALARS(barrier)
         SCALARS(gather) SCALARS(scatter) SCALARS(indirect_call) SCALARS(clock)
+        SCALARS(variable_array) SCALARS(save_memory) SCALARS(restore_memory) SCALARS(copy_logical)
         SCALARS(assembly) {spirv_read_atomic, ONCE}, {spirv_read_atomic_store, ONCE},
 #undef ROWS
 #undef REFERENCES
@@ -163,58 +164,6 @@ static bool read_on_references(struct esimd *esimd, struct spirv_inst inst)
     const struct spirv_value value = reader->result.value;
 
     esimd_give(esimd, inst, (struct esimd_vector){value.scalars, value.type->count, whole->scalar});
-    return true;
-}
-
-static ir_value pack_mask(struct esimd *esimd, struct esimd_vector mask, enum ir_type type)
-{
-    struct ir_builder *builder = esimd->builder;
-    ir_value bits = ir_const(builder, type, 0);
-
-    for (uint32_t first = 0; first < mask.count; first += esimd->lanes) {
-        const ir_value ballot = ir_unary(builder, IR_BALLOT, esimd_row(esimd, mask, first));
-        const ir_value part =
-            ir_binary_const(builder, IR_SHL, ir_resize(builder, type, ballot, false), first);
-
-        bits = ir_binary(builder, IR_OR, bits, part);
-    }
-    return bits;
-}
-
-static struct esimd_vector unpack_mask(struct esimd *esimd, ir_value bits, uint32_t count)
-{
-    struct ir_builder *builder = esimd->builder;
-    ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, count));
-
-    for (uint32_t i = 0; i < esimd_row_count(esimd, count); i++) {
-        const ir_value part = ir_resize(
-            builder, IR_I32, ir_binary_const(builder, IR_LSHR, bits, i * esimd->lanes), false);
-        const ir_value own = ir_binary(builder, IR_LSHR, part, esimd_lane(esimd));
-
-        rows[i] = ir_binary_const(builder, IR_NE, ir_binary_const(builder, IR_AND, own, 1), 0);
-    }
-    return esimd_refer_to(esimd, rows, IR_BOOL, count);
-}
-
-static bool read_bitcast(struct esimd *esimd, struct spirv_inst inst)
-{
-    const struct spirv_type *to = spirv_result_type(esimd->reader, inst);
-    const struct spirv_type *from = type_of(esimd, inst, OPERAND_0);
-    const bool packs = spirv_is_made_of(from, TYPE_BOOL) && to->kind == TYPE_INT;
-    const bool unpacks = spirv_is_made_of(to, TYPE_BOOL) && from->kind == TYPE_INT;
-
-    if ((!esimd_has_rows(from) && !esimd_has_rows(to)) ||
-        !(packs || unpacks || (esimd_has_numbers(from) && esimd_has_numbers(to))) ||
-        from->count * ir_type_bits(from->scalar) != to->count * ir_type_bits(to->scalar))
-        return false;
-    const struct esimd_vector value = esimd_operand(esimd, inst.words[OPERAND_0]);
-
-    if (packs)
-        *spirv_result(esimd->reader, to) = pack_mask(esimd, value, to->scalar);
-    else if (unpacks)
-        esimd_give(esimd, inst, unpack_mask(esimd, *value.elements, to->count));
-    else
-        esimd_give(esimd, inst, esimd_cast(esimd, value, to->scalar));
     return true;
 }
 
@@ -358,12 +307,18 @@ static bool read_specially(struct esimd *esimd, struct spirv_inst inst)
     case SpvOpMaskedGatherINTEL:
     case SpvOpMaskedScatterINTEL: return read_masked_access(esimd, inst);
     case SpvOpPtrCastToGeneric:
-    case SpvOpConvertPtrToU: watch_pointer(esimd, inst, OPERAND_0); return false;
+    case SpvOpConvertPtrToU:
+        watch_pointer(esimd, inst, OPERAND_0);
+        if (inst.opcode != SpvOpConvertPtrToU ||
+            type_of(esimd, inst, OPERAND_0)->kind != TYPE_IMAGE)
+            return false;
+        esimd_read_surface_index(esimd, inst);
+        return true;
     case SpvOpBitcast:
         if (type_of(esimd, inst, OPERAND_0)->kind == TYPE_POINTER &&
             spirv_result_type(reader, inst)->kind != TYPE_POINTER)
             watch_pointer(esimd, inst, OPERAND_0);
-        return read_bitcast(esimd, inst);
+        return esimd_read_bitcast(esimd, inst);
     case SpvOpPhi:
         if (inst.word_count < OPERAND_0 || !esimd_has_rows(spirv_result_type(reader, inst)))
             return false;

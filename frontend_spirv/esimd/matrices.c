@@ -1,5 +1,5 @@
 /* dpas and 2D blocks. Their operands are the vectors' bytes, as rows of dwords. */
-#include "frontend_spirv/esimd/thread.h"
+#include "frontend_spirv/esimd/messages.h"
 #include "frontend_spirv/matrix/blocks_2d.h"
 #include "frontend_spirv/matrix/dpas.h"
 
@@ -26,19 +26,20 @@ static uint8_t read_precision(const struct esimd_call *call, uint32_t number)
     return number == HALF ? GEN_HALF : number == TF32 ? GEN_TF32 : GEN_BFLOAT16;
 }
 
-/* The detail is whether it has sums. Without them, four arguments are the bytes of one. */
+/* Only dpas2 has four arguments for the shape. In the others they are the bytes of one. */
 void esimd_call_dpas(const struct esimd_call *call)
 {
     enum { B_PRECISION, A_PRECISION, DEPTH, ROWS, FIELD_COUNT };
     struct esimd *esimd = call->esimd;
     const struct esimd_vector result = esimd_blank_result(call);
-    const bool has_sums = call->detail;
+    const bool has_sums = call->detail & ESIMD_SUMS, is_split = call->detail & ESIMD_SPLIT;
     uint32_t fields[FIELD_COUNT];
     ir_value zeros[GEN_MOST_ROWS], rows[GEN_MOST_ROWS];
 
     for (uint32_t i = 0; i < FIELD_COUNT; i++)
-        fields[i] =
-            has_sums ? esimd_constant(call, 3 + i) : esimd_constant(call, 2) >> 8 * i & UINT8_MAX;
+        fields[i] = has_sums && !is_split
+                        ? esimd_constant(call, 3 + i)
+                        : esimd_constant(call, 2U + has_sums) >> 8 * i & UINT8_MAX;
     esimd_require(call,
                   fields[DEPTH] == GEN_SYSTOLIC_DEPTH && fields[ROWS] <= GEN_MOST_ROWS &&
                       result.count ==
@@ -49,6 +50,7 @@ void esimd_call_dpas(const struct esimd_call *call)
                               .c = {zeros, fields[ROWS]},
                               .result_type = result.type};
 
+    dpas.product.is_split = is_split;
     dpas.product.a = read_precision(call, fields[A_PRECISION]);
     dpas.product.b = read_precision(call, fields[B_PRECISION]);
     for (uint32_t i = 0; i < fields[ROWS]; i++)

@@ -1,4 +1,4 @@
-/* What the parts that send messages share. */
+/* What the handlers of instructions and intrinsics share, beyond the state in thread.h. */
 #ifndef FRONTEND_SPIRV_ESIMD_MESSAGES_H
 #define FRONTEND_SPIRV_ESIMD_MESSAGES_H
 
@@ -19,6 +19,9 @@ enum {
     LSC_ADDRESSES,
     LSC_FURTHER
 };
+
+/* The details of dpas. Two threads share the operand A of a split one. */
+enum { ESIMD_SUMS = 1, ESIMD_SPLIT = 2 };
 
 /* ---- memory.c ---- */
 
@@ -52,8 +55,13 @@ struct esimd_places esimd_read_places(const struct esimd_call *call, uint32_t ma
 struct esimd_places esimd_read_lsc_places(const struct esimd_call *call);
 esimd_handler esimd_call_wait;
 
-/* ---- once.c ---- */
+/* ---- casts.c, images.c, once.c ---- */
 
+/* Returns false to leave it to the ordinary handler. */
+bool esimd_read_bitcast(struct esimd *esimd, struct spirv_inst inst);
+/* An OpConvertPtrToU of an image. */
+void esimd_read_surface_index(struct esimd *esimd, struct spirv_inst inst);
+esimd_handler esimd_call_media_block;
 void esimd_read_atomic(struct esimd *esimd, struct spirv_inst inst);
 void esimd_read_printf(struct esimd *esimd, struct spirv_inst inst);
 

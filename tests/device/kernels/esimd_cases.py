@@ -307,3 +307,21 @@ def inline_assembly() -> Case:
     k.expect(k.do("i32x8", "OpCompositeExtract", pair, "0"), x[:, ::4])
     k.expect(k.do("i32x8", "OpCompositeExtract", pair, "1"), x[:, 1:16:2])
     return k
+
+
+def media_blocks(shapes: list[tuple[int, int]]) -> Case:
+    """Reads each block, of so many bytes and rows, at (8, 1), and writes it further on if it has
+    whole dwords. Its test brings the images."""
+    k = Case()
+    k.head = "OpCapability ImageBasic"
+    k.more_parameters = {"%from": "%ReadOnly", "%to": "%WriteOnly"}
+    k.parameter_types = "".join(f"{name} = OpTypeImage %void 2D 0 0 0 0 Unknown {name[1:]}\n"
+                                for name in k.more_parameters.values())
+    source, target = (k.do("i32", "OpConvertPtrToU", name) for name in k.more_parameters)
+    for n, (width, height) in enumerate(shapes):
+        size = max(4, 1 << (width - 1).bit_length()) * height
+        block = k.use(f"i8x{size}", "media.ld", number(0), source, *map(number, [0, width, 8, 1]))
+        k.keep(*block, 4)
+        if width % 4 == 0:
+            k.use("void", "media.st", number(0), target, *map(number, [0, width, 64 * n, 2]), block)
+    return k

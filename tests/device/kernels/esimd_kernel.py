@@ -33,7 +33,9 @@ class Kernel:
         self.element, self.type = element, f"{element}x{count}"
         self.imports: dict[str, str] = {}
         self.results: list[str] = []
+        self.more_parameters: dict[str, str] = {}  # the types of those after the buffers
         self.head = self.modes = self.notes = self.declarations = self.functions = ""
+        self.parameter_types = ""
         self.lines = [f"%{name} = OpLoad %{self.type} {self.pointer(name, self.type)} Aligned 4"
                       for name in "ab"]
         self.lines += [f"%k_whole = OpCompositeExtract %{element} %b 0",
@@ -89,10 +91,12 @@ class Kernel:
         pointers = sorted(set(re.findall(r"%(\w+)_as_(\w+)", body)))
         rest = f"""%input = OpTypePointer Input %i64x3 %id = OpVariable %input Input
             %room = OpConstant %i64 {ROOM} %true = OpConstantTrue %bool
-            %signature = OpTypeFunction %void {f"{kept} " * len(buffers)}
+            {self.parameter_types} %signature = OpTypeFunction %void {f"{kept} " * len(buffers)}
+                {" ".join(self.more_parameters.values())}
             {declarations} {functions} {self.functions}
             %kernel = OpFunction %void None %signature
             {" ".join(f"%{name}_all = OpFunctionParameter {kept}" for name in buffers)}
+            {" ".join(f"{x} = OpFunctionParameter {y}" for x, y in self.more_parameters.items())}
             %entry = OpLabel %ids = OpLoad %i64x3 %id %i = OpCompositeExtract %i64 %ids 0
             %first = OpIMul %i64 %i %room
             {" ".join(f"%{x}_at = OpPtrAccessChain {kept} %{x}_all %first" for x in buffers)}

@@ -4,8 +4,9 @@ import re
 from typing import Callable
 
 import numpy as np
-from esimd_cases import CASES
+from esimd_cases import CASES, media_blocks
 from esimd_kernel import ROOM, THREADS, Case, Kernel, number
+from image_blocks_tests import BYTES, contents, image_of
 from printf_tests import output_of
 from spirv_text import TYPES
 from support import (
@@ -176,6 +177,34 @@ def add_test(make: Callable[[], Case]) -> None:
 
 for each in CASES:
     add_test(each)
+
+
+@test
+def esimd_two_threads_share_a_product() -> None:
+    require(has_extension("cl_intel_subgroup_split_matrix_multiply_accumulate"))
+    k = Case()
+    (a, x), (b, y), (c, z) = k.load("a", "i32x32"), k.load("b", "i32x64"), k.load("a", "i32x64", 32)
+    k.keep(*k.use(c[0], "dpasw", c, b, a, number(0x08080808)), 4)
+    left = x.copy().view("i1").reshape(-1, 8, 32).repeat(2, axis=0).astype(int)
+    right = y.copy().view("i1").reshape(-1, 8, 8, 4).transpose(0, 1, 3, 2).reshape(-1, 32, 8)
+    expect(run(k, k.a, k.b)[0][:, :64], ((left @ right).reshape(-1, 64) + z).astype("u4"))
+
+
+@test
+def esimd_media_blocks() -> None:
+    require(has_extension("cl_intel_media_block_io"))
+    shapes = [(32, 8), (64, 4), (44, 3), (12, 5), (4, 1), (6, 7)]
+    case, target, written = media_blocks(shapes), image_of(), BYTES.copy()
+    results = [np.zeros(4 * ROOM, "u1") for _ in shapes]
+    launch(build(case.module(with_name("TEST")), "-vc-codegen"), 1, 1, case.a, case.b, *results,
+           image_of(), target)
+    for n, (width, height) in enumerate(shapes):
+        block = BYTES[1:1 + height, 8:8 + width]
+        found = results[n].reshape(-1, 1 << (width - 1).bit_length())
+        expect(found[:height, :width], block, f"{width} by {height}")
+        if width % 4 == 0:
+            written[2:2 + height, 64 * n:64 * n + width] = block
+    expect(contents(target), written, "the image")
 
 
 @test
