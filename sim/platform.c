@@ -16,6 +16,7 @@ enum { REVISION_BITS = 14, KIB = 1024 };
 #define GEN9                                                                         \
     NARROW, .iga_name = "9", .family = SIM_GEN9, .max_grfs = 128, .has_int64 = true, \
             .has_fp64 = true
+#define GEN11 NARROW, .iga_name = "11", .family = SIM_GEN11, .max_grfs = 128
 #define GEN12LP \
     NARROW, .iga_name = "12p1", .family = SIM_GEN12LP, .max_grfs = 128, .has_fused_eus = true
 #define XE_HPG \
@@ -27,6 +28,11 @@ static const struct sim_platform platforms[] = {
     {.name = "skl", .product = 18, .ip_version = IP(9, 0), GEN9},
     {.name = "kbl", .product = 19, .ip_version = IP(9, 1), GEN9},
     {.name = "cfl", .product = 20, .ip_version = IP(9, 2), GEN9},
+    {.name = "bxt", .product = 22, .ip_version = IP(9, 3), GEN9, .is_atom = true},
+    {.name = "glk", .product = 23, .ip_version = IP(9, 4), GEN9, .is_atom = true},
+    {.name = "icllp", .product = 26, .ip_version = IP(11, 0), GEN11},
+    {.name = "lkf", .product = 27, .ip_version = IP(11, 1), GEN11},
+    {.name = "ehl", .product = 28, .ip_version = IP(11, 2), GEN11},
     {.name = "tgllp", .product = 29, .ip_version = IP(12, 0), GEN12LP},
     {.name = "rkl", .product = 30, .ip_version = IP(12, 1), GEN12LP},
     {.name = "adl-s", .product = 31, .ip_version = IP(12, 2), GEN12LP},
@@ -100,7 +106,7 @@ const struct sim_platform *sim_platform_by_ip_version(uint32_t ip_version)
 
 uint32_t sim_token_count(const struct sim_platform *platform, uint32_t grf_count)
 {
-    if (platform->family == SIM_GEN9)
+    if (!sim_is_xe(platform->family))
         return 0;
     if (platform->family == SIM_XE3 ||
         (platform->family >= SIM_XE_HPC && grf_count > SIM_NORMAL_GRFS))
@@ -110,10 +116,10 @@ uint32_t sim_token_count(const struct sim_platform *platform, uint32_t grf_count
 
 uint32_t sim_threads_per_eu(const struct sim_platform *platform, uint32_t grf_count)
 {
-    enum { GEN_THREADS = 7, XE3_MOST_THREADS = 10, GRFS_PER_EU = 1024 };
+    enum { ATOM_THREADS = 6, GEN_THREADS = 7, XE3_MOST_THREADS = 10, GRFS_PER_EU = 1024 };
 
     if (platform->family < SIM_XE_HPG)
-        return GEN_THREADS;
+        return platform->is_atom ? ATOM_THREADS : GEN_THREADS;
     if (platform->family == SIM_XE3)
         return min_u32(XE3_MOST_THREADS, GRFS_PER_EU / max_u32(grf_count, 1));
     return grf_count > SIM_NORMAL_GRFS ? GRFS_PER_EU / SIM_MAX_GRFS : GRFS_PER_EU / SIM_NORMAL_GRFS;

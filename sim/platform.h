@@ -9,6 +9,7 @@
 /* In order of age, so that `family >= SIM_XE_HPG` reads "from Xe-HPG on". */
 enum sim_family {
     SIM_GEN9,
+    SIM_GEN11,
     SIM_GEN12LP,
     SIM_XE_HPG, /* and Xe-LPG */
     SIM_XE_HPC,
@@ -41,7 +42,14 @@ struct sim_platform {
     bool sends_spoil_idle_lanes; /* W12 */
     bool has_fused_eus;
     bool lacks_dpas; /* and bfloat16, although its family has them */
+    bool is_atom;    /* Gen9 with fewer threads, and R27 */
 };
+
+/* From Gen12LP on: the scoreboard is in software, and instructions are laid out anew. */
+static inline bool sim_is_xe(enum sim_family family)
+{
+    return family >= SIM_GEN12LP;
+}
 
 /* Each returns null for a device that is not known. */
 const struct sim_platform *sim_platform_by_name(const char *name);

@@ -90,8 +90,8 @@ struct sim_dispatch {
     uint32_t barrier_count;
     bool keep_denormals; /* the descriptor's denormal mode: cr0's initial value */
 
-    /* Cross-thread data, then one block per thread. Gen9 and Gen12LP load both into registers, and
-     * need the sizes. Later families get payload - general_base in r0.0 and load it themselves. */
+    /* Cross-thread data, then one block per thread. Before Xe-HPG both go into registers, which
+     * needs the sizes. Later families get payload - general_base in r0.0 and load it themselves. */
     uint64_t payload;
     uint32_t cross_thread_bytes;
     uint32_t per_thread_bytes;
@@ -116,6 +116,9 @@ struct sim_dispatch {
      * names the surface state at surface_base + scratch_surface. */
     uint32_t scratch_bytes; /* per thread */
     uint32_t scratch_surface;
+    /* A 32-bit driver keeps all memory within 4 GiB of general_base, and scratch at this offset. */
+    bool has_general_heap;
+    uint32_t scratch_offset;
 
     /* The device's size, for thread ids (sr0) and occupancy. 0 means 1 subslice, of 8 EUs. */
     uint32_t subslices;

@@ -20,7 +20,8 @@ static uint32_t debts_after_message(const struct sim_program *program, const str
         return debts;
     if (space == SIM_SPACE_SLM)
         return debts | SIM_OWES_SLM_FENCE;
-    if (program->rules.platform->family == SIM_GEN12LP ||
+    if (program->rules.platform->family == SIM_GEN11 ||
+        program->rules.platform->family == SIM_GEN12LP ||
         (step->inst.send.sfid == SIM_SFID_UGM &&
          (program->rules.strict || step->message.needs_flush)))
         return debts | SIM_OWES_GLOBAL_FENCE;
@@ -52,6 +53,9 @@ static void judge_end_of_thread(const struct sim_program *program, uint32_t inde
         sim_forbid(&s, debts & SIM_OWES_ACC_CLEAR, "W4",
                    "the thread ends without clearing the accumulator");
     }
+    /* Debian 12's IGC is older than this workaround. */
+    sim_forbid(&s, program->rules.strict && s.family == SIM_GEN11 && unfenced, "W3",
+               "the thread ends without a fence after its writes");
     sim_forbid(&s,
                program->rules.strict && s.family >= SIM_XE_HPG && !sim_is_dg2(s.platform) &&
                    ((debts & SIM_OWES_SLM_FENCE) || fence_in_flight(program, state)),

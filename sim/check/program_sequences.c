@@ -151,7 +151,7 @@ static void check_call(const struct sim_program *program, uint32_t index)
                "W24", "the instruction after a call, and a function's first, needs Switch");
     sim_forbid(&s,
                sim_is_call(s.inst) && s.inst->src_count &&
-                   s.family <= (s.inst->opcode == SIM_OP_CALLA ? SIM_GEN12LP : SIM_GEN9),
+                   s.family <= (s.inst->opcode == SIM_OP_CALLA ? SIM_GEN12LP : SIM_GEN11),
                "W25", "this call takes no register on this device");
     sim_forbid(&s,
                s.inst->opcode == SIM_OP_CALLA && s.inst->src_count &&
@@ -173,7 +173,7 @@ static void check_neighbours(const struct sim_program *program, uint32_t index)
                    is_slow && sim_is_alu(s.inst) && s.inst->opcode != SIM_OP_MATH &&
                        program->steps[index].footprints[SIM_DST].count > 1,
                    "W23", "a two-register result right after fdiv or pow needs a nop");
-    } else if (sim_names_control_register(before)) {
+    } else if (sim_is_xe(s.family) && sim_names_control_register(before)) {
         sim_forbid(&s, !sim_drains_pipes(&s), "S11",
                    "the instruction after an access to a control register needs @1 in every pipe");
     }

@@ -85,7 +85,7 @@ void sim_check_instruction(const struct sim_rules *rules, const struct sim_inst 
 
     check_lanes(&s);
     check_register_count(&s);
-    if (s.family != SIM_GEN9)
+    if (sim_is_xe(s.family))
         check_annotation(&s);
     if (sim_is_dpas(inst)) {
         sim_check_dpas(&s);

@@ -98,9 +98,9 @@ static void check_types(const struct sim_subject *s)
         sim_forbid(s, lacks_conversion(inst->src[i].type, inst->dst.type), "R7",
                    "there is no direct conversion between 64 bits and a byte or half");
     }
-    sim_forbid(
-        s, s->family >= SIM_GEN12LP && (is_byte(inst->src[1].type) || is_byte(inst->src[2].type)),
-        "R6", "src1 and src2 cannot be bytes");
+    sim_forbid(s,
+               s->family >= SIM_GEN11 && (is_byte(inst->src[1].type) || is_byte(inst->src[2].type)),
+               "R6", "src1 and src2 cannot be bytes");
     if (inst->src_count == 2) {
         sim_forbid(s, inst->src[1].file > SIM_FILE_IMM && inst->src[1].file != SIM_FILE_ACC, "R9",
                    "src1 is an architecture register");
@@ -154,9 +154,9 @@ static void check_integer_multiply(const struct sim_subject *s)
     sim_forbid(s, sim_execution_bytes(inst) == 8, "R14", "there is no 64-bit multiply");
     sim_forbid(s, is_dword(inst->src[1].type) && !is_dword(inst->src[0].type), "R14",
                "the dword operand must be src0");
-    sim_forbid(
-        s, s->family >= SIM_GEN12LP && is_dword(inst->src[0].type) && is_dword(inst->src[1].type),
-        "R14", "dword times dword needs mul and mach");
+    sim_forbid(s,
+               s->family >= SIM_GEN11 && is_dword(inst->src[0].type) && is_dword(inst->src[1].type),
+               "R14", "dword times dword needs mul and mach");
     sim_forbid(s, inst->src[0].file == SIM_FILE_ACC || inst->src[1].file == SIM_FILE_ACC, "R14",
                "an integer mul cannot read the accumulator");
     sim_forbid(s, has_dword && !widens && (inst->saturate || inst->condition != SIM_COND_NONE),
@@ -257,6 +257,15 @@ static void check_three_source_types(const struct sim_subject *s)
     const bool last_is_immediate = inst->src[2].file == SIM_FILE_IMM;
 
     sim_forbid(s, has_int64(inst), "R12", "three sources cannot be 64-bit integers");
+    sim_forbid(s,
+               s->family == SIM_GEN11 && inst->opcode != SIM_OP_MAD &&
+                   (first_is_immediate || last_is_immediate),
+               "R12", "only mad takes an immediate");
+    /* Mesa has found so by experiment. */
+    sim_forbid(s,
+               s->family == SIM_GEN11 && s->rules->strict && last_is_immediate &&
+                   inst->src[2].type == SIM_HF,
+               "R12", "a half immediate must be src0");
     /* oneDNN has it on words, with immediates. */
     if (inst->opcode == SIM_OP_BFI2 && s->rules->strict) {
         sim_forbid(s, first_is_immediate || last_is_immediate, "R12", "bfi2 takes no immediate");
@@ -273,7 +282,7 @@ static void check_three_source_types(const struct sim_subject *s)
         /* IGC says so, but oneDNN uses two. */
         sim_forbid(s, first_is_immediate && last_is_immediate && s->rules->strict, "R12",
                    "mad takes one immediate");
-        sim_forbid(s, s->family >= SIM_GEN12LP && is_dword(inst->src[2].type), "R12",
+        sim_forbid(s, s->family >= SIM_GEN11 && is_dword(inst->src[2].type), "R12",
                    "an integer mad needs a word src2");
     }
 }
@@ -375,7 +384,7 @@ void sim_check_alu_errata(const struct sim_subject *s)
 
     if (s->family == SIM_XE_HPC || s->family == SIM_XE2)
         check_wide_register_errata(s);
-    if (s->family == SIM_GEN9 &&
+    if (!sim_is_xe(s->family) &&
         (inst->dst.file == SIM_FILE_CR || inst->src[0].file == SIM_FILE_CR))
         sim_forbid(s, !inst->thread_switch, "P6", "an access to cr0 needs Switch");
     /* IGC always waits so, and oneDNN does not. */

@@ -16,7 +16,10 @@ static void check_shape(const struct sim_subject *s, const struct sim_operand *s
     const uint32_t lanes = s->inst->exec_size;
 
     sim_forbid(s, src->width > lanes, "R2", "a region is wider than the execution size");
-    sim_forbid(s, src->width == 1 && src->hstride != 0, "R2", "width 1 needs horizontal stride 0");
+    /* On an Atom IGC writes <4;1,4>, for the sake of R27. */
+    sim_forbid(s,
+               src->width == 1 && src->hstride != 0 && (s->rules->strict || !s->platform->is_atom),
+               "R2", "width 1 needs horizontal stride 0");
     if (src->per_row)
         return;
     sim_forbid(
@@ -128,6 +131,45 @@ static void check_lane_alignment(const struct sim_subject *s, const struct sim_o
         "R10", "a source of a float or 64-bit operation is not laid out like the destination");
 }
 
+static bool takes_qword_path(const struct sim_inst *inst)
+{
+    const bool multiplies_dwords =
+        inst->opcode == SIM_OP_MUL && !sim_type_is_float(inst->src[0].type) &&
+        sim_type_bytes(inst->src[0].type) == 4 && sim_type_bytes(inst->src[1].type) == 4;
+
+    return multiplies_dwords || sim_execution_bytes(inst) == 8 ||
+           sim_type_bytes(inst->dst.type) == 8;
+}
+
+static bool is_direct_grf_or_none(const struct sim_operand *operand)
+{
+    return !is_register(operand) || (operand->file == SIM_FILE_GRF && !operand->indirect);
+}
+
+/* An Atom's 64-bit unit has no crossbar, and only general registers are wired to it. */
+static void check_qword_path(const struct sim_subject *s)
+{
+    const struct sim_inst *inst = s->inst;
+    bool is_plain =
+        is_direct_grf_or_none(&inst->dst) && !inst->acc_write && inst->opcode != SIM_OP_MAC;
+
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const struct sim_operand *src = &inst->src[i];
+
+        is_plain &= is_direct_grf_or_none(src);
+        if (inst->align16 || sim_is_scalar(inst, src))
+            continue;
+        sim_forbid(s,
+                   sim_byte_stride(inst, src) != dst_stride_bytes(inst) ||
+                       dst_stride_bytes(inst) % 8 != 0 ||
+                       src->offset_bytes != inst->dst.offset_bytes,
+                   "R27", "a source does not lie in the destination's qwords");
+        sim_forbid(s, src->vstride != src->width * src->hstride, "R27",
+                   "the vertical stride is not the width times the horizontal one");
+    }
+    sim_forbid(s, !is_plain, "R27", "an operand is indirect, or an architecture register");
+}
+
 /* Packing narrow elements goes through a crossbar that keeps each in its place within a wrap. */
 static void check_crossbar(const struct sim_subject *s, uint32_t index)
 {
@@ -166,7 +208,7 @@ static void check_three_sources(const struct sim_subject *s)
         sim_forbid(s, misaligned, "R12", "an Align16 operand is not 16-byte aligned");
         return;
     }
-    sim_forbid(s, s->family == SIM_GEN12LP && inst->dst.offset_bytes % 8 != 0, "R12",
+    sim_forbid(s, s->family <= SIM_GEN12LP && inst->dst.offset_bytes % 8 != 0, "R12",
                "the destination is not 8-byte aligned");
     if (!sim_is_scalar(inst, src2) && !sim_mixes_floats(inst) && inst->dst.file != SIM_FILE_NULL) {
         sim_forbid(s,
@@ -187,6 +229,9 @@ static void check_mixed_floats(const struct sim_subject *s)
                "halves made from floats are neither packed nor one to a dword");
     sim_forbid(s, sim_has_indirect_source(inst) && (inst->opcode != SIM_OP_MOV || s->rules->strict),
                "R13", "an operation on half and float has an indirect source");
+    sim_forbid(
+        s, s->family == SIM_GEN11 && (inst->opcode != SIM_OP_MOV || (packs && inst->exec_size > 1)),
+        "R13", "half and float meet only in a mov, which writes dwords");
     if (inst->opcode == SIM_OP_MOV)
         return;
     sim_forbid(s, s->family < SIM_XE2 && inst->exec_size > s->platform->native_lanes, "R13",
@@ -268,7 +313,7 @@ static void check_source(const struct sim_subject *s, uint32_t index)
     if (src->indirect)
         check_indirect(s, index);
     if (is_direct_grf && inst->dst.file == SIM_FILE_GRF && !inst->dst.indirect &&
-        (s->family != SIM_GEN9 || s->rules->strict))
+        (sim_is_xe(s->family) || s->rules->strict))
         check_second_pass(s, src);
 }
 
@@ -287,6 +332,8 @@ void sim_check_regions(const struct sim_subject *s)
                "R10", "a float or 64-bit operation writes an architecture register");
     for (uint32_t i = 0; i < inst->src_count; i++)
         check_source(s, i);
+    if (s->platform->is_atom && takes_qword_path(inst))
+        check_qword_path(s);
     check_narrow_destination(s);
     check_half_conversion(s);
     if (inst->src_count == 3)

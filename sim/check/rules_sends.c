@@ -19,8 +19,8 @@ static void check_overlap(const struct sim_subject *s, struct lengths grfs)
     const struct sim_inst *inst = s->inst;
     const bool result_overlaps = runs_overlap(&inst->dst, grfs.dst, &inst->src[0], grfs.src0) ||
                                  runs_overlap(&inst->dst, grfs.dst, &inst->src[1], grfs.src1);
-    const bool never =
-        s->rules->strict || s->platform->fp64_is_unordered || s->family == SIM_XE_HPC;
+    const bool never = s->rules->strict || s->family == SIM_GEN11 ||
+                       s->platform->fp64_is_unordered || s->family == SIM_XE_HPC;
 
     sim_forbid(s,
                (s->rules->strict || s->family == SIM_GEN9) &&
@@ -183,6 +183,10 @@ void sim_check_send(const struct sim_subject *s)
                s->family == SIM_XE2 && !send->ex_desc_in_a0 &&
                    (send->ex_desc >> 12 & 0xF) == BAD_EX_DESC_NIBBLE,
                "W18", "bits 15:12 of the extended descriptor must not be 0xB");
+    sim_forbid(s,
+               s->family == SIM_GEN11 && inst->src[0].file == SIM_FILE_GRF &&
+                   inst->src[0].reg == 2 && !inst->no_preempt,
+               "W32", "a message from r2 needs NoPreempt");
     /* An extended descriptor in a0 that only names a surface has no bearing on the rules. */
     if (!send->desc_in_a0 && !send->src1_grfs_in_a0)
         sim_check_message(s->rules, inst, s->address, send->desc, send->ex_desc);

@@ -17,7 +17,7 @@ static const struct {
 
 enum { OPCODE_CODES = 128, XE_MOVED_BY = 96, GEN9_NOP = 126, GEN9_SENDS = 51, GEN9_SENDSC = 52 };
 
-/* By code on Xe. Gen9 has those above XE_MOVED_BY that much lower. */
+/* By code on Xe. Gen9 and Gen11 have those above XE_MOVED_BY that much lower. */
 static const uint8_t opcode_by_code[OPCODE_CODES] = {
     [1] = SIM_OP_SYNC,   [32] = SIM_OP_JMPI,  [34] = SIM_OP_IF,     [36] = SIM_OP_ELSE,
     [37] = SIM_OP_ENDIF, [39] = SIM_OP_WHILE, [40] = SIM_OP_BREAK,  [41] = SIM_OP_CONT,
@@ -52,10 +52,10 @@ static bool family_has(enum sim_family family, enum sim_opcode opcode)
 {
     switch (opcode) {
     case SIM_OP_WAIT:
-    case SIM_OP_SMOV:
+    case SIM_OP_SMOV: return !sim_is_xe(family);
     case SIM_OP_LRP: return family == SIM_GEN9;
     case SIM_OP_ROR:
-    case SIM_OP_ROL:
+    case SIM_OP_ROL: return family >= SIM_GEN11;
     case SIM_OP_DP4A: return family >= SIM_GEN12LP;
     case SIM_OP_ADD3:
     case SIM_OP_DPAS:
@@ -63,7 +63,7 @@ static bool family_has(enum sim_family family, enum sim_opcode opcode)
     case SIM_OP_DPASW: return family == SIM_XE_HPG;
     case SIM_OP_SRND:
     case SIM_OP_MACL: return family >= SIM_XE_HPC;
-    case SIM_OP_MADM: return family != SIM_GEN12LP;
+    case SIM_OP_MADM: return family != SIM_GEN11 && family != SIM_GEN12LP;
     default: return opcode != SIM_OP_ILLEGAL;
     }
 }
@@ -135,7 +135,7 @@ static struct sim_bits with_immediate(enum sim_family family, struct sim_bits bi
     enum { GEN9_FILE_IMM = 3 };
     uint32_t value = 0;
 
-    if (family == SIM_GEN9) {
+    if (!sim_is_xe(family)) {
         if (sim_field(bits, 42, 41) != GEN9_FILE_IMM && sim_field(bits, 90, 89) != GEN9_FILE_IMM)
             return bits;
         value = (uint32_t)sign_extend((compact >> 35 & low_mask(5)) << 8 | compact >> 56, 13);
@@ -184,7 +184,7 @@ const char *sim_decode(const struct sim_platform *platform, const uint8_t *code,
 
     const uint32_t number = sim_field(bits, 6, 0);
     const enum sim_opcode opcode =
-        platform->family == SIM_GEN9 ? gen9_opcode(number) : opcode_by_code[number];
+        sim_is_xe(platform->family) ? opcode_by_code[number] : gen9_opcode(number);
 
     if (!family_has(platform->family, opcode))
         return "unknown opcode";
@@ -194,14 +194,16 @@ const char *sim_decode(const struct sim_platform *platform, const uint8_t *code,
     if (inst->size_bytes == SIM_FULL_BYTES) {
         memcpy(&bits.high, code + sizeof bits.low, sizeof bits.high);
     } else {
-        if (opcodes[opcode].format == SIM_FORMAT_SEND && platform->family != SIM_GEN9)
+        if (opcodes[opcode].format == SIM_FORMAT_SEND && sim_is_xe(platform->family))
             return "a send has no compact form";
+        if (inst->src_count == 3 && platform->family == SIM_GEN11)
+            return "three sources have no compact form";
         bits = expand(platform->family, inst, bits.low);
         if (sim_bit(bits, SIM_COMPACT_BIT))
             return "reserved compaction index";
     }
-    if (platform->family == SIM_GEN9)
-        return sim_decode_gen9(bits, inst);
+    if (!sim_is_xe(platform->family))
+        return sim_decode_gen9(platform->family, bits, inst);
     return sim_decode_xe(platform, bits, inst);
 }
 
@@ -229,6 +231,18 @@ bool sim_set_region(struct sim_operand *operand, uint32_t vstride, uint32_t widt
     operand->width = (uint8_t)(1U << width);
     operand->hstride = sim_stride(hstride);
     return true;
+}
+
+/* Rows follow each other, or there is only one. An element is repeated as often as the next is far.
+ */
+void sim_set_implied_region(const struct sim_inst *inst, struct sim_operand *src, uint32_t vstride,
+                            uint32_t hstride)
+{
+    src->vstride = (uint8_t)vstride;
+    src->hstride = sim_stride(hstride);
+    src->width =
+        (uint8_t)(vstride == 0 && hstride != 0 ? inst->exec_size
+                                               : max_u32(1, vstride / max_u32(src->hstride, 1)));
 }
 
 void sim_set_stride(struct sim_operand *operand, uint32_t stride)

@@ -109,7 +109,7 @@ enum sim_pipe {
     SIM_PIPE_SCALAR,
     SIM_PIPE_COUNT,
     SIM_PIPE_UNORDERED = SIM_PIPE_COUNT, /* finishes at any time, under a token */
-    SIM_PIPE_NONE,                       /* sync and nop; everything on Gen9 */
+    SIM_PIPE_NONE,                       /* sync and nop; everything before Xe */
     SIM_PIPE_ALL,                        /* in a wait: A@n */
 };
 
@@ -165,7 +165,7 @@ struct sim_inst {
     uint8_t first_lane; /* the channel offset */
     uint8_t src_count;
     uint8_t function; /* enum sim_math, enum sim_sync, or the truth table of bfn */
-    bool no_mask, saturate, acc_write, atomic, thread_switch, breakpoint;
+    bool no_mask, saturate, acc_write, atomic, thread_switch, no_preempt, breakpoint;
     bool align16; /* Gen9; regions are given in their Align1 form */
     enum sim_predicate predicate;
     bool predicate_inverted;

@@ -131,25 +131,13 @@ static const char *read_two_sources(const struct decoder *d)
     return NULL;
 }
 
-/* The width is implied: rows follow each other, or there is only one. */
-static void set_implied_region(const struct decoder *d, struct sim_operand *src, uint32_t vstride,
-                               uint32_t hstride)
-{
-    static const uint8_t vstrides[4] = {0, 1, 4, 8};
-
-    src->vstride = vstrides[vstride];
-    src->hstride = sim_stride(hstride);
-    if (src->hstride != 0)
-        src->width =
-            (uint8_t)(vstride ? max_u32(1, src->vstride / src->hstride) : d->inst->exec_size);
-}
-
 static bool read_third_form_source(const struct decoder *d, uint32_t index)
 {
     static const struct {
         uint8_t base, type, modifiers, vstride_high, vstride_low;
     } layouts[3] = {
         {SRC0_BASE, 40, 44, 43, 35}, {SRC1_BASE, 88, 86, 91, 83}, {SRC2_BASE, 80, 84, 0, 0}};
+    static const uint8_t vstrides[4] = {0, 1, 4, 8};
     struct sim_operand *src = &d->inst->src[index];
     const uint32_t base = layouts[index].base;
     const uint32_t hstride = field(d, base - 1, base - 2);
@@ -167,8 +155,9 @@ static bool read_third_form_source(const struct decoder *d, uint32_t index)
     if (index == 2)
         sim_set_stride(src, sim_stride(hstride));
     else
-        set_implied_region(
-            d, src, 2U * bit(d, layouts[index].vstride_high) + bit(d, layouts[index].vstride_low),
+        sim_set_implied_region(
+            d->inst, src,
+            vstrides[2U * bit(d, layouts[index].vstride_high) + bit(d, layouts[index].vstride_low)],
             hstride);
     return read_direct(d, src, base);
 }

@@ -67,7 +67,7 @@ static void put_mnemonic(struct line *line)
     else if (inst->opcode == SIM_OP_BFN)
         put(line, ".0x%02X", inst->function);
     else if (sim_opcode_format(inst->opcode) == SIM_FORMAT_SEND)
-        put(line, line->platform->family == SIM_GEN9 ? "s" : ".%s", shared_function_name(line));
+        put(line, sim_is_xe(line->platform->family) ? ".%s" : "s", shared_function_name(line));
     else if (inst->branch_control)
         put(line, ".b");
 }
@@ -195,7 +195,7 @@ static void put_send_operands(struct line *line)
         }
         put_register(line, operands[i]);
     }
-    if (line->platform->family == SIM_GEN9) {
+    if (!sim_is_xe(line->platform->family)) {
         ex_desc |= send->sfid | (send->end_of_thread ? GEN9_END_OF_THREAD : 0);
     } else if (line->platform->family >= SIM_XE_HPG && !send->src1_grfs_in_a0 && !is_gathered) {
         put(line, ":%d", send->src1_grfs);
@@ -252,7 +252,7 @@ static void put_options(struct line *line)
         {inst->acc_write, "AccWrEn"},      {inst->atomic, "Atomic"},
         {inst->breakpoint, "Breakpoint"},  {inst->size_bytes == SIM_COMPACT_BYTES, "Compacted"},
         {inst->send.end_of_thread, "EOT"}, {inst->send.ex_bso && !bso_is_implied, "ExBSO"},
-        {inst->thread_switch, "Switch"},
+        {inst->no_preempt, "NoPreempt"},   {inst->thread_switch, "Switch"},
     };
     const size_t start = line->length;
 

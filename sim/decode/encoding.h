@@ -45,7 +45,7 @@ extern const struct sim_compaction sim_compactions[SIM_XE3 + 1];
 /* Each returns null, or why the bits are no instruction. The opcode is already set. */
 const char *sim_decode_xe(const struct sim_platform *platform, struct sim_bits bits,
                           struct sim_inst *inst);
-const char *sim_decode_gen9(struct sim_bits bits, struct sim_inst *inst);
+const char *sim_decode_gen9(enum sim_family family, struct sim_bits bits, struct sim_inst *inst);
 const char *sim_decode_swsb(const struct sim_platform *platform, uint32_t code,
                             struct sim_inst *inst);
 
@@ -58,6 +58,9 @@ bool sim_set_region(struct sim_operand *operand, uint32_t vstride, uint32_t widt
 bool sim_set_predicate(struct sim_inst *inst, uint32_t control);
 bool sim_set_function(struct sim_inst *inst, uint32_t code);
 
+/* For the first two of three sources. Only the horizontal stride is as encoded. */
+void sim_set_implied_region(const struct sim_inst *inst, struct sim_operand *src, uint32_t vstride,
+                            uint32_t hstride);
 void sim_set_stride(struct sim_operand *operand, uint32_t stride);
 void sim_set_immediate(struct sim_operand *operand, uint64_t value);
 

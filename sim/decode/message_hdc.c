@@ -195,7 +195,7 @@ static const char *decode_atomic(const struct sim_descriptors *d, struct sim_mes
         COUNT_OF(float_operations) - (d->platform->family < SIM_XE_HPG ? 2 : 0);
 
     if (code == 0 || (is_float && code >= float_count) ||
-        (is_word && d->platform->family == SIM_GEN9))
+        (is_word && !sim_is_xe(d->platform->family)))
         return "unknown atomic operation";
     message->kind = SIM_MSG_ATOMIC;
     message->atomic = is_float ? float_operations[code] : integer_operations[code];

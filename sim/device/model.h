@@ -18,6 +18,8 @@ enum model_flag {
     MODEL_WIDE_TIMESTAMPS = 1 << 2,    /* walkers write 64-bit timestamps */
     MODEL_VARIABLE_REGISTERS = 1 << 3, /* each kernel names its register count */
     MODEL_LEGACY = 1 << 4,             /* the current driver has dropped it */
+    MODEL_36_BIT_ADDRESSES = 1 << 5,
+    MODEL_32_BIT_DRIVER = 1 << 6, /* kernels get offsets into one heap for addresses */
 };
 
 struct model {

@@ -64,7 +64,7 @@ static inline int64_t sim_quotient_by_zero(enum sim_type type, bool is_negative)
 static inline bool sim_gives_low_product(const struct sim_platform *platform,
                                          const struct sim_inst *inst)
 {
-    const bool has_low_form = platform->family == SIM_GEN12LP || platform->family == SIM_XE_HPG;
+    const bool has_low_form = platform->family >= SIM_GEN11 && platform->family <= SIM_XE_HPG;
 
     return inst->opcode == SIM_OP_MACL || (has_low_form && !inst->acc_write);
 }

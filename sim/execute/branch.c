@@ -107,7 +107,7 @@ static struct op *target_of(struct thread *thread, const struct op *op)
     struct sim *sim = thread->sim;
     const int32_t offset = op->inst.src_count ? (int32_t)read_link(thread, op, 0) : op->inst.jip;
     const bool counts_from_next =
-        op->inst.opcode == SIM_OP_JMPI && sim->platform->family == SIM_GEN9;
+        op->inst.opcode == SIM_OP_JMPI && !sim_is_xe(sim->platform->family);
 
     if (op->inst.opcode == SIM_OP_CALLA)
         return sim_op_at(sim, sim->dispatch.instruction_base + (uint32_t)offset);

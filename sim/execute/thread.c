@@ -72,7 +72,10 @@ static void write_header(struct thread *thread)
         r0[2] |= thread->index;
         r0[5] = dispatch->scratch_surface << 4 & ~(SCRATCH_ALIGNMENT - 1U);
     } else {
-        r0[5] = thread->slot | thread->slot * dispatch->scratch_bytes / SCRATCH_ALIGNMENT << 10;
+        r0[5] =
+            thread->slot |
+            (dispatch->scratch_offset + thread->slot * dispatch->scratch_bytes) / SCRATCH_ALIGNMENT
+                << 10;
     }
     define_registers(thread, 0, r0, sim->platform->grf_bytes);
 }
@@ -264,7 +267,7 @@ void sim_run_thread(struct thread *thread, uint32_t instruction_count)
     const uint64_t budget = sim->options.instruction_budget;
     const uint64_t first = thread->executed;
     const uint64_t last = budget - first < instruction_count ? budget : first + instruction_count;
-    const bool has_scoreboard = !sim->options.unchecked && sim->platform->family != SIM_GEN9;
+    const bool has_scoreboard = !sim->options.unchecked && sim_is_xe(sim->platform->family);
 
     while (thread->executed < last && thread->state == THREAD_RUNNING) {
         if (has_scoreboard)

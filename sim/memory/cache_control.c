@@ -17,6 +17,8 @@ static enum sim_l1_policy policy_of_state(enum sim_family family, struct sim_cac
 {
     if (family == SIM_GEN9)
         return SIM_L1_UNCACHED;
+    if (family == SIM_GEN11)
+        return SIM_L1_CACHED;
     if (family == SIM_GEN12LP)
         return state.mocs >= FIRST_L1_MOCS && state.mocs <= LAST_L1_MOCS ? SIM_L1_CACHED
                                                                          : SIM_L1_UNCACHED;

@@ -11,8 +11,8 @@ enum { SELECT_ONE = 1, SELECT_RED = 4, ALPHA = 3, FLOAT_ONE = 0x3F800000 };
 
 /* Formats whose codes follow each other in the order of enum channel_kind. */
 #define FOUR_KINDS(code, fields, ...)                                \
-    {(code), UNORM, {__VA_ARGS__}, fields, READ_FROM_GEN12},         \
-        {(code) + 1, SNORM, {__VA_ARGS__}, fields, READ_FROM_GEN12}, \
+    {(code), UNORM, {__VA_ARGS__}, fields, READ_FROM_GEN11},         \
+        {(code) + 1, SNORM, {__VA_ARGS__}, fields, READ_FROM_GEN11}, \
         {(code) + 2, SINT, {__VA_ARGS__}, fields, TYPED_ALWAYS},     \
     {                                                                \
         (code) + 3, UINT, {__VA_ARGS__}, fields, TYPED_ALWAYS        \
@@ -31,9 +31,9 @@ static const struct pixel_format formats[] = {
     {0x0C0, UNORM, {8, 8, 8, 8}, "2103", READ_FROM_XE_HPG},
     {0x0C1, SRGB, {8, 8, 8, 8}, "2103", TYPED_NEVER},
     {0x0C2, UNORM, {10, 10, 10, 2}, "0123", READ_FROM_XE_HPG},
-    {0x0C7, UNORM, {8, 8, 8, 8}, "0123", READ_FROM_GEN12},
+    {0x0C7, UNORM, {8, 8, 8, 8}, "0123", READ_FROM_GEN11},
     {0x0C8, SRGB, {8, 8, 8, 8}, "0123", TYPED_NEVER},
-    {0x0C9, SNORM, {8, 8, 8, 8}, "0123", READ_FROM_GEN12},
+    {0x0C9, SNORM, {8, 8, 8, 8}, "0123", READ_FROM_GEN11},
     {0x0CA, SINT, {8, 8, 8, 8}, "0123", TYPED_ALWAYS},
     {0x0CB, UINT, {8, 8, 8, 8}, "0123", TYPED_ALWAYS},
     FOUR_KINDS(0x0CC, "01--", 16, 16),
@@ -55,7 +55,7 @@ static const struct pixel_format formats[] = {
     {0x116, FLOAT, {16}, "000-", TYPED_NEVER},
     {0x117, FLOAT, {16}, "---0", TYPED_NEVER},
     FOUR_KINDS(0x140, "0---", 8),
-    {0x144, UNORM, {8}, "---0", READ_FROM_GEN12},
+    {0x144, UNORM, {8}, "---0", READ_FROM_GEN11},
     {0x145, UNORM, {8}, "0000", TYPED_NEVER},
     {0x146, UNORM, {8}, "000-", TYPED_NEVER},
 };

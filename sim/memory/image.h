@@ -11,7 +11,7 @@ enum channel_kind { UNORM, SNORM, SINT, UINT, FLOAT, SRGB };
 /* What the data port's typed messages can do with a format. The sampler reads them all. */
 enum typed_support {
     TYPED_ALWAYS,
-    READ_FROM_GEN12, /* these three are always written */
+    READ_FROM_GEN11, /* these three are always written */
     READ_FROM_XE_HPG,
     READ_NEVER,
     TYPED_NEVER,

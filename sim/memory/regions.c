@@ -5,7 +5,28 @@
 
 enum { STATELESS_INDEX = 255, HEADER_BASE_AT = 20, HEADER_BASE_FLAGS = 0x3FF };
 
-/* Before Xe-HPG, 32-bit stateless addresses reach scratch, where r0.5 locates the thread's part. */
+/* Whether the first address lies in the scratch of any thread. */
+static bool aims_at_scratch(const struct transfer *transfer, uint32_t header_base)
+{
+    const struct sim *sim = transfer->thread->sim;
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+    const struct sim_message *message = transfer->message;
+    const uint64_t threads = (uint64_t)dispatch->subslices * dispatch->eus_per_subslice *
+                             sim_threads_per_eu(sim->platform, dispatch->grf_count);
+
+    if (message->space == SIM_SPACE_SCRATCH || !transfer->lanes)
+        return true;
+    const uint32_t at = message->layout == SIM_LAYOUT_SCATTERED
+                            ? transfer->addresses + lowest_bit(transfer->lanes) * 4
+                            : HEADER_OFFSET_AT;
+    const struct region area = {.bias = header_base - dispatch->scratch_offset};
+
+    return sim_offset_in(message, &area, sim_read_payload(transfer, at, 4, "an address")) <
+           threads * dispatch->scratch_bytes;
+}
+
+/* Before Xe-HPG, 32-bit stateless addresses reach scratch, where r0.5 locates the thread's part.
+ * Only under a 32-bit driver is there anything else. */
 static struct region stateless_region(const struct transfer *transfer)
 {
     const struct thread *thread = transfer->thread;
@@ -13,10 +34,12 @@ static struct region stateless_region(const struct transfer *transfer)
     const uint32_t header_base =
         sim_header_dword(transfer, HEADER_BASE_AT) & ~(uint32_t)HEADER_BASE_FLAGS;
 
-    if (thread->sim->platform->family >= SIM_XE_HPG)
+    if (thread->sim->platform->family >= SIM_XE_HPG ||
+        (dispatch->has_general_heap && !aims_at_scratch(transfer, header_base)))
         return (struct region){.base = dispatch->general_base + header_base};
     return (struct region){REGION_SCRATCH, 0, dispatch->scratch_bytes,
-                           header_base - thread->slot * dispatch->scratch_bytes};
+                           header_base - dispatch->scratch_offset -
+                               thread->slot * dispatch->scratch_bytes};
 }
 
 static bool scratch_region(const struct transfer *transfer, uint32_t surface, struct region *region)

@@ -70,7 +70,7 @@ static bool is_supported(const struct pixel_format *format, enum sim_message_kin
     if (kind == SIM_MSG_STORE)
         return format->typed != TYPED_NEVER;
     return format->typed == TYPED_ALWAYS ||
-           (format->typed == READ_FROM_GEN12 && family >= SIM_GEN12LP) ||
+           (format->typed == READ_FROM_GEN11 && family >= SIM_GEN11) ||
            (format->typed == READ_FROM_XE_HPG && family >= SIM_XE_HPG);
 }
 

@@ -51,7 +51,7 @@ static uint32_t count_conflicts(const struct sim_platform *platform, const struc
         halves[0][slot] = is_kept ? NO_GRF : first;
         halves[1][slot] = reads_second ? (uint16_t)(first + 1) : NO_GRF;
     }
-    if (platform->family == SIM_GEN9)
+    if (!sim_is_xe(platform->family))
         return gen9_conflicts(halves[0]) + gen9_conflicts(halves[1]);
     return xe_conflicts(sim_figures(platform), halves[0]) +
            xe_conflicts(sim_figures(platform), halves[1]);
@@ -74,7 +74,7 @@ void sim_find_register_reads(const struct sim_platform *platform, struct op *op)
     }
     for (uint32_t kept = 0; kept < COUNT_OF(reads->conflicts); kept++)
         reads->conflicts[kept] =
-            (uint8_t)count_conflicts(platform, op, platform->family == SIM_GEN9 ? 0 : kept);
+            (uint8_t)count_conflicts(platform, op, sim_is_xe(platform->family) ? kept : 0);
 }
 
 uint32_t sim_read_registers(struct timeline *line, const struct op *op)

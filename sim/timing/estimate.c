@@ -63,7 +63,7 @@ static void find_bounds(struct sim *sim)
     counts->pipe_bound = counts->instructions;
     for (uint32_t unit = 0; unit < UNIT_COUNT; unit++) {
         /* Gen9 has two ALUs, each as slow as its issue costs say. */
-        const bool is_doubled = sim->platform->family == SIM_GEN9 && unit == SIM_PIPE_INT;
+        const bool is_doubled = !sim_is_xe(sim->platform->family) && unit == SIM_PIPE_INT;
 
         counts->pipe_bound = max_u64(counts->pipe_bound, work->unit_cycles[unit] >> is_doubled);
     }

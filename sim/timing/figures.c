@@ -1,6 +1,20 @@
-/* Each family is priced as one of its devices: skl, tgllp, dg2, pvc and bmg. */
+/* Each family is priced as one of its devices: skl, icllp, tgllp, dg2, pvc and bmg. */
 #include "sim/timing/figures.h"
 
+#define GEN9_FIGURES                                                                    \
+    .latency = {.branch = 14,                                                           \
+                .l1 = 400,                                                              \
+                .typed_l1 = 400,                                                        \
+                .l3 = 400,                                                              \
+                .sampler = 300,                                                         \
+                .slm = 400,                                                             \
+                .wide_slm = 400,                                                        \
+                .global_fence = 400,                                                    \
+                .slm_fence = 400,                                                       \
+                .barrier = 200,                                                         \
+                .other = 50},                                                           \
+    .port_bytes_per_cycle = 64, .slm_bytes_per_cycle = 64, .slm_kib = 64, .l1_kib = 64, \
+    .code_kib = 48
 #define XE_LATENCIES \
     .branch = 23, .sampler = 214, .slm = 28, .slm_fence = 23, .barrier = 30, .other = 50
 #define LSC_FIGURES                                                \
@@ -12,23 +26,8 @@
                  .dpas_latency = 22, .long_dpas_latency = 33, .dpas_row_cycles = 2
 
 static const struct figures families[] = {
-    [SIM_GEN9] = {.latency = {.branch = 14,
-                              .l1 = 400,
-                              .typed_l1 = 400,
-                              .l3 = 400,
-                              .sampler = 300,
-                              .slm = 400,
-                              .wide_slm = 400,
-                              .global_fence = 400,
-                              .slm_fence = 400,
-                              .barrier = 200,
-                              .other = 50},
-                  .port_bytes_per_cycle = 64,
-                  .slm_bytes_per_cycle = 64,
-                  .slm_kib = 64,
-                  .l1_kib = 64,
-                  .l3_kib = 768,
-                  .code_kib = 48},
+    [SIM_GEN9] = {GEN9_FIGURES, .l3_kib = 768},
+    [SIM_GEN11] = {GEN9_FIGURES, .l3_kib = 3072},
     [SIM_GEN12LP] = {.latency = {XE_LATENCIES, .l1 = 146, .typed_l1 = 146, .l3 = 146,
                                  .wide_slm = 28, .global_fence = 146},
                      .port_bytes_per_cycle = 128,

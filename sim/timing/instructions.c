@@ -58,7 +58,7 @@ static void price_math(const struct sim_platform *platform, struct op *op)
     if (function == SIM_MATH_IDIV || function == SIM_MATH_IQUOT || function == SIM_MATH_IREM) {
         issue = DIVISION_ISSUE;
         latency = DIVISION_LATENCY + issue * (passes - 1);
-    } else if (platform->family == SIM_GEN9) {
+    } else if (!sim_is_xe(platform->family)) {
         latency = is_long ? GEN9_LONG_MATH_LATENCY : GEN9_MATH_LATENCY;
     }
     op->timing.unit = SIM_PIPE_MATH;
@@ -119,7 +119,7 @@ static void price_arithmetic(const struct sim_platform *platform, struct op *op)
 {
     if (op->inst.opcode == SIM_OP_MATH || op->inst.pipe == SIM_PIPE_UNORDERED)
         price_math(platform, op);
-    else if (platform->family == SIM_GEN9)
+    else if (!sim_is_xe(platform->family))
         price_gen9_alu(op, alu_passes(platform, &op->inst));
     else
         price_xe_alu(op, alu_passes(platform, &op->inst));
@@ -156,7 +156,7 @@ void sim_price_op(const struct sim_platform *platform, struct op *op)
     const struct sim_inst *inst = &op->inst;
     const struct sim_swsb *swsb = &inst->swsb;
     const enum sim_format format = sim_opcode_format(inst->opcode);
-    const bool is_gen9 = platform->family == SIM_GEN9;
+    const bool is_interlocked = !sim_is_xe(platform->family);
     const bool has_token = swsb->set_token != SIM_NO_TOKEN;
     struct op_timing *timing = &op->timing;
 
@@ -166,8 +166,8 @@ void sim_price_op(const struct sim_platform *platform, struct op *op)
         timing->awaited_pipes = (uint8_t)((swsb->pipe == SIM_PIPE_ALL ? ~0U : 1U << swsb->pipe) &
                                           low_mask(SIM_PIPE_COUNT));
     timing->awaits_more =
-        is_gen9 || timing->awaited || swsb->wait_src || swsb->wait_dst || has_token;
-    timing->holds_more = is_gen9 || timing->held || op->writes_acc || has_token;
+        is_interlocked || timing->awaited || swsb->wait_src || swsb->wait_dst || has_token;
+    timing->holds_more = is_interlocked || timing->held || op->writes_acc || has_token;
     if (format == SIM_FORMAT_ALU || format == SIM_FORMAT_LOGIC)
         price_arithmetic(platform, op);
     else if (format == SIM_FORMAT_MATRIX)

@@ -206,7 +206,7 @@ void sim_time_reply(const struct transfer *transfer)
 
     line->unit_free[UNIT_SEND] = start + max_u32(moved_grfs, cost.port_cycles);
     thread->sim->estimator->work.unit_cycles[UNIT_SEND] += moved_grfs;
-    if (thread->sim->platform->family == SIM_GEN9) {
+    if (!sim_is_xe(thread->sim->platform->family)) {
         sim_hold_grfs(line, &thread->op->access.slots[SIM_DST], done);
     } else if (inst->swsb.set_token != SIM_NO_TOKEN) {
         line->token_read[inst->swsb.set_token] = start + SOURCE_RELEASE + payload_grfs;

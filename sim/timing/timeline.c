@@ -6,9 +6,9 @@
 void sim_time_start(struct thread *thread)
 {
     struct timeline *line = &thread->timeline;
-    const bool is_gen9 = thread->sim->platform->family == SIM_GEN9;
+    const bool is_interlocked = !sim_is_xe(thread->sim->platform->family);
 
-    memset(line, 0, is_gen9 ? sizeof *line : offsetof(struct timeline, grf_ready));
+    memset(line, 0, is_interlocked ? sizeof *line : offsetof(struct timeline, grf_ready));
     for (uint32_t slot = 0; slot < SOURCE_SLOTS; slot++)
         line->kept_grfs[slot] = NO_GRF;
 }
@@ -39,7 +39,7 @@ static uint64_t other_waits_end(const struct thread *thread, const struct op *op
 
     for_each_bit (interlock, op->timing.awaited)
         time = max_u64(time, line->interlock_ready[interlock]);
-    if (thread->sim->platform->family == SIM_GEN9)
+    if (!sim_is_xe(thread->sim->platform->family))
         return max_u64(time, grfs_ready(line, &op->access));
     for_each_bit (token, swsb->wait_src)
         time = max_u64(time, line->token_read[token]);
@@ -62,7 +62,7 @@ static void hold_results(struct thread *thread, const struct op *op, uint64_t do
         line->token_read[token] = line->now + op->timing.issue_cycles;
         line->token_done[token] = done;
     }
-    if (thread->sim->platform->family == SIM_GEN9)
+    if (!sim_is_xe(thread->sim->platform->family))
         sim_hold_grfs(line, &op->access.slots[SIM_DST], done);
 }
 

@@ -22,9 +22,16 @@ class Device:
     iga_name: str
     product: int
 
+    @property
+    def ocloc(self) -> Path:
+        """The current one has dropped Gen9 and Gen11."""
+        is_dropped = self.iga_name in ("9", "11")
+        return Path("/usr/bin/ocloc") if is_dropped else CACHE / "intel-current/bin/ocloc"
+
 
 DEVICES = {device.name: device for device in [
-    Device("skl", "9", 18), Device("tgllp", "12p1", 29), Device("dg2", "12p71", 1270),
+    Device("skl", "9", 18), Device("bxt", "9", 22), Device("icllp", "11", 26),
+    Device("tgllp", "12p1", 29), Device("dg2", "12p71", 1270),
     Device("mtl", "12p71", 1272), Device("pvc", "12p72", 1271), Device("bmg", "2", 1274),
     Device("ptl", "3", 1300)]}
 

@@ -95,10 +95,9 @@ static void set_compute_mode(struct engine *engine, uint32_t masked_bits)
 
 static void set_media_scratch(struct engine *engine, const uint32_t *command)
 {
-    bool has_scratch = address_field(command + 1, 10) != 0;
-
+    engine->scratch_offset = (uint32_t)address_field(command + 1, 10);
     engine->scratch_bytes =
-        has_scratch ? (uint32_t)MIN_SCRATCH_BYTES << field(command[1], 3, 0) : 0;
+        engine->scratch_offset != 0 ? (uint32_t)MIN_SCRATCH_BYTES << field(command[1], 3, 0) : 0;
 }
 
 static void run_pipe_control(const struct batch *batch, const uint32_t *command)

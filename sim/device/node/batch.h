@@ -18,6 +18,7 @@ struct engine {
     uint64_t binding_table_pool;
     struct sim_cache_state stateless_cache;
     uint32_t descriptors_offset; /* from dynamic_base */
+    uint32_t scratch_offset;     /* from general_base, before Xe-HPG */
     uint32_t scratch_bytes;      /* per thread, before Xe-HPG */
     uint32_t scratch_surface;    /* from surface_base, from Xe-HPG on */
     bool has_large_registers;

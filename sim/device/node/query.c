@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define MEMORY_BYTES (UINT64_C(16) << 30)
-#define ADDRESS_SPACE_BYTES (UINT64_C(1) << 48)
 enum { MAX_ANSWER_BYTES = 1024, ENGINE_CLASS_COMPUTE = 4 };
 
 union answer {
@@ -54,7 +53,8 @@ int query_context_parameter(struct drm_i915_gem_context_param *parameter)
 {
     if (parameter->param != I915_CONTEXT_PARAM_GTT_SIZE)
         return EINVAL;
-    parameter->value = ADDRESS_SPACE_BYTES;
+    parameter->value = UINT64_C(1)
+                       << (node_settings()->model->flags & MODEL_36_BIT_ADDRESSES ? 36 : 48);
     return 0;
 }
 

@@ -83,6 +83,8 @@ void run_gpgpu_walker(const struct batch *batch, const uint32_t *command)
     dispatch.right_mask = command[13];
     dispatch.payload = engine->indirect_base + offset_field(command[3], 31, 6);
     dispatch.scratch_bytes = engine->scratch_bytes;
+    dispatch.has_general_heap = (node_settings()->model->flags & MODEL_32_BIT_DRIVER) != 0;
+    dispatch.scratch_offset = dispatch.has_general_heap ? engine->scratch_offset : 0;
     dispatch.binding_table = engine->surface_base + offset_field(descriptor[4], 15, 5);
     dispatch.per_thread_bytes = field(descriptor[5], 31, 16) * MEDIA_REGISTER_BYTES;
     dispatch.threads_per_group = field(descriptor[6], 9, 0);
