@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* IGC's binaries always describe their arguments, and hold the module, from which a driver rebuilds
- * one that was saved on another GPU. */
-#define AS_IGC "-cl-kernel-arg-info -spvgen-embed-module "
+ * one that was saved on another GPU. A driver with 32-bit addresses says so later. */
+#define AS_IGC "-m64 -cl-kernel-arg-info -spvgen-embed-module "
 #define FOR_OLD_DRIVER AS_IGC "-spvgen-no-assert-buffer -spvgen-no-sync-buffer "
 
 enum { DEVICE_NAME_BYTES = 16 };

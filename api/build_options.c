@@ -8,6 +8,7 @@ enum action {
     CLEAR_FLAG,
     IGNORE, /* listed because its value must not be read as an option */
     REFUSE,
+    SHORT_ADDRESSES,
     NO_WARNINGS,
     FAIL_ON_SPILL,
     IGC_KEYS,
@@ -99,6 +100,9 @@ static const struct option shared_options[] = {
     VALUE("num-thread-per-eu", THREADS_PER_EU),
     VALUE("igc_opts", IGC_KEYS),
 
+    PLAIN("m32", SHORT_ADDRESSES),
+    FLAG("m64", has_64_bit_driver),
+
     PLAIN("vc-codegen", IGNORE), /* each kernel says whether it is ESIMD */
     VALUE("D", IGNORE),
     VALUE("I", IGNORE),
@@ -106,7 +110,6 @@ static const struct option shared_options[] = {
     VALUE("Xfinalizer", IGNORE),
 
     /* These change results or the interface to the driver, in ways that spvgen lacks. */
-    PLAIN("m32", REFUSE),
     PLAIN("cmc", REFUSE),
     PLAIN("64bit-addressing", REFUSE),
     PLAIN("512-GRF-per-thread", REFUSE),
@@ -367,6 +370,12 @@ static void apply_option(struct context *ctx, const struct option *option, const
         break;
     case IGNORE: break;
     case REFUSE: fail(ctx, FAILURE_UNSUPPORTED, "the build option %s is not supported", word);
+    case SHORT_ADDRESSES:
+        if (!ctx->target->family->has_32_bit_driver)
+            fail(ctx, FAILURE_UNSUPPORTED, "the build option %s is not supported on %s", word,
+                 ctx->target->name);
+        options->has_64_bit_driver = false;
+        break;
     case NO_WARNINGS: parsed->no_warnings = true; break;
     case FAIL_ON_SPILL: parsed->fails_on_spill = true; break;
     case LANGUAGE: parsed->language = value; break;

@@ -82,6 +82,8 @@ static const struct pass passes[] = {
         .ends = LEGAL_ARITHMETIC | LEGAL_ACCESSES},
     {"images",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_resolve_images,
         .needs = NO_GENERIC | INLINED | WHOLE_INT64, .ends = LEGAL_ARITHMETIC},
+    {"heap",         STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_part_heap_from_data,
+        .needs = NO_GENERIC | VARIABLE_ROOTS},
     {"rotate",       STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_rotate_loops,
         .needs = WHOLE_INT64, .leaves = ROTATED},
     {"addressing",   STAGE_UNIT,     PASS_OPTIMISES, .on_function = opt_choose_addressing,

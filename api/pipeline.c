@@ -6,6 +6,7 @@
 #include "ir/machine/text.h"
 #include "ir/text/text.h"
 #include "ir/text/verify.h"
+#include "ir/unit.h"
 #include "opt/module/call_graph.h"
 #include "opt/module/limits.h"
 #include "opt/passes.h"
@@ -152,23 +153,27 @@ static uint32_t run_function_stage(struct context *ctx, struct runner *runner, u
     return end;
 }
 
-static struct spirv_device device_for_reader(const struct target *target)
+static struct spirv_device device_for_reader(const struct context *ctx)
 {
+    const struct target *target = ctx->target;
     const struct target_family *family = target->family;
     const struct target_part_masks parts = family->part_masks;
 
-    return (struct spirv_device){
-        target->name,          family->has_dpas ? family->min_simd : 0,
-        family->has_2d_blocks, family->grf_bytes,
-        family->has_fp64,      {parts.slice, parts.dual_subslice, parts.subslice}};
+    return (struct spirv_device){target->name,
+                                 family->has_dpas ? family->min_simd : 0,
+                                 family->has_2d_blocks,
+                                 family->grf_bytes,
+                                 family->has_fp64,
+                                 ir_has_32_bit_addresses(ctx),
+                                 {parts.slice, parts.dual_subslice, parts.subslice}};
 }
 
 static void read_modules(struct context *ctx, struct runner *runner)
 {
     const struct request *request = runner->request;
 
-    runner->module = spirv_read(ctx, builtin_maths(), device_for_reader(ctx->target),
-                                request->modules, request->module_count);
+    runner->module = spirv_read(ctx, builtin_maths(), device_for_reader(ctx), request->modules,
+                                request->module_count);
     ctx->where = (struct location){0};
     arena_reset(&ctx->kernel);
 }

@@ -44,6 +44,7 @@ struct options {
     bool export_globals; /* the host looks program-scope variables up by name */
     bool kernel_arg_info;
 
+    bool has_64_bit_driver; /* even for a device whose driver usually has 32 */
     bool buffers_over_4gib;
     bool needs_buffer_offsets; /* no pointer argument is taken to be aligned */
     bool bindless;

@@ -54,9 +54,9 @@ class Settings:
     rows: int = 0  # how many of a table's worst rows to print; 0: all
 
     @property
-    def is_gen9(self) -> bool:
+    def is_legacy(self) -> bool:
         """Only Debian's IGC still compiles for these."""
-        return find_device(self.device).family == "Gen9"
+        return find_device(self.device).family in ("Gen9", "Gen9LP", "Gen11")
 
     @property
     def iga_platform(self) -> str:
@@ -84,9 +84,9 @@ def spvgen_command(settings: Settings, module: Path, output: Path) -> list[str]:
 
 def ocloc_command(settings: Settings, module: Path, output: Path) -> list[str]:
     """The output's name must end in .bin."""
-    program = ["/usr/bin/ocloc", "--format", "zebin"] if settings.is_gen9 else [f"{INTEL}/ocloc"]
-    source = ["-qq" if not settings.is_gen9 else "-q", "-spirv_input", "-file", str(module)]
-    name = output.name if settings.is_gen9 else output.stem
+    program = ["/usr/bin/ocloc", "--format", "zebin"] if settings.is_legacy else [f"{INTEL}/ocloc"]
+    source = ["-qq" if not settings.is_legacy else "-q", "-spirv_input", "-file", str(module)]
+    name = output.name if settings.is_legacy else output.stem
     target = ["-out_dir", str(output.parent), "-output", name, "-output_no_suffix"]
     return [*program, *source, "-device", settings.device, *target]
 

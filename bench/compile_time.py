@@ -23,7 +23,7 @@ Measurer = Callable[[Path], Record]
 @contextmanager
 def warm_compiler(name: str, settings: Settings, options: str = "") -> Iterator[Measurer]:
     """Keep a process with the compiler loaded, and yield the function that times it on a module."""
-    loader = [str(common.INTEL / "with")] if name == "igc" and not settings.is_gen9 else []
+    loader = [str(common.INTEL / "with")] if name == "igc" and not settings.is_legacy else []
     command = [*loader, str(BUILD / "bench/measure"), name, str(RUNS[name]), settings.device]
     with subprocess.Popen([*command, options], stdin=PIPE, stdout=PIPE, text=True) as process:
 

@@ -46,7 +46,7 @@ def run(
     report = common.scratch_folder() / "report.json"
     # The peer is the newest IGC that knows the device, while spvgen-run prefers the installed one.
     command = [common.BUILD / "spvgen-run", "--device", settings.device, "--report", report,
-               "--driver", "system" if settings.is_gen9 else "current", "--compiler", compiler]
+               "--driver", "system" if settings.is_legacy else "current", "--compiler", compiler]
     if compiler == "spvgen" and settings.options:
         command += ["--build-options", settings.options]
     variables |= {"PYOPENCL_NO_CACHE": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -119,4 +119,9 @@ void gen_lead_spare_lanes(const struct gen_unit *unit, struct gen_code *code);
 /* lower/: likewise. */
 void gen_merge_rows(struct gen_code *code);
 
+static inline enum gen_space gen_global_space(const struct context *ctx)
+{
+    return ir_has_32_bit_addresses(ctx) ? GEN_SPACE_A32 : GEN_SPACE_A64;
+}
+
 #endif

@@ -234,14 +234,30 @@ static void count_unreached_functions(const struct spirv_program *program)
     count_statistic(program->ctx, "unreachable functions not read", count);
 }
 
+static void check_pointer_size(const struct spirv_module *module)
+{
+    const struct spirv_program *program = module->program;
+
+    if (module->is_32_bit && !program->device.has_32_bit_addresses)
+        spirv_unsupported(
+            module,
+            "the module is 32-bit (Physical32), and addresses on %s are not; build it "
+            "for spir64 or spirv64",
+            program->device.name);
+    if (module->is_32_bit != program->modules->is_32_bit)
+        spirv_invalid(module, "32-bit and 64-bit modules cannot be linked");
+}
+
 struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths, struct spirv_device device,
                              const struct spirv_input *inputs, uint32_t input_count)
 {
     struct spirv_program *program = spirv_open_program(ctx, maths, inputs, input_count);
 
     program->device = device;
-    for (uint32_t i = 0; i < input_count; i++)
+    for (uint32_t i = 0; i < input_count; i++) {
+        check_pointer_size(&program->modules[i]);
         spirv_read_declarations(&program->modules[i]);
+    }
     esimd_find_invocations(program);
     ctx->where.word_offset = 0;
     add_roots(program);

@@ -19,6 +19,7 @@ struct spirv_device {
     bool has_2d_blocks;
     uint32_t grf_bytes; /* inline assembly counts its rows in them */
     bool has_doubles;
+    bool has_32_bit_addresses;
     uint32_t part_masks[SPIRV_PART_COUNT]; /* of the state register; 0 if not known */
 };
 

@@ -417,10 +417,11 @@ struct ir_func {
 };
 
 struct ir_relocation {
-    uint32_t offset_bytes; /* of a 64-bit address in the initialiser */
+    uint32_t offset_bytes; /* of an address in the initialiser */
     bool is_function;
     uint32_t target; /* ir_func_id or ir_global_id */
     int64_t addend;
+    bool is_short; /* the address has 32 bits, not 64 */
 };
 
 struct ir_global {

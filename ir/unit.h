@@ -67,6 +67,18 @@ static inline bool ir_has_assert_buffer(const struct context *ctx)
     return ctx->options.assert_route == ASSERTS_TO_BUFFER;
 }
 
+/* Global pointers keep their 64 bits in the IR, but then only the low half reaches a message. */
+static inline bool ir_has_32_bit_addresses(const struct context *ctx)
+{
+    return ctx->target->family->has_32_bit_driver && !ctx->options.has_64_bit_driver;
+}
+
+/* After the pass `heap`, just the accesses to `constant` memory then take all 64 bits. */
+static inline bool ir_has_data_outside_heap(const struct context *ctx)
+{
+    return ir_has_32_bit_addresses(ctx) && ctx->target->family->has_data_outside_heap;
+}
+
 /* The driver starts a module's initialised constants on a page (compute-runtime's
  * allocateGlobalsSurface), and they are laid out so that no small one crosses into the next. */
 enum { IR_PAGE_BYTES = 4096 };

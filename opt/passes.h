@@ -34,6 +34,7 @@ void opt_resolve_generic_pointers(struct context *ctx, struct ir_unit *unit);
 void opt_resolve_images(struct context *ctx, struct ir_unit *unit);
 void opt_lay_out_slm(struct context *ctx, struct ir_unit *unit);
 void opt_expand_atomics(struct context *ctx, struct ir_unit *unit);
+void opt_part_heap_from_data(struct context *ctx, struct ir_unit *unit);
 
 /* On each function of a unit. */
 void opt_expand_copies(struct context *ctx, struct ir_module *module, struct ir_func *func);

@@ -80,54 +80,71 @@ enum { KIB = 1024 };
         .fills_core = true, .has_wide_transforms = true, .has_bfloat_mode = true,                 \
         .has_image_handles = true, .barrier = {.flags = 0x100, .is_named = true}
 
+/* What Gen11 keeps of Gen9. */
+#define INTERLOCKED_FAMILY                                                                     \
+    GEN9_ATOMICS, .messages = MESSAGES_HDC, .least_block_bytes = 16, .most_block_bytes = 128,  \
+                  .scoreboard = SCOREBOARD_HARDWARE, .grf_bytes = 32, .grf_count = 128,        \
+                  .min_simd = 8, .max_simd = 32, .flag_count = 2, .has_integer_divide = true,  \
+                  .has_acc_write_control = true, .has_group_predicates = true,                 \
+                  .has_free_float_regions = true, .has_images = true,                          \
+                  .has_typed_data_in_l3 = true, .prefers_rows = true, .ends_at_spawner = true, \
+                  .calls_by_jump = true, .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB,   \
+                  .latency = {.alu = 14,                                                       \
+                              .flag = 14,                                                      \
+                              .math = 22,                                                      \
+                              .branch = 14,                                                    \
+                              .global = 400,                                                   \
+                              .slm = 400,                                                      \
+                              .sampler = 300,                                                  \
+                              .barrier = 200}
+
+#define GEN9_FAMILY                                                                          \
+    INTERLOCKED_FAMILY,                                                                      \
+        .iga_platform = "9", .core_number = 12, .encoding = ENCODING_GEN9, .has_fp64 = true, \
+        .has_align16_ternaries = true, .prefers_macros = true, .goto_jumps_on_false = true,  \
+        .thread_id_mask = 0x1ff,                                                             \
+        .preemption = {.grf_count = 2, .sample_header = true, .fetch_header = true},         \
+        .barrier = {.id_mask = 0x8f000000, .is_notification = true},                         \
+        .workarounds = WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION | WA_SWITCH_AFTER_CALL | \
+                       WA_RELATIVE_CALLS
+
 static const struct target_family gen9 = {
-    GEN9_ATOMICS,
+    GEN9_FAMILY,
     .name = "Gen9",
-    .preemption = {.grf_count = 2, .sample_header = true, .fetch_header = true},
-    .iga_platform = "9",
-    .core_number = 12,
-    .encoding = ENCODING_GEN9,
-    .messages = MESSAGES_HDC,
-    .least_block_bytes = 16,
-    .most_block_bytes = 128,
     .multiply = MULTIPLY_DIRECT,
-    .scoreboard = SCOREBOARD_HARDWARE,
-    .grf_bytes = 32,
-    .grf_count = 128,
-    .grf_modes = {{128, 7, 0}},
-    .min_simd = 8,
-    .max_simd = 32,
-    .flag_count = 2,
     .has_int64 = true,
-    .has_fp64 = true,
-    .has_integer_divide = true,
-    .has_align16_ternaries = true,
-    .prefers_macros = true,
-    .has_acc_write_control = true,
-    .has_group_predicates = true,
-    .has_free_float_regions = true,
-    .has_images = true,
-    .goto_jumps_on_false = true,
-    .prefers_rows = true,
-    .ends_at_spawner = true,
-    .calls_by_jump = true,
-    .barrier = {.id_mask = 0x8f000000, .is_notification = true},
-    .thread_id_mask = 0x1ff,
-    .slm_bytes = 64 * KIB,
-    .scratch_bytes = 2048 * KIB,
+    .has_free_wide_regions = true,
+    .grf_modes = {{128, 7, 0}},
     .subslice_eus = 8,
     .max_group_threads = 56,
-    .workarounds =
-        WA_READ_FLAGS_AT_END | WA_RESET_NOTIFICATION | WA_SWITCH_AFTER_CALL | WA_RELATIVE_CALLS,
-    .latency = {.alu = 14,
-                .flag = 14,
-                .math = 22,
-                .branch = 14,
-                .global = 400,
-                .slm = 400,
-                .sampler = 300,
-                .barrier = 200},
 };
+
+/* Under R27 its 64-bit integers gain nothing over pairs of dwords, which IGC uses too. */
+static const struct target_family gen9_atom = {
+    GEN9_FAMILY,
+    .name = "Gen9LP",
+    .multiply = MULTIPLY_ACCUMULATOR,
+    .has_plain_wide_regions = true,
+    .has_32_bit_driver = true,
+    .has_data_outside_heap = true,
+    .grf_modes = {{128, 6, 0}},
+    .subslice_eus = 6,
+    .max_group_threads = 36,
+};
+
+#define GEN11_FAMILY                                                                          \
+    INTERLOCKED_FAMILY,                                                                       \
+        .name = "Gen11", .iga_platform = "11", .core_number = 15, .encoding = ENCODING_GEN11, \
+        .multiply = MULTIPLY_MACH, .grf_modes = {{128, 7, 0}}, .has_rotate = true,            \
+        .has_ternary_immediates = true, .lacks_half_src2_immediate = true,                    \
+        .lacks_mixed_floats = true, .has_data_l1 = true, .has_slm_fence = true,               \
+        .preemption = {.grf_count = 2},                                                       \
+        .barrier = {.id_mask = 0x7f000000, .is_notification = true}, .thread_id_mask = 0x3ff, \
+        .part_masks = {0x7000, 0xe00, 0x100}, .subslice_eus = 8, .max_group_threads = 56,     \
+        .workarounds = WA_FENCE_WRITES_AT_END | WA_RELATIVE_CALLS | WA_HOLD_SENDS_FROM_R2
+
+static const struct target_family gen11 = {GEN11_FAMILY};
+static const struct target_family gen11_atom = {GEN11_FAMILY, .has_32_bit_driver = true};
 
 #define XE_LP_FAMILY                                                                               \
     XE_OPERATIONS, XE_LP_ATOMICS,                                                                  \

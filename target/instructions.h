@@ -14,7 +14,7 @@ enum gen_class {
     GEN_CLASS_WAIT
 };
 
-/* Name, mnemonic, class, sources, opcode on Gen9 and from Xe on (0: none). */
+/* Name, mnemonic, class, sources, opcode before Xe and from Xe on (0: none). */
 #define GEN_OPCODES(X)                       \
     X(LABEL, "label", PSEUDO, 0, 0, 0)       \
     X(NOP, "nop", WAIT, 0, 0x7e, 0x60)       \
@@ -39,8 +39,8 @@ enum gen_class {
     X(SHR, "shr", ALU, 2, 0x08, 0x68)        \
     X(SHL, "shl", ALU, 2, 0x09, 0x69)        \
     X(ASR, "asr", ALU, 2, 0x0c, 0x6c)        \
-    X(ROR, "ror", ALU, 2, 0, 0x6e)           \
-    X(ROL, "rol", ALU, 2, 0, 0x6f)           \
+    X(ROR, "ror", ALU, 2, 0x0e, 0x6e)        \
+    X(ROL, "rol", ALU, 2, 0x0f, 0x6f)        \
     X(CMP, "cmp", ALU, 2, 0x10, 0x70)        \
     X(BFI1, "bfi1", ALU, 2, 0x19, 0x79)      \
     X(ADD, "add", ALU, 2, 0x40, 0x40)        \

@@ -29,6 +29,7 @@ enum gen_space {
     /* The thread's scratch. HDC: offsets include its base, r0.5 & ~0x3ff. LSC: they count from 0,
      * after gen_emit_scratch_setup(). */
     GEN_SPACE_SCRATCH,
+    GEN_SPACE_A32, /* global memory, from the general state base; HDC only */
 };
 
 enum gen_atomic {

@@ -10,6 +10,7 @@ enum { MAX_GRF_COUNT = 256, MAX_GRF_BYTES = 64, MAX_GRF_MODES = 7 };
 /* Bit layouts of instructions. Only the encoder and the listing look at this. */
 enum target_encoding {
     ENCODING_GEN9,
+    ENCODING_GEN11,
     ENCODING_XE_LP,
     ENCODING_XE_HPG,
     ENCODING_XE_HPC,
@@ -20,9 +21,10 @@ enum target_messages { MESSAGES_HDC, MESSAGES_LSC };
 
 /* How two dwords are multiplied (R15). */
 enum target_multiply {
-    MULTIPLY_DIRECT,    /* mul gives the low half; mul and mach with AccWrEn the high half */
-    MULTIPLY_MACH,      /* mul and mach: the high half with AccWrEn, the low half without */
-    MULTIPLY_MACH_MACL, /* mul, then mach for the high half or macl for the low one */
+    MULTIPLY_DIRECT,      /* mul gives the low half; mul and mach with AccWrEn the high half */
+    MULTIPLY_ACCUMULATOR, /* likewise for one lane; more take the low half from the accumulator */
+    MULTIPLY_MACH,        /* mul and mach: the high half with AccWrEn, the low half without */
+    MULTIPLY_MACH_MACL,   /* mul, then mach for the high half or macl for the low one */
 };
 
 /* Which waits the compiler has to write, and how they combine (S1, S8). */
@@ -85,6 +87,7 @@ enum target_workaround {
     WA_FENCE_SLM_AT_END = 1 << 26,          /* W3, W27 */
     WA_START_WITH_ALL_LANES = 1 << 27,      /* P5, where the kernel loads no payload */
     WA_STALE_MATRIX_FACTOR = 1 << 28,       /* W29 to W31 */
+    WA_HOLD_SENDS_FROM_R2 = 1 << 29,        /* W32 */
 };
 
 /* Cycles, as IGC's scheduler assumes them and the simulator charges them. `global` is a hit in L3,
@@ -154,13 +157,17 @@ struct target_family {
     bool has_bfloat_mode; /* cr0 says whether denormal bfloat16 and TF32 values are kept (P6) */
     bool has_dpas;        /* and with fused EUs dpasw */
     bool has_tf32;        /* as dpas's sources, and `mov` rounds to it */
-    bool has_short_accumulators; /* dpas adds to and gives half or bfloat16 too */
-    bool has_ternary_immediates; /* R12 */
-    bool has_align16_ternaries;  /* R12: no strided halves or scalar doubles in them */
-    bool has_acc_write_control;  /* AccWrEn */
-    bool has_free_accumulators;  /* an instruction may name several, with modifiers (R26) */
-    bool has_group_predicates;   /* any8h and the like (R21) */
-    bool has_free_float_regions; /* R10 does not apply */
+    bool has_short_accumulators;    /* dpas adds to and gives half or bfloat16 too */
+    bool has_ternary_immediates;    /* R12 */
+    bool has_align16_ternaries;     /* R12: no strided halves or scalar doubles in them */
+    bool has_acc_write_control;     /* AccWrEn */
+    bool has_free_accumulators;     /* an instruction may name several, with modifiers (R26) */
+    bool has_group_predicates;      /* any8h and the like (R21) */
+    bool has_free_float_regions;    /* R10 does not apply to halves and floats */
+    bool has_free_wide_regions;     /* nor does it, or R27, to 64 bits */
+    bool has_plain_wide_regions;    /* R27: 64 bits are never indirect, and their rows are whole */
+    bool lacks_mixed_floats;        /* R13: not even a `mov` makes packed halves of floats */
+    bool lacks_half_src2_immediate; /* R12 */
     bool has_fused_eus;
     bool has_images;
     bool has_image_handles;   /* a message takes a state's whole offset from a0.2 */
@@ -169,14 +176,17 @@ struct target_family {
     bool has_wide_transforms; /* of 2D blocks of more than 16 columns */
     bool has_typed_reads;     /* of every format that can be written (M11) */
     bool has_data_l1;
-    bool has_slm_fence;        /* without one, local memory serves all messages in order */
-    bool has_tile_fences;      /* it is one tile, and a fence of wider scope would flush L3 */
-    bool goto_jumps_on_false;  /* C3 */
-    bool loads_own_payload;    /* P3 */
-    bool has_optional_id_rows; /* every driver that knows it can leave out y and z */
-    bool has_assert_buffer;    /* every driver that knows it takes that argument */
-    bool has_large_buffers;    /* its driver allows over 4 GiB unasked */
-    bool prefers_bindless;     /* images, where the driver asks */
+    bool has_typed_data_in_l3;  /* which a fence of images has to flush */
+    bool has_slm_fence;         /* without one, local memory serves all messages in order */
+    bool has_tile_fences;       /* it is one tile, and a fence of wider scope would flush L3 */
+    bool goto_jumps_on_false;   /* C3 */
+    bool loads_own_payload;     /* P3 */
+    bool has_optional_id_rows;  /* every driver that knows it can leave out y and z */
+    bool has_assert_buffer;     /* every driver that knows it takes that argument */
+    bool has_32_bit_driver;     /* which gives kernels offsets into a heap of 4 GiB for addresses */
+    bool has_data_outside_heap; /* it also has SVM, where it then puts a zebin's variables */
+    bool has_large_buffers;     /* its driver allows over 4 GiB unasked */
+    bool prefers_bindless;      /* images, where the driver asks */
 
     bool fills_core;           /* all devices with its core_number take its code */
     bool prefers_rows;         /* its compaction tables know packed operands as rows of eight */

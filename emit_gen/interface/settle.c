@@ -71,8 +71,9 @@ static void request_inputs(struct gen_unit *unit)
 static void note_message(struct gen_unit *unit, const struct gen_message *message)
 {
     struct zebin_kernel *kernel = &unit->kernel;
+    const bool is_stateless = message->space == GEN_SPACE_A64 || message->space == GEN_SPACE_A32;
 
-    kernel->has_indirect_access |= message->space == GEN_SPACE_A64;
+    kernel->has_indirect_access |= is_stateless;
     kernel->has_sample |= message->access == GEN_IMAGE_SAMPLE ||
                           message->access == GEN_IMAGE_SAMPLE_LEVEL ||
                           message->access == GEN_IMAGE_SAMPLE_GRADIENTS;
@@ -81,7 +82,7 @@ static void note_message(struct gen_unit *unit, const struct gen_message *messag
     if (message->access != GEN_STORE && message->access != GEN_ATOMIC)
         return;
     unit->written_memories |= message->space == GEN_SPACE_SLM ? GEN_MEMORY_SLM : GEN_MEMORY_GLOBAL;
-    kernel->has_stateless_writes |= message->space == GEN_SPACE_A64;
+    kernel->has_stateless_writes |= is_stateless;
     kernel->has_global_atomics |= message->access == GEN_ATOMIC && message->space != GEN_SPACE_SLM;
 }
 

@@ -37,7 +37,7 @@ static uint64_t copied_fields(const struct target_family *family, struct gen_bit
     const bool has_src1_register = shape != COMPACT_IMMEDIATE;
     const uint64_t common = COMPACT_FLAG | moved(bits, 6, 0, 0);
 
-    if (family->encoding == ENCODING_GEN9)
+    if (gen_has_gen9_layout(family))
         return common | moved(bits, 28, 28, 23) | moved(bits, 27, 24, 24) |
                moved(bits, 60, 53, 40) | moved(bits, 76, 69, 48) |
                (has_src1_register ? moved(bits, 108, 101, 56) : 0);
@@ -81,8 +81,8 @@ uint64_t gen_compact(const struct target_family *family, const struct gen_inst *
     uint64_t compact = copied_fields(family, bits, shape);
 
     if (has_immediate && (gen_type_bytes(last->type) == 8 ||
-                          !(family->encoding == ENCODING_GEN9 ? add_gen9_immediate(bits, &compact)
-                                                              : add_xe_immediate(last, &compact))))
+                          !(gen_has_gen9_layout(family) ? add_gen9_immediate(bits, &compact)
+                                                        : add_xe_immediate(last, &compact))))
         return 0;
     for (uint32_t i = 0; i < form->table_count; i++) {
         if (!add_index(&compact_tables[form->tables[i]], bits, &compact))

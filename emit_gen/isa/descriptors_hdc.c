@@ -1,8 +1,13 @@
-/* Descriptors for the data cache of Gen9 and Gen12LP (HDC), and for the sampler. `iga64 -Xdsd`
+/* Descriptors for the data cache of Gen9 to Gen12LP (HDC), and for the sampler. `iga64 -Xdsd`
  * decodes them field by field. */
 #include "emit_gen/isa/descriptors.h"
 
-enum dc0_type { DC0_DWORD_ALIGNED_BLOCK_READ = 1, DC0_BYTE_READ = 4, DC0_BYTE_WRITE = 12 };
+enum dc0_type {
+    DC0_DWORD_ALIGNED_BLOCK_READ = 1,
+    DC0_BYTE_READ = 4,
+    DC0_BLOCK_WRITE = 8,
+    DC0_BYTE_WRITE = 12
+};
 
 enum dc1_type {
     DC1_UNTYPED_READ = 0x01,
@@ -91,7 +96,8 @@ static void describe_block(const struct gen_message *message, struct gen_message
     const uint32_t dword_aligned = 1 << 3;
 
     if (message->space != GEN_SPACE_A64)
-        set(layout, GEN_SFID_DC0, DC0_DWORD_ALIGNED_BLOCK_READ, size);
+        set(layout, GEN_SFID_DC0,
+            message->access == GEN_LOAD ? DC0_DWORD_ALIGNED_BLOCK_READ : DC0_BLOCK_WRITE, size);
     else if (message->access == GEN_LOAD)
         set(layout, GEN_SFID_DC1, DC1_A64_BLOCK_READ, size | dword_aligned);
     else

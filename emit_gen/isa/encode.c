@@ -26,7 +26,7 @@ static const struct gen_inst idle_sync = {.opcode = GEN_SYNC, .exec_size = 1, .n
 static struct gen_bits encode(const struct gen_code *code, const struct gen_inst *inst,
                               struct gen_jumps jumps)
 {
-    if (code->family->encoding == ENCODING_GEN9)
+    if (gen_has_gen9_layout(code->family))
         return gen_encode_gen9(code, inst, jumps);
     return gen_encode_xe(code, inst, jumps);
 }
@@ -48,7 +48,7 @@ static void add_relocation(struct encoder *encoder, const struct gen_inst *inst)
 
     /* From Xe on the halves of a 64-bit immediate are swapped, which no relocation can say. */
     ensure(encoder->code->ctx, source->file == GEN_FILE_IMMEDIATE &&
-                                   (!is_wide || encoder->code->family->encoding == ENCODING_GEN9));
+                                   (!is_wide || gen_has_gen9_layout(encoder->code->family)));
     vector_push(&encoder->code->ctx->module, &encoder->binary.relocations,
                 (struct gen_relocation){
                     .offset = encoder->binary.size_bytes + GEN_INST_BYTES - (is_wide ? 8 : 4),

@@ -8,6 +8,12 @@ struct gen_bits {
     uint64_t words[2];
 };
 
+/* Gen11 keeps Gen9's layout, but for its types and its three sources. */
+static inline bool gen_has_gen9_layout(const struct target_family *family)
+{
+    return family->encoding < ENCODING_XE_LP;
+}
+
 static inline bool gen_has_wide_grfs(const struct target_family *family)
 {
     return family->encoding >= ENCODING_XE_HPC;
@@ -95,11 +101,19 @@ static inline bool gen_is_call(const struct gen_inst *inst)
     return inst->opcode == GEN_CALL || inst->opcode == GEN_CALL_BY || inst->opcode == GEN_CALLA;
 }
 
-/* Gen9 hands the thread over around any use of the control register (P6), and for W22. */
+/* Gen9 and Gen11 hand the thread over around any use of the control register (P6), and for W22. */
 static inline bool gen_switches_thread(const struct gen_inst *inst)
 {
     return inst->switches_thread || inst->dst.file == GEN_FILE_CONTROL ||
            inst->src[0].file == GEN_FILE_CONTROL || inst->dst.file == GEN_FILE_NOTIFICATION;
+}
+
+/* W32. */
+static inline bool gen_holds_off_preemption(const struct target_family *family,
+                                            const struct gen_inst *inst)
+{
+    return family->workarounds & WA_HOLD_SENDS_FROM_R2 && inst->opcode == GEN_SEND &&
+           gen_register_name(family, &inst->src[0]).number == 2;
 }
 
 #endif

@@ -202,21 +202,21 @@ static void put_matrix_operands(const struct gen_listing *listing, const struct 
 
 static void put_send_operands(const struct gen_listing *listing, const struct gen_inst *inst)
 {
-    const enum target_encoding encoding = listing->code->family->encoding;
+    const struct target_family *family = listing->code->family;
     const struct gen_send *send = &inst->send;
     uint32_t extended = send->extended;
     struct text *out = listing->out;
 
     put_payload(listing, &inst->dst);
-    text_put(out, encoding == ENCODING_GEN9 ? ":ud  " : "  ");
+    text_put(out, gen_has_gen9_layout(family) ? ":ud  " : "  ");
     put_payload(listing, &inst->src[0]);
     text_put(out, "  ");
     put_payload(listing, &inst->src[1]);
-    if (encoding >= ENCODING_XE_HPG)
+    if (family->encoding >= ENCODING_XE_HPG)
         text_format(out, ":%u", send->src1_grfs);
     else
         extended |= (uint32_t)send->src1_grfs << 6;
-    if (encoding == ENCODING_GEN9)
+    if (gen_has_gen9_layout(family))
         extended |= inst->function | (uint32_t)send->ends_thread << 5;
     if (send->extended_in_a0)
         text_put(out, "  a0.2");
@@ -289,7 +289,7 @@ static void put_mnemonic(const struct gen_listing *listing, const struct gen_ins
     struct text *out = listing->out;
 
     text_put(out, gen_facts(inst)->mnemonic);
-    if (inst->opcode == GEN_SEND && listing->code->family->encoding == ENCODING_GEN9)
+    if (inst->opcode == GEN_SEND && gen_has_gen9_layout(listing->code->family))
         text_put(out, "s");
     else if (inst->opcode == GEN_SEND)
         text_format(out, ".%s", functions[inst->function]);
@@ -332,7 +332,9 @@ static void put_options(const struct gen_listing *listing, const struct gen_inst
         put_option(out, start, "Serialize");
     if (inst->opcode == GEN_SEND && gen_marks_surface_offset(family, inst))
         put_option(out, start, "ExBSO");
-    if (family->encoding == ENCODING_GEN9 && gen_switches_thread(inst))
+    if (gen_holds_off_preemption(family, inst))
+        put_option(out, start, "NoPreempt");
+    if (gen_has_gen9_layout(family) && gen_switches_thread(inst))
         put_option(out, start, "Switch");
     if (wait.distance != 0) {
         put_option(out, start, pipes[wait.pipe]);

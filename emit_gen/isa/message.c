@@ -77,7 +77,7 @@ uint32_t gen_block_dwords(const struct target_family *family, const struct gen_m
     if (family->messages == MESSAGES_LSC)
         return wanted <= 4 ? wanted : most;
     if (wanted < family->least_block_bytes / 4 ||
-        !(message->space == GEN_SPACE_A64 ||
+        !(message->space == GEN_SPACE_A64 || message->space == GEN_SPACE_A32 ||
           (message->space == GEN_SPACE_TABLE && message->access == GEN_LOAD)))
         return 0;
     return most;
@@ -159,7 +159,7 @@ static void size_payloads(const struct target_family *family, const struct gen_m
         }
     } else {
         layout->row_grfs = row_grfs(family, message, message->element_bytes);
-        layout->src0_grfs = row_grfs(family, message, message->space == GEN_SPACE_A64 ? 8 : 4);
+        layout->src0_grfs = row_grfs(family, message, gen_address_bytes(message));
     }
     if (message->access == GEN_ATOMIC) {
         layout->src1_grfs = (uint8_t)(layout->row_grfs * atomic_operand_count(message->atomic));

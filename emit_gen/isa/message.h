@@ -87,4 +87,9 @@ struct gen_message_layout gen_lay_out_message(const struct target_family *family
 struct gen_inst *gen_emit_message(struct gen_code *code, const struct gen_message *message,
                                   uint32_t result_grf, uint32_t src0_grf, uint32_t src1_grf);
 
+static inline uint32_t gen_address_bytes(const struct gen_message *message)
+{
+    return message->space == GEN_SPACE_A64 ? 8 : 4;
+}
+
 #endif

@@ -74,6 +74,15 @@ static inline uint32_t gen_result_grfs(const struct gen_inst *send)
     return (send->send.descriptor >> 20 & 31) + send->send.understates_result;
 }
 
+static inline bool gen_has_double_operand(const struct gen_inst *inst)
+{
+    bool found = inst->dst.type == GEN_DF;
+
+    for (uint32_t i = 0; i < gen_source_count(inst); i++)
+        found |= inst->src[i].type == GEN_DF;
+    return found;
+}
+
 /* Each row of eight must stay inside a register (R3). */
 static inline bool gen_prefers_rows(const struct target_family *family, const struct gen_inst *inst,
                                     const struct gen_operand *source)
@@ -93,12 +102,19 @@ static inline struct gen_region gen_source_region(const struct target_family *fa
         return (struct gen_region){0, 1, 0};
     if (source->width != 0)
         return (struct gen_region){source->row_stride, source->width, source->stride};
+    if (family->has_plain_wide_regions && source->stride != 0 && gen_has_double_operand(inst)) {
+        const uint32_t width = min_u32(
+            inst->exec_size, family->grf_bytes / (source->stride * gen_type_bytes(source->type)));
+
+        return (struct gen_region){width * source->stride, width, source->stride};
+    }
     if (gen_prefers_rows(family, inst, source))
         return (struct gen_region){8, 8, 1};
     return (struct gen_region){source->stride, 1, 0};
 }
 
-/* Three-source instructions have no width, no row stride of 2, and none at all for src2. */
+/* Three-source instructions have no width: it is the row stride over the stride, or over 1 if that
+ * is 0. src2 has no row stride, and Gen11 has none of 1. */
 static inline struct gen_region gen_ternary_region(const struct target_family *family,
                                                    const struct gen_inst *inst, uint32_t index)
 {
@@ -108,7 +124,9 @@ static inline struct gen_region gen_ternary_region(const struct target_family *f
         return (struct gen_region){0, 1, inst->exec_size == 1 ? 0 : source->stride};
     const struct gen_region region = gen_source_region(family, inst, source);
 
-    return region.row_stride == 2 && region.width == 1 ? (struct gen_region){4, 2, 2} : region;
+    if (region.width > 1 || region.row_stride <= (family->encoding != ENCODING_GEN11))
+        return region;
+    return (struct gen_region){2 * region.row_stride, 2, region.row_stride};
 }
 
 /* The registers from an ALU operand's first byte to its last. */
@@ -142,15 +160,6 @@ static inline struct gen_span gen_source_span(const struct target_family *family
     return gen_span_of(family, source,
                        last_lane / source->width * source->row_stride +
                            last_lane % source->width * source->stride);
-}
-
-static inline bool gen_has_double_operand(const struct gen_inst *inst)
-{
-    bool found = inst->dst.type == GEN_DF;
-
-    for (uint32_t i = 0; i < gen_source_count(inst); i++)
-        found |= inst->src[i].type == GEN_DF;
-    return found;
 }
 
 /* The in-order pipe that runs the instruction, if one does (S1). A single pipe counts as INT. */

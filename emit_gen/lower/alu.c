@@ -247,30 +247,54 @@ void lower_alu(struct lowering *lowering, const struct mir_inst *inst)
         emit_for(lowering, &model, located, count);
 }
 
-/* R15. */
-void multiply_piece(const struct lowering *lowering, const struct gen_inst *model, bool wants_high)
+/* R14, R27: whether `mul` takes two dwords, for the low half of their product. */
+static bool multiplies_directly(const struct target_family *family, uint32_t lanes)
 {
-    const enum target_multiply style = lowering->family->multiply;
-    struct gen_operand low_word = model->src[1];
-    enum gen_opcode opcode = GEN_MUL;
+    return family->multiply == MULTIPLY_DIRECT ||
+           (family->multiply == MULTIPLY_ACCUMULATOR && lanes == 1);
+}
 
-    if (wants_high || style != MULTIPLY_DIRECT) {
-        low_word.type = GEN_UW;
-        if (low_word.file == GEN_FILE_IMMEDIATE)
-            low_word.immediate &= UINT16_MAX;
-        else
-            low_word.stride *= 2;
-        gen_emit2(lowering->code, GEN_MUL, model->exec_size, gen_accumulator(model->dst.type),
-                  model->src[0], low_word)
-            ->no_mask = true;
-        opcode = style == MULTIPLY_MACH_MACL && !wants_high ? GEN_MACL : GEN_MACH;
-    }
+static struct gen_inst *emit_like(const struct lowering *lowering, const struct gen_inst *model,
+                                  enum gen_opcode opcode)
+{
     struct gen_inst *inst = gen_emit2(lowering->code, opcode, model->exec_size, model->dst,
                                       model->src[0], model->src[1]);
 
     inst->channel_offset = model->channel_offset;
     inst->no_mask = model->no_mask;
-    inst->write_accumulator = wants_high && lowering->family->has_acc_write_control;
+    return inst;
+}
+
+/* R15. */
+void multiply_piece(const struct lowering *lowering, const struct gen_inst *model, bool wants_high)
+{
+    const struct target_family *family = lowering->family;
+    const struct gen_operand accumulator = gen_accumulator(model->dst.type);
+    struct gen_operand low_word = model->src[1];
+
+    if (!wants_high && multiplies_directly(family, model->exec_size)) {
+        emit_like(lowering, model, GEN_MUL);
+        return;
+    }
+    low_word.type = GEN_UW;
+    if (low_word.file == GEN_FILE_IMMEDIATE)
+        low_word.immediate &= UINT16_MAX;
+    else
+        low_word.stride *= 2;
+    gen_emit2(lowering->code, GEN_MUL, model->exec_size, accumulator, model->src[0], low_word)
+        ->no_mask = true;
+    struct gen_inst *inst =
+        emit_like(lowering, model,
+                  family->multiply == MULTIPLY_MACH_MACL && !wants_high ? GEN_MACL : GEN_MACH);
+
+    inst->write_accumulator = wants_high && family->has_acc_write_control;
+    if (!wants_high && family->multiply == MULTIPLY_ACCUMULATOR) {
+        inst->dst = gen_null(model->dst.type);
+        inst->write_accumulator = true;
+        inst = emit_like(lowering, model, GEN_MOV);
+        inst->src[0] = accumulator;
+        inst->src[1] = (struct gen_operand){0};
+    }
 }
 
 void lower_multiply(const struct lowering *lowering, const struct mir_inst *inst)
@@ -283,7 +307,7 @@ void lower_multiply(const struct lowering *lowering, const struct mir_inst *inst
 
     if (dst.bank_bytes == 0) {
         const bool is_in_place = (uint32_t)dst.first.byte % lowering->family->grf_bytes == 0 ||
-                                 (lowering->family->multiply == MULTIPLY_DIRECT && !inst->function);
+                                 (multiplies_directly(lowering->family, 1) && !inst->function);
 
         model.dst = is_in_place ? dst.first : temp_register(lowering, dst.first.type, 0);
         multiply_piece(lowering, &model, inst->function);

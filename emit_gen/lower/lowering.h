@@ -312,7 +312,8 @@ void advance_address(struct lowering *lowering, struct gen_operand address,
 /* Moves the address of the driver's buffer, in the payload, on to the thread's part of it. */
 void find_private_slice(struct lowering *lowering);
 /* Puts each lane's global address in the two rows from spill_address_byte. Returns a flag with the
- * lanes whose upper half is not the slice's. */
+ * lanes whose upper half is not the slice's. Addresses of 32 bits take one row, and have no flag.
+ */
 uint32_t widen_private_offsets(struct lowering *lowering, struct spread offsets);
 
 /* stops.c: for units that check their stack, but for lower_barrier(). */

@@ -106,8 +106,15 @@ uint32_t widen_private_offsets(struct lowering *lowering, struct spread offsets)
         addend = find_scratch_base(lowering);
         scalar2(lowering, GEN_ADD, addend, base, negated(addend));
     }
-    emit_across(lowering, &(struct gen_inst){.opcode = GEN_ADD},
-                (const struct spread[]){low, offsets, broadcast(addend)}, 3);
+    const bool is_short = ir_has_32_bit_addresses(lowering->ctx);
+
+    emit_across(
+        lowering, &(struct gen_inst){.opcode = GEN_ADD},
+        (const struct spread[]){is_short ? row(lowering, GEN_UD, layout->spill_address_byte) : low,
+                                offsets, broadcast(addend)},
+        3);
+    if (is_short)
+        return NO_FLAG;
     copy_lanes(lowering, high, broadcast(shifted(base, DWORD_BYTES)));
     const uint32_t carry = compare_lanes(lowering, GEN_LT, low, base);
 

@@ -52,7 +52,7 @@ static void call_by_distance(struct gen_code *code, gen_insertions *insertions, 
     call->scoreboard = (struct gen_scoreboard){0};
 }
 
-/* On Gen9 call takes no register either. A call of the next instruction still gives the callee a
+/* Before Xe call takes no register either. A call of the next instruction still gives the callee a
  * mask of its own, without which a recursive one would wake its caller's lanes. */
 static void call_by_jump(struct gen_code *code, gen_insertions *insertions, uint32_t position)
 {
@@ -68,7 +68,7 @@ static void call_by_jump(struct gen_code *code, gen_insertions *insertions, uint
     gen_insert(code, insertions, position, GEN_LABEL)->label = next;
     insert_add(code, insertions, position, link, link,
                gen_immediate(GEN_D, INSTS_AFTER_CALL * GEN_INST_BYTES))
-        ->switches_thread = true;
+        ->switches_thread = target_needs(code->ctx->target, WA_SWITCH_AFTER_CALL);
     /* jmpi counts from the next instruction (C4), which is where the callee now returns. */
     insert_add(code, insertions, position, target, target, negative(link));
     code->insts.items[position] = (struct gen_inst){.opcode = GEN_JMPI_BY,

@@ -51,7 +51,7 @@ static void build_header(const struct lowering *lowering, const struct send *sen
                          const struct mir_operand *address)
 {
     const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
-    const uint32_t dwords = send->message.space == GEN_SPACE_A64 ? 2 : 1;
+    const uint32_t dwords = gen_address_bytes(&send->message) / DWORD_BYTES;
 
     gen_emit1(lowering->code, GEN_MOV, lowering->family->grf_bytes / DWORD_BYTES, header,
               gen_immediate(GEN_UD, 0))
@@ -59,6 +59,13 @@ static void build_header(const struct lowering *lowering, const struct send *sen
     for (uint32_t i = 0; i < dwords; i++)
         scalar1(lowering, GEN_MOV, shifted(header, send->layout.address_byte + i * DWORD_BYTES),
                 locate_dword(lowering, *address, i).first);
+    if (send->message.space == GEN_SPACE_A32 && send->message.access == GEN_STORE) {
+        enum { OWORD_BYTES = 16 }; /* what a block store counts in */
+        const struct gen_operand offset =
+            gen_scalar(GEN_UD, send->staging_byte + send->layout.address_byte);
+
+        scalar2(lowering, GEN_SHR, offset, offset, gen_immediate(GEN_UW, lowest_bit(OWORD_BYTES)));
+    }
 }
 
 /* Lane n of a uniform message reads the nth dword from its address. The lanes' numbers come after
@@ -171,9 +178,9 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
                                    uint32_t lane)
 {
     uint32_t free_byte = send->staging_byte;
-    uint32_t src0 = send->is_redirected
-                        ? lowering->layout->spill_address_byte + lane * (uint32_t)sizeof(uint64_t)
-                        : gather(lowering, send, send->addresses, lane, &free_byte);
+    uint32_t src0 = send->is_redirected ? lowering->layout->spill_address_byte +
+                                              lane * gen_address_bytes(&send->message)
+                                        : gather(lowering, send, send->addresses, lane, &free_byte);
     uint32_t src1 = gather(lowering, send, send->data, lane, &free_byte);
     const uint32_t dst =
         send->stages_results ? free_byte : gather(lowering, send, send->result, lane, &free_byte);
@@ -228,7 +235,7 @@ static void lower_redirected_send(struct lowering *lowering, struct send *send)
     const bool splits = target_needs(lowering->ctx->target, WA_A64_SHARED_HIGH_BITS);
 
     send->is_redirected = true;
-    send->message.space = GEN_SPACE_A64;
+    send->message.space = gen_global_space(lowering->ctx);
     send->message.lanes = (uint8_t)min_u32(lowering->layout->bank_lanes,
                                            gen_message_max_lanes(lowering->family, &send->message));
     for (uint32_t lane = 0; lane < lowering->layout->width; lane += send->message.lanes) {

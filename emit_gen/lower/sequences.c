@@ -103,7 +103,8 @@ static void start_image_fence(struct gen_code *code, uint32_t result_grf)
         start_fence(code, GEN_SFID_TGM, device_fence(code, LSC_EVICT), result_grf);
     else
         start_fence(code, GEN_SFID_DC0,
-                    HDC_FENCE | (family->has_data_l1 ? HDC_FLUSH_L1 : HDC_FLUSH_L3_DATA),
+                    HDC_FENCE | (family->has_data_l1 ? HDC_FLUSH_L1 : 0) |
+                        (family->has_typed_data_in_l3 ? HDC_FLUSH_L3_DATA : 0),
                     result_grf);
     if (!family->has_typed_reads)
         start_fence(code, GEN_SFID_SAMPLER, FLUSH_SAMPLER, result_grf);
@@ -117,7 +118,7 @@ static void start_slm_fence(struct gen_code *code, uint32_t result_grf)
         start_fence(code, GEN_SFID_DC0, HDC_FENCE | SURFACE_SLM, result_grf);
 }
 
-/* Gen12LP's L1 holds no stores. */
+/* The L1 of Gen11 and Gen12LP holds no stores. */
 static void start_global_fence(struct gen_code *code, uint32_t effects, uint32_t result_grf)
 {
     const bool empties_l1 = code->family->has_data_l1 && (effects & GEN_FENCE_ACQUIRES);
@@ -182,15 +183,18 @@ void gen_emit_barrier_wait(struct gen_code *code)
         wait->src[0] = gen_immediate(GEN_UD, 0);
 }
 
-/* M6. The scoreboard makes the last message wait for the fences' results. */
+/* M6. A software scoreboard makes the last message wait for the fences' results. */
 void gen_emit_thread_end(struct gen_code *code, uint32_t written_memories)
 {
     const struct target *target = code->ctx->target;
     const bool wrote_global = written_memories & (GEN_MEMORY_GLOBAL | GEN_MEMORY_IMAGE);
     const uint32_t last_grf = code->grf_count - 1;
 
-    if (target_needs(target, WA_FENCE_WRITES_AT_END) && wrote_global)
+    if (target_needs(target, WA_FENCE_WRITES_AT_END) && wrote_global) {
         start_fence(code, GEN_SFID_DC0, HDC_FENCE, last_grf - 1);
+        if (code->family->scoreboard == SCOREBOARD_HARDWARE)
+            move(code, 8, gen_null(GEN_UD), whole(code, last_grf - 1));
+    }
     if (target_needs(target, WA_FENCE_SLM_AT_END) && (written_memories & GEN_MEMORY_SLM))
         start_slm_fence(code, last_grf - 2);
     if (target_needs(target, WA_TILE_FENCE_AT_END) && wrote_global)

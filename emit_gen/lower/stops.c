@@ -198,7 +198,7 @@ static void print_report(struct lowering *lowering, uint32_t address_byte, uint3
     scalar1(lowering, GEN_MOV, data, gen_immediate(GEN_UD, RECORD_BYTES));
     send_once(lowering,
               (struct gen_message){.access = GEN_ATOMIC,
-                                   .space = GEN_SPACE_A64,
+                                   .space = gen_global_space(lowering->ctx),
                                    .atomic = GEN_ATOMIC_ADD,
                                    .components = 1,
                                    .wants_result = true},
@@ -209,7 +209,8 @@ static void print_report(struct lowering *lowering, uint32_t address_byte, uint3
     advance_address(lowering, gen_scalar(GEN_UD, address_byte), start);
     load_report_address(lowering, data_byte);
     send_once(lowering,
-              (struct gen_message){.access = GEN_STORE, .space = GEN_SPACE_A64, .components = 2},
+              (struct gen_message){
+                  .access = GEN_STORE, .space = gen_global_space(lowering->ctx), .components = 2},
               address_byte, data_byte, find_guard(lowering));
     end_region(lowering, full);
 }
@@ -231,7 +232,8 @@ static void raise_assertion(struct lowering *lowering, uint32_t address_byte, ui
 
     only_if(scalar1(lowering, GEN_MOV, data, word(IR_ASSERT_STACK_OVERFLOW)), flag);
     send_once(lowering,
-              (struct gen_message){.access = GEN_STORE, .space = GEN_SPACE_A64, .components = 1},
+              (struct gen_message){
+                  .access = GEN_STORE, .space = gen_global_space(lowering->ctx), .components = 1},
               address_byte, data_byte, find_guard(lowering));
     end_region(lowering, absent);
 }

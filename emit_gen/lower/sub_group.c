@@ -31,6 +31,13 @@ static enum gen_type element_type(const struct lowering *lowering, const struct 
     return mir_operands(lowering->func, inst)->type;
 }
 
+/* R10, R27. */
+static bool keeps_to_lanes(const struct lowering *lowering, enum gen_type type)
+{
+    return type == GEN_DF ? !lowering->family->has_free_wide_regions
+                          : gen_type_is_float(type) && !lowering->family->has_free_float_regions;
+}
+
 /* These three ignore the lane mask. An instruction takes two registers where they start evenly. */
 static uint32_t piece_bytes(const struct lowering *lowering, uint32_t size_bytes, uint32_t starts)
 {
@@ -69,7 +76,7 @@ static void combine(const struct lowering *lowering, const struct mir_inst *inst
     const uint32_t piece = piece_bytes(lowering, size_bytes, byte | other_byte | multiplies_dwords);
     const uint32_t lanes = piece / gen_type_bytes(type);
 
-    if (gen_type_is_float(type) && lanes > 1 && !lowering->family->has_free_float_regions &&
+    if (keeps_to_lanes(lowering, type) && lanes > 1 &&
         other_byte % lowering->family->grf_bytes != 0) { /* R10; it is less than a register */
         copy_bytes(lowering, lowering->layout->temp_byte, other_byte, size_bytes);
         other_byte = lowering->layout->temp_byte;
@@ -202,7 +209,7 @@ static void find_total(const struct lowering *lowering, const struct mir_inst *i
 
     for (uint32_t half = lowering->layout->width / 2; half > 2; half /= 2)
         combine(lowering, inst, byte, byte + half * size, half * size);
-    if (is_float && !lowering->family->has_free_float_regions) {
+    if (keeps_to_lanes(lowering, dst.type)) {
         /* Scalars need no copy first (R10), and in two registers neither waits for the other. */
         combine_scalars(lowering, inst, gen_scalar(dst.type, temp_byte), byte + size,
                         byte + 3 * size);

@@ -27,10 +27,11 @@ static bool takes_high_word(const struct mir_func *func, const struct mir_inst *
            !is_word_or_less(source) && !source->modifiers;
 }
 
-static enum word_form half_form(const struct mir_inst *inst, enum gen_type source_type)
+static enum word_form half_form(const struct target_family *family, const struct mir_inst *inst,
+                                enum gen_type source_type)
 {
     if (inst->opcode == GEN_MOV && source_type == GEN_F)
-        return FORM_ROUNDING;
+        return family->lacks_mixed_floats ? FORM_NONE : FORM_ROUNDING;
     /* R7: an integer converts into dwords. W17: half `math` wants whole registers. */
     return source_type == GEN_HF && inst->opcode != GEN_MATH ? FORM_WORDS : FORM_NONE;
 }
@@ -96,7 +97,7 @@ enum word_form word_form_of(const struct target_family *family, const struct mir
     if (inst->op == MIR_PHI)
         return FORM_LOW_WORDS;
     if (operands->type == GEN_HF)
-        return half_form(inst, operands[1].type);
+        return half_form(family, inst, operands[1].type);
     return gen_type_is_float(operands->type) || gen_type_bytes(operands->type) < WORD_BYTES
                ? FORM_NONE
                : integer_form(func, inst);

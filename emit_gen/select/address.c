@@ -40,7 +40,7 @@ static struct mir_operand use_scaled(struct selector *selector, ir_value value)
 
     if (inst_of(selector, scaling->args[0])->type == IR_I64)
         return typed(use(selector, scaling->args[0]), GEN_Q);
-    const bool is_free = selector->family->has_free_float_regions;
+    const bool is_free = selector->family->has_free_wide_regions;
     const mir_value computed = is_free ? 0 : compute_spread(selector, value);
 
     if (computed)

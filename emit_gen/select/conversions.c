@@ -14,7 +14,7 @@ static void emit_conversion(struct selector *selector, struct mir_operand dst,
     if (is_immediate(source))
         source = in_register(selector, source);
     if (!narrows &&
-        !(widens && varies(selector, source) && !selector->family->has_free_float_regions)) {
+        !(widens && varies(selector, source) && !selector->family->has_free_wide_regions)) {
         emit_unary(selector, GEN_MOV, dst, source)->function = rounding;
         return;
     }

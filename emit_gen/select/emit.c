@@ -153,6 +153,8 @@ struct mir_inst *emit_ternary(struct selector *selector, enum gen_opcode opcode,
     bool takes_immediate = selector->family->has_ternary_immediates;
     struct mir_operand operands[4] = {dst};
 
+    if (c.type == GEN_HF && selector->family->lacks_half_src2_immediate)
+        c = in_register(selector, c);
     operands[3] = ternary_source(selector, c, &takes_immediate);
     operands[1] = ternary_source(selector, a, &takes_immediate);
     operands[2] = in_register(selector, b);

@@ -124,10 +124,12 @@ struct gen_message describe_access(struct selector *selector, const struct ir_in
     if (access.space == IR_SPACE_SURFACE) {
         message.space = GEN_SPACE_TABLE;
         message.surface = (uint8_t)gen_argument_slot(selector->unit, access.surface);
+    } else if (access.space == IR_SPACE_CONSTANT && ir_has_data_outside_heap(selector->ctx)) {
+        message.space = GEN_SPACE_A64;
     } else {
         message.space = access.space == IR_SPACE_PRIVATE ? GEN_SPACE_SCRATCH
                         : access.space == IR_SPACE_LOCAL ? GEN_SPACE_SLM
-                                                         : GEN_SPACE_A64;
+                                                         : gen_global_space(selector->ctx);
     }
     return message;
 }
@@ -158,6 +160,16 @@ static bool has_uniform_high_bits(struct selector *selector, ir_value address)
                    inst->op == IR_PACK ? use(selector, inst->args[1]) : use(selector, address));
 }
 
+static struct mir_operand low_half_in_lanes(struct selector *selector, ir_value address)
+{
+    if (inst_of(selector, address)->op == IR_PACK)
+        return use_lanes(selector, inst_of(selector, address)->args[0]);
+    const struct mir_operand low = new_value(selector, GEN_UD, true);
+
+    emit_unary(selector, GEN_MOV, low, use_half(selector, address, 0));
+    return low;
+}
+
 struct mir_operand lane_address(struct selector *selector, struct mir_message *selected,
                                 ir_value address)
 {
@@ -166,6 +178,8 @@ struct mir_operand lane_address(struct selector *selector, struct mir_message *s
     selected->address_count = 1;
     if (message->space == GEN_SPACE_SCRATCH)
         return private_address(selector, message, address);
+    if (message->space == GEN_SPACE_A32)
+        return low_half_in_lanes(selector, address);
     selected->has_scattered_high_bits =
         message->space == GEN_SPACE_A64 &&
         target_needs(selector->ctx->target, WA_A64_SHARED_HIGH_BITS) &&

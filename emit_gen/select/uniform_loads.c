@@ -232,6 +232,10 @@ struct mir_operand uniform_address(struct selector *selector, struct gen_message
             pack_address(selector, payload, address);
         return payload;
     }
+    if (message->space == GEN_SPACE_A32)
+        return layout.header
+                   ? use_half(selector, address, 0)
+                   : copy_to_payload(selector, use_half(selector, address, 0), size_bytes);
     const struct mir_operand source = typed(use(selector, address), GEN_UD);
     if (layout.header)
         return source;

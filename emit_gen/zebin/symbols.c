@@ -138,9 +138,11 @@ static void initialise(struct context *ctx, const struct ir_global *global,
                                                         : symbols->of_globals[relocation->target];
 
         ensure(ctx, target != IR_NO_INDEX);
-        vector_push(&ctx->module, &section->relocations,
-                    (struct gen_relocation){symbol->offset + relocation->offset_bytes, target,
-                                            GEN_RELOCATE_ADDRESS, relocation->addend});
+        vector_push(
+            &ctx->module, &section->relocations,
+            (struct gen_relocation){symbol->offset + relocation->offset_bytes, target,
+                                    relocation->is_short ? GEN_RELOCATE_LOW : GEN_RELOCATE_ADDRESS,
+                                    relocation->addend});
     }
 }
 

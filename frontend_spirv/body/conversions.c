@@ -163,7 +163,7 @@ void spirv_read_bitcast(struct spirv_reader *reader, struct spirv_inst inst)
     }
     const bool is_from_pointer = from.type->kind == TYPE_POINTER;
     const ir_value widened =
-        is_from_pointer ? ir_resize(builder, IR_I64, *from.scalars, false) : IR_NONE;
+        is_from_pointer ? spirv_to_memory(builder, from.type, *from.scalars) : IR_NONE;
     ir_value *results = spirv_result(reader, type);
 
     spirv_repack(builder, is_from_pointer ? &widened : from.scalars, from.type->count,

@@ -103,8 +103,26 @@ void spirv_store_components(struct spirv_reader *reader, struct spirv_place plac
 enum ir_type spirv_memory_type(const struct spirv_type *scalar)
 {
     return scalar->kind == TYPE_BOOL      ? IR_I8
-           : scalar->kind == TYPE_POINTER ? IR_I64
+           : scalar->kind == TYPE_POINTER ? ir_integer_type((uint32_t)scalar->size_bytes)
                                           : scalar->scalar;
+}
+
+static ir_value resize_pointer(struct ir_builder *builder, const struct spirv_type *pointer,
+                               enum ir_type type, ir_value value)
+{
+    if (pointer->space == IR_SPACE_GENERIC && spirv_memory_type(pointer) != IR_I64)
+        fail(builder->ctx, FAILURE_UNSUPPORTED,
+             "a generic pointer of 32 bits has no room for its address space, so it cannot be "
+             "kept in memory or in an integer");
+    return ir_resize(builder, type, value, false);
+}
+
+ir_value spirv_to_memory(struct ir_builder *builder, const struct spirv_type *scalar,
+                         ir_value value)
+{
+    if (scalar->kind == TYPE_POINTER)
+        return resize_pointer(builder, scalar, spirv_memory_type(scalar), value);
+    return ir_convert(builder, IR_ZEXT, spirv_memory_type(scalar), value);
 }
 
 ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *scalar,
@@ -112,6 +130,8 @@ ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *
 {
     if (scalar->kind == TYPE_BOOL)
         return ir_binary_const(builder, IR_NE, value, 0);
+    if (scalar->kind == TYPE_POINTER)
+        return resize_pointer(builder, scalar, scalar->scalar, value);
     return ir_convert(builder, IR_TRUNC, scalar->scalar, value);
 }
 
@@ -195,8 +215,7 @@ void spirv_store(struct spirv_reader *reader, struct spirv_place place, struct s
     for (uint32_t i = 0, count; i < value.type->scalar_count; i += count) {
         count = run_length(reader, value.type, leaves[i]);
         for (uint32_t k = 0; k < count; k++)
-            components[k] = ir_convert(builder, IR_ZEXT, spirv_memory_type(leaves[i].type),
-                                       value.scalars[i + k]);
+            components[k] = spirv_to_memory(builder, leaves[i].type, value.scalars[i + k]);
         const struct spirv_place at = leaf_place(reader, place, leaves[i]);
 
         if (spirv_has_odd_width(leaves[i].type))

@@ -47,6 +47,8 @@ void spirv_copy_value(struct spirv_reader *reader, struct spirv_place to, struct
                       const struct spirv_type *type);
 /* Booleans are bytes in memory, and every pointer has 64 bits. */
 enum ir_type spirv_memory_type(const struct spirv_type *scalar);
+ir_value spirv_to_memory(struct ir_builder *builder, const struct spirv_type *scalar,
+                         ir_value value);
 ir_value spirv_from_memory(struct ir_builder *builder, const struct spirv_type *scalar,
                            ir_value value);
 /* What a typed pointer points to. */

@@ -220,27 +220,39 @@ static void give_integer(struct spirv_reader *reader, struct spirv_inst inst, ir
     spirv_int_put(spirv_result(reader, type), 0, resized);
 }
 
+/* In a 32-bit module a pointer's high half depends on whether it has been through memory. */
+static ir_value address_bits(struct spirv_reader *reader, const struct spirv_type *type,
+                             ir_value pointer)
+{
+    return reader->module->is_32_bit ? spirv_to_memory(&reader->builder, type, pointer) : pointer;
+}
+
 void spirv_read_pointer_conversion(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const uint32_t id = inst.words[OPERAND_0];
 
     if (inst.opcode == SpvOpConvertPtrToU) {
-        give_integer(reader, inst, *spirv_operand_of_kind(reader, id, TYPE_POINTER).scalars, false);
+        const struct spirv_value pointer = spirv_operand_of_kind(reader, id, TYPE_POINTER);
+
+        give_integer(reader, inst, address_bits(reader, pointer.type, *pointer.scalars), false);
         return;
     }
     const struct spirv_type *type = spirv_result_of(reader, inst, TYPE_POINTER, 1);
-    const ir_value address = spirv_integer_operand(reader, id, type->scalar, false);
+    const ir_value address =
+        spirv_integer_operand(reader, id, reader->module->is_32_bit ? IR_I32 : type->scalar, false);
 
-    *spirv_result(reader, type) = address;
+    *spirv_result(reader, type) = spirv_from_memory(&reader->builder, type, address);
 }
 
 void spirv_read_pointer_comparison(struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct spirv_value a = spirv_operand_of_kind(reader, inst.words[OPERAND_0], TYPE_POINTER);
     const ir_value b = *spirv_typed_operand(reader, inst.words[OPERAND_1], a.type);
+    const ir_value first = address_bits(reader, a.type, *a.scalars);
 
     *spirv_result(reader, spirv_result_of(reader, inst, TYPE_BOOL, 1)) =
-        ir_binary(&reader->builder, inst.opcode == SpvOpPtrEqual ? IR_EQ : IR_NE, *a.scalars, b);
+        ir_binary(&reader->builder, inst.opcode == SpvOpPtrEqual ? IR_EQ : IR_NE, first,
+                  address_bits(reader, a.type, b));
 }
 
 void spirv_read_pointer_difference(struct spirv_reader *reader, struct spirv_inst inst)
@@ -250,7 +262,8 @@ void spirv_read_pointer_difference(struct spirv_reader *reader, struct spirv_ins
     const ir_value b = *spirv_typed_operand(reader, inst.words[OPERAND_1], a.type);
     const uint64_t stride = a.type->pointee_id ? spirv_pointee(reader, a.type)->size_bytes : 1;
     const ir_value bytes =
-        ir_resize(builder, IR_I64, ir_binary(builder, IR_SUB, *a.scalars, b), true);
+        ir_resize(builder, IR_I64,
+                  address_bits(reader, a.type, ir_binary(builder, IR_SUB, *a.scalars, b)), true);
 
     give_integer(reader, inst, ir_binary_const(builder, IR_SDIV, bytes, stride ? stride : 1), true);
 }

@@ -6,7 +6,7 @@ enum { WORD_BITS = 32, MAX_COMPONENT_WORDS = SPIRV_MAX_INTEGER_BITS / WORD_BITS 
 
 static uint32_t component_bits(const struct spirv_type *type)
 {
-    return type->kind == TYPE_POINTER ? 64 : type->bits;
+    return type->kind == TYPE_POINTER ? 8 * (uint32_t)type->size_bytes : type->bits;
 }
 
 uint32_t spirv_packed_bits(const struct spirv_type *type)
@@ -22,7 +22,7 @@ static struct spirv_int as_integer(struct ir_builder *builder, const struct spir
     if (ir_type_is_float(type->scalar))
         return spirv_int_of(builder, spirv_to_bits(builder, scalars[index]));
     if (type->kind == TYPE_POINTER)
-        return spirv_int_of(builder, ir_resize(builder, IR_I64, *scalars, false));
+        return spirv_int_of(builder, spirv_to_memory(builder, type, *scalars));
     return spirv_int_at(type, scalars, index);
 }
 

@@ -136,10 +136,8 @@ static void check_memory_model(struct spirv_module *module, struct spirv_inst in
 {
     const uint32_t addressing = spirv_word(module, inst, 1);
 
-    if (addressing == SpvAddressingModelPhysical32)
-        spirv_unsupported(module,
-                          "the module is 32-bit (Physical32); build it for spir64 or spirv64");
-    if (addressing != SpvAddressingModelPhysical64 ||
+    module->is_32_bit = addressing == SpvAddressingModelPhysical32;
+    if ((addressing != SpvAddressingModelPhysical64 && !module->is_32_bit) ||
         spirv_word(module, inst, 2) != SpvMemoryModelOpenCL)
         spirv_unsupported(module,
                           "the module is a Vulkan or OpenGL shader; only Kernel modules with "

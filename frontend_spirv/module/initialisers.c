@@ -33,8 +33,11 @@ static void put_scalar(struct layout *layout, ir_value value, const struct spirv
 {
     const struct spirv_module *module = layout->reader.module;
     const struct ir_inst *inst = ir_inst(layout->reader.func, value);
-    struct ir_relocation relocation = {.offset_bytes = (uint32_t)offset_bytes};
+    struct ir_relocation relocation = {.offset_bytes = (uint32_t)offset_bytes,
+                                       .is_short = type->size_bytes < SPIRV_POINTER_BYTES};
 
+    if (type->kind == TYPE_POINTER && relocation.is_short && type->space == IR_SPACE_GENERIC)
+        spirv_unsupported(module, "an initialiser holds a generic pointer of 32 bits");
     if (inst->op == IR_CONST)
         memcpy(layout->bytes + offset_bytes, &inst->imm.bits, type->size_bytes);
     else if (spirv_find_address(layout->reader.func, value, &relocation))

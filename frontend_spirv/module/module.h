@@ -197,6 +197,7 @@ struct spirv_module {
     /* Bit s is for enum ir_space s: the local or private pointers that the program may make of
      * integers. They hold 64 bits, of which an address needs only 32. */
     uint8_t wide_spaces;
+    bool is_32_bit; /* its pointers take 4 bytes of memory, and in the IR what they always do */
     bool has_pointers_from_integers, has_pointer_vectors;
     bool has_variable_arrays, has_image_handles; /* it declares the capability */
     bool has_float_controls2; /* the capability, under which FPFastMathMode says all that is allowed

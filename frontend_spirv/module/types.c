@@ -235,7 +235,8 @@ static void declare_pointer(struct spirv_module *module, struct spirv_inst inst,
     }
     if (inst.opcode == SpvOpTypePointer)
         type->pointee_id = spirv_word(module, inst, 3);
-    make_scalar(type, TYPE_POINTER, ir_pointer_type(type->space), SPIRV_POINTER_BYTES);
+    make_scalar(type, TYPE_POINTER, ir_pointer_type(type->space),
+                module->is_32_bit ? SPIRV_POINTER_BYTES / 2 : SPIRV_POINTER_BYTES);
     if (module->wide_spaces >> type->space & 1)
         type->scalar = IR_I64;
     add_to_shape(type, type->space);

@@ -115,8 +115,8 @@ static void check_atomic_type(const struct spirv_reader *reader, const struct sp
 static ir_value atomic_operand(struct spirv_reader *reader, uint32_t id,
                                const struct spirv_type *type, enum ir_atomic kind)
 {
-    const ir_value value = ir_convert(&reader->builder, IR_ZEXT, spirv_memory_type(type),
-                                      *spirv_typed_operand(reader, id, type));
+    const ir_value value =
+        spirv_to_memory(&reader->builder, type, *spirv_typed_operand(reader, id, type));
 
     return kind >= IR_ATOMIC_FADD ? value : spirv_to_bits(&reader->builder, value);
 }

@@ -172,8 +172,10 @@ static void build_string_mapper(struct spirv_program *program)
     for (ir_global_id id = 0; id < count; id++) {
         if (!may_be_string(program, id))
             continue;
-        const ir_value offset =
-            ir_binary(&builder, IR_SUB, pointer, ir_leaf(&builder, IR_GLOBAL, IR_I64, id, 0));
+        const ir_value offset = ir_binary_const(
+            &builder, IR_AND,
+            ir_binary(&builder, IR_SUB, pointer, ir_leaf(&builder, IR_GLOBAL, IR_I64, id, 0)),
+            program->modules->is_32_bit ? UINT32_MAX : UINT64_MAX);
         const ir_value is_inside =
             ir_binary_const(&builder, IR_ULT, offset, program->ir->globals.items[id].size_bytes);
 

@@ -15,7 +15,7 @@
 #define MIR_ACCESS_WORDS                                                                      \
     "load store atomic sample fetch sample_level sample_gradients fetch_level fetch_control " \
     "fetch_sample image_load image_store"
-#define MIR_SPACE_WORDS "a64 table bindless slm scratch"
+#define MIR_SPACE_WORDS "a64 table bindless slm scratch a32"
 #define MIR_ATOMIC_WORDS \
     "inc dec exchange add sub smin smax umin umax compare_exchange and or xor fadd fmin fmax"
 

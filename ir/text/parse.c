@@ -84,10 +84,11 @@ static void parse_variable(struct parser *parser)
         const uint32_t offset = parser_setting(parser, "at", 0, MAX_BYTES);
         const struct name target = parser_symbol(parser);
         const uint64_t addend = parser_accept(parser, "+") ? parser_number(parser, UINT64_MAX) : 0;
+        const bool is_short = parser_accept(parser, "short");
 
-        vector_push(
-            &parser->ctx->module, &global->relocations,
-            (struct ir_relocation){offset, target.is_function, target.index, (int64_t)addend});
+        vector_push(&parser->ctx->module, &global->relocations,
+                    (struct ir_relocation){offset, target.is_function, target.index,
+                                           (int64_t)addend, is_short});
     }
     if (parser->token.length > 0)
         parser_expect(parser, ";");

@@ -237,6 +237,7 @@ static void put_global(const struct printer *printer, ir_global_id id)
             put_variable(printer, relocation->target);
         if (relocation->addend != 0)
             text_format(out, "+%lld", (long long)relocation->addend);
+        text_put(out, relocation->is_short ? " short" : "");
     }
     text_put(out, "\n");
 }

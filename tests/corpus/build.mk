@@ -7,7 +7,7 @@ $(CORPUS_READY): tests/corpus/corpus.toml
 	@touch $@
 
 CHECK_CORPUS := tests/corpus/check-corpus
-CORPUS_FAMILIES := skl dg2 mtl pvc bmg lnl ptl
+CORPUS_FAMILIES := skl bxt icllp dg2 mtl pvc bmg lnl ptl
 
 .PHONY: check-corpus check-corpus-sample check-corpus-all
 check: check-corpus

@@ -48,6 +48,7 @@ check-families: test-runtime
 	@set -e; for device in $(FAMILY_DEVICES); do \
 		$(RUN_KERNELS) --device $$device --optimised --sample 5; \
 	done
+	@set -e; for device in icllp glk; do $(RUN_KERNELS) --device $$device --sample 16; done
 
 check-piglit: test-runtime
 	$(RUN_PIGLIT) --device $(DEVICE) --sample 16

@@ -122,7 +122,9 @@ static void randomise_ternary(const struct gen_code *code, struct gen_inst *inst
     inst->exec_size = (uint8_t)ONE_OF(1, 8, 16);
     for (uint32_t i = 0; i < COUNT_OF(operands); i++) {
         *operands[i] = random_grf(code, type);
-        operands[i]->stride = (uint8_t)min_u32(operands[i]->stride, is_gen9(code) ? 1 : 2);
+        operands[i]->stride = (uint8_t)min_u32(operands[i]->stride, is_gen9(code) ? 1
+                                                                    : i == 0      ? 2
+                                                                                  : 4);
         if (is_gen9(code) && type == GEN_DF)
             operands[i]->stride = 1;
         if (inst->exec_size > 1 && (i == 0 || (is_gen9(code) && operands[i]->stride != 0)))
@@ -130,7 +132,7 @@ static void randomise_ternary(const struct gen_code *code, struct gen_inst *inst
     }
     if (inst->opcode == GEN_DP4A)
         inst->src[2].type = (uint8_t)ONE_OF(GEN_D, GEN_UD);
-    if (code->family->encoding == ENCODING_XE_LP)
+    if (code->family->encoding == ENCODING_GEN11 || code->family->encoding == ENCODING_XE_LP)
         inst->dst.byte &= ~7; /* R12 */
     if (code->family->has_ternary_immediates && !is_float && rarely())
         inst->src[ONE_OF(0, 2)] = random_immediate(ONE_OF(GEN_W, GEN_UW));
@@ -207,7 +209,7 @@ static void emit_branches(struct gen_code *code)
     gen_emit_branch(code, GEN_GOTO, end, end)->predicate = GEN_PER_LANE;
     gen_emit_branch(code, GEN_JMPI, end, 0)->predicate = (uint8_t)random_below(2);
     gen_emit_branch(code, GEN_CALL, callee, 0)->dst = link;
-    if (code->family->encoding == ENCODING_GEN9) {
+    if (code->family->calls_by_jump) {
         gen_emit_branch(code, GEN_JMPI_BY, 0, 0)->src[0] = link;
     } else {
         gen_emit1(code, GEN_CALLA, code->simd_width, link, link);

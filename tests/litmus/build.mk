@@ -1,5 +1,5 @@
 # The litmus tests of the memory model. LITMUS_DEVICES picks the GPUs.
-LITMUS_DEVICES ?= skl tgllp dg2 mtl arl pvc bmg lnl ptl
+LITMUS_DEVICES ?= skl icllp tgllp dg2 mtl arl pvc bmg lnl ptl
 LITMUS_SAMPLE := '__device__(fence_)?release_acquire__' '__work_item__acq_rel__' '__device__relaxed__'
 
 .PHONY: check-litmus check-litmus-sample

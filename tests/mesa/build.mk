@@ -17,7 +17,7 @@ check-mesa check-mesa-sample: $(BUILD)/spvgen $(MESA_VALIDATE) $(BUILD)/tests/me
 
 check-mesa-sample:
 	@$(PYTEST) tests/mesa
-	tests/mesa/run --sample 47
+	tests/mesa/run --sample 59
 
 check-mesa:
 	@$(PYTEST) tests/mesa

@@ -8,7 +8,7 @@ import pytest
 from validator import ALLOWANCES, MESA_NAMES, unexplained, validate
 
 # isort: split
-from machine_code import BUILD, CACHE, DEVICES, iga, zebin
+from machine_code import BUILD, DEVICES, iga, zebin
 
 HERE = Path(__file__).parent
 WITNESS = BUILD / "tests/mesa/witness.spv"
@@ -25,7 +25,7 @@ def assembled(device, code, folder):
 
 @pytest.mark.parametrize("device", MESA_NAMES)
 def test_igc_needs_each_allowance(device, tmp_path):
-    ocloc = "ocloc" if device == "skl" else CACHE / "intel-current/bin/ocloc"
+    ocloc = DEVICES["bmg" if device == "lnl" else device].ocloc
     subprocess.run([ocloc, "compile", "-q", "-spirv_input", "-file", WITNESS, "-device", device,
                     "-options", "-cl-fp32-correctly-rounded-divide-sqrt",
                     "--format", "zebin", "-exclude_ir", "-output_no_suffix", "-output", "igc"],

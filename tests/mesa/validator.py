@@ -11,8 +11,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "checker"))
 from machine_code import BUILD  # noqa: E402
 
 # Mesa has no Xe-HPC.
-MESA_NAMES = {"skl": "skl", "tgllp": "tgl", "dg2": "dg2", "mtl": "mtl", "bmg": "bmg", "lnl": "lnl",
-              "ptl": "ptl"}
+MESA_NAMES = {"skl": "skl", "bxt": "bxt", "icllp": "icl", "tgllp": "tgl", "dg2": "dg2",
+              "mtl": "mtl", "bmg": "bmg", "lnl": "lnl", "ptl": "ptl"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ ALLOWANCES = [
     Allowance("bfn", UNKNOWN, ("dg2", "mtl", "bmg", "lnl", "ptl")),
     Allowance("macl", UNKNOWN, ("bmg", "lnl", "ptl")),
     # Only invm and rsqtm are in Align16 form, where iga64 leaves that field 0.
-    Allowance("math", "Destination Horizontal Stride must be 1", ("skl",)),
+    Allowance("math", "Destination Horizontal Stride must be 1", ("skl", "bxt")),
     # Conversions between floats and packed halves.
     Allowance("mov", "Register Regioning patterns", ("dg2", "mtl", "bmg", "lnl", "ptl"),
               r"<1>:(f +r[\d.]+<1;1,0>:hf|hf +r[\d.]+<1;1,0>:f)\b"),

@@ -3,7 +3,7 @@
 import math
 
 from support import (FUNCTION_POINTERS, GROUP, INPUTS, USES_SPVGEN, build, check, check_items,
-                     item_kernel, neighbour, require, test)
+                     has_global_variables, item_kernel, neighbour, require, test)
 
 CALLED = "__attribute__((noinline))"
 
@@ -156,6 +156,7 @@ def function_pointers_compare_and_pass_through_memory() -> None:
 
 @test
 def program_scope_variables_last_between_launches() -> None:
+    require(has_global_variables())
     program = build(item_kernel("r = seen[i] + base; seen[i] += x;",
                                 "global int seen[120]; global long base = 7;")
                     + item_kernel("r = seen[i];", name="other"))
@@ -166,6 +167,7 @@ def program_scope_variables_last_between_launches() -> None:
 
 @test
 def initialisers_point_at_variables() -> None:
+    require(has_global_variables())
     check("""global int cells[4] = {10, 20, 30, 40};
         constant short steps[3] = {1, 2, 3};
         typedef struct node { char tag; global int *cell; global struct node *next; } node;

@@ -2,7 +2,7 @@
 
 import numpy as np
 from support import (GROUP, INPUTS, SIZE, USES_SPVGEN, build, build_error, check, expect,
-                     has_extension, launch, neighbour, require, test)
+                     has_extension, is_64_bit, launch, neighbour, require, test)
 
 TYPES = {"i32": ("int", np.int32), "u32": ("uint", np.uint32), "i64": ("long", np.int64),
          "f32": ("float", np.float32)}
@@ -40,6 +40,7 @@ def check_atomics(kind, operations, call):
 
 @test
 def igc_atomics():
+    require(is_64_bit())
     for kind, operations in [("i32", " ".join(MODELS)), ("u32", "min max"), ("i64", "add min"),
                              ("f32", "min max" + " add" * USES_SPVGEN)]:
         def call(operation, memory, pointer, value, kind=kind):

@@ -1,13 +1,14 @@
 """Global ids that pass 2^32."""
 
 import numpy as np
-from support import USES_SPVGEN, build, expect, launch, require, test, uses_debian_driver
+from support import USES_SPVGEN, build, expect, is_64_bit, launch, require, test, uses_debian_driver
 
 START = 2**32 - 5
 
 
 @test
 def ids_count_on_in_every_dimension() -> None:
+    require(is_64_bit())
     require(USES_SPVGEN or not uses_debian_driver())
     offset, size = (START, 7, START + 3), (12, 2, 4)
     out = np.zeros((4, 2, 12, 8), np.uint64)
@@ -24,6 +25,7 @@ def ids_count_on_in_every_dimension() -> None:
 
 @test
 def arithmetic_sees_the_whole_id() -> None:
+    require(is_64_bit())
     require(USES_SPVGEN or not uses_debian_driver())
     for options in ("", "-cl-intel-greater-than-4GB-buffer-required"):
         out = np.zeros((40, 4), np.uint64)

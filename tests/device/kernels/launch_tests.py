@@ -8,7 +8,7 @@ import tempfile
 import numpy as np
 import pyopencl as cl
 from support import (INPUTS, SIZE, USES_SPVGEN, buffer, build, check, check_items, expect,
-                     item_kernel, kernel, launch, queue, require, test)
+                     is_64_bit, item_kernel, kernel, launch, queue, require, test)
 
 QUERIES = ["global_id", "local_id", "group_id", "global_size", "local_size", "enqueued_local_size",
            "num_groups", "global_offset"]
@@ -64,6 +64,7 @@ def largest_group_meets_at_a_barrier() -> None:
 
 @test
 def global_ids_above_32_bits_of_bytes() -> None:
+    require(is_64_bit())
     out = np.zeros(8, np.uint64)
     launch(build("kernel void TEST(global ulong *out) {"
                  "out[get_global_id(0) - get_global_offset(0)] = get_global_id(0) * 16; }"),
@@ -80,6 +81,7 @@ def sub_buffers() -> None:
 
 @test
 def pointers_into_shared_memory() -> None:
+    require(is_64_bit())
     shared = cl.csvm_empty(queue().context, 2000, np.int32)
     cl.enqueue_copy(queue(), cl.SVM(shared), np.arange(2000, dtype=np.int32))
     program = build(item_kernel("r = part[x];", parameters=", global int *part"))
@@ -123,6 +125,7 @@ def private_array_beyond_the_scratch_of_later_devices() -> None:
 
 @test
 def buffer_over_4_gib() -> None:
+    require(is_64_bit())
     allow_unrestricted_size = 1 << 23
     huge = cl.Buffer(queue().context, allow_unrestricted_size, 5 << 30)
     options = "-cl-intel-greater-than-4GB-buffer-required"

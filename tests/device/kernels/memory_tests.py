@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from support import (GROUP, INPUTS, SIZE, USES_SPVGEN, Array, build, check, expect, has_extension,
-                     launch, neighbour, require, test, translate)
+                     is_64_bit, launch, neighbour, require, test, translate)
 
 CALLED = "__attribute__((noinline))"
 PRAGMAS = "".join(f"#pragma OPENCL EXTENSION cl_khr_int64_{level}_atomics : enable\n"
@@ -49,6 +49,7 @@ def integer_atomics() -> None:
 
 @test
 def wide_atomics() -> None:
+    require(is_64_bit())
     values = (np.array(INPUTS) - 500) * 0x1_9000_0001 | 0x40
     for space in ("global", "local"):
         check_updates("long", space, values, list(OPERATIONS))
@@ -64,6 +65,7 @@ def float_atomics() -> None:
 
 @test
 def double_atomics() -> None:
+    require(is_64_bit())
     require(USES_SPVGEN)
     for space in ("global", "local"):
         check_updates("double", space, np.array(INPUTS) * 2.0**30 - 99, ["add", "min", "max"])
@@ -120,6 +122,7 @@ def generic_loads_and_stores() -> None:
 
 @test
 def generic_pointers_in_calls_and_memory() -> None:
+    require(is_64_bit())
     through_any_space(f"{CALLED} int *pick(int **table, int n) {{ return table[n]; }}",
                       "int *table[2] = {p, 0}, *q = pick(table, x >> 3 & 1); r = q ? *q : -1;",
                       lambda i, x: -1 if x & 8 else x)
@@ -154,6 +157,7 @@ def generic_pointers_step_below_their_object_and_back() -> None:
 
 @test
 def null_stays_null_across_spaces() -> None:
+    require(is_64_bit())
     require(USES_SPVGEN)  # with IGC, a private variable may lie at address 0
     check(f"{CALLED} int is_null(int *p) {{ return p == 0; }}",
           """local int shared; int own;

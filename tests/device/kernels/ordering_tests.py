@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyopencl as cl
-from support import (GROUP, INPUTS, SIZE, USES_SPVGEN, build, check, expect, launch, neighbour,
-                     queue, require, test, translate)
+from support import (GROUP, INPUTS, SIZE, USES_SPVGEN, build, check, expect, is_64_bit, launch,
+                     neighbour, queue, require, test, translate)
 
 SCOPES = {"global": "memory_scope_device", "local": "memory_scope_work_group"}
 
@@ -11,6 +11,7 @@ SCOPES = {"global": "memory_scope_device", "local": "memory_scope_work_group"}
 @test
 def atomic_loads_and_stores_of_each_type() -> None:
     """Each work-item has a cell of its own, and all share the last."""
+    require(is_64_bit())
     require(USES_SPVGEN)
     for kind, dtype in {"int": np.int32, "long": np.int64, "double": np.float64}.items():
         for space, scope in SCOPES.items():

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 from support import (FUNCTION_POINTERS, GROUP, SIZE, USES_SPVGEN, build, build_error, check,
-                     check_items, expect, item_kernel, kernel, launch, neighbour, queue, require,
-                     test)
+                     check_items, expect, has_global_variables, item_kernel, kernel, launch,
+                     neighbour, queue, require, test)
 
 SYNC = "barrier(CLK_LOCAL_MEM_FENCE);"
 # OpenCL C allows local variables only in kernels, so the shared helper is a kernel too.
@@ -118,6 +118,7 @@ def helpers_do_not_become_kernels() -> None:
 
 @test
 def function_reached_only_through_a_table() -> None:
+    require(has_global_variables())
     require(USES_SPVGEN)
     check(FUNCTION_POINTERS + """
         static int twice(int x) { return 2 * x; }

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 from instructions_tests import check
-from support import (SIZE, USES_SPVGEN, build, check_items, expect, item_kernel, launch, require,
-                     test, translate)
+from support import (SIZE, USES_SPVGEN, build, check_items, expect, is_64_bit, item_kernel, launch,
+                     require, test, translate)
 
 BUILTINS = {
     "decorations": """OpDecorate %size BuiltIn GlobalSize OpDecorate %dims BuiltIn WorkDim
@@ -71,6 +71,7 @@ def copies_with_a_size_of_64_bits() -> None:
 
 @test
 def integers_kept_in_local_and_private_pointers() -> None:
+    require(is_64_bit())
     require(USES_SPVGEN)  # IGC keeps 32 bits of a local one
     for space, options in product(("local", "private"), ("", "-library-compilation")):
         source = item_kernel(f"""
@@ -87,6 +88,7 @@ def integers_kept_in_local_and_private_pointers() -> None:
 @test
 def private_pointer_steps_through_address_zero() -> None:
     """Private addresses are small, so some step back from a variable reaches 0, which is null."""
+    require(is_64_bit())
     program = build(item_kernel("""
         int one[4] = {1, 2, 3, 4}, other[4] = {5, 6, 7, 8};
         private int *chosen = x & 1 ? one : other;
@@ -101,6 +103,7 @@ def private_pointer_steps_through_address_zero() -> None:
 
 @test
 def private_pointer_is_kept_at_any_step_back() -> None:
+    require(is_64_bit())
     before = """__attribute__((noinline)) int read(private int *p, int at) {
             int *volatile held = p;
             return held ? held[at] : -1; }

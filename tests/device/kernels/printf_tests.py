@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from launch_tests import printed
-from support import (USES_SPVGEN, build, expect, launch, require, test, translate,
-                     uses_debian_driver)
+from support import (USES_SPVGEN, build, expect, has_global_variables, launch, require, test,
+                     translate, uses_debian_driver)
 
 HANDLER = """void __devicelib_assert_fail(const char *condition, const char *file, int line,
     const char *function, ulong x, ulong y, ulong z, ulong local_x, ulong local_y, ulong local_z)"""
@@ -79,6 +79,7 @@ def conversions_and_arguments_need_not_pair_up() -> None:
 
 @test
 def strings_in_every_space() -> None:
+    require(has_global_variables())
     require(USES_SPVGEN)  # IGC hands the host the device's address
     lines = printed(r"""local char shared[4][2]; char own[] = {'p', '%', '\\', '0' + x, 0};
         shared[x][0] = 'a' + x; shared[x][1] = 0;
@@ -117,6 +118,7 @@ def a_full_buffer_keeps_whole_records() -> None:
 
 @test
 def a_failed_assertion_is_printed_and_reaches_the_handler_of_the_module() -> None:
+    require(has_global_variables())
     require(USES_SPVGEN)  # under OpenCL, IGC's code writes to a buffer that is not there
     for body, seen in ((";", 0), ("{ failed_line = line; }", 12)):
         out = np.zeros(1, np.int32)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 from support import (FUNCTION_POINTERS, USES_SPVGEN, build, build_error, call, check_items, create,
-                     finish_build, item_kernel, kernel, queue, reloaded, require, test, translate,
-                     uses_debian_driver)
+                     finish_build, has_global_variables, is_64_bit, item_kernel, kernel, queue,
+                     reloaded, require, test, translate, uses_debian_driver)
 
 CALLER = item_kernel("r = helper(x) + shared;", "int helper(int); extern global int shared;")
 HELPER = "global int shared = 5; static int own(int x) { return x * 3; }\n" \
@@ -51,6 +51,7 @@ def function_address(program: Any, name: str) -> Any:
 
 @test
 def imports_meet_exports() -> None:
+    require(has_global_variables())
     check_items(link(compiled(CALLER), compiled(HELPER)), lambda i, x: x * 3 + 6)
 
 
@@ -63,6 +64,7 @@ def static_functions_of_one_name_stay_apart() -> None:
 
 @test
 def libraries_link_into_libraries() -> None:
+    require(has_global_variables())
     inner = link(compiled(HELPER), options=b"-create-library")
     outer = link(inner, compiled("int spare(void) { return 1; }"), options=b"-create-library")
     check_items(link(compiled(CALLER), outer), lambda i, x: x * 3 + 6)
@@ -70,6 +72,7 @@ def libraries_link_into_libraries() -> None:
 
 @test
 def spirv_links_with_source() -> None:
+    require(is_64_bit())
     check_items(link(compiled(CALLER), compiled(translate(HELPER))), lambda i, x: x * 3 + 6)
 
 
@@ -85,6 +88,7 @@ def bad_symbols_are_named() -> None:
 
 @test
 def driver_resolves_exported_functions() -> None:
+    require(has_global_variables())
     require(USES_SPVGEN)
     program = build(item_kernel(
         "r = ((int (*)(int))(x & 1 ? odd : even))(x);", FUNCTION_POINTERS + HELPER
@@ -118,6 +122,7 @@ def specialization_constants() -> None:
 
 @test
 def specialization_constants_pass_through_a_link() -> None:
+    require(is_64_bit())
     helper = create(translate(CONSTANTS + "global int shared = 1;"
                               "int helper(int x) { return x * __spirv_SpecConstant(8, 2); }"))
     helper.set_specialization_constant(8, np.int32(11))

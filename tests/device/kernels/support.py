@@ -60,6 +60,16 @@ def has_extension(name: str) -> bool:
     return name in queue().device.extensions.split()
 
 
+def is_64_bit() -> bool:
+    """The other devices also lack generic pointers and 64-bit atomics."""
+    return bool(queue().device.address_bits == 64)
+
+
+def has_global_variables() -> bool:
+    """A 32-bit driver with SVM puts them where no pointer reaches."""
+    return is_64_bit() or not queue().device.svm_capabilities
+
+
 def uses_debian_driver() -> bool:
     return bool(queue().device.driver_version.startswith(("1.0", "22.")))
 

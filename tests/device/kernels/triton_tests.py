@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from assembled import run
 from blocks_2d_tests import KERNEL, MATRIX, PITCH, RAW_PLACE, ROWS, loaded, paste, require_blocks
-from support import (USES_SPVGEN, build, build_error, expect, has_extension, launch, require, test,
-                     translate)
+from support import (USES_SPVGEN, build, build_error, expect, has_extension, launch, queue, require,
+                     test, translate)
 
 PLACE = "long, int, int, int, int, int, int, int, int, int, bool, bool, int"
 
@@ -106,6 +106,7 @@ def triton_asks_where_a_thread_runs() -> None:
     """A barrier keeps all 64 threads on the device, and 56 fill a subslice of Gen12LP."""
     require(has_extension("cl_intel_subgroup_local_block_io")
             and not has_extension("cl_intel_bfloat16_conversions"))
+    require(queue().device.max_work_group_size >= 512)
     places = np.full((64, 3), 99, np.uint32)
     launch(build(f"""uint __builtin_IB_slice_id(void), __builtin_IB_dual_subslice_id(void),
             __builtin_IB_subslice_id(void);

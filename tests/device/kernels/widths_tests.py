@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Callable
 
 import numpy as np
-from support import USES_SPVGEN, build, has_extension, launch, require, test, with_name
+from support import (USES_SPVGEN, build, has_extension, has_global_variables, launch, require, test,
+                     with_name)
 
 # Of three unsigned operands. None: the result is undefined. Otherwise it is taken modulo the width.
 Model = Callable[[int, int, int], int | None]
@@ -232,6 +233,7 @@ def operations_above_64_bits() -> None:
 @test
 def constant_expressions() -> None:
     """In an initialiser, where they must fold, and whose bytes they become."""
+    require(has_global_variables())
     for bits in (13, 33, 72, 128):
         x, y = numbers(bits, random.Random(bits))[0] | 2**(bits - 1) | 5, 3**(bits // 4)
         models = {row.split()[2][2:]: model for row, model in core_rows(bits).items()
@@ -457,11 +459,13 @@ def vectors(*shapes: tuple[int, int]) -> None:
 
 @test
 def vectors_of_odd_integers() -> None:
+    require(has_global_variables())
     vectors((4, 8), (24, 3), (33, 2), (100, 3))
 
 
 @test
 def vectors_of_any_length() -> None:
+    require(has_global_variables())
     vectors((32, 1), (16, 7), (32, 32), (8, 70))
 
 
