@@ -1,6 +1,7 @@
 /* Turns branches into goto and join (C1 to C3), or into jmpi where all lanes go the same way.
  *
  * The thread walks the layout. A goto parks its lanes at a later join. */
+#include "emit_gen/isa/operands.h"
 #include "emit_gen/lower/lowering.h"
 
 static uint32_t join_label(const struct lowering *lowering, ir_block_id block)
@@ -49,10 +50,66 @@ void emit_join(const struct lowering *lowering, uint32_t label)
     emit_join_between(lowering, label, gen_new_label(lowering->code));
 }
 
+static bool is_plain_operand(const struct gen_operand *operand)
+{
+    return operand->file == GEN_FILE_GRF || operand->file == GEN_FILE_IMMEDIATE ||
+           operand->file == GEN_FILE_NULL || operand->file == GEN_FILE_ACCUMULATOR;
+}
+
+/* Arithmetic that ignores the mask is harmless with no lanes (C6). A message is not. */
+static bool can_predicate(const struct gen_inst *inst)
+{
+    bool is_plain = is_plain_operand(&inst->dst) && !inst->predicate && !inst->condition;
+
+    if (inst->opcode == GEN_SEND)
+        return is_plain && !inst->no_mask;
+    for (uint32_t i = 0; i < gen_source_count(inst); i++)
+        is_plain &= is_plain_operand(&inst->src[i]);
+    return is_plain && gen_facts(inst)->class == GEN_CLASS_ALU;
+}
+
+/* Whether just one branch has been passed since the block's dominator began. */
+static bool ends_simple_choice(const struct lowering *lowering)
+{
+    const ir_block_id dominator = lowering->func->shape->blocks[lowering->block].dominator;
+
+    for (ir_block_id id = lowering->block - 1; id > dominator; id--) {
+        if (lowering->func->blocks[id].succ_count != 1)
+            return false;
+    }
+    return true;
+}
+
+/* ESIMD code branches by lane only round a message with a mask. A predicate does that for less. */
+static void predicate_skipped_code(struct lowering *lowering)
+{
+    enum { MOST_PREDICATED = 16 };
+    struct gen_inst *const end = lowering->code->insts.items + lowering->code->insts.count;
+    struct gen_inst *jump = end - 1;
+
+    while (end - jump <= MOST_PREDICATED && jump > lowering->code->insts.items &&
+           can_predicate(jump))
+        jump--;
+    if (jump->opcode != GEN_GOTO || !jump->predicate ||
+        jump->branch.uip != join_label(lowering, lowering->block))
+        return;
+    const uint32_t flag = jump->flag;
+    const bool when = jump->invert_predicate != lowering->family->goto_jumps_on_false;
+
+    for (struct gen_inst *inst = jump; inst + 1 < end; inst++) {
+        *inst = inst[1];
+        set_predicate(inst, inst->no_mask ? NO_FLAG : flag, when);
+    }
+    lowering->code->insts.count--;
+    lowering->has_join[lowering->block] = !ends_simple_choice(lowering);
+}
+
 void begin_block(struct lowering *lowering)
 {
     const ir_block_id block = lowering->block;
 
+    if (lowering->has_join[block] && lowering->unit->kernel.is_esimd)
+        predicate_skipped_code(lowering);
     if (lowering->has_join[block]) {
         emit_join_between(lowering, join_label(lowering, block), body_label(lowering, block));
     } else {
