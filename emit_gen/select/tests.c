@@ -96,9 +96,12 @@ static struct comparison select_test(struct selector *selector, ir_value value, 
     const struct ir_inst *inst = inst_of(selector, value);
     struct comparison comparison;
 
-    if (!compares_in_place(selector, inst) ||
-        (is_chained && ((is_inverted && (inst->op == IR_FLT || inst->op == IR_FLE)) ||
-                        inst_of(selector, inst->args[0])->type == IR_F64))) {
+    if (can_absorb(selector, value, value, IR_XOR)) {
+        comparison = test_mask(selector, inst->args[0]);
+        comparison.b = use(selector, inst->args[1]);
+    } else if (!compares_in_place(selector, inst) ||
+               (is_chained && ((is_inverted && (inst->op == IR_FLT || inst->op == IR_FLE)) ||
+                               inst_of(selector, inst->args[0])->type == IR_F64))) {
         comparison = test_mask(selector, value);
     } else if (tests_bits(selector, value)) {
         const struct ir_inst *bits = inst_of(selector, inst->args[0]);
