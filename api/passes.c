@@ -69,6 +69,7 @@ static const struct pass passes[] = {
     {"copies",       STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_copies,
         .leaves = NO_COPIES, .ends = LEGAL_ACCESSES | NO_GENERIC},
     {"matrices",     STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_check_matrices},
+    {"windows",      STAGE_UNIT,     PASS_REQUIRED,  .on_function = opt_expand_windows},
     {"index",        STAGE_UNIT,     PASS_OPTIMISES, .on_unit = opt_index_arrays,
         .needs = PROMOTED | VARIABLE_ROOTS},
     {"blocks",       STAGE_UNIT,     PASS_REQUIRED,  .on_unit = opt_expand_blocks,

@@ -38,6 +38,7 @@ void opt_part_heap_from_data(struct context *ctx, struct ir_unit *unit);
 
 /* On each function of a unit. */
 void opt_expand_copies(struct context *ctx, struct ir_module *module, struct ir_func *func);
+void opt_expand_windows(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_expand_queries(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func);
 void opt_optimise_memory(struct context *ctx, struct ir_module *module, struct ir_func *func);

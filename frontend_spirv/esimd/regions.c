@@ -128,7 +128,8 @@ static struct span find_span(struct esimd *esimd, struct esimd_array array, stru
         lowest = distance(&region, i) < lowest ? distance(&region, i) : lowest;
         highest = distance(&region, i) > highest ? distance(&region, i) : highest;
     }
-    const uint32_t count = (uint32_t)min_u64((uint64_t)(highest - lowest) + 1, 2 * array.count);
+    const uint32_t count =
+        (uint32_t)min_u64((uint64_t)(highest - lowest) + 1, (uint64_t)array.count * esimd->lanes);
     const ir_value offset = in_elements(esimd, &region, esimd_scalar(esimd, region.offsets, 0));
     ir_value *elements = esimd_room(esimd, count), *origin = esimd_room(esimd, 1);
 
@@ -186,15 +187,19 @@ static void write_span(struct esimd *esimd, const struct span *span, struct esim
     }
 }
 
-static struct esimd_array array_of(const struct esimd_call *call)
+/* The rows of the call's vector, with so many undefined ones on either side. */
+static struct esimd_array array_of(const struct esimd_call *call, uint32_t margin)
 {
-    const uint32_t count = esimd_argument(call, 0).count;
+    struct esimd *esimd = call->esimd;
+    const struct esimd_vector whole = esimd_argument(call, 0);
+    const ir_value *own = esimd_operand_rows(esimd, esimd_argument_id(call, 0));
+    const uint32_t own_count = esimd_row_count(esimd, whole.count);
+    const uint32_t count = max_u32(own_count + 2 * margin, 2);
+    ir_value *rows = esimd_room(esimd, count);
 
-    return (struct esimd_array){
-        arena_copy(&call->esimd->reader->ctx->scratch,
-                   esimd_operand_rows(call->esimd, esimd_argument_id(call, 0)),
-                   esimd_row_count(call->esimd, count) * sizeof(ir_value)),
-        count, false};
+    for (uint32_t i = 0; i < count; i++)
+        rows[i] = i - margin < own_count ? own[i - margin] : ir_undef(esimd->builder, whole.type);
+    return (struct esimd_array){rows, count};
 }
 
 static struct esimd_vector read_variable(struct esimd *esimd, const struct region *region,
@@ -208,7 +213,7 @@ static struct esimd_vector read_variable(struct esimd *esimd, const struct regio
     ir_value *rows = esimd_room(esimd, esimd_row_count(esimd, region->count));
 
     for (uint32_t i = 0; i < esimd_row_count(esimd, region->count); i++)
-        rows[i] = esimd_look_up(esimd, array, positions(esimd, region, i * esimd->lanes));
+        rows[i] = esimd_read_window(esimd, array, positions(esimd, region, i * esimd->lanes), 0);
     return esimd_refer_to(esimd, rows, spirv_ir_type(esimd->builder, *rows), region->count);
 }
 
@@ -221,7 +226,7 @@ void esimd_read_region(const struct esimd_call *call)
     esimd_give(call->esimd, call->inst,
                is_constant(call, &region)
                    ? read_constant(call->esimd, &region, esimd_argument(call, 0))
-                   : read_variable(call->esimd, &region, array_of(call)));
+                   : read_variable(call->esimd, &region, array_of(call, 0)));
 }
 
 /* The new elements where the mask is set, and the old ones elsewhere. */
@@ -272,15 +277,11 @@ static bool is_all_set(const struct esimd *esimd, struct esimd_vector mask)
     return true;
 }
 
-/* The region has one offset. What a mask leaves out may lie outside the array. */
-static void write_at_offset(struct esimd *esimd, const struct region *region,
-                            struct esimd_array array, struct esimd_vector part,
-                            struct esimd_vector mask)
+static void write_through_span(struct esimd *esimd, struct span span, struct esimd_vector part,
+                               struct esimd_vector mask)
 {
+    const struct region *region = &span.region;
     const bool is_masked = !is_all_set(esimd, mask);
-
-    array.may_be_left = is_masked && region->count > 1;
-    const struct span span = find_span(esimd, array, *region);
     const bool is_dense =
         region->count == 1 || (region->width == region->count && region->stride == 1);
     const struct esimd_vector old = is_masked || !is_dense ? read_span(esimd, &span) : span.copy;
@@ -296,19 +297,27 @@ static struct esimd_vector slice(struct esimd_vector vector, uint32_t first, uin
                              : (struct esimd_vector){vector.elements + first, count, vector.type};
 }
 
-static struct esimd_vector write_variable(struct esimd *esimd, const struct region *region,
-                                          struct esimd_array array, struct esimd_vector part,
-                                          struct esimd_vector mask)
+static struct esimd_vector write_variable(const struct esimd_call *call, struct region region,
+                                          struct esimd_vector part, struct esimd_vector mask)
 {
-    struct region lines = *region;
+    struct esimd *esimd = call->esimd;
+    const struct esimd_vector offsets = region.offsets;
 
-    lines.count /= region->offsets.count;
-    for (uint32_t i = 0; i < region->offsets.count; i++) {
-        lines.offsets = slice(region->offsets, i, 1);
-        write_at_offset(esimd, &lines, array, slice(part, i * lines.count, lines.count),
-                        slice(mask, i * lines.count, lines.count));
+    region.count /= offsets.count;
+    /* What a mask leaves out may lie outside the vector, and must not push the rest aside. */
+    const uint32_t margin = region.count > 1 && !is_all_set(esimd, mask);
+    const struct esimd_array array = array_of(call, margin);
+
+    for (uint32_t i = 0; i < offsets.count; i++) {
+        region.offsets = slice(offsets, i, 1);
+        struct span span = find_span(esimd, array, region);
+
+        span.start =
+            ir_binary_const(esimd->builder, IR_ADD, span.start, (uint64_t)margin * esimd->lanes);
+        write_through_span(esimd, span, slice(part, i * region.count, region.count),
+                           slice(mask, i * region.count, region.count));
     }
-    return esimd_refer_to(esimd, array.rows, part.type, array.count);
+    return esimd_refer_to(esimd, array.rows + margin, part.type, esimd_argument(call, 0).count);
 }
 
 void esimd_write_region(const struct esimd_call *call)
@@ -326,5 +335,5 @@ void esimd_write_region(const struct esimd_call *call)
         esimd_give(esimd, call->inst, write_constant(esimd, &region, whole, part));
         return;
     }
-    esimd_give(esimd, call->inst, write_variable(esimd, &region, array_of(call), part, mask));
+    esimd_give(esimd, call->inst, write_variable(call, region, part, mask));
 }

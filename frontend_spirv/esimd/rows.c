@@ -96,13 +96,49 @@ struct spirv_value esimd_spell_out(struct esimd *esimd, struct spirv_value value
     return (struct spirv_value){value.type, scalars};
 }
 
+/* A row, and the elements that it was made of. */
+struct esimd_gathered {
+    struct esimd_vector part;
+    ir_value row;
+};
+
+static uint64_t key_of(struct esimd_vector part)
+{
+    return (uint64_t)part.elements[part.count - 1] << 32 | *part.elements;
+}
+
+static ir_value find_gathered(const struct esimd *esimd, struct esimd_vector part)
+{
+    const uint32_t index = id_map_get(&esimd->gathered_from, key_of(part));
+
+    if (index == IR_NO_INDEX)
+        return IR_NONE;
+    const struct esimd_gathered *old = &esimd->gathered.items[index];
+
+    return old->part.type == part.type && old->part.count == part.count &&
+                   memcmp(old->part.elements, part.elements, part.count * sizeof *part.elements) ==
+                       0 &&
+                   ir_is_available(esimd->builder, old->row)
+               ? old->row
+               : IR_NONE;
+}
+
 ir_value esimd_row(struct esimd *esimd, struct esimd_vector vector, uint32_t first)
 {
+    struct arena *arena = &esimd->reader->ctx->scratch;
+    struct esimd_gathered made = {
+        {vector.elements + first, min_u32(esimd->lanes, vector.count - first), vector.type}, 0};
     struct esimd_source sources[ESIMD_MOST_LANES] = {0};
 
-    for (uint32_t lane = 0; lane < min_u32(esimd->lanes, vector.count - first); lane++)
-        sources[lane] = source_of(esimd, vector.elements[first + lane]);
-    return esimd_gather(esimd, sources, vector.type);
+    if ((made.row = find_gathered(esimd, made.part)))
+        return made.row;
+    for (uint32_t lane = 0; lane < made.part.count; lane++)
+        sources[lane] = source_of(esimd, made.part.elements[lane]);
+    made.row = esimd_gather(esimd, sources, vector.type);
+    made.part.elements = arena_copy(arena, made.part.elements, made.part.count * sizeof made.row);
+    id_map_set(arena, &esimd->gathered_from, key_of(made.part), esimd->gathered.count);
+    vector_push(arena, &esimd->gathered, made);
+    return made.row;
 }
 
 ir_value *esimd_rows(struct esimd *esimd, struct esimd_vector vector)
@@ -117,18 +153,7 @@ ir_value *esimd_rows(struct esimd *esimd, struct esimd_vector vector)
 
 const ir_value *esimd_operand_rows(struct esimd *esimd, uint32_t id)
 {
-    struct spirv_reader *reader = esimd->reader;
-    const struct esimd_vector vector = esimd_operand(esimd, id);
-    const struct spirv_definition *definition = spirv_definition(reader, id);
-    const uint32_t index = (uint32_t)(definition - reader->definitions.items);
-
-    while (esimd->rows_of.count <= index)
-        vector_push(&reader->ctx->scratch, &esimd->rows_of, NULL);
-    const ir_value *rows = esimd->rows_of.items[index];
-
-    for (uint32_t i = 0; rows && i < esimd_row_count(esimd, vector.count); i++)
-        rows = ir_is_available(esimd->builder, rows[i]) ? rows : NULL;
-    return esimd->rows_of.items[index] = rows ? rows : esimd_rows(esimd, vector);
+    return esimd_rows(esimd, esimd_operand(esimd, id));
 }
 
 struct esimd_vector esimd_refer_to(struct esimd *esimd, const ir_value *rows, enum ir_type type,

@@ -32,8 +32,9 @@ struct esimd {
     struct ir_builder *builder;
     struct ir_kernel *kernel; /* null in a function */
     uint32_t lanes;
-    index_vector rows;                /* that references point into */
-    VECTOR(const ir_value *) rows_of; /* per definition: those last made of it, or null */
+    index_vector rows; /* that references point into */
+    VECTOR(struct esimd_gathered) gathered;
+    struct id_map gathered_from; /* by its first and last elements: the latest of those */
     VECTOR(struct esimd_edge) edges;
     index_vector phis; /* their ids */
     VECTOR(struct esimd_variable) variables;
@@ -85,10 +86,10 @@ ir_value esimd_row_of(const struct esimd *esimd, ir_value reference);
 struct esimd_vector esimd_operand(struct esimd *esimd, uint32_t id);
 /* One element, in all lanes. */
 ir_value esimd_scalar(struct esimd *esimd, struct esimd_vector vector, uint32_t index);
-/* The elements from `first` on. Lanes past the vector's end hold anything. */
+/* The elements from `first` on. Lanes past the vector's end hold anything. It is made only once for
+ * the uses that the first one dominates. */
 ir_value esimd_row(struct esimd *esimd, struct esimd_vector vector, uint32_t first);
 ir_value *esimd_rows(struct esimd *esimd, struct esimd_vector vector);
-/* The same, made only once for the uses that the first one dominates. */
 const ir_value *esimd_operand_rows(struct esimd *esimd, uint32_t id);
 /* The first `count` elements of the rows' bytes. The type is no wider than theirs. */
 struct esimd_vector esimd_refer_to(struct esimd *esimd, const ir_value *rows, enum ir_type type,
@@ -118,19 +119,17 @@ ir_value esimd_join(struct esimd *esimd, const struct esimd_source *sources, uin
 
 /* ---- windows.c ---- */
 
-/* A vector as rows. Positions in it count elements, as i32. */
+/* Two or more rows. Positions in them count elements, as i32. */
 struct esimd_array {
     ir_value *rows;
     uint32_t count;
-    bool may_be_left; /* by a window, whose elements inside it still count */
 };
 
-/* Gives each lane the element at its own position. */
-ir_value esimd_look_up(struct esimd *esimd, struct esimd_array array, ir_value at);
-/* A window is the first `count` lanes of a row, and the elements from one position on. */
+/* A window is the first `count` lanes of a row, and the elements from one position on. To read, the
+ * count may be 0: then each lane has its own position. */
 ir_value esimd_read_window(struct esimd *esimd, struct esimd_array array, ir_value at,
                            uint32_t count);
-/* Replaces the array's rows. A single element must be in all lanes. */
+/* Replaces the array's rows. A window that would leave them is moved inside. */
 void esimd_write_window(struct esimd *esimd, struct esimd_array array, ir_value at, uint32_t count,
                         ir_value row);
 

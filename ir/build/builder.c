@@ -242,6 +242,11 @@ ir_value ir_emit_pooled(struct ir_builder *builder, struct ir_inst inst, const i
     if (inst.op == IR_STORE) {
         first = args[0];
         ir_fold_access(builder, &inst, &first);
+    } else if (inst.op == IR_REGION) {
+        const ir_value folded = ir_fold_region(builder, inst, args, arg_count);
+
+        if (folded != IR_NONE)
+            return folded;
     } else if ((inst.op == IR_PICK || inst.op == IR_PLACE) && inst.imm.window.count > 0) {
         if (inst.op == IR_PICK && ir_is_const(func, args[0]))
             return ir_fold_picked_window(builder, inst, args, arg_count);

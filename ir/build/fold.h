@@ -8,6 +8,7 @@
 
 #include "ir/analysis/dominators.h"
 #include "ir/build/builder.h"
+#include "ir/id_map.h"
 
 struct ir_numbered {
     uint32_t hash;
@@ -24,6 +25,7 @@ struct ir_numbering {
     VECTOR(struct ir_value_facts) facts; /* per value */
     struct ir_numbered *table;           /* the numbered values that are no first user */
     uint32_t table_mask, table_count;
+    struct id_map regions; /* by a hash of their operands */
     ir_dominators dominators;
     uint32_t fold_depth;
     bool is_reducible;

@@ -1,7 +1,5 @@
-/* Builds REGIONs, and folds the windows of arrays into them. */
+/* Builds REGIONs. */
 #include "ir/build/region.h"
-
-#include "ir/build/fold.h"
 
 struct layout {
     struct ir_cell *cells;
@@ -14,7 +12,7 @@ bool ir_region_has_shape(uint32_t element_bytes, uint32_t cell_bytes, uint32_t s
     return is_power_of_two(cell_bytes) && cell_bytes <= element_bytes &&
            element_bytes <= IR_LANE_BYTES && source_count >= 1 &&
            source_count <= IR_MOST_REGION_SOURCES && source_count < operand_count &&
-           operand_count - source_count <= IR_ROW_BYTES / 2;
+           2 * (operand_count - source_count) <= IR_MAX_SIMD_WIDTH * element_bytes / cell_bytes;
 }
 
 bool ir_region_names_cells(uint32_t pair, uint32_t cell_bytes, uint32_t source_count)
@@ -105,81 +103,19 @@ ir_value ir_region(struct ir_builder *builder, enum ir_type type, uint32_t lanes
     const struct layout layout = {cells, lanes * per_lane, per_lane, cell_bytes};
     ir_value result = IR_NONE;
 
-    for (uint32_t i = 0; i < layout.count; i++) {
-        if (cells[i].value && ir_inst(builder->func, cells[i].value)->op == IR_UNDEF)
-            cells[i].value = IR_NONE;
-    }
     for (;;) {
         bool has_all;
+
+        for (uint32_t i = 0; i < layout.count; i++) {
+            if (ir_inst(builder->func, cells[i].value)->op == IR_UNDEF)
+                cells[i].value = IR_NONE;
+        }
         const ir_value base = find_base(layout, &has_all);
 
         if (has_all && !base)
             return ir_undef(builder, type);
-        if (has_all && ir_type_of(builder->func, base) == type)
-            return base;
+        if (has_all && ir_type_bits(ir_type_of(builder->func, base)) == ir_type_bits(type))
+            return ir_convert(builder, IR_BITCAST, type, base);
         result = emit_region(builder, type, layout, result ? result : base);
     }
-}
-
-ir_value ir_compute_index_by_row(struct ir_builder *builder, ir_value index)
-{
-    enum { MOST_STEPS = 8 };
-    struct ir_inst steps[MOST_STEPS], inst = ir_def(builder, index);
-    uint32_t count = 0;
-
-    for (; inst.op != IR_SHUFFLE; inst = ir_def(builder, inst.args[0])) {
-        if (count == MOST_STEPS || inst.type > IR_I32 ||
-            !(ir_op_is(inst.op, IR_CLASS_CAST) ||
-              (ir_is_integer_arithmetic(inst.op) && ir_is_const(builder->func, inst.args[1]))))
-            return index;
-        steps[count++] = inst;
-    }
-    if (count == 0 || !ir_is_const(builder->func, inst.args[1]) ||
-        ir_inst(builder->func, inst.args[0])->op == IR_PICK)
-        return index;
-    ir_value row = inst.args[0];
-
-    while (count-- > 0) {
-        steps[count].args[0] = row;
-        row = ir_emit(builder, steps[count]);
-    }
-    return ir_binary(builder, IR_SHUFFLE, row, inst.args[1]);
-}
-
-ir_value ir_fold_picked_window(struct ir_builder *builder, struct ir_inst pick,
-                               const ir_value *args, uint32_t arg_count)
-{
-    const struct ir_window window = pick.imm.window;
-    const uint32_t row_bytes = window.lanes * (uint32_t)IR_LANE_BYTES;
-    struct ir_cell cells[IR_MAX_SIMD_WIDTH] = {0};
-    uint64_t byte = ir_inst(builder->func, args[0])->imm.bits;
-
-    for (uint32_t lane = 0; lane < window.count && 1 + byte / row_bytes < arg_count; lane++) {
-        cells[lane] = (struct ir_cell){args[1 + byte / row_bytes],
-                                       (uint8_t)(byte % row_bytes / IR_LANE_BYTES * IR_LANE_BYTES)};
-        byte += IR_LANE_BYTES;
-    }
-    if (window.count == 1 && cells->value)
-        return ir_binary_const(builder, IR_SHUFFLE, cells->value, cells->byte / IR_LANE_BYTES);
-    return ir_region(builder, pick.type, window.lanes, ir_type_bytes(pick.type), cells);
-}
-
-ir_value ir_fold_placed_window(struct ir_builder *builder, const struct ir_inst *extract)
-{
-    const struct ir_window window = ir_inst(builder->func, extract->args[0])->imm.window;
-    const struct ir_args args = ir_args(builder->func, extract->args[0]);
-    struct ir_cell cells[IR_MAX_SIMD_WIDTH];
-    uint64_t start;
-
-    if (window.count == 0 || !ir_match_const(builder, args.items[0], &start))
-        return IR_NONE;
-    const ir_value old = args.items[1 + extract->imm.bits], stored = args.items[args.count - 1];
-
-    for (uint32_t lane = 0; lane < window.lanes; lane++) {
-        const uint64_t own = extract->imm.bits * window.lanes + lane - start / IR_LANE_BYTES;
-
-        cells[lane] = own < window.count ? (struct ir_cell){stored, (uint8_t)(own * IR_LANE_BYTES)}
-                                         : (struct ir_cell){old, (uint8_t)(lane * IR_LANE_BYTES)};
-    }
-    return ir_region(builder, extract->type, window.lanes, ir_type_bytes(extract->type), cells);
 }

@@ -40,6 +40,9 @@ static inline uint32_t ir_last_window_index(enum ir_op op, struct ir_window wind
     return (row_count * window.lanes - (op == IR_PLACE ? window.count : 1U)) * IR_LANE_BYTES;
 }
 
+/* If this returns IR_NONE, the region must be the next instruction. */
+ir_value ir_fold_region(struct ir_builder *builder, struct ir_inst inst, const ir_value *args,
+                        uint32_t arg_count);
 /* A window's index is often a few steps from one lane of a row. Taken on the whole row, those steps
  * also serve the indices that come from its other lanes. Returns the index to use. */
 ir_value ir_compute_index_by_row(struct ir_builder *builder, ir_value index);

@@ -176,9 +176,11 @@ static bool window_is_valid(const struct ir_inst *inst)
 {
     const struct ir_window window = inst->imm.window;
 
-    return window.count <= window.lanes &&
-           (window.lanes == 0 ||
-            (window.lanes <= IR_MOST_WINDOW_LANES && (window.count > 0 || inst->op == IR_PICK)));
+    if (window.lanes == 0)
+        return window.count == 0;
+    return is_power_of_two(window.lanes) && window.lanes >= 8 &&
+           window.lanes <= IR_MAX_SIMD_WIDTH && window.count <= window.lanes &&
+           (window.count > 0 || inst->op == IR_PICK);
 }
 
 static bool array_is_typed(const struct ir_func *func, const struct ir_inst *inst,
@@ -186,7 +188,8 @@ static bool array_is_typed(const struct ir_func *func, const struct ir_inst *ins
 {
     const uint32_t other_count = inst->op == IR_PLACE ? 2 : 1;
 
-    if (args.count < other_count + 2 || args.count > other_count + IR_MAX_COMPONENTS)
+    if (args.count < other_count + 2 ||
+        (inst->imm.window.lanes == 0 && args.count > other_count + IR_MAX_COMPONENTS))
         return false;
     const enum ir_type element = ir_type_of(func, args.items[1]);
 

@@ -1,5 +1,6 @@
 /* Checks the machine-ready form that ir/unit.h describes. */
 #include "ir/analysis/loops.h"
+#include "ir/build/region.h"
 #include "ir/text/verify.h"
 #include "ir/unit.h"
 
@@ -52,6 +53,10 @@ static bool operation_is_ready(const struct target_family *family, const struct 
     if (ir_op_is(inst->op, IR_CLASS_COMPOUND))
         return ir_device_has_compound(family, inst);
     switch (inst->op) {
+    case IR_PICK:
+    case IR_PLACE:
+        return inst->imm.window.lanes <= IR_MOST_WINDOW_LANES &&
+               inst->pooled.count <= IR_MAX_COMPONENTS + (inst->op == IR_PLACE ? 2U : 1U);
     case IR_ROTL: return family->has_rotate;
     case IR_WORKITEM:
         return inst->imm.bits != IR_QUERY_GLOBAL_ID && inst->imm.bits < IR_QUERY_GLOBAL_LINEAR_ID;

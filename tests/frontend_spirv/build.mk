@@ -10,7 +10,8 @@ check check-instrumented: check-reader
 check-reader: $(BUILD)/spvgen $(BUILD)/support.md
 	@diff -u docs/support.md $(BUILD)/support.md || { echo 'run `make support-page`'; exit 1; }
 	@$(PYTEST) $(addprefix tests/frontend_spirv/test_,refusals.py memory.py symbols_and_hints.py \
-		assumptions.py imports.py extension_operands.py floats.py cooperative_matrices.py inline_assembly.py)
+		assumptions.py imports.py extension_operands.py floats.py cooperative_matrices.py \
+		inline_assembly.py esimd_regions.py)
 
 support-page: $(BUILD)/support.md
 	cp $< docs/support.md

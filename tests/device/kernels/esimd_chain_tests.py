@@ -148,3 +148,22 @@ def esimd_chains_of_casts_shuffles_and_regions() -> None:
     require(USES_SPVGEN)
     for seed in range(15):
         check_chain(seed)
+
+
+@test
+def esimd_masked_writes_may_reach_outside_their_vector() -> None:
+    """Each thread's window hangs over one end, or neither."""
+    require(USES_SPVGEN)
+    kernel, starts = Kernel("i32", 32), np.array([[-5], [3], [16], [27]])
+    a, b = inputs(np.random.RandomState(4), "i32")
+    b[:, :16] = starts + np.arange(16)
+    places = kernel.add("i32x16", "OpVectorShuffle", f"%b %b {' '.join(map(str, range(16)))}")
+    limits = kernel.add("i32x16", "OpCompositeConstruct", "%n32 " * 16)
+    mask = kernel.add("boolx16", "OpULessThan", f"{places} {limits}")
+    offset = kernel.add("i16", "OpUConvert", kernel.add("i32", "OpIMul", "%k %n4"))
+    kernel.keep(kernel.type, kernel.call(
+        kernel.type, "wrregioni", (kernel.type, "%a"), ("i32x16", places),
+        *map(number, [0, 16, 1]), ("i16", offset), number(0), ("boolx16", mask)), 16)
+    at = np.arange(32, dtype=a.dtype)
+    is_written = (starts <= at) & (at < starts + 16)
+    expect(run(kernel, a, b)[0], padded(np.where(is_written, at, a[:, :32])))
