@@ -240,6 +240,7 @@ struct sim {
     const struct sim_platform *platform;
     struct sim_host host;
     struct sim_options options;
+    sim_watcher *watcher;
     uint64_t random_state;
 
     uint64_t epoch;

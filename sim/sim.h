@@ -145,10 +145,27 @@ struct sim_counts {
     uint64_t bank_conflicts;                           /* among registers */
 };
 
+/* A thread that is about to run an instruction. The pointers last until the watcher returns. */
+struct sim_stop {
+    const char *kernel;
+    uint64_t ip;     /* the instruction's distance from the instruction base, as calls record it */
+    uint32_t offset; /* its distance from the dispatch's entry point */
+    uint32_t group[3], thread;
+    uint32_t simd, active_lanes;
+    uint32_t grf_bytes, grf_count, scratch_bytes, slm_bytes;
+    const uint8_t *registers, *scratch, *slm;
+};
+
+typedef void sim_watcher(const struct sim_stop *stop);
+
 /* Returns NULL when memory runs out. */
 struct sim *sim_create(const struct sim_platform *platform, const struct sim_host *host,
                        const struct sim_options *options);
 void sim_destroy(struct sim *sim);
+
+/* Shows each thread to the watcher before each instruction, with all writes in memory. Groups then
+ * run on the caller's thread alone. NULL ends that. */
+void sim_watch(struct sim *sim, sim_watcher *watcher);
 
 /* Runs every group and adds to the counts. Returns false if anything was reported. After a fault
  * that execution cannot continue from, the remaining threads are abandoned. */

@@ -185,7 +185,7 @@ static bool are_independent(const struct team *team)
 
 bool sim_run_on_all_cores(struct sim *sim, uint64_t group_count)
 {
-    if (sim->options.seed || sim->estimator || group_count < 2 ||
+    if (sim->options.seed || sim->estimator || sim->watcher || group_count < 2 ||
         group_count * sim->dispatch.threads_per_group < FEWEST_THREADS ||
         (!sim->team && !(sim->team = create_team(sim))) || sim->team->core_count < 2)
         return false;

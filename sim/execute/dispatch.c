@@ -193,6 +193,37 @@ static void empty_caches(struct sim *sim, struct schedule *schedule)
     schedule->caches_emptied_at = sim->counts.instructions;
 }
 
+static void run_watched(struct thread *thread, struct schedule *schedule)
+{
+    struct sim *sim = thread->sim;
+    const struct sim_dispatch *dispatch = &sim->dispatch;
+    struct sim_stop stop = {.kernel = dispatch->kernel,
+                            .thread = thread->index,
+                            .simd = dispatch->simd,
+                            .grf_bytes = sim->platform->grf_bytes,
+                            .grf_count = sim->grf_limit / sim->platform->grf_bytes,
+                            .scratch_bytes = dispatch->scratch_bytes + sim->second_scratch_bytes,
+                            .slm_bytes = dispatch->slm_bytes,
+                            .registers = thread->registers,
+                            .scratch = thread->scratch,
+                            .slm = thread->group->slm};
+
+    memcpy(stop.group, thread->group->id, sizeof stop.group);
+    for (uint32_t i = 0; i < ORDERED_TURN && thread->state == THREAD_RUNNING; i++) {
+        stop.ip = thread->next->address - dispatch->instruction_base;
+        stop.offset = (uint32_t)(thread->next->address - dispatch->entry);
+        stop.active_lanes = thread->active;
+        empty_caches(sim, schedule);
+        sim->watcher(&stop);
+        sim_run_thread(thread, 1);
+    }
+}
+
+void sim_watch(struct sim *sim, sim_watcher *watcher)
+{
+    sim->watcher = watcher;
+}
+
 void sim_run_groups(struct sim *sim, uint64_t first, uint64_t end)
 {
     const bool is_seeded = sim->options.seed != 0;
@@ -209,7 +240,9 @@ void sim_run_groups(struct sim *sim, uint64_t first, uint64_t end)
 
         if (!thread)
             break;
-        if (!is_seeded)
+        if (sim->watcher)
+            run_watched(thread, schedule);
+        else if (!is_seeded)
             sim_run_thread(thread, ORDERED_TURN);
         else if (!group)
             sim_run_thread(thread, 1 + random_below(sim, LONGEST_SEEDED_TURN));

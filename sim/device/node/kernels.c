@@ -126,6 +126,28 @@ static void pass_report_on(void *user, const struct sim_report *report)
     node_report(report->text, source);
 }
 
+static sim_watcher *watcher;
+
+void spvgen_run_watch(sim_watcher *new_watcher)
+{
+    node_lock();
+    watcher = new_watcher;
+    node_unlock();
+}
+
+const void *spvgen_run_memory(uint64_t address, uint64_t size)
+{
+    return space_host(running_space, address & ADDRESS_MASK, size);
+}
+
+static void pass_stop_on(const struct sim_stop *stop)
+{
+    struct sim_stop in_kernel = *stop;
+
+    in_kernel.offset += (uint32_t)(running_entry - running_kernel->address);
+    watcher(&in_kernel);
+}
+
 static struct sim *simulator_for(bool is_strict)
 {
     static const struct sim_host host = {.find_allocation = find_allocation,
@@ -162,6 +184,7 @@ void kernels_run(const struct address_space *space, struct sim_dispatch *dispatc
     }
     running_space = space;
     running_entry = dispatch->entry;
+    sim_watch(simulator, watcher != NULL && running_kernel != NULL ? pass_stop_on : NULL);
     sim_run(simulator, dispatch, &header.counts);
     node_record(header, dispatch->kernel);
 }
