@@ -41,6 +41,10 @@ endif
 .SECONDARY:
 all:
 
+# What only -g runs is optimised for size.
+$(foreach folder,ir frontend_spirv emit_gen,$(BUILD)/$(folder)/debug/%.o): \
+	COMPILE += $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
+
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@

@@ -56,7 +56,7 @@ struct option {
 /* Names are without the prefixes that strip_prefixes removes. The fp64 options need no row, since
  * doubles always work; nor does has-buffer-offset-arg, since offsets are always added. */
 static const struct option shared_options[] = {
-    FLAG("g", debug_lines),
+    FLAG("g", debug_variables),
     FLAG("gline-tables-only", debug_lines),
     FLAG("disable", no_optimise),
     FLAG("O0", no_optimise),
@@ -449,6 +449,7 @@ void parse_build_options(struct context *ctx, const char *text, struct build_opt
         }
         apply_option(ctx, option, word, value, parsed);
     }
+    ctx->options.debug_lines |= ctx->options.debug_variables;
 }
 
 const char *options_for_driver(struct context *ctx, const struct build_options *parsed)

@@ -33,12 +33,13 @@ struct options {
     bool no_optimise;
     bool verify; /* run the IR verifier after each pass, and the allocation checker */
     bool want_assembly;
-    bool want_pressure; /* fill in spvgen_kernel.pressure */
-    bool debug_lines;
-    bool keep_going;     /* leave out a kernel that cannot be compiled */
-    bool embed_module;   /* store the SPIR-V in the binary, so that a runtime can rebuild it */
-    bool no_imports;     /* nothing will link the binary */
-    bool no_sync_buffer; /* the driver knows none in a zebin */
+    bool want_pressure;   /* fill in spvgen_kernel.pressure */
+    bool debug_lines;     /* with their scopes */
+    bool debug_variables; /* implies the lines */
+    bool keep_going;      /* leave out a kernel that cannot be compiled */
+    bool embed_module;    /* store the SPIR-V in the binary, so that a runtime can rebuild it */
+    bool no_imports;      /* nothing will link the binary */
+    bool no_sync_buffer;  /* the driver knows none in a zebin */
     bool library;
     bool keep_stack_call_linkage;
     bool export_globals; /* the host looks program-scope variables up by name */

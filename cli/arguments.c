@@ -67,7 +67,7 @@ static const struct flag flags[] = {
     SECTION("Code"),
     {"-O0", NULL, NULL, "do not optimise", PASSES_ON("-cl-opt-disable")},
     {"-O2", NULL, NULL, "optimise (the default; also -O1 and -O3)", PASSES_ON("-ze-opt-level=2")},
-    {"-g", NULL, NULL, "write source lines", PASSES_ON("-g")},
+    {"-g", NULL, NULL, "write debug information", PASSES_ON("-g")},
     {NULL, "--simd", "N", "use SIMD width 8, 16 or 32", PASSES_ON("-spvgen-simd")},
     {NULL, "--options", "STRING", "add OpenCL or Level Zero build options", DOES(OPTIONS)},
     {NULL, "--options-file", "FILE", "add build options from a file", DOES(OPTIONS_FILE)},

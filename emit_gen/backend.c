@@ -1,6 +1,7 @@
 /* Carries each unit through the back end, and gathers the results into the zebin. */
 #include "emit_gen/backend.h"
 
+#include "emit_gen/debug/describe.h"
 #include "emit_gen/facts.h"
 #include "emit_gen/mir_passes.h"
 #include "ir/analysis/uniformity.h"
@@ -19,7 +20,6 @@ struct backend {
     struct outcome *outcome;
     struct zebin_module zebin;
     struct gen_symbols symbols;
-    struct gen_code blank_code; /* has the module's source lines */
     uint32_t stack_call_width;
 
     struct gen_unit unit;
@@ -39,9 +39,6 @@ struct backend *backend_begin_module(struct context *ctx, struct ir_module *modu
     backend->stack_call_width = width_of_stack_calls(ctx, module);
     gen_state_convention(ctx, &backend->symbols, &backend->zebin, backend->stack_call_width,
                          build_id);
-    for (uint32_t i = 1; i < module->lines.count; i++)
-        vector_push(&ctx->module, &backend->blank_code.lines,
-                    (struct gen_line){module->lines.items[i].file, module->lines.items[i].line});
     outcome->assembly = text_new(&ctx->module);
     return backend;
 }
@@ -132,16 +129,19 @@ void backend_lower(struct context *ctx, struct backend *backend)
 
         *code = gen_code_new(ctx, layout->width);
         code->grf_count = layout->grf_count;
-        code->lines = backend->blank_code.lines;
         code->section_index = unit->ir->ids[unit->mir.has_kernel ? unit->mir.func_count - 1 : i];
         if (unit->kernel.is_esimd)
             code->branch_width = IR_MAX_SIMD_WIDTH;
+        if (unit->notes)
+            debug_describe_section(unit, i, code);
         if (unit->mir.has_kernel)
             gen_lower_kernel(unit, code);
         else
             gen_lower_function(unit, i, code);
         if (code->branch_width > code->simd_width)
             gen_lead_spare_lanes(unit, code);
+        if (code->debug)
+            debug_split_steps(code);
     }
 }
 
@@ -298,6 +298,8 @@ void backend_print(const struct backend *backend, struct text *out)
 void backend_finish_module(struct context *ctx, struct backend *backend, const void *spirv,
                            size_t spirv_bytes)
 {
+    backend->zebin.ir = backend->module;
+    backend->zebin.global_symbols = backend->symbols.of_globals;
     backend->zebin.spirv = spirv;
     backend->zebin.spirv_bytes = (uint32_t)spirv_bytes;
     backend->zebin.build_options = ctx->options.recorded_options;

@@ -1,5 +1,7 @@
 #include "emit_gen/facts.h"
 
+#include "emit_gen/debug/describe.h"
+
 #include "base/outcome.h"
 
 enum { NOTICEABLE_WIDTH = 16 };
@@ -44,8 +46,11 @@ void warn_of_pressure(const struct gen_unit *unit, struct width_choice choice)
     const uint32_t line =
         regalloc_trace_pressure(&ctx->scratch, &unit->mir.funcs[unit->mir.func_count - 1], &trace);
     if (line) {
-        ctx->where.file = unit->ir->module->lines.items[line].file;
-        ctx->where.line = unit->ir->module->lines.items[line].line;
+        const struct ir_source_line source =
+            debug_source_line(unit, unit->ir->funcs[unit->mir.func_count - 1], line);
+
+        ctx->where.file = source.file;
+        ctx->where.line = source.line;
     }
     if (choice.fit == REGALLOC_FITS)
         warn(ctx,

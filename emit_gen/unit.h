@@ -52,6 +52,10 @@ struct gen_unit {
     bool is_reordered, is_rematerialised; /* what has been tried against register pressure */
 
     const uint32_t *func_symbols; /* of external functions, which call each other through them */
+
+    /* With options.debug_lines, per function: see debug/describe.h. */
+    struct gen_notes *notes;
+    uint32_t *first_steps;
 };
 
 /* Whether its calls nest, or its arrays grow, to an extent that is only known as they run. */

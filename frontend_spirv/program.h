@@ -59,7 +59,7 @@ struct spirv_program {
     bool has_matrices; /* some module declares a cooperative one */
     VECTOR(struct spirv_symbol *) builtins;
     uint32_t escaped_classes; /* as builtin_pointers.c numbers them */
-    struct spirv_names file_names;
+    struct spirv_names shared_strings;
     VECTOR(struct spirv_global_origin) origins; /* per IR global */
     uint32_t named_barriers;                    /* 1 + the local global that holds them, or 0 */
     uint32_t string_mapper; /* 1 + the function that finds printf's strings at run time, or 0 */
@@ -98,6 +98,15 @@ const char *spirv_keep_string(struct context *ctx, const char *text);
 
 /* Counts work that the input's size does not bound against the limit. */
 void spirv_charge(const struct spirv_module *module, uint32_t step_count);
+
+/* ---- debug/ ---- */
+
+/* Like spirv_keep_string(), with one copy of each text. */
+const char *spirv_share_string(struct spirv_program *program, const char *text);
+/* Reads the declarations of the source. Needs the constants. */
+void spirv_read_source(struct spirv_module *module);
+/* Once every function is read, and if any module had such declarations. */
+void spirv_finish_source(struct spirv_program *program);
 
 /* ---- initialisers.c ---- */
 

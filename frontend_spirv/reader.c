@@ -17,7 +17,7 @@ struct spirv_program *spirv_open_program(struct context *ctx, struct ir_maths ma
         .current_task = IR_NO_INDEX,
         .steps_left = SPIRV_BASE_STEPS,
         .may_contract = true,
-        .file_names.arena = &ctx->kernel,
+        .shared_strings.arena = &ctx->kernel,
     };
     vector_push(&ctx->module, &program->ir->lines, (struct ir_source_line){0});
     for (uint32_t i = 0; i < input_count; i++) {
@@ -257,6 +257,8 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths, struct 
     for (uint32_t i = 0; i < input_count; i++) {
         check_pointer_size(&program->modules[i]);
         spirv_read_declarations(&program->modules[i]);
+        if (ctx->options.debug_lines)
+            spirv_read_source(&program->modules[i]);
     }
     esimd_find_invocations(program);
     ctx->where.word_offset = 0;
@@ -276,6 +278,8 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths, struct 
     if (program->has_matrices)
         spirv_bind_matrix_widths(program);
     spirv_finish_printf(program);
+    if (program->ir->source)
+        spirv_finish_source(program);
     count_unreached_functions(program);
     return program->ir;
 }

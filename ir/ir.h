@@ -327,6 +327,9 @@ struct ir_block {
 struct ir_source_line {
     const char *file;
     uint32_t line, column;
+    uint32_t scope;      /* an entry of module->source, or 0 */
+    uint32_t inlined_at; /* the line of the call whose body this is in, or 0 */
+    uint32_t depth;      /* of that chain */
 };
 
 enum ir_arg_kind {
@@ -353,6 +356,7 @@ struct ir_kernel_arg {
 struct ir_slm_variable {
     const char *name; /* may be null */
     uint32_t offset_bytes, size_bytes;
+    ir_global_id global;
 };
 
 struct ir_kernel {
@@ -404,7 +408,8 @@ struct ir_func {
     VECTOR(struct ir_block) blocks;
     index_vector pool;
     VECTOR(struct ir_extent) slots; /* private variables */
-    index_vector lines; /* with options.debug_lines, per value: index in module->lines, or 0 */
+    index_vector lines;     /* with options.debug_lines, per value: index in module->lines, or 0 */
+    struct ir_notes *notes; /* ir/debug/notes.h; null unless it has variables of the source */
 
     /* Kept by ir/build/tidy.h. */
     index_vector lists; /* holds the blocks' vectors */
@@ -448,6 +453,7 @@ struct ir_module {
     VECTOR(struct ir_func *) funcs;
     VECTOR(struct ir_global) globals;
     VECTOR(struct ir_source_line) lines; /* entry 0 means unknown */
+    struct ir_source *source;            /* ir/debug/source.h; null without debug information */
     VECTOR(struct ir_refusal) refusals;
     uint64_t copy_budget;  /* instructions that inlining and unrolling may still add by choice */
     uint32_t *builtin_ids; /* what builtins/ has imported so far */

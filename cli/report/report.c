@@ -202,7 +202,7 @@ enum verdict write_report(const char *path, const struct inputs *inputs, spvgen_
 
     request.modules = inputs->modules;
     request.module_count = inputs->count;
-    request.internal_options = "-g";
+    request.internal_options = "-gline-tables-only";
     request.wanted = SPVGEN_WANT_ASSEMBLY | SPVGEN_WANT_PRESSURE;
     request.dump_after = "all";
     const spvgen_status status = spvgen_compile(&request, &result);

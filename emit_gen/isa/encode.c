@@ -137,15 +137,17 @@ static void record_line_starts(struct encoder *encoder)
             continue;
         line = inst->line;
         vector_push(&code->ctx->module, &encoder->binary.line_starts,
-                    (struct gen_line_start){offset, code->lines.items[line - 1]});
+                    (struct gen_line_start){offset, line, code->lines.items[line - 1]});
     }
 }
 
-/* Lines of the module may differ in their columns alone. */
+/* Many entries name the same line. */
 static bool starts_line(const struct gen_code *code, uint32_t previous, uint32_t line)
 {
-    if (line == 0 || previous == 0)
-        return line != 0;
+    if (line == 0 || code->lines.items[line - 1].line == 0)
+        return false;
+    if (previous == 0)
+        return true;
     const struct gen_line before = code->lines.items[previous - 1],
                           now = code->lines.items[line - 1];
 
@@ -216,6 +218,7 @@ struct gen_binary gen_encode(struct gen_code *code, struct text *listing)
     if (listing)
         list(&encoder, listing);
     encoder.binary.bytes = encoder.bytes;
+    encoder.binary.debug = code->debug;
     encoder.binary.is_preemptible = code->is_preemptible;
     return encoder.binary;
 }

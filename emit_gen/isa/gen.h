@@ -157,7 +157,8 @@ _Static_assert(sizeof(struct gen_inst) == 64, "an instruction fills one cache li
 
 struct gen_line {
     const char *file;
-    uint32_t line;
+    uint32_t line;     /* 0: none */
+    bool is_displaced; /* the code has moved away from the rest of that line's */
 };
 
 /* One text section: a kernel with its subroutines, or a function. It lives in ctx->kernel. */
@@ -175,6 +176,7 @@ struct gen_code {
     /* An instruction's line is 0 or 1 + an index into this; gen_emit() gives it current_line. */
     VECTOR(struct gen_line) lines;
     uint32_t current_line;
+    struct debug_code *debug; /* with options.debug_lines: see debug/description.h */
 };
 
 struct gen_relocation {
@@ -186,6 +188,7 @@ struct gen_relocation {
 
 struct gen_line_start {
     uint32_t offset;
+    uint32_t step; /* the instruction's `line` */
     struct gen_line source;
 };
 
@@ -198,6 +201,7 @@ struct gen_binary {
     bool is_preemptible;
     VECTOR(struct gen_relocation) relocations;
     VECTOR(struct gen_line_start) line_starts; /* with options.debug_lines */
+    const struct debug_code *debug;            /* likewise */
 };
 
 /* If the newest instruction loads a constant dword beside one that was just loaded, one move of 64

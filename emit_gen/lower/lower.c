@@ -4,6 +4,7 @@
  *     branch if cmp lt v2#1:d, 9:w to b1, b2   =>           cmp (16) (lt)f0.0 null r9:d 9:w
  *                                                   (~f0.0) goto (16) L2 L2
  */
+#include "emit_gen/debug/describe.h"
 #include "emit_gen/lower/lowering.h"
 #include "emit_gen/lower/sequences.h"
 
@@ -59,6 +60,8 @@ static void lower_block(struct lowering *lowering)
 {
     const struct mir_block *block = &lowering->func->blocks[lowering->block];
 
+    if (lowering->code->debug)
+        lowering->code->current_line = debug_join_step(lowering->func, block);
     begin_block(lowering);
     if (block->is_removed)
         return;
@@ -84,6 +87,8 @@ static void lower_function(const struct gen_unit *unit, uint32_t index, struct g
                                 .func = func,
                                 .code = code};
 
+    if (unit->first_steps)
+        code->current_line = unit->first_steps[index];
     lower_prologue(&lowering);
     const uint32_t first_inst = code->insts.count, first_label = code->label_count;
     begin_flow(&lowering);

@@ -33,7 +33,7 @@ static bool can_follow(const struct gen_code *code, const struct gen_inst *first
 
     if (!is_candidate(later) || later->opcode != first->opcode ||
         later->function != first->function || later->saturate != first->saturate ||
-        later->line != first->line || !follows(code, first->dst, later->dst, index))
+        !follows(code, first->dst, later->dst, index))
         return false;
     for (uint32_t i = 0; i < gen_source_count(first); i++) {
         const struct gen_operand source = later->src[i];

@@ -2,10 +2,6 @@
  * (unit.h). If the variables turn out not to fit there, lowering redirects the messages. */
 #include "emit_gen/select/selector.h"
 
-/* Addresses are small, so a step back from a variable could reach 0, which is null. The tag keeps
- * them far from it, and drops out when an address is multiplied by the width. */
-enum { ADDRESS_TAG = 1 << 29 };
-
 /* Only where the program can see the address: small ones make shorter instructions. */
 static void tag_visible_slots(struct selector *selector)
 {

@@ -5,6 +5,7 @@
  *     %3 = slt bool %2, 9
  *     br %3, b1, b2
  */
+#include "emit_gen/debug/describe.h"
 #include "emit_gen/select/selector.h"
 
 enum { CONSTANTS_PER_INSTRUCTION = 16 };
@@ -118,6 +119,13 @@ static void copy_for_leaving_lanes(struct selector *selector, ir_value value)
     }
 }
 
+/* That of a phi is whichever came last. */
+static bool has_line(const struct ir_func *source, ir_value value)
+{
+    return value < source->lines.count && source->lines.items[value] != 0 &&
+           ir_inst(source, value)->op != IR_PHI;
+}
+
 static void select_instruction(struct selector *selector, ir_value value)
 {
     const struct selected_value *state = &selector->values[value];
@@ -125,8 +133,7 @@ static void select_instruction(struct selector *selector, ir_value value)
     const bool is_asked = state->own || state->raw || state->first_result;
 
     selector->instruction_start = selector->output.count;
-    selector->line =
-        value < selector->source->lines.count ? selector->source->lines.items[value] : 0;
+    selector->line = has_line(selector->source, value) ? value : 0;
     if (inst->op != IR_PHI && !state->is_emitted &&
         (is_asked || ir_op_has(inst->op, IR_EFFECT) || inst->flags & IR_VOLATILE))
         select_operation(selector, value);
@@ -338,6 +345,8 @@ static void select_function(struct gen_unit *unit, uint32_t index, uint32_t *sta
     const uint32_t *source_indices = copy_graph(selector);
     for (ir_block_id id = func->block_count; id-- > 0;)
         select_block(selector, id, source_indices[id]);
+    if (source->notes)
+        select_notes(selector, &unit->notes[index]);
 }
 
 void gen_select(struct gen_unit *unit)
@@ -348,6 +357,8 @@ void gen_select(struct gen_unit *unit)
 
     mir->func_count = unit->ir->func_count;
     mir->funcs = arena_raw_array(&ctx->kernel, struct mir_func, mir->func_count);
+    if (ctx->options.debug_lines)
+        unit->notes = arena_array(&ctx->kernel, struct gen_notes, mir->func_count);
     for (uint32_t i = 0; i < mir->func_count; i++) {
         const struct arena_mark mark = arena_save(&ctx->scratch);
 

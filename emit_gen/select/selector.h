@@ -12,6 +12,10 @@
 
 enum { MAX_POOLED_CONSTANTS = 48, MAX_TESTED_OPERANDS = 5 };
 
+/* Private addresses are small, so a step back from a variable could reach 0, which is null. The tag
+ * keeps them far from it, and drops out when an address is multiplied by the width. */
+enum { ADDRESS_TAG = 1 << 29 };
+
 /* A uniform load's share of a block read. All zero if it is on its own. */
 struct block_part {
     ir_value first_load;
@@ -366,5 +370,9 @@ void select_entry(struct selector *selector);
 void select_call(struct selector *selector, ir_value value);
 void select_stack_check(struct selector *selector, ir_value value);
 void select_return(struct selector *selector, ir_value value);
+
+/* notes.c */
+
+void select_notes(struct selector *selector, struct gen_notes *notes);
 
 #endif

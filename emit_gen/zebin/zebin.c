@@ -1,8 +1,8 @@
 /* Puts a compiled module into the sections, symbols and notes that the driver looks for. */
 #include "emit_gen/zebin/zebin.h"
 
+#include "emit_gen/debug/dwarf.h"
 #include "emit_gen/isa/operands.h"
-#include "emit_gen/zebin/dwarf.h"
 #include "emit_gen/zebin/ze_info.h"
 
 #define SECTION_SPIRV 0xff000009
@@ -20,8 +20,8 @@ struct layout {
     const struct zebin_module *module;
     uint32_t first_kernel_section, function_section, data_sections[ZEBIN_DATA_COUNT];
     uint32_t *function_offsets;
-    struct dwarf_writer dwarf;
-    uint32_t first_symbol; /* of the module's own */
+    VECTOR(struct dwarf_code) described; /* the code that has lines */
+    uint32_t first_symbol;               /* of the module's own */
 };
 
 static uint32_t add_text(struct layout *layout, const char *name, const void *bytes,
@@ -32,6 +32,12 @@ static uint32_t add_text(struct layout *layout, const char *name, const void *by
                                         .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                                         .sh_size = size_bytes},
                            bytes);
+}
+
+static void describe_code(struct layout *layout, struct dwarf_code code)
+{
+    if (code.binary->line_starts.count > 0)
+        vector_push(&layout->elf.ctx->scratch, &layout->described, code);
 }
 
 static void add_kernels(struct layout *layout)
@@ -47,7 +53,7 @@ static void add_kernels(struct layout *layout)
                                        .st_shndx = (uint16_t)section,
                                        .st_size = kernel->binary.size_bytes});
 
-        dwarf_add_code(&layout->dwarf, kernel->name, &kernel->binary, symbol, 0);
+        describe_code(layout, (struct dwarf_code){kernel->name, &kernel->binary, symbol, 0});
     }
 }
 
@@ -81,8 +87,8 @@ static void add_functions(struct layout *layout)
     for (uint32_t i = 0; i < layout->module->functions.count; i++) {
         const struct zebin_function *function = &layout->module->functions.items[i];
 
-        dwarf_add_code(&layout->dwarf, function->name, &function->binary, symbol,
-                       layout->function_offsets[i]);
+        describe_code(layout, (struct dwarf_code){function->name, &function->binary, symbol,
+                                                  layout->function_offsets[i]});
     }
 }
 
@@ -267,7 +273,7 @@ static void add_notes(struct layout *layout)
 
 struct text zebin_write(struct context *ctx, const struct zebin_module *module)
 {
-    struct layout layout = {.elf = elf_start(ctx), .module = module, .dwarf = dwarf_start(ctx)};
+    struct layout layout = {.elf = elf_start(ctx), .module = module};
 
     add_kernels(&layout);
     add_functions(&layout);
@@ -276,6 +282,8 @@ struct text zebin_write(struct context *ctx, const struct zebin_module *module)
     add_relocations(&layout);
     add_descriptions(&layout);
     add_notes(&layout);
-    dwarf_finish(&layout.dwarf, &layout.elf);
+    if (layout.described.count > 0)
+        dwarf_write(&layout.elf, module, layout.first_symbol, layout.described.items,
+                    layout.described.count);
     return elf_finish(&layout.elf, MACHINE_INTEL_GRAPHICS, ABI_VERSION);
 }

@@ -180,6 +180,8 @@ struct zebin_module {
     const void *spirv; /* may be null, as may the options */
     uint32_t spirv_bytes;
     const char *build_options;
+    const struct ir_module *ir;     /* for its debug information; may be null */
+    const uint32_t *global_symbols; /* per global of that: an index into `symbols` */
 };
 
 /* In ctx->scratch. */

@@ -61,6 +61,9 @@ struct spirv_reader {
     const struct spirv_type *return_type;
     uint32_t file_id; /* the OpString that a line last named */
     const char *file_name;
+    struct {
+        uint32_t entry, inlined_at; /* as in struct ir_source_line */
+    } scope;
     uint64_t private_bytes;
     ir_value return_pointer;               /* where a large result goes */
     const struct spirv_type *element_wise; /* the matrix whose elements a handler is to see */
@@ -326,7 +329,7 @@ void spirv_move_media_block(struct spirv_reader *reader, struct spirv_inst inst,
                             const uint32_t *ids, bool is_read);
 enum ir_image_shape spirv_image_shape(const struct spirv_type *image);
 
-/* ---- workitem.c, imports.c, lines.c ---- */
+/* ---- workitem.c, imports.c, debug/lines.c ---- */
 
 /* Returns whether the variable is a built-in, by its decoration or its name. */
 bool spirv_is_builtin_variable(struct spirv_symbol *symbol);

@@ -185,6 +185,7 @@ struct spirv_module {
     index_vector layouts;          /* word offsets of Offset and ArrayStride decorations */
     index_vector alignments_by_id; /* word offsets of AlignmentId decorations */
     struct spirv_cache_controls *cache_controls; /* per id; null if there are none */
+    union spirv_debug_id *debug_ids; /* per id; null unless debug instructions are being read */
     VECTOR(struct spirv_type *) types;
     VECTOR(struct spirv_constant) constants;
     VECTOR(struct spirv_symbol) symbols;

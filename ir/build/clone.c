@@ -1,4 +1,5 @@
 #include "ir/build/tidy.h"
+#include "ir/debug/notes.h"
 
 enum { SPARE_INSTS = 16 };
 
@@ -26,6 +27,8 @@ struct ir_func *ir_clone(struct arena *arena, const struct ir_func *func)
     DETACH(arena, &copy->pool);
     DETACH(arena, &copy->slots);
     DETACH(arena, &copy->lines);
+    if (func->notes)
+        copy->notes = ir_clone_notes(arena, func);
     for (ir_block_id id = 0; id < copy->blocks.count; id++) {
         DETACH(arena, &ir_block(copy, id)->insts);
         DETACH(arena, &ir_block(copy, id)->preds);

@@ -3,6 +3,7 @@
 #include "ir/analysis/loops.h"
 #include "ir/build/fold.h"
 #include "ir/build/tidy.h"
+#include "ir/debug/notes.h"
 
 /* Marks a placeholder for a tuple; the other bits index rewrite->components. */
 #define TUPLE_PLACEHOLDER (UINT32_C(1) << 31)
@@ -29,6 +30,7 @@ struct copier {
     const ir_value *call_args;
     const uint32_t *call_slots;
     bool is_inlining;
+    struct ir_follower follower;
 };
 
 static bool splits(const struct copier *copier, ir_value phi)
@@ -254,10 +256,10 @@ static void map_pooled_args(struct copier *copier, ir_value value, index_vector 
         into->items[into->count++] = copier->rewrite.map[args.items[i]];
 }
 
-static void set_line(struct ir_rewrite *rewrite, ir_value value)
+static void follow_source(struct copier *copier, ir_value value)
 {
-    if (value < rewrite->old->lines.count && rewrite->old->lines.items[value] != 0)
-        rewrite->builder->line = rewrite->old->lines.items[value];
+    if (value < copier->rewrite.old->lines.count)
+        ir_follow(&copier->follower, value);
 }
 
 static ir_value copy_inst(struct copier *copier, ir_value value)
@@ -267,7 +269,7 @@ static ir_value copy_inst(struct copier *copier, ir_value value)
     struct ir_inst inst = *old;
     const bool is_pooled = ir_op_infos[inst.op].arg_count == IR_POOLED;
 
-    set_line(rewrite, value);
+    follow_source(copier, value);
     if (is_pooled) {
         rewrite->args.count = 0;
         map_pooled_args(copier, value, &rewrite->args);
@@ -334,19 +336,21 @@ static void copy_terminator(struct copier *copier, ir_block_id id, ir_value valu
     const struct ir_func *old = copier->rewrite.old;
     const struct ir_inst *inst = ir_inst(old, value);
 
-    set_line(&copier->rewrite, value);
+    if (inst->op == IR_RETURN && !copier->is_inlining) {
+        copy_inst(copier, value);
+        return;
+    }
+    follow_source(copier, value);
     if (inst->op == IR_JUMP) {
         copier->heading_for = record_edge(copier, id, 0);
     } else if (inst->op == IR_BRANCH) {
         copy_branch(copier, id, copier->rewrite.map[inst->args[0]]);
     } else if (inst->op == IR_UNREACHABLE) {
         ir_unreachable(copier->rewrite.builder);
-    } else if (copier->is_inlining) {
+    } else {
         copier->heading_for = old->blocks.count;
         copier->arrivals[old->blocks.count].edge_count++;
         map_pooled_args(copier, value, &copier->arrivals[old->blocks.count].values);
-    } else {
-        copy_inst(copier, value);
     }
 }
 
@@ -424,9 +428,18 @@ static void copy_body(struct copier *copier)
     copier->pred_indices = ir_find_pred_indices(copier->scratch, old);
     copier->loops = loops;
     copier->heading_for = IR_NO_INDEX;
+    copier->follower = (struct ir_follower){.builder = copier->rewrite.builder,
+                                            .old = old,
+                                            .map = copier->rewrite.map,
+                                            .is_inlining = copier->is_inlining,
+                                            .call_line = copier->rewrite.builder->line};
+    if (old->notes) /* they may name values that are never copied */
+        memset(copier->rewrite.map, 0, old->insts.count * sizeof(ir_value));
     if (copier->rules.begin)
         copier->rules.begin(&copier->rewrite);
     copy_leaves(copier);
+    if (old->notes)
+        ir_follow_homes(&copier->follower);
     for (ir_block_id id = 0; id < old->blocks.count; id = leave_block(copier, loops, id)) {
         struct arrivals *arrivals = &copier->arrivals[id];
 

@@ -1,6 +1,8 @@
 /* Drops unreachable blocks, trivial phis and dead code, and renumbers what is left. */
 #include "ir/build/tidy.h"
 
+#include "ir/debug/notes.h"
+
 /* Each round settles chains of phis in one direction. What is left waits for the next call. */
 enum { PHI_ROUNDS = 4 };
 
@@ -333,6 +335,17 @@ static void move_lines(const struct tidier *tidier)
     }
 }
 
+static void move_notes(const struct tidier *tidier)
+{
+    for (ir_value old = 1; old < tidier->draft->insts.count; old++) {
+        if (tidier->marks[old] != USED && tidier->marks[old] != LIVE)
+            tidier->number[old] = IR_NONE;
+    }
+    ir_renumber_notes(
+        tidier->scratch, tidier->func, tidier->draft,
+        &(struct ir_renumbering){tidier->order.blocks, tidier->forward, tidier->number});
+}
+
 bool ir_tidy_into(struct context *ctx, struct ir_func *func, struct ir_func *draft,
                   ir_value *forward)
 {
@@ -367,6 +380,10 @@ bool ir_tidy_into(struct context *ctx, struct ir_func *func, struct ir_func *dra
     renumber_phi_operands(&tidier, phis);
     if (draft->lines.count > 0)
         move_lines(&tidier);
+    if (draft->notes)
+        move_notes(&tidier);
+    else
+        func->notes = NULL;
     func->is_folded = false;
     return found_trivial_phis;
 }

@@ -36,6 +36,7 @@ static void copy_foreseen(struct copier *copier, ir_value *early)
         if (!opt_is_foreseen(loop, value))
             continue;
         opt_copy_to_duplicate(copier->duplicator, value);
+        opt_displace_in_duplicate(copier->duplicator, value);
         early[value - loop->first] = opt_value_in_duplicate(copier->duplicator, value);
     }
     leave_iteration(copier, true);
@@ -92,6 +93,7 @@ static void copy_iteration(struct copier *copier, const ir_value *early)
             const ir_value value = block->insts.items[i];
             const enum ir_op op = ir_inst(func, value)->op;
 
+            opt_note_in_duplicate(duplicator, value);
             if (early && early[value - loop->first] && (op == IR_LOAD || op == IR_EXTRACT))
                 opt_define_in_duplicate(duplicator, value, early[value - loop->first]);
             else
@@ -102,6 +104,7 @@ static void copy_iteration(struct copier *copier, const ir_value *early)
         for (uint32_t i = 0; id != loop->latch && i < block->succ_count; i++)
             copy->succs[copy->succ_count++] = copies[block->succs[i] - loop->header];
     }
+    opt_note_in_duplicate(duplicator, ir_terminator(func, loop->latch));
     leave_iteration(copier, false);
 }
 

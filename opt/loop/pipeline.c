@@ -13,6 +13,7 @@
 #include "ir/analysis/counters.h"
 #include "ir/analysis/uniformity.h"
 #include "ir/build/tidy.h"
+#include "ir/debug/notes.h"
 #include "opt/cost.h"
 #include "opt/loop/foresight.h"
 #include "opt/memory/effects.h"
@@ -269,6 +270,7 @@ static ir_block_id split_header(struct ir_func *draft, ir_block_id id)
     for (uint32_t i = phi_count; i < header->insts.count; i++)
         vector_push(draft->arena, &rest->insts, header->insts.items[i]);
     header->insts.count = phi_count;
+    ir_note_moved_block(draft, id, (struct ir_block_fate){.host = rest_id});
     for (uint32_t i = 0; i < header->succ_count; i++) {
         const ir_block_id succ = rest->succs[rest->succ_count++] = header->succs[i];
 

@@ -67,6 +67,7 @@ static void copy_header(struct duplicator *duplicator, ir_block_id id, uint32_t 
 
     opt_start_duplicate(duplicator, header->preds.items[entry], id);
     for (ir_value value = header->insts.items[0]; value <= ir_terminator(func, id); value++) {
+        opt_note_in_duplicate(duplicator, value);
         if (ir_inst(func, value)->op == IR_PHI)
             opt_define_in_duplicate(duplicator, value, ir_args(func, value).items[entry]);
         else

@@ -8,6 +8,7 @@
  */
 #include "ir/block_2d.h"
 #include "ir/build/rewrite.h"
+#include "ir/debug/notes.h"
 #include "opt/memory/effects.h"
 #include "opt/memory/roots.h"
 #include "opt/passes.h"
@@ -190,6 +191,24 @@ static bool stays_in_arguments(const struct ir_module *module, const struct ir_f
     return true;
 }
 
+/* A pointer that becomes an offset is no longer what the source's variables hold. */
+static void forget_pointers(const struct ir_func *func, const struct chooser *chooser)
+{
+    for (uint32_t i = 0; i < func->notes->assignments.count; i++) {
+        struct ir_note *note = &func->notes->assignments.items[i];
+
+        if (note->kind != IR_NOTE_VALUE)
+            continue;
+        const ir_value root = chooser->roots.of[note->value];
+
+        if (root >= func->leaf_end || !chooser->buffers[root].is_surface ||
+            chooser->buffers[root].keeps_address)
+            continue;
+        note->kind = note->value == root ? IR_NOTE_ARGUMENT : IR_NOTE_UNKNOWN;
+        note->value = ir_inst(func, root)->imm.ref.index;
+    }
+}
+
 void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
     if (!func->kernel)
@@ -208,6 +227,9 @@ void opt_choose_addressing(struct context *ctx, struct ir_module *module, struct
         .offsets = arena_array(&ctx->scratch, ir_value, func->insts.count),
     };
 
-    if (choose_buffers(ctx, func, &chooser))
-        ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &chooser});
+    if (!choose_buffers(ctx, func, &chooser))
+        return;
+    if (func->notes)
+        forget_pointers(func, &chooser);
+    ir_rewrite(ctx, module, func, &(struct ir_rules){.lower = lower, .data = &chooser});
 }

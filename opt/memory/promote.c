@@ -8,6 +8,7 @@
 #include "ir/analysis/dominators.h"
 #include "ir/analysis/loops.h"
 #include "ir/build/tidy.h"
+#include "ir/debug/notes.h"
 #include "opt/memory/variables.h"
 #include "opt/passes.h"
 
@@ -54,6 +55,8 @@ struct promoter {
     ir_value *forward;
     ir_value **loaded; /* per load of several elements: their values */
     VECTOR(struct overwritten) log;
+    const struct ir_slot_homes *homes; /* null without notes */
+    uint32_t *slots;                   /* with notes, per variable */
 };
 
 /* The first of the elements that an instruction loads or stores, or null. */
@@ -186,8 +189,34 @@ static void place_phis(struct promoter *promoter, uint32_t index)
     }
 }
 
-static void assign(struct promoter *promoter, struct variable *variable, ir_value value)
+static void find_slots(struct promoter *promoter)
 {
+    uint32_t index = promoter->variable_count;
+
+    promoter->slots = arena_raw_array(promoter->arena, uint32_t, index);
+    for (uint32_t slot = promoter->func->slots.count; slot-- > 0;) {
+        while (index > promoter->first_variables[slot])
+            promoter->slots[--index] = slot;
+    }
+}
+
+/* `cause` is a store, or a new phi, which comes before all of its block. */
+static void note_assignment(const struct promoter *promoter, const struct variable *variable,
+                            ir_value value, ir_value cause)
+{
+    const uint32_t index = (uint32_t)(variable - promoter->variables),
+                   slot = promoter->slots[index];
+
+    ir_note_store(promoter->func, &promoter->homes[slot],
+                  (index - promoter->first_variables[slot]) * ir_type_bytes(variable->type), value,
+                  ir_inst(promoter->func, cause)->block, value == cause ? IR_NONE : cause);
+}
+
+static void assign(struct promoter *promoter, struct variable *variable, ir_value value,
+                   ir_value cause)
+{
+    if (promoter->homes)
+        note_assignment(promoter, variable, value, cause);
     vector_push(promoter->arena, &promoter->log, (struct overwritten){variable, variable->current});
     variable->current = value;
 }
@@ -209,7 +238,7 @@ static void rename_inst(struct promoter *promoter, ir_value value)
         return;
     if (inst->op == IR_STORE) {
         for (uint32_t i = 0; i < count; i++)
-            assign(promoter, first + i, ir_args(promoter->func, value).items[1 + i]);
+            assign(promoter, first + i, ir_args(promoter->func, value).items[1 + i], value);
     } else if (count == 1) {
         promoter->forward[value] = first->current;
     } else {
@@ -228,7 +257,7 @@ static void rename_block(struct promoter *promoter, ir_block_id id)
 
     promoter->blocks[id].log_count = promoter->log.count;
     for (uint32_t i = 0; i < phis->count; i++)
-        assign(promoter, variable_of_phi(promoter, phis->items[i]), phis->items[i]);
+        assign(promoter, variable_of_phi(promoter, phis->items[i]), phis->items[i], phis->items[i]);
     for (uint32_t i = 0; i < block->insts.count; i++)
         rename_inst(promoter, block->insts.items[i]);
     for (uint32_t s = 0; s < block->succ_count; s++) {
@@ -304,6 +333,7 @@ static bool promote_regular(struct context *ctx, struct ir_func *func,
         .dominators = ir_find_dominators(arena, func),
         .pred_indices = ir_find_pred_indices(arena, func),
         .loaded = arena_raw_array(arena, ir_value *, func->insts.count),
+        .homes = ir_find_homes(arena, func),
     };
 
     list_variables(&promoter, uses);
@@ -316,6 +346,8 @@ static bool promote_regular(struct context *ctx, struct ir_func *func,
         return false;
     count_statistic(ctx, "private scalars promoted", count);
     promoter.forward = arena_array(arena, ir_value, promoter.func->insts.count);
+    if (promoter.homes)
+        find_slots(&promoter);
     rename_all(&promoter);
     for (ir_block_id id = 0; id < func->blocks.count; id++)
         list_phis(&promoter, id);

@@ -6,6 +6,7 @@
  *     %v = load i32 private %s    %v = load i32 private %s0
  */
 #include "ir/build/rewrite.h"
+#include "ir/debug/notes.h"
 #include "opt/memory/bytes.h"
 #include "opt/memory/variables.h"
 
@@ -19,7 +20,8 @@ struct byte_state {
 
 struct variable {
     uint32_t size_bytes;
-    struct byte_state *bytes; /* null if it stays as it is */
+    struct byte_state *bytes;          /* null if it stays as it is */
+    const struct ir_slot_homes *homes; /* null without notes */
 };
 
 struct splitter {
@@ -54,9 +56,10 @@ static void mark_cuts(const struct splitter *splitter, ir_value value)
 }
 
 /* Gives the access and the slot of the piece that starts at a byte. */
-static ir_value find_piece(struct ir_builder *builder, struct byte_state *byte,
+static ir_value find_piece(struct ir_builder *builder, const struct variable *variable, uint64_t at,
                            struct ir_access *access)
 {
+    struct byte_state *byte = &variable->bytes[at];
     uint32_t size = 1;
 
     while (size < MAX_PIECE_BYTES && !byte[size].is_cut)
@@ -68,32 +71,37 @@ static ir_value find_piece(struct ir_builder *builder, struct byte_state *byte,
         .count = 1,
         .alignment_log2 = (uint8_t)lowest_bit(size),
     };
-    if (byte->piece == IR_NONE)
-        byte->piece = ir_leaf(builder, IR_SLOT, IR_I32, ir_add_slot(builder->func, size, size), 0);
+    if (byte->piece != IR_NONE)
+        return byte->piece;
+    byte->piece = ir_leaf(builder, IR_SLOT, IR_I32, ir_add_slot(builder->func, size, size), 0);
+    if (variable->homes)
+        ir_note_split(builder->func, variable->homes, (uint32_t)at, size, byte->piece);
     return byte->piece;
 }
 
-static ir_value load_pieces(struct ir_builder *builder, struct byte_state *bytes, enum ir_type type)
+static ir_value load_pieces(struct ir_builder *builder, const struct variable *variable,
+                            uint64_t first, enum ir_type type)
 {
     ir_value parts[MAX_PIECE_BYTES];
     struct ir_access access;
     uint32_t count = 0;
 
     for (uint32_t at = 0; at < ir_type_bytes(type); at += ir_access_bytes(access)) {
-        const ir_value piece = find_piece(builder, &bytes[at], &access);
+        const ir_value piece = find_piece(builder, variable, first + at, &access);
 
         ir_load(builder, access, 0, piece, &parts[count++]);
     }
     return opt_join_bytes(builder, type, parts, count);
 }
 
-static void store_pieces(struct ir_builder *builder, struct byte_state *bytes, ir_value value)
+static void store_pieces(struct ir_builder *builder, const struct variable *variable,
+                         uint64_t first, ir_value value)
 {
     const uint32_t size = ir_type_bytes(ir_type_of(builder->func, value));
     struct ir_access access;
 
     for (uint32_t at = 0; at < size; at += ir_access_bytes(access)) {
-        const ir_value piece = find_piece(builder, &bytes[at], &access);
+        const ir_value piece = find_piece(builder, variable, first + at, &access);
         const ir_value part = opt_take_bytes(builder, access.element, value, at);
 
         ir_store(builder, access, 0, piece, &part);
@@ -119,11 +127,10 @@ static ir_value lower(struct ir_rewrite *rewrite, struct ir_inst *inst)
         const bool is_inside = at + size <= variable->size_bytes;
 
         if (inst->op == IR_LOAD)
-            loaded[i] = is_inside
-                            ? load_pieces(rewrite->builder, variable->bytes + at, access.element)
-                            : ir_undef(rewrite->builder, access.element);
+            loaded[i] = is_inside ? load_pieces(rewrite->builder, variable, at, access.element)
+                                  : ir_undef(rewrite->builder, access.element);
         else if (is_inside)
-            store_pieces(rewrite->builder, variable->bytes + at, rewrite->args.items[1 + i]);
+            store_pieces(rewrite->builder, variable, at, rewrite->args.items[1 + i]);
     }
     return inst->op == IR_LOAD ? ir_replace_tuple(rewrite, loaded, access.count) : IR_NONE;
 }
@@ -133,13 +140,15 @@ void opt_split_variables(struct context *ctx, struct ir_module *module, struct i
 {
     struct splitter splitter = {func,
                                 arena_array(&ctx->scratch, struct variable, func->slots.count)};
+    const struct ir_slot_homes *homes = ir_find_homes(&ctx->scratch, func);
 
     for (uint32_t slot = 0; slot < func->slots.count; slot++) {
         const uint32_t size_bytes = func->slots.items[slot].size_bytes;
 
         if (uses[slot].kind == VARIABLE_IRREGULAR)
             splitter.variables[slot] = (struct variable){
-                size_bytes, arena_array(&ctx->scratch, struct byte_state, size_bytes + 1)};
+                size_bytes, arena_array(&ctx->scratch, struct byte_state, size_bytes + 1),
+                homes ? &homes[slot] : NULL};
     }
     for (ir_value value = func->leaf_end; value < func->insts.count; value++) {
         if (ir_inst(func, value)->op == IR_LOAD || ir_inst(func, value)->op == IR_STORE)

@@ -1,5 +1,7 @@
 #include "opt/memory/variables.h"
 
+#include "ir/debug/notes.h"
+
 /* Far more than the registers hold; anything larger is better off in memory. */
 enum { MAX_VARIABLE_BYTES = 2048 };
 
@@ -25,6 +27,32 @@ static enum variable_kind kind_of_use(const struct ir_func *func, ir_value user,
         offset + ir_access_bytes(access) > size_bytes)
         return VARIABLE_IRREGULAR;
     return VARIABLE_REGULAR;
+}
+
+/* Images and samplers have no value to store, and some operands must be seen to be constant. */
+static bool needs_promotion(const struct ir_func *func)
+{
+    for (uint32_t i = 0; func->kernel && i < func->kernel->arg_count; i++) {
+        if (func->kernel->args[i].kind == IR_ARG_IMAGE ||
+            func->kernel->args[i].kind == IR_ARG_SAMPLER)
+            return true;
+    }
+    return func->flags & IR_FUNC_MUST_INLINE || ir_func_has_class(func, IR_CLASS_IMAGE) ||
+           ir_func_has_class(func, IR_CLASS_BLOCK_2D) || ir_func_has_op(func, IR_SPLICE);
+}
+
+/* In memory, a debugger finds them at every line. */
+static void pin_source_variables(const struct ir_func *func, struct variable_use *uses)
+{
+    const bool pins_all = !needs_promotion(func);
+
+    for (uint32_t i = 0; i < func->notes->homes.count; i++) {
+        const struct ir_note *home = &func->notes->homes.items[i];
+        const struct ir_inst *address = ir_inst(func, home->value);
+
+        if (address->op == IR_SLOT && (pins_all || home->is_plain))
+            uses[address->imm.ref.index].kind = VARIABLE_PINNED;
+    }
 }
 
 struct variable_uses opt_survey_variables(struct arena *arena, const struct ir_func *func)
@@ -58,6 +86,8 @@ struct variable_uses opt_survey_variables(struct arena *arena, const struct ir_f
                     (uint8_t)max_u32(use->kind, kind_of_use(func, value, i, args.items[i], use));
         }
     }
+    if (func->notes && arena->ctx->options.no_optimise)
+        pin_source_variables(func, uses.slots);
     for (uint32_t slot = 0; slot < func->slots.count; slot++) {
         if (func->slots.items[slot].size_bytes > MAX_VARIABLE_BYTES ||
             uses.slots[slot].type == IR_VOID)

@@ -125,7 +125,8 @@ static void place_all(struct layout *layout, bool optimises)
         }
         variable->offset = place(layout, global->size_bytes, global->alignment);
         vector_push(&ctx->kernel, &kernel->slm_variables,
-                    (struct ir_slm_variable){global->name, variable->offset, global->size_bytes});
+                    (struct ir_slm_variable){global->name, variable->offset, global->size_bytes,
+                                             variable->id});
     }
     layout->pool_offset = place(layout, layout->pool.size_bytes, layout->pool.alignment);
     if (layout->needs_lock)

@@ -1,7 +1,10 @@
 #include "opt/scalar/duplicate.h"
 
 #include "ir/build/tidy.h"
+#include "ir/debug/notes.h"
 #include "opt/passes.h"
+
+enum { MAX_NOTE_GROWTH = 32 };
 
 struct duplicator opt_begin_duplication(struct context *ctx, struct ir_func *func)
 {
@@ -109,6 +112,53 @@ void opt_copy_to_duplicate(struct duplicator *duplicator, ir_value value)
     opt_define_in_duplicate(duplicator, value, copy);
 }
 
+void opt_note_in_duplicate(struct duplicator *duplicator, ir_value value)
+{
+    const struct ir_func *func = duplicator->func;
+    struct ir_func *draft = duplicator->draft;
+
+    if (!func->notes)
+        return;
+    const ir_note_vector *old = &func->notes->assignments;
+
+    for (uint32_t i = ir_first_assignment(func, value);
+         i < old->count && old->items[i].before == value && !draft->notes->has_overflowed; i++) {
+        struct ir_note note = old->items[i];
+
+        note.block = duplicator->current;
+        note.before = draft->insts.count;
+        if (note.kind == IR_NOTE_VALUE)
+            note.value = opt_value_in_duplicate(duplicator, note.value);
+        vector_push(draft->arena, &draft->notes->assignments, note);
+        draft->notes->has_overflowed =
+            draft->notes->assignments.count / MAX_NOTE_GROWTH > old->count;
+    }
+}
+
+void opt_displace_in_duplicate(const struct duplicator *duplicator, ir_value value)
+{
+    const ir_value copy = opt_value_in_duplicate(duplicator, value);
+    const index_vector *lines = &duplicator->draft->lines;
+
+    if (copy < lines->count && lines->items[copy] != 0)
+        lines->items[copy] |= IR_DISPLACED;
+}
+
+/* Outside its block, a value that has gained a second definition may be the wrong one of them. */
+static void forget_duplicated_values(const struct duplicator *duplicator)
+{
+    const ir_note_vector *assignments = &duplicator->draft->notes->assignments;
+
+    for (uint32_t i = 0; i < assignments->count; i++) {
+        struct ir_note *note = &assignments->items[i];
+
+        if (note->kind == IR_NOTE_VALUE && note->value < duplicator->func->insts.count &&
+            duplicator->replacements[note->value].duplicate != IR_ENTRY_BLOCK &&
+            ir_inst(duplicator->func, note->value)->block != note->block)
+            note->kind = IR_NOTE_UNKNOWN;
+    }
+}
+
 /* Moves the phi's operands to the end of the pool, where they can grow. */
 static void add_operand(struct ir_func *draft, ir_value phi, ir_value operand)
 {
@@ -208,6 +258,8 @@ void opt_finish_duplication(struct duplicator *duplicator)
         fetch_operands(duplicator, loads, id);
     for (ir_block_id id = 0; has_variables && id < draft->blocks.count; id++)
         place_accesses(duplicator, id, loads[id]);
+    if (draft->notes)
+        forget_duplicated_values(duplicator);
     struct ir_func *original = has_variables ? ir_clone(&ctx->scratch, duplicator->func) : NULL;
 
     ir_tidy_into(ctx, duplicator->func, draft, NULL);

@@ -35,6 +35,11 @@ ir_value opt_value_in_duplicate(const struct duplicator *duplicator, ir_value va
 void opt_define_in_duplicate(struct duplicator *duplicator, ir_value value, ir_value replacement);
 /* Defines a value, other than a phi, by repeating its instruction. */
 void opt_copy_to_duplicate(struct duplicator *duplicator, ir_value value);
+/* Repeats the assignments (ir/debug/notes.h) that precede an instruction. Every instruction of a
+ * skipped block needs this, at the point that stands for it. */
+void opt_note_in_duplicate(struct duplicator *duplicator, ir_value value);
+/* Says that the latest copy of an instruction runs ahead of that point. */
+void opt_displace_in_duplicate(const struct duplicator *duplicator, ir_value value);
 /* Adds an edge from the current duplicate, in place of the old one between the two blocks. */
 void opt_add_duplicate_edge(struct duplicator *duplicator, ir_block_id skipped, ir_block_id target);
 /* Makes the draft the function's body, unfolded. */

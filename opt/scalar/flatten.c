@@ -6,6 +6,7 @@
  *     join:  %r = phi i32 entry %x, yes %y
  */
 #include "ir/build/tidy.h"
+#include "ir/debug/notes.h"
 #include "opt/cost.h"
 #include "opt/passes.h"
 
@@ -62,10 +63,11 @@ static struct ir_inst copy_of(uint8_t type, ir_value value)
 }
 
 /* Moves all but the terminator. A phi can only be left with one operand, and becomes a copy. */
-static void absorb(struct ir_func *func, ir_block_id into, ir_block_id id)
+static void absorb(struct ir_func *func, ir_block_id into, ir_block_id id, bool is_arm)
 {
     const index_vector insts = ir_block(func, id)->insts;
 
+    ir_note_moved_block(func, id, (struct ir_block_fate){into, is_arm});
     for (uint32_t i = 0; i + 1 < insts.count; i++) {
         struct ir_inst *inst = ir_inst(func, insts.items[i]);
 
@@ -126,7 +128,7 @@ static void go_on_to(struct ir_func *func, ir_block_id id, ir_block_id join)
         block->succ_count = 1;
         return;
     }
-    absorb(func, id, join);
+    absorb(func, id, join, false);
     vector_push(func->arena, &block->insts, vector_last(&next->insts));
     block->succ_count = next->succ_count;
     for (uint32_t i = 0; i < next->succ_count; i++) {
@@ -164,7 +166,7 @@ static bool flatten_arms(struct ir_func *func, ir_block_id id, uint32_t arms, co
 
     for (uint32_t side = 0; side < 2; side++) {
         if (from[side] != id)
-            absorb(func, id, from[side]);
+            absorb(func, id, from[side], true);
     }
     merge_edges(func, id, condition, to[0], from);
     go_on_to(func, id, to[0]);
@@ -196,7 +198,7 @@ static bool merge_tests(struct ir_func *func, ir_block_id id, uint32_t side, uin
     const ir_value first_test = take_branch(func, id);
     ir_value test = ir_inst(func, ir_terminator(func, arm))->args[0];
 
-    absorb(func, id, arm);
+    absorb(func, id, arm, true);
     merge_edges(func, id, first_test, shared, from);
     if (second->succs[side] == shared)
         test = add(func, id, IR_NOT, IR_BOOL, test, IR_NONE, IR_NONE);

@@ -29,12 +29,13 @@ struct threader {
     uint16_t *positions; /* per value: where it may be in `outcomes` */
     struct outcome *outcomes;
     uint32_t outcome_count;
+    ir_block_id path[MAX_PATH_BLOCKS];
 };
 
-/* The last edge of a path, and how many outcomes come before it. */
+/* The last edge of a path, and how many outcomes and blocks come before it. */
 struct path_end {
     ir_block_id last, target;
-    uint32_t outcome_count;
+    uint32_t outcome_count, block_count;
 };
 
 static struct outcome look_up(const struct threader *threader, ir_value value)
@@ -101,6 +102,7 @@ static struct path_end follow(struct threader *threader, ir_block_id id, uint32_
         const struct ir_block *block = ir_block(func, id);
         uint32_t side = 0;
 
+        threader->path[length] = id;
         if (block->succ_count == 2) {
             const struct outcome test =
                 look_up(threader, ir_inst(func, ir_terminator(func, id))->args[0]);
@@ -109,7 +111,7 @@ static struct path_end follow(struct threader *threader, ir_block_id id, uint32_
             if (test.same_as != IR_NONE ||
                 ir_block(func, block->succs[side])->preds.count > MAX_DUPLICATED_PREDECESSORS)
                 break;
-            end = (struct path_end){id, block->succs[side], threader->outcome_count};
+            end = (struct path_end){id, block->succs[side], threader->outcome_count, length + 1};
         }
         edge = threader->pred_indices[id][side];
         id = block->succs[side];
@@ -130,6 +132,12 @@ static void take_shortcut(const struct threader *threader, struct duplicator *du
                                 outcome.same_as != IR_NONE
                                     ? outcome.same_as
                                     : ir_add_inst(duplicator->draft, constant, NULL, 0));
+    }
+    for (uint32_t i = 0; i < end.block_count; i++) {
+        const index_vector *insts = &ir_block(threader->func, threader->path[i])->insts;
+
+        for (uint32_t k = 0; k < insts->count; k++)
+            opt_note_in_duplicate(duplicator, insts->items[k]);
     }
     ir_append(duplicator->draft, (struct ir_inst){.op = IR_JUMP, .block = duplicator->current},
               NULL, 0);

@@ -139,7 +139,8 @@ FAMILY_TEST(arguments_are_aligned_and_apart)
     }
 }
 
-static const struct gen_line source_lines[] = {{"a.cl", 7}, {"b.h", 70000}, {"a.cl", 3}};
+static const struct gen_line source_lines[] = {
+    {"a.cl", 7, false}, {"b.h", 70000, false}, {"a.cl", 3, false}};
 
 /* A join is never compacted, so each line has 160 bytes. */
 static struct zebin_kernel kernel_with_lines(struct context *ctx, const char *name)
@@ -194,7 +195,7 @@ DEVICE_TEST(binutils_read_the_line_table, "tgllp")
             .bytes,
         "a.cl 7 0 x\n b.h 70000 0xa0 x\n a.cl 3 0x140 x\n a.cl - 0x1e0\n");
     assert_non_null(strstr(
-        run_on_file(ctx, "readelf 2>/dev/null -wi", file.bytes, file.length).bytes, ": scale\n"));
+        run_on_file(ctx, "readelf 2>/dev/null -wi", file.bytes, file.length).bytes, ": a.cl\n"));
 }
 
 int main(void)
