@@ -10,6 +10,7 @@
 #include "ir/analysis/loops.h"
 #include "ir/build/rewrite.h"
 #include "opt/cost.h"
+#include "opt/loop/close.h"
 #include "opt/memory/roots.h"
 #include "opt/passes.h"
 
@@ -30,6 +31,7 @@ struct loop {
     uint32_t exit_count;
     bool indexes_array;
     bool is_used_outside; /* other than by the phis of its exits */
+    bool must_stay_open;  /* it leaves a bool, which no variable holds, or a private address */
 };
 
 struct unroller {
@@ -60,7 +62,7 @@ static uint32_t trip_count_at(const struct context *ctx, const struct unroller *
     return ir_find_trip_count(ctx, func, header, test, leaves_if_true, most);
 }
 
-static void note_uses(const struct unroller *unroller, ir_value value)
+static void note_uses(const struct unroller *unroller, const ir_value *roots, ir_value value)
 {
     const struct ir_func *func = unroller->func;
     const struct ir_inst *inst = ir_inst(func, value);
@@ -72,8 +74,12 @@ static void note_uses(const struct unroller *unroller, ir_value value)
 
         for (ir_block_id loop = unroller->nest[ir_inst(func, args.items[i])->block].loop;
              loop != IR_NO_INDEX && user > unroller->nest[loop].last;
-             loop = unroller->nest[loop].outer_loop)
+             loop = unroller->nest[loop].outer_loop) {
             unroller->loops[loop].is_used_outside = true;
+            unroller->loops[loop].must_stay_open |=
+                ir_type_of(func, args.items[i]) == IR_BOOL ||
+                (roots && ir_inst(func, roots[args.items[i]])->op == IR_SLOT);
+        }
     }
 }
 
@@ -129,7 +135,7 @@ static void measure_loops(struct arena *arena, const struct unroller *unroller)
         const struct ir_block *block = ir_block(func, inst->block);
         const ir_block_id header = unroller->nest[inst->block].loop;
 
-        note_uses(unroller, value);
+        note_uses(unroller, roots, value);
         if (header == IR_NO_INDEX)
             continue;
         unroller->loops[header].size += opt_cost(func, inst);
@@ -175,7 +181,7 @@ static struct ir_unrolling choose_unrolling(const struct context *ctx,
     const enum ir_unroll hint = ir_block(func, header)->unroll;
     const uint32_t most = most_iterations(loop, hint);
 
-    if (hint == IR_UNROLL_NEVER || (loop->exit_count > 1 && loop->is_used_outside))
+    if (hint == IR_UNROLL_NEVER)
         return (struct ir_unrolling){0};
     for (ir_block_id id = header; id <= unroller->nest[header].last; id++) {
         const struct ir_block *block = ir_block(func, id);
@@ -195,6 +201,30 @@ static struct ir_unrolling choose_unrolling(const struct context *ctx,
     return (struct ir_unrolling){0};
 }
 
+/* After several exits, it is unknown which iteration's values are meant. */
+static bool is_open(const struct loop *loop)
+{
+    return loop->exit_count > 1 && loop->is_used_outside;
+}
+
+/* Returns whether it changed the function. */
+static bool close_loops(struct context *ctx, struct ir_func *func, const struct unroller *unroller)
+{
+    bool *is_chosen = NULL;
+
+    for (ir_block_id id = 0; id < func->blocks.count; id++) {
+        if (!is_open(&unroller->loops[id]) || unroller->loops[id].must_stay_open ||
+            choose_unrolling(ctx, unroller, id).iterations == 0)
+            continue;
+        is_chosen = is_chosen ? is_chosen : arena_array(&ctx->scratch, bool, func->blocks.count);
+        is_chosen[id] = true;
+        count_statistic(ctx, "loops closed", 1);
+    }
+    if (is_chosen)
+        opt_close_loops(ctx, func, unroller->nest, is_chosen);
+    return is_chosen != NULL;
+}
+
 /* Inner loops first. Returns how many instructions the function will gain, or 0 for no change. */
 static uint64_t choose_loops(struct context *ctx, struct ir_module *module,
                              const struct unroller *unroller)
@@ -209,7 +239,7 @@ static uint64_t choose_loops(struct context *ctx, struct ir_module *module,
             continue;
 
         const struct ir_unrolling unrolling = choose_unrolling(ctx, unroller, header);
-        const uint32_t iterations = unrolling.iterations;
+        const uint32_t iterations = is_open(loop) ? 0 : unrolling.iterations;
 
         if (iterations > 0 && loop->inst_count * iterations <= module->copy_budget) {
             module->copy_budget -= loop->inst_count * (iterations - 1);
@@ -228,21 +258,30 @@ static uint64_t choose_loops(struct context *ctx, struct ir_module *module,
     return growth;
 }
 
+/* Returns false if the loops are nested too deeply. */
+static bool survey(struct arena *arena, const struct ir_func *func, struct unroller *unroller)
+{
+    *unroller = (struct unroller){
+        .func = func,
+        .nest = ir_find_loops(arena, func),
+        .dominators = ir_find_dominators(arena, func),
+        .loops = arena_array(arena, struct loop, func->blocks.count),
+        .unrollings = arena_array(arena, struct ir_unrolling, func->blocks.count),
+    };
+    if (ir_is_nested_too_deeply(func, unroller->nest))
+        return false;
+    measure_loops(arena, unroller);
+    return true;
+}
+
 void opt_unroll_loops(struct context *ctx, struct ir_module *module, struct ir_func *func)
 {
     for (uint32_t sweep = 0; sweep < MAX_NEST_SWEEPS && func->loop_count > 0; sweep++) {
-        struct arena *arena = &ctx->scratch;
-        const struct unroller unroller = {
-            .func = func,
-            .nest = ir_find_loops(arena, func),
-            .dominators = ir_find_dominators(arena, func),
-            .loops = arena_array(arena, struct loop, func->blocks.count),
-            .unrollings = arena_array(arena, struct ir_unrolling, func->blocks.count),
-        };
+        struct unroller unroller;
 
-        if (ir_is_nested_too_deeply(func, unroller.nest))
+        if (!survey(&ctx->scratch, func, &unroller) ||
+            (close_loops(ctx, func, &unroller) && !survey(&ctx->scratch, func, &unroller)))
             return;
-        measure_loops(arena, &unroller);
 
         const uint64_t growth = choose_loops(ctx, module, &unroller);
         const struct ir_rules rules = {.unrollings = unroller.unrollings,

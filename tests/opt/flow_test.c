@@ -231,9 +231,26 @@ static void loop_whose_step_passes_its_bound_runs_once(void **state)
         "function @f(%p: i64) { %id = workitem i32 local_id 0; store i32 global %p, %id; ret }");
 }
 
+static void a_counter_that_outlives_several_exits_becomes_a_phi(void **state)
+{
+    const char *result = run_passes(
+        state, "unroll promote",
+        "function @f(%x: i32) i32 {\n"
+        "entry: jump loop\n"
+        "loop: %i = phi i32 entry 5, step %next; %more = ult bool %i, 7; br %more, test, done\n"
+        "test: %hit = eq bool %x, %i; br %hit, done, step\n"
+        "step: %next = add i32 %i, 1; jump loop\n"
+        "done: ret %i }");
+
+    assert_int_equal(count_matches(result, "eq bool"), 2);
+    assert_int_equal(count_matches(result, "phi"), 1);
+    assert_int_equal(count_matches(result, "ult") + count_matches(result, "private"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        PASS_TEST(a_counter_that_outlives_several_exits_becomes_a_phi),
         PASS_TEST(any_constant_counter_is_unrolled),
         PASS_TEST(unknown_count_or_a_hint_keeps_the_loop),
         PASS_TEST(early_exits_of_an_unrolled_loop_meet_in_a_phi),
