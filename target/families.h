@@ -132,15 +132,15 @@ static const struct target_family gen9_atom = {
     .max_group_threads = 36,
 };
 
-#define GEN11_FAMILY                                                                          \
-    INTERLOCKED_FAMILY,                                                                       \
-        .name = "Gen11", .iga_platform = "11", .core_number = 15, .encoding = ENCODING_GEN11, \
-        .multiply = MULTIPLY_MACH, .grf_modes = {{128, 7, 0}}, .has_rotate = true,            \
-        .has_ternary_immediates = true, .lacks_half_src2_immediate = true,                    \
-        .lacks_mixed_floats = true, .has_data_l1 = true, .has_slm_fence = true,               \
-        .preemption = {.grf_count = 2},                                                       \
-        .barrier = {.id_mask = 0x7f000000, .is_notification = true}, .thread_id_mask = 0x3ff, \
-        .part_masks = {0x7000, 0xe00, 0x100}, .subslice_eus = 8, .max_group_threads = 56,     \
+#define GEN11_FAMILY                                                                           \
+    INTERLOCKED_FAMILY,                                                                        \
+        .name = "Gen11", .has_slm_blocks = true, .iga_platform = "11", .core_number = 15,      \
+        .encoding = ENCODING_GEN11, .multiply = MULTIPLY_MACH, .grf_modes = {{128, 7, 0}},     \
+        .has_rotate = true, .has_ternary_immediates = true, .lacks_half_src2_immediate = true, \
+        .lacks_mixed_floats = true, .has_data_l1 = true, .has_slm_fence = true,                \
+        .preemption = {.grf_count = 2},                                                        \
+        .barrier = {.id_mask = 0x7f000000, .is_notification = true}, .thread_id_mask = 0x3ff,  \
+        .part_masks = {0x7000, 0xe00, 0x100}, .subslice_eus = 8, .max_group_threads = 56,      \
         .workarounds = WA_FENCE_WRITES_AT_END | WA_RELATIVE_CALLS | WA_HOLD_SENDS_FROM_R2
 
 static const struct target_family gen11 = {GEN11_FAMILY};
@@ -157,8 +157,8 @@ static const struct target_family gen11_atom = {GEN11_FAMILY, .has_32_bit_driver
         .has_free_float_regions = true, .has_fused_eus = true, .has_images = true,                 \
         .slm_bytes = 64 * KIB, .scratch_bytes = 2048 * KIB, .subslice_eus = 16,                    \
         .max_group_threads = 64, .prefers_rows = true, .ends_at_spawner = true,                    \
-        .accumulator_count = 2, .barrier = {.id_mask = 0x7f000000}, .thread_id_mask = 0x3ff,       \
-        .part_masks = {0x7000, 0xe00, 0x100},                                                      \
+        .accumulator_count = 2, .has_slm_blocks = true, .barrier = {.id_mask = 0x7f000000},        \
+        .thread_id_mask = 0x3ff, .part_masks = {0x7000, 0xe00, 0x100},                             \
         .workarounds = WA_A64_SHARED_HIGH_BITS | WA_GUARD_NOMASK_SENDS | WA_FENCE_WRITES_AT_END |  \
                        WA_CLEAR_ACCUMULATOR_AT_END | WA_DRAIN_AT_END | WA_NOP_AFTER_END |          \
                        WA_FLUSH_OPERAND_CACHE | WA_SERIALISE_INDIRECT | WA_MASKED_WAITS_MAY_DROP | \

@@ -177,6 +177,7 @@ struct target_family {
     bool has_typed_reads;     /* of every format that can be written (M11) */
     bool has_data_l1;
     bool has_typed_data_in_l3;  /* which a fence of images has to flush */
+    bool has_slm_blocks;        /* before LSC: reads of local memory that start on 16 bytes */
     bool has_slm_fence;         /* without one, local memory serves all messages in order */
     bool has_tile_fences;       /* it is one tile, and a fence of wider scope would flush L3 */
     bool goto_jumps_on_false;   /* C3 */

@@ -3,6 +3,7 @@
 #include "emit_gen/isa/descriptors.h"
 
 enum dc0_type {
+    DC0_BLOCK_READ = 0,
     DC0_DWORD_ALIGNED_BLOCK_READ = 1,
     DC0_BYTE_READ = 4,
     DC0_BLOCK_WRITE = 8,
@@ -95,7 +96,9 @@ static void describe_block(const struct gen_message *message, struct gen_message
     const uint32_t size = message->components == 4 ? 0 : lowest_bit(message->components) - 1;
     const uint32_t dword_aligned = 1 << 3;
 
-    if (message->space != GEN_SPACE_A64)
+    if (message->space == GEN_SPACE_SLM)
+        set(layout, GEN_SFID_DC0, DC0_BLOCK_READ, size);
+    else if (message->space != GEN_SPACE_A64)
         set(layout, GEN_SFID_DC0,
             message->access == GEN_LOAD ? DC0_DWORD_ALIGNED_BLOCK_READ : DC0_BLOCK_WRITE, size);
     else if (message->access == GEN_LOAD)

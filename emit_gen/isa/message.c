@@ -78,7 +78,9 @@ uint32_t gen_block_dwords(const struct target_family *family, const struct gen_m
         return wanted <= 4 ? wanted : most;
     if (wanted < family->least_block_bytes / 4 ||
         !(message->space == GEN_SPACE_A64 || message->space == GEN_SPACE_A32 ||
-          (message->space == GEN_SPACE_TABLE && message->access == GEN_LOAD)))
+          (message->access == GEN_LOAD &&
+           (message->space == GEN_SPACE_TABLE ||
+            (message->space == GEN_SPACE_SLM && family->has_slm_blocks)))))
         return 0;
     return most;
 }

@@ -92,4 +92,13 @@ static inline uint32_t gen_address_bytes(const struct gen_message *message)
     return message->space == GEN_SPACE_A64 ? 8 : 4;
 }
 
+enum { GEN_OWORD_BYTES = 16 };
+
+/* Before LSC, these blocks are addressed in units of 16 bytes. */
+static inline bool gen_block_counts_owords(const struct gen_message *message)
+{
+    return message->space == GEN_SPACE_SLM ||
+           (message->space == GEN_SPACE_A32 && message->access == GEN_STORE);
+}
+
 #endif

@@ -13,6 +13,7 @@ struct send {
     uint32_t staging_byte; /* 0: none */
     uint32_t header_byte;  /* with a sampler's pointer */
     bool stages_results;
+    bool stages_row; /* each lane has a dword of its own there, and is copied after all messages */
     bool is_redirected; /* from scratch to global memory */
 };
 
@@ -51,21 +52,31 @@ static void build_header(const struct lowering *lowering, const struct send *sen
                          const struct mir_operand *address)
 {
     const struct gen_operand header = gen_grf(GEN_UD, send->staging_byte, 1);
+    const struct gen_operand offset = shifted(header, send->layout.address_byte);
     const uint32_t dwords = gen_address_bytes(&send->message) / DWORD_BYTES;
 
     gen_emit1(lowering->code, GEN_MOV, lowering->family->grf_bytes / DWORD_BYTES, header,
               gen_immediate(GEN_UD, 0))
         ->no_mask = true;
-    for (uint32_t i = 0; i < dwords; i++)
-        scalar1(lowering, GEN_MOV, shifted(header, send->layout.address_byte + i * DWORD_BYTES),
-                locate_dword(lowering, *address, i).first);
-    if (send->message.space == GEN_SPACE_A32 && send->message.access == GEN_STORE) {
-        enum { OWORD_BYTES = 16 }; /* what a block store counts in */
-        const struct gen_operand offset =
-            gen_scalar(GEN_UD, send->staging_byte + send->layout.address_byte);
+    if (gen_block_counts_owords(&send->message)) {
+        struct gen_operand bytes = locate_dword(lowering, *address, 0).first;
 
-        scalar2(lowering, GEN_SHR, offset, offset, gen_immediate(GEN_UW, lowest_bit(OWORD_BYTES)));
+        /* The high word of a local address is only its tag. */
+        if (send->message.space == GEN_SPACE_SLM)
+            bytes = bytes.file == GEN_FILE_IMMEDIATE
+                        ? gen_immediate(GEN_UW, bytes.immediate & UINT16_MAX)
+                        : gen_scalar(GEN_UW, (uint32_t)bytes.byte);
+        if (bytes.file == GEN_FILE_IMMEDIATE)
+            scalar1(lowering, GEN_MOV, offset,
+                    gen_immediate(GEN_UD, bytes.immediate / GEN_OWORD_BYTES));
+        else
+            scalar2(lowering, GEN_SHR, offset, bytes,
+                    gen_immediate(GEN_UW, lowest_bit(GEN_OWORD_BYTES)));
+        return;
     }
+    for (uint32_t i = 0; i < dwords; i++)
+        scalar1(lowering, GEN_MOV, shifted(offset, i * DWORD_BYTES),
+                locate_dword(lowering, *address, i).first);
 }
 
 /* Lane n of a uniform message reads the nth dword from its address. The lanes' numbers come after
@@ -177,7 +188,7 @@ static uint32_t gather(const struct lowering *lowering, const struct send *send,
 static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct send *send,
                                    uint32_t lane)
 {
-    uint32_t free_byte = send->staging_byte;
+    uint32_t free_byte = send->staging_byte + (send->stages_row ? lane * DWORD_BYTES : 0);
     uint32_t src0 = send->is_redirected ? lowering->layout->spill_address_byte +
                                               lane * gen_address_bytes(&send->message)
                                         : gather(lowering, send, send->addresses, lane, &free_byte);
@@ -195,7 +206,7 @@ static struct gen_inst *emit_lanes(const struct lowering *lowering, const struct
     inst->channel_offset = (uint8_t)lane;
     if (send->message.is_awaited)
         scalar1(lowering, GEN_MOV, gen_null(GEN_UD), gen_scalar(GEN_UD, dst));
-    if (dst != 0 && dst == free_byte)
+    if (dst != 0 && dst == free_byte && !send->stages_row)
         stage(lowering, send, send->result, lane, dst);
     return &vector_last(&lowering->code->insts);
 }
@@ -225,6 +236,21 @@ static void emit_by_high_bits(struct lowering *lowering, const struct send *send
     inst->flag = (uint8_t)flag;
     emit_goto(lowering, again, true, flag, true);
     emit_join(lowering, gen_new_label(lowering->code));
+}
+
+static void emit_all_lanes(struct lowering *lowering, const struct send *send,
+                           bool has_scattered_high_bits)
+{
+    const uint32_t width = lowering->layout->width;
+
+    for (uint32_t lane = 0; lane < width; lane += send->message.lanes) {
+        if (has_scattered_high_bits)
+            emit_by_high_bits(lowering, send, lane);
+        else
+            emit_lanes(lowering, send, lane);
+    }
+    for (uint32_t lane = 0; send->stages_row && lane < width; lane += send->message.lanes)
+        stage(lowering, send, send->result, lane, send->staging_byte + lane * DWORD_BYTES);
 }
 
 /* W1: a slice has at most two values of the upper address bits. */
@@ -406,10 +432,7 @@ void lower_send(struct lowering *lowering, const struct mir_inst *inst)
     }
     send.message.lanes = (uint8_t)min_u32(lowering->layout->bank_lanes,
                                           gen_message_max_lanes(lowering->family, &send.message));
-    for (uint32_t lane = 0; lane < lowering->layout->width; lane += send.message.lanes) {
-        if (selected->has_scattered_high_bits)
-            emit_by_high_bits(lowering, &send, lane);
-        else
-            emit_lanes(lowering, &send, lane);
-    }
+    send.stages_row =
+        send.stages_results && mir_class_of(lowering->func, uses[-1].value).lane_bytes;
+    emit_all_lanes(lowering, &send, selected->has_scattered_high_bits);
 }

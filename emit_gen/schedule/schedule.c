@@ -117,7 +117,9 @@ static void count_values(const struct scheduler *scheduler, const struct mir_ins
     const bool counts_runs = scheduler->func->has_matrices;
 
     for (uint32_t k = inst->op == MIR_COLLECT && !counts_runs; k < inst->operand_count; k++) {
-        if (operands[k].kind != MIR_VALUE)
+        /* The staging registers beside a message's result are free again at once. */
+        if (operands[k].kind != MIR_VALUE ||
+            (inst->op == MIR_SEND && k == 1 && k < inst->def_count))
             continue;
         const struct value_uses *uses = &scheduler->uses[operands[k].value];
 

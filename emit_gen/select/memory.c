@@ -10,6 +10,14 @@ bool may_stage_results(const struct selector *selector)
            (!selector->source->kernel || selector->shape->blocks[selector->block].is_conditional);
 }
 
+/* A result of one row is staged for all lanes at once, so that its messages overlap. */
+static bool stages_whole_row(const struct selector *selector, const struct mir_message *selected)
+{
+    return may_stage_results(selector) && !selected->is_uniform && selected->result_count == 1 &&
+           selected->address_count == 1 && selected->data_count == 0 &&
+           selected->message.access == GEN_LOAD && selected->message.element_bytes <= DWORD_BYTES;
+}
+
 /* Lowering splits a message that takes fewer lanes than a bank has. A part of several rows is then
  * not contiguous in its slots. */
 static uint32_t staging_bytes(const struct selector *selector, const struct mir_message *selected)
@@ -74,6 +82,7 @@ void emit_message(struct selector *selector, struct mir_message message,
 {
     struct mir_operand all[MAX_MESSAGE_OPERANDS];
     const uint32_t staging = staging_bytes(selector, &message), row_count = message.result_count;
+    const bool stages_row = stages_whole_row(selector, &message);
     uint32_t used = 0, next = row_count;
 
     if (row_count > 1)
@@ -83,7 +92,8 @@ void emit_message(struct selector *selector, struct mir_message message,
             operands->kind == MIR_UNDEFINED ? new_value(selector, GEN_UD, true) : *operands;
     message.result_count = (uint8_t)used;
     if (staging)
-        all[used++] = new_block(selector, staging, 0);
+        all[used++] =
+            stages_row ? new_block(selector, 0, DWORD_BYTES) : new_block(selector, staging, 0);
     const uint32_t def_count = used;
 
     if (!message.is_uniform) {

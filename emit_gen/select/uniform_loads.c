@@ -43,9 +43,12 @@ static bool continues_run(const struct selector *selector, const struct run *run
            first->imm.access.surface == load->imm.access.surface;
 }
 
-static bool is_block(const struct selector *selector, const struct gen_message *message,
-                     uint32_t dwords)
+static bool is_block(const struct selector *selector, ir_value load,
+                     const struct gen_message *message, uint32_t dwords)
 {
+    if (selector->family->messages != MESSAGES_LSC && gen_block_counts_owords(message) &&
+        inst_of(selector, load)->imm.access.alignment_log2 < lowest_bit(GEN_OWORD_BYTES))
+        return false;
     return message->element_bytes == DWORD_BYTES && !message->is_unaligned &&
            gen_block_dwords(selector->family, message, dwords) == dwords;
 }
@@ -73,7 +76,8 @@ static void close_run(struct selector *selector, struct run *run)
         end = first + 1;
         for (uint32_t i = first, dwords = 0; i < run->member_count; i++) {
             dwords += inst_of(selector, run->members[i])->imm.access.count;
-            if (is_block(selector, &message, dwords) || may_gather(selector, &message, dwords)) {
+            if (is_block(selector, leader, &message, dwords) ||
+                may_gather(selector, &message, dwords)) {
                 end = i + 1;
                 length = dwords;
             }
@@ -131,7 +135,7 @@ static struct gen_message describe_uniform_load(struct selector *selector, ir_va
 
     message.lanes = 1;
     message.components = joined_dwords ? joined_dwords : message.components;
-    message.is_block = is_block(selector, &message, message.components);
+    message.is_block = is_block(selector, load, &message, message.components);
     if (joined_dwords && !message.is_block) {
         message.lanes = joined_dwords;
         message.components = 1;

@@ -5,7 +5,7 @@
 #include "ir/analysis/counters.h"
 #include "ir/id_map.h"
 
-enum { MAX_TERMS = 8, MAX_ALIGNMENT_LOG2 = 2 };
+enum { MAX_TERMS = 8, MAX_ALIGNMENT_LOG2 = 4 };
 
 /* How an address sees a value. A 32-bit address is exact modulo 2^32, whatever extensions and
  * truncations it went through. A 64-bit one looks into an extension only as far as the arithmetic
@@ -195,9 +195,12 @@ static struct place place_of(struct finder *finder, ir_value access)
 {
     const enum view view = view_of_address(ir_inst(finder->func, access));
     const struct sum sum = finder->sums[view][ir_args(finder->func, access).items[0]];
+    /* Only local addresses count from a base that is aligned beyond a dword. */
+    const uint32_t base_alignment =
+        ir_inst(finder->func, access)->imm.access.space == IR_SPACE_LOCAL ? 0 : 4;
 
     return (struct place){number_of(finder, sum.terms),
-                          lowest_bit(sum.constant | 1U << zeros_of(sum.terms)),
+                          lowest_bit(sum.constant | base_alignment | 1U << zeros_of(sum.terms)),
                           sign_extend(sum.constant, view == WHOLE ? 64 : 32)};
 }
 

@@ -87,9 +87,12 @@ FAMILY_TEST(memory_messages_say_what_was_asked)
         if (layout.result_grfs != 0)
             assert_int_equal(decoded.result_grfs, layout.result_grfs);
         if (message.is_block)
-            assert_true(
-                decoded.alignment_bytes <=
-                (family->messages == MESSAGES_HDC && message.access == GEN_STORE ? 16U : 4U));
+            assert_true(decoded.alignment_bytes <=
+                        (family->messages == MESSAGES_HDC &&
+                                 (message.access == GEN_STORE ||
+                                  (message.is_block && message.space == GEN_SPACE_SLM))
+                             ? 16U
+                             : 4U));
         else
             assert_int_equal(decoded.component_grfs, layout.row_grfs);
     }

@@ -218,9 +218,19 @@ DEVICE_TEST(copy_on_an_edge_is_predicated_and_its_block_goes, "tgllp")
     assert_int_equal(count_in_code(unit, "goto"), 1);
 }
 
+DEVICE_TEST(uniform_local_memory_is_read_in_blocks_that_start_on_16_bytes, "tgllp")
+{
+#define ROW(alignment)                                                  \
+    KERNEL("%t = load i32 local count=4 align_log2=" alignment " %a0\n" \
+           "%e = extract i32 index=3 %t\n%r = xor i32 %e, %x\n" RESULT("i32"))
+    assert_int_equal(count_in_mir(selected_unit(ctx, ROW("4")), " block"), 1);
+    assert_int_equal(count_in_mir(selected_unit(ctx, ROW("3")), " block"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(uniform_local_memory_is_read_in_blocks_that_start_on_16_bytes),
         cmocka_unit_test(a_choice_of_a_sum_is_a_predicated_sum),
         cmocka_unit_test(an_index_is_computed_where_its_address_reads_it),
         cmocka_unit_test(sources_take_signs_bytes_and_words),

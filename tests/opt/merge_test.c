@@ -106,7 +106,7 @@ static void fields_of_several_sizes_join_where_arithmetic_shows_alignment(void *
         "%s = add i32 %p, 4; store i8 local %r, 4:i8; store i16 local %p, 0x201:i16\n"
         "store i32 local align_log2=0 %s, 5; store i8 local %q, 3:i8; ret }",
         "kernel @k(%x: value) { %p = shl i32 %x, 3\n"
-        "store i32 local count=2 %p, 0x04030201, 5; ret }");
+        "store i32 local count=2 align_log2=3 %p, 0x04030201, 5; ret }");
 }
 
 #define STORED(between) \
