@@ -260,12 +260,14 @@ struct ir_module *spirv_read(struct context *ctx, struct ir_maths maths, struct 
         if (ctx->options.debug_lines)
             spirv_read_source(&program->modules[i]);
     }
-    esimd_find_invocations(program);
+    const bool has_invocations = esimd_find_invocations(program);
+
     ctx->where.word_offset = 0;
     add_roots(program);
     run_tasks(program, false);
-    /* Only now is it known which accesses may meet the address of a built-in variable. */
-    if (program->escaped_classes)
+    /* Only now is it known which accesses may meet the address of a built-in variable, and which
+     * callees of invoke_simd need all lanes. */
+    if (program->escaped_classes || has_invocations)
         run_tasks(program, true);
     ctx->where = (struct location){0};
     spread_refusals(program);

@@ -36,8 +36,9 @@ void esimd_call_through(struct esimd *esimd, struct spirv_inst inst, ir_value to
 
 /* ---- invoke.c ---- */
 
-/* Before any code is read, sets each symbol's `is_invoke_simd` and `invoked_widths`. */
-void esimd_find_invocations(struct spirv_program *program);
+/* Before any code is read, sets each symbol's `is_invoke_simd` and `invoked_widths`. Returns
+ * whether the program has invoke_simd. */
+bool esimd_find_invocations(struct spirv_program *program);
 /* The sub-group size that its uses of invoke_simd call for, or 0 if it has none. */
 uint32_t esimd_invoked_width(const struct spirv_symbol *function);
 void esimd_invoke(struct spirv_reader *reader, struct spirv_inst inst);

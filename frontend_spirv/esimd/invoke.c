@@ -93,14 +93,14 @@ static bool mark_builtins(struct spirv_module *module)
     return has_one;
 }
 
-void esimd_find_invocations(struct spirv_program *program)
+bool esimd_find_invocations(struct spirv_program *program)
 {
     call_edges edges = {0};
-    bool is_changing = false;
+    bool has_any = false;
 
     for (uint32_t m = 0; m < program->module_count; m++)
-        is_changing |= mark_builtins(&program->modules[m]);
-    for (uint32_t m = 0; is_changing && m < program->module_count; m++) {
+        has_any |= mark_builtins(&program->modules[m]);
+    for (uint32_t m = 0; has_any && m < program->module_count; m++) {
         for (uint32_t i = 0; i < program->modules[m].symbols.count; i++) {
             struct spirv_symbol *symbol = &program->modules[m].symbols.items[i];
 
@@ -108,7 +108,7 @@ void esimd_find_invocations(struct spirv_program *program)
                 scan_calls(symbol, &edges);
         }
     }
-    while (is_changing) {
+    for (bool is_changing = has_any; is_changing;) {
         is_changing = false;
         spirv_charge(program->modules, edges.count);
         for (uint32_t i = 0; i < edges.count; i++) {
@@ -118,6 +118,7 @@ void esimd_find_invocations(struct spirv_program *program)
             edge.caller->invoked_widths |= edge.callee->invoked_widths;
         }
     }
+    return has_any;
 }
 
 /* Where they disagree, a call finds the fault. */
@@ -139,6 +140,22 @@ struct invocation {
     index_vector args;
 };
 
+static bool can_be_uniform(struct spirv_module *module, const struct spirv_type *type)
+{
+    if (type->kind == TYPE_VECTOR || type->has_matrix ||
+        type->scalar_count > SPIRV_MAX_SCALARS_IN_REGISTERS)
+        return false;
+    const struct spirv_leaf *leaves = spirv_leaves(module, type);
+
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
+        const struct spirv_type *leaf = leaves[i].type;
+
+        if (!esimd_has_numbers(leaf) && leaf->kind != TYPE_BOOL && leaf->kind != TYPE_POINTER)
+            return false;
+    }
+    return true;
+}
+
 /* Returns whether the value is spread over the work-items, and not the same in all. */
 static bool check_passed(const struct invocation *call, const struct spirv_type *own,
                          const struct spirv_type *callees)
@@ -153,10 +170,10 @@ static bool check_passed(const struct invocation *call, const struct spirv_type 
     if (!spirv_same_type(own, callees))
         spirv_invalid(module, "invoke_simd does not match the type of %s",
                       spirv_symbol_name(call->target));
-    if (own->kind == TYPE_VECTOR || own->scalar_count > SPIRV_MAX_SCALARS_IN_REGISTERS)
+    if (own->kind != TYPE_VOID && !can_be_uniform(call->reader->module, own))
         spirv_unsupported(module,
-                          "uniform vectors, and structures of more than %d numbers, are not "
-                          "supported in invoke_simd",
+                          "invoke_simd supports as uniform values only numbers, pointers "
+                          "and structures of at most %d of those",
                           SPIRV_MAX_SCALARS_IN_REGISTERS);
     return false;
 }
@@ -231,16 +248,47 @@ static struct invocation begin_invocation(struct spirv_reader *reader, struct sp
     return (struct invocation){reader, target, lanes, {0}};
 }
 
-/* The callee computes in every lane, and the hardware cannot turn on one that has no work-item. */
-static ir_value require_all_lanes(const struct invocation *call)
+/* Whether a lane that is off could change what the others get, or what memory holds. A function
+ * that is still to be read may do anything, and so may those beyond the first few. */
+/* NOLINTNEXTLINE(misc-no-recursion): `visits_left` bounds it */
+static bool needs_all_lanes(const struct spirv_module *module, ir_func_id id, uint32_t *visits_left)
 {
+    const struct ir_func *func = module->program->ir->funcs.items[id];
+
+    if (*visits_left == 0 || !ir_func_has_op(func, IR_RETURN))
+        return true;
+    --*visits_left;
+    for (enum ir_op op = 0; op < IR_OP_COUNT; op++) {
+        if (ir_func_has_op(func, op) && ir_op_has(op, IR_CONVERGENT | IR_EFFECT) &&
+            !ir_op_has(op, IR_TERMINATOR) && op != IR_CALL)
+            return true;
+    }
+    for (ir_value value = 1; ir_func_has_op(func, IR_CALL) && value < func->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(func, value);
+
+        spirv_charge(module, 1);
+        if (inst->op == IR_CALL && needs_all_lanes(module, inst->imm.ref.index, visits_left))
+            return true;
+    }
+    return false;
+}
+
+/* The hardware cannot turn on a lane that has no work-item. Gives whether the call can be made. */
+static ir_value check_lanes(const struct invocation *call, ir_func_id callee)
+{
+    enum { MOST_VISITS = 16 };
     struct ir_builder *builder = &call->reader->builder;
+    uint32_t visits_left = MOST_VISITS;
+
+    if (!needs_all_lanes(call->reader->module, callee, &visits_left))
+        return ir_const(builder, IR_BOOL, true);
     const ir_value is_full =
         ir_binary_const(builder, IR_EQ, spirv_query(builder, IR_QUERY_SUB_GROUP_SIZE), call->lanes);
 
-    esimd_report_unless(call->reader, is_full,
-                        "spvgen: invoke_simd is not supported in a sub-group that is not full. The "
-                        "call was left out, and the results are wrong.\n");
+    esimd_report_unless(
+        call->reader, is_full,
+        "spvgen: invoke_simd of a function that mixes lanes or writes memory is not supported in a "
+        "sub-group that is not full. The call was left out, and the results are wrong.\n");
     return is_full;
 }
 
@@ -259,11 +307,11 @@ void esimd_invoke(struct spirv_reader *reader, struct spirv_inst inst)
     for (uint32_t i = 0; i < signature->count; i++)
         add_argument(&call, inst.words[PASSED + i], signature->members[i].type);
     spirv_pass_array_stack(reader, &call.args);
-    const ir_value is_full = require_all_lanes(&call);
+    const ir_func_id callee = spirv_reach_variant(call.target, environment);
+    const ir_value can_call = check_lanes(&call, callee);
 
     visa_keep_order(builder);
-    esimd_call_if(reader, is_full, spirv_reach_variant(call.target, environment), call.args.items,
-                  results);
+    esimd_call_if(reader, can_call, callee, call.args.items, results);
     visa_keep_order(builder);
     if (is_result_spread && type->scalar != signature->element->scalar)
         *results = ir_binary_const(builder, IR_NE, spirv_to_bits(builder, *results), 0);

@@ -4,6 +4,9 @@ import subprocess
 from functools import partial
 
 import numpy as np
+from esimd_kernel import Kernel
+from esimd_tests import inputs, padded
+from esimd_tests import run as run_threads
 from printf_tests import output_of
 from spirv_text import declare_types
 from support import (USES_SPVGEN, Array, build, build_error, expect, launch, require,
@@ -115,6 +118,37 @@ def invoke_simd_reports_a_sub_group_that_is_not_full() -> None:
     assert output_of(program, 20, np.zeros(20, np.int32)).count("sub-group that is not full") == 1
 
 
+@test
+def invoke_simd_needs_no_full_sub_group_where_lanes_stay_apart() -> None:
+    """What counts is all that the callee reaches."""
+    require(USES_SPVGEN)
+    for turn in 0, 1:
+        program = build(module(
+            "%y = OpFunctionCall %i32 %invoke %f %x", "%i32 %i32",
+            f=("%i32x16 %i32x16", "%got = OpFunctionCall %i32x16 %g %f0 OpReturnValue %got"),
+            g=("%i32x16 %i32x16", f"""
+               %other = OpVectorShuffle %i32x16 %g0 %g0 {numbers(np.arange(16) + turn)}
+               %product = OpIMul %i32x16 %g0 %other OpReturnValue %product""")))
+        data = np.arange(20, dtype=np.int32)
+        assert ("not full" in output_of(program, 20, data)) == bool(turn)
+        expect(data[16:], 0 if turn else np.arange(16, 20) ** 2)
+
+
+@test
+def esimd_elements_at_a_variable_index() -> None:
+    """Each thread moves one element of a vector of 40 to the place that it names."""
+    require(USES_SPVGEN)
+    kernel = Kernel("i16", 40)
+    a, b = inputs(np.random.RandomState(4), "i16")
+    a %= 40
+    b[:, 0] = [0, 15, 16, 39]
+    element = kernel.add("i16", "OpVectorExtractDynamic", "%a %k")
+    kernel.keep("i16x40", kernel.add("i16x40", "OpVectorInsertDynamic", f"%b {element} {element}"))
+    moved, expected = np.take_along_axis(a, b[:, :1].astype(int), 1), b[:, :40].copy()
+    np.put_along_axis(expected, moved.astype(int), moved, 1)
+    expect(run_threads(kernel, a, b)[0], padded(expected))
+
+
 def choice(second: str) -> bytes:
     """Sub-groups that start with an even number call %up, and the others `second`."""
     kinds = "%i32x16 %i32x16"
@@ -183,6 +217,9 @@ def invoke_simd_refuses_by_name() -> None:
     cases = {
         "a vector of 32 in sub-groups of 16": reversal(32, 16),
         "does not match the type": module(call, "%i32 %i32", f=("%i32 %i8", "OpReturnValue %n0")),
+        "as uniform values only": module(
+            "%v = OpUndef %i32x16 %y = OpFunctionCall %i32 %invoke %f %v", "%i32 %i32x16",
+            f=("%i32 %i32x16", "OpReturnValue %n0")),
         "no input defines": module(call, "%i32 %i32", f=("%i32 %i32", ""),
                                    notes='OpDecorate %f LinkageAttributes "f" Import'),
         "not by ordinary calls": module(
