@@ -248,6 +248,15 @@ static struct invocation begin_invocation(struct spirv_reader *reader, struct sp
     return (struct invocation){reader, target, lanes, {0}};
 }
 
+static bool stays_in_its_lane(const struct ir_inst *inst)
+{
+    if (inst->op == IR_STORE)
+        return inst->imm.access.space == IR_SPACE_PRIVATE;
+    if (inst->op == IR_COPY_MEMORY)
+        return inst->imm.copy.to_space == IR_SPACE_PRIVATE;
+    return ir_op_has(inst->op, IR_TERMINATOR) || !ir_op_has(inst->op, IR_CONVERGENT | IR_EFFECT);
+}
+
 /* Whether a lane that is off could change what the others get, or what memory holds. A function
  * that is still to be read may do anything, and so may those beyond the first few. */
 /* NOLINTNEXTLINE(misc-no-recursion): `visits_left` bounds it */
@@ -258,16 +267,12 @@ static bool needs_all_lanes(const struct spirv_module *module, ir_func_id id, ui
     if (*visits_left == 0 || !ir_func_has_op(func, IR_RETURN))
         return true;
     --*visits_left;
-    for (enum ir_op op = 0; op < IR_OP_COUNT; op++) {
-        if (ir_func_has_op(func, op) && ir_op_has(op, IR_CONVERGENT | IR_EFFECT) &&
-            !ir_op_has(op, IR_TERMINATOR) && op != IR_CALL)
-            return true;
-    }
-    for (ir_value value = 1; ir_func_has_op(func, IR_CALL) && value < func->insts.count; value++) {
+    spirv_charge(module, func->insts.count);
+    for (ir_value value = 1; value < func->insts.count; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
 
-        spirv_charge(module, 1);
-        if (inst->op == IR_CALL && needs_all_lanes(module, inst->imm.ref.index, visits_left))
+        if (inst->op == IR_CALL ? needs_all_lanes(module, inst->imm.ref.index, visits_left)
+                                : !stays_in_its_lane(inst))
             return true;
     }
     return false;

@@ -120,12 +120,13 @@ def invoke_simd_reports_a_sub_group_that_is_not_full() -> None:
 
 @test
 def invoke_simd_needs_no_full_sub_group_where_lanes_stay_apart() -> None:
-    """What counts is all that the callee reaches."""
+    """What counts is all that the callee reaches, but for its own variables."""
     require(USES_SPVGEN)
     for turn in 0, 1:
         program = build(module(
             "%y = OpFunctionCall %i32 %invoke %f %x", "%i32 %i32",
-            f=("%i32x16 %i32x16", "%got = OpFunctionCall %i32x16 %g %f0 OpReturnValue %got"),
+            f=("%i32x16 %i32x16", """%own = OpVariable %private_i32 Function OpStore %own %n1
+               %got = OpFunctionCall %i32x16 %g %f0 OpReturnValue %got"""),
             g=("%i32x16 %i32x16", f"""
                %other = OpVectorShuffle %i32x16 %g0 %g0 {numbers(np.arange(16) + turn)}
                %product = OpIMul %i32x16 %g0 %other OpReturnValue %product""")))
