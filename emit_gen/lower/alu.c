@@ -36,7 +36,7 @@ static struct spread in_slot(const struct lowering *lowering, const struct mir_o
     return (struct spread){
         gen_grf(operand->type,
                 slots->first_byte + operand->slot * slot_bytes + gap_bytes + operand->offset_bytes,
-                lane_bytes >> (operand->type & 3)),
+                operand->flags & MIR_PACKED ? 1 : lane_bytes >> (operand->type & 3)),
         slots->slot_count * slot_bytes};
 }
 

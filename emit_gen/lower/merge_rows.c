@@ -101,14 +101,19 @@ static bool may_be_passed(const struct gen_inst *inst)
         if (gen_is_indirect(&inst->src[i]))
             return false;
     }
-    return gen_facts(inst)->class == GEN_CLASS_ALU && inst->dst.file == GEN_FILE_GRF;
+    return gen_facts(inst)->class == GEN_CLASS_ALU &&
+           (inst->dst.file == GEN_FILE_GRF || inst->dst.file == GEN_FILE_NULL ||
+            inst->dst.file == GEN_FILE_ACCUMULATOR);
 }
 
-static bool are_independent(const struct gen_code *code, const struct gen_inst *a,
-                            const struct gen_inst *b)
+/* The row touches general registers alone. */
+static bool are_independent(const struct gen_code *code, const struct gen_inst *other,
+                            const struct gen_inst *row)
 {
-    return !reads_result(code, a, b) && !reads_result(code, b, a) &&
-           !overlap(gen_destination_span(code->family, a), gen_destination_span(code->family, b));
+    return !reads_result(code, other, row) &&
+           (other->dst.file != GEN_FILE_GRF ||
+            (!reads_result(code, row, other) && !overlap(gen_destination_span(code->family, other),
+                                                         gen_destination_span(code->family, row))));
 }
 
 /* Returns how far on the instruction's other half is, if that can come up to it, or else 0. */

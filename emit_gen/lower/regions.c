@@ -4,7 +4,7 @@
  *                                                   mov (8) r11.1<2>:ud r16.0<1;1,0>:ud
  */
 #include "emit_gen/isa/pieces.h"
-#include "emit_gen/lower/lowering.h"
+#include "emit_gen/lower/region_operands.h"
 #include "ir/build/region.h"
 
 #define ANY_BYTE UINT32_MAX
@@ -123,6 +123,25 @@ static void move_cells(const struct lowering *lowering, const struct mir_inst *i
     }
 }
 
+/* Returns whether the lanes read neighbouring cells, which one operand of any instruction can name.
+ * Narrow registers would have to be split evenly, so there it lies in one. */
+static bool is_packed_line(const struct lowering *lowering, const struct plan *plan)
+{
+    const uint32_t width = lowering->layout->width, grf_bytes = lowering->family->grf_bytes;
+    const uint32_t first = *plan->bytes, size = gen_type_bytes(plan->type);
+    uint32_t last = first;
+
+    if (plan->per_lane > 1 || first == ANY_BYTE || width > lowering->layout->bank_lanes)
+        return false;
+    for (uint32_t lane = 0; lane < width; lane++) {
+        if (plan->bytes[lane] != ANY_BYTE && plan->bytes[lane] != first + lane * size)
+            return false;
+        last = plan->bytes[lane] != ANY_BYTE ? plan->bytes[lane] : last;
+    }
+    return grf_of(lowering, first + (width - 1) * size) == grf_of(lowering, last) &&
+           grf_of(lowering, last) <= grf_of(lowering, first) + (grf_bytes == MAX_GRF_BYTES);
+}
+
 void lower_region(const struct lowering *lowering, const struct mir_inst *inst)
 {
     const struct mir_operand *operands = mir_operands(lowering->func, inst);
@@ -146,7 +165,9 @@ void lower_region(const struct lowering *lowering, const struct mir_inst *inst)
                     .byte +
                 byte % IR_LANE_BYTES;
     }
-    move_cells(lowering, inst, &plan, lowering->layout->temp_byte, 1);
+    if (inst->flags & MIR_TIED || !is_packed_line(lowering, &plan) ||
+        !fold_region_into_users(lowering, inst, gen_grf(plan.type, *plan.bytes, 1)))
+        move_cells(lowering, inst, &plan, lowering->layout->temp_byte, 1);
 }
 
 /* Whether the lanes read on from within one value into another, or into the same again, and not in

@@ -90,3 +90,12 @@ def test_dumps_are_read_back(kernel, after, name):
     Path("dump").write_text(dump(kernel(), after))
     again = spvgen("dump", "-d", "bmg", "--verify", f"--run-pass={name}").stdout
     assert re.search("place .*count=1 adds=1|region .*cell=4 sources=2", again)
+
+
+def test_arithmetic_reads_packed_bytes_where_they_lie():
+    kernel = Kernel("i8", 64)
+    masks = kernel.add("i32x64", "OpCompositeConstruct", "%n77 " * 64)
+    wide = kernel.add("i32x64", "OpUConvert", "%a")
+    kernel.keep("i32x64", kernel.add("i32x64", "OpIAdd", f"{wide} {masks}"), 16)
+    readers = re.findall(r"(\w+) \(\d+\|M0\).*<1;1,0>:ub", dump(kernel))
+    assert set(readers) == {"add"}
