@@ -11,6 +11,7 @@
  *                                       v4 = add u5, u6
  *
  * Wherever too many are live, the one that lives longest goes (Poletto and Sarkar). */
+#include "base/heap.h"
 #include "regalloc/internal.h"
 
 enum fate { FATE_STAYS, FATE_REMATERIALISED, FATE_SPILLED };
@@ -65,34 +66,6 @@ static void find_candidates(struct evictor *evictor, mir_value end, bool may_spi
     }
 }
 
-/* A heap's keys put what costs no memory first, then the latest end, and hold the value. */
-typedef VECTOR(uint64_t) key_heap;
-
-static void push_key(struct arena *arena, key_heap *heap, uint64_t key)
-{
-    uint32_t at = heap->count;
-
-    vector_push(arena, heap, key);
-    for (; at > 0 && heap->items[(at - 1) / 2] < key; at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = key;
-}
-
-static uint64_t pop_key(key_heap *heap)
-{
-    const uint64_t top = heap->items[0], key = vector_pop(heap);
-    uint32_t at = 0;
-
-    for (uint32_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->count && heap->items[child + 1] > heap->items[child];
-        if (heap->items[child] <= key)
-            break;
-        heap->items[at] = heap->items[child];
-    }
-    heap->items[at] = key;
-    return top;
-}
-
 /* Returns whether any value has to go. */
 static bool choose_victims(struct evictor *evictor, uint32_t most_bytes)
 {
@@ -103,7 +76,7 @@ static bool choose_victims(struct evictor *evictor, uint32_t most_bytes)
     mir_value *starting_at = arena_array(arena, mir_value, end);
     mir_value *next_starting = arena_raw_array(arena, mir_value, func->values.count);
     uint8_t *fates = arena_array(arena, uint8_t, func->values.count);
-    key_heap candidates = {0};
+    key_heap candidates = {0}; /* what costs no memory first, then the latest end; and the value */
     uint32_t live_bytes = 0, victim_count = 0;
 
     for (mir_value value = 1; value < func->values.count; value++) {
@@ -121,11 +94,11 @@ static bool choose_victims(struct evictor *evictor, uint32_t most_bytes)
             live_bytes += bytes;
             freed_at[func->ranges[value].last + 1] += bytes;
             if (evictor->fates[value] != FATE_STAYS)
-                push_key(arena, &candidates,
-                         is_cheap << 63 | (uint64_t)func->ranges[value].last << 32 | value);
+                heap_push(arena, &candidates,
+                          is_cheap << 63 | (uint64_t)func->ranges[value].last << 32 | value);
         }
         while (live_bytes > most_bytes && candidates.count > 0) {
-            const mir_value victim = (mir_value)pop_key(&candidates);
+            const mir_value victim = (mir_value)heap_pop(&candidates);
             const uint32_t bytes = mir_uniform_bytes(mir_class_of(func, victim), evictor->width);
 
             if (func->ranges[victim].last < position)

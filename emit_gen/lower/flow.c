@@ -104,12 +104,27 @@ static void predicate_skipped_code(struct lowering *lowering)
     lowering->has_join[lowering->block] = !ends_simple_choice(lowering);
 }
 
+static void request_join(struct lowering *lowering, ir_block_id block)
+{
+    if (!lowering->has_join[block])
+        heap_push(&lowering->ctx->scratch, &lowering->joins_ahead, ~(uint64_t)block);
+    lowering->has_join[block] = true;
+}
+
+/* IR_NO_INDEX if there is none yet. */
+static ir_block_id nearest_join(const struct lowering *lowering)
+{
+    return lowering->joins_ahead.count ? (ir_block_id)~lowering->joins_ahead.items[0] : IR_NO_INDEX;
+}
+
 void begin_block(struct lowering *lowering)
 {
     const ir_block_id block = lowering->block;
 
     if (lowering->has_join[block] && lowering->unit->kernel.is_esimd)
         predicate_skipped_code(lowering);
+    while (nearest_join(lowering) <= block)
+        heap_pop(&lowering->joins_ahead);
     if (lowering->has_join[block]) {
         emit_join_between(lowering, join_label(lowering, block), body_label(lowering, block));
     } else {
@@ -182,6 +197,7 @@ void begin_flow(struct lowering *lowering)
     struct arena *arena = &lowering->ctx->scratch;
 
     lowering->has_join = arena_array(arena, bool, func->block_count + 1);
+    lowering->joins_ahead = (key_heap){0};
     lowering->is_jumped_to = arena_array(arena, bool, func->block_count);
     lowering->gotos_before = arena_array(arena, uint32_t, func->block_count + 1);
     for (ir_block_id id = 0; id < func->block_count; id++)
@@ -206,8 +222,8 @@ static bool can_jump(const struct lowering *lowering, ir_block_id target)
     const ir_block_id block = lowering->block;
 
     return !lowering->family->has_fused_eus &&
-           (target <= block || (!leaves_loop_with_goto(lowering, target) &&
-                                !memchr(&lowering->has_join[block + 1], true, target - block - 1)));
+           (target <= block ||
+            (!leaves_loop_with_goto(lowering, target) && nearest_join(lowering) >= target));
 }
 
 /* They follow the tests, whose operands they may overwrite. */
@@ -256,7 +272,7 @@ static void go_to(struct lowering *lowering, ir_block_id target, const struct mi
         lowering->is_jumped_to[target] = true;
         set_predicate(gen_emit_branch(lowering->code, GEN_JMPI, label, label), flag, when);
     } else {
-        lowering->has_join[is_backward ? next_block(lowering) : target] = true;
+        request_join(lowering, is_backward ? next_block(lowering) : target);
         emit_goto(lowering, label, is_backward, flag, when);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef EMIT_GEN_LOWERING_H
 #define EMIT_GEN_LOWERING_H
 
+#include "base/heap.h"
 #include "emit_gen/unit.h"
 
 enum { MAX_FLAGS = 8 };
@@ -49,6 +50,7 @@ struct lowering {
     struct gen_code *code;
     uint32_t first_block_label;    /* each block has two: before and after its join */
     bool *has_join, *is_jumped_to; /* per block */
+    key_heap joins_ahead;          /* their blocks, complemented to put the nearest first */
     uint32_t *gotos_before;        /* per block: the earlier branches that cannot be a jmpi */
 
     ir_block_id block;
