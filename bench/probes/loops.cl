@@ -88,3 +88,33 @@ kernel void keep_large(global float *restrict out, global const float *restrict 
             out[i * 256 + id] = x;
     }
 }
+
+kernel void byte_checksum(global uint *out, global const uchar *in, int count)
+{
+    int id = get_global_id(0);
+    uint sum = ~0u;
+
+    for (int i = 0; i < count; i++) {
+        sum ^= in[id * count + i];
+        for (int bit = 0; bit < 8; bit++)
+            sum = sum & 1 ? sum >> 1 ^ 0xedb88320 : sum >> 1;
+    }
+    out[id] = sum;
+}
+
+/* The inner loop has two exits, and its counter outlives it. */
+kernel void insertion_sort(global float *out, global const float *in, int count)
+{
+    int id = get_global_id(0);
+    float sorted[8];
+
+    for (int i = 0; i < 8; i++) {
+        float x = in[i * 256 + id];
+        int at = i;
+
+        for (; at > 0 && sorted[at - 1] > x; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = x;
+    }
+    out[id] = sorted[3] + sorted[4];
+}

@@ -30,6 +30,11 @@ static inline bool opt_is_foreseen(const struct simple_loop *loop, ir_value valu
 bool opt_is_foreseen_load(const struct ir_func *func, const struct simple_loop *loop,
                           ir_value value);
 
+/* Whether one of its accesses of that operation moves on by so few bytes that those of several
+ * iterations could merge. */
+bool opt_walks_memory(struct arena *arena, const struct ir_func *func,
+                      const struct simple_loop *loop, enum ir_op op);
+
 static inline ir_value opt_carried_by(const struct ir_func *func, const struct simple_loop *loop,
                                       ir_value phi)
 {

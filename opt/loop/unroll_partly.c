@@ -16,8 +16,14 @@
 #include "opt/passes.h"
 
 /* A costlier iteration has more work to hide its loads behind, and is worth copying only if the
- * loop itself can go. */
-enum { MOST_COPIES = 4, MAX_SHORT_COST = 24, MAX_BRANCHING_COST = 40, MAX_COPIED_COST = 256 };
+ * loop itself can go, or the loads merge. */
+enum {
+    MOST_COPIES = 4,
+    MAX_SHORT_COST = 24,
+    MAX_BRANCHING_COST = 40,
+    MAX_MERGING_COST = 64,
+    MAX_COPIED_COST = 256
+};
 enum { MAX_EARLY_DWORDS = 8, MAX_LOOPS = 8, MAX_STEP = 1 << 28 };
 
 /* A loop that goes on while `counter` compares to `bound` by `test`. */
@@ -66,7 +72,7 @@ static bool gains_from_copies(struct arena *arena, const struct ir_func *func,
                               struct counted_loop *loop)
 {
     uint32_t read_kinds = 0, written_kinds = 0;
-    bool reads_invariant = false, has_atomics = false;
+    bool reads_invariant = false;
 
     for (ir_value value = loop->shape.first; value + 1 < loop->shape.end; value++) {
         const struct ir_inst *inst = ir_inst(func, value);
@@ -84,7 +90,6 @@ static bool gains_from_copies(struct arena *arena, const struct ir_func *func,
             written_kinds |= kind;
         else if (ir_op_has(inst->op, IR_READS))
             read_kinds |= kind;
-        has_atomics |= inst->op == IR_ATOMIC;
         reads_invariant |= inst->flags & IR_INVARIANT || indexes_registers(func, inst);
         loop->cost += opt_cost(func, inst);
     }
@@ -95,7 +100,7 @@ static bool gains_from_copies(struct arena *arena, const struct ir_func *func,
     }
     /* With nothing to read, the stores may merge. */
     return reads_invariant || read_kinds & ~written_kinds ||
-           (loop->stores && !read_kinds && !has_atomics);
+           (!read_kinds && opt_walks_memory(arena, func, &loop->shape, IR_STORE));
 }
 
 static int64_t signed_constant(const struct ir_func *func, ir_value value)
@@ -183,12 +188,17 @@ static bool divides_evenly(const struct ir_func *func, const struct counted_loop
            ((distance + step - 1) / step + 1) % loop->copy_count == 0;
 }
 
-static bool choose_copy_count(const struct ir_func *func, struct counted_loop *loop)
+static bool choose_copy_count(struct arena *arena, const struct ir_func *func,
+                              struct counted_loop *loop)
 {
+    const bool is_short =
+        loop->cost <= (loop->early_dwords ? MAX_BRANCHING_COST : MAX_SHORT_COST) ||
+        (loop->cost <= MAX_MERGING_COST && opt_walks_memory(arena, func, &loop->shape, IR_LOAD));
+
     for (loop->copy_count = MOST_COPIES; loop->copy_count > 1; loop->copy_count /= 2) {
         if (loop->early_dwords * loop->copy_count > MAX_EARLY_DWORDS)
             continue;
-        if (loop->cost <= (loop->early_dwords ? MAX_BRANCHING_COST : MAX_SHORT_COST) ||
+        if (is_short ||
             (loop->cost * loop->copy_count <= MAX_COPIED_COST && divides_evenly(func, loop)))
             return true;
     }
@@ -215,7 +225,7 @@ static bool find_loop(struct arena *arena, const struct ir_func *func,
             return false;
     }
     return find_exit_test(func, loop) && gains_from_copies(arena, func, loop) &&
-           (ir_is_const(func, loop->step) || !loop->stores) && choose_copy_count(func, loop);
+           (ir_is_const(func, loop->step) || !loop->stores) && choose_copy_count(arena, func, loop);
 }
 
 static ir_value emit(const struct duplicator *duplicator, enum ir_op op, ir_value a, ir_value b)

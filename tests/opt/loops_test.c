@@ -78,7 +78,7 @@ static void loop_that_crosses_lanes_overlaps_only_if_they_stay_together(void **s
     assert_int_equal(count_matches(run_passes(state, "overlap", BROADCASTS("%id")), "shuffle"), 1);
 }
 
-static uint32_t copies_of_long_loop(void **state, const char *bound)
+static uint32_t copies_of_long_loop(void **state, int step, const char *bound)
 {
     struct text input = text_new(&((struct context *)*state)->module);
 
@@ -88,18 +88,23 @@ static uint32_t copies_of_long_loop(void **state, const char *bound)
     for (int i = 0; i < 40; i++)
         text_format(&input, "%%v%d = %s i32 %%v%d, %%sum\n", i + 1, i % 2 ? "add" : "xor", i);
     text_format(&input,
-                "%%next = add i32 %%i, 8; %%c = ult bool %%next, %s; br %%c, loop, done\n"
+                "%%next = add i32 %%i, %d; %%c = ult bool %%next, %s; br %%c, loop, done\n"
                 "done: ret %%v40 }",
-                bound);
+                step, bound);
     return count_matches(run_passes(state, "overlap", text_string(&input)), "load");
 }
 
 static void long_loop_overlaps_only_if_no_iteration_is_left_over(void **state)
 {
-    assert_int_equal(copies_of_long_loop(state, "800"), 4);
-    assert_int_equal(copies_of_long_loop(state, "810"), 2);
-    assert_int_equal(copies_of_long_loop(state, "808"), 1);
-    assert_int_equal(copies_of_long_loop(state, "%n"), 1);
+    assert_int_equal(copies_of_long_loop(state, 16, "1600"), 4);
+    assert_int_equal(copies_of_long_loop(state, 16, "1620"), 2);
+    assert_int_equal(copies_of_long_loop(state, 16, "1616"), 1);
+    assert_int_equal(copies_of_long_loop(state, 16, "%n"), 1);
+}
+
+static void long_loop_overlaps_if_its_loads_merge(void **state)
+{
+    assert_int_equal(copies_of_long_loop(state, 4, "%n"), 5);
 }
 
 #define LOOP(before, body, after)                                  \
@@ -141,6 +146,7 @@ int main(void)
         PASS_TEST(loop_overlaps_if_its_load_can_pass_its_store),
         PASS_TEST(loop_that_crosses_lanes_overlaps_only_if_they_stay_together),
         PASS_TEST(long_loop_overlaps_only_if_no_iteration_is_left_over),
+        PASS_TEST(long_loop_overlaps_if_its_loads_merge),
         PASS_TEST(update_stays_in_a_register),
         PASS_TEST(store_stays_if_another_load_may_see_it),
         PASS_TEST(load_stays_if_another_write_may_reach_it),

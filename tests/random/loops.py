@@ -36,6 +36,7 @@ def first_load(scope: Scope) -> str:
 def work(scope: Scope) -> str:
     return scope.chance.choice([
         "hash = hash * 5 + word;",
+        "hash = hash * 5 + (hash >> 3 ^ word); " * 8,
         "hash += in[word & 511];",
         f"{own('uchar', 'k + 1')} = word + k;",
         "shared[lid * 4 + (k + 1) % 4] = word ^ hash;",
