@@ -7,21 +7,13 @@
 #include "opt/loop/close.h"
 
 #include "ir/build/tidy.h"
+#include "opt/scalar/duplicate.h"
 
 struct closer {
     const struct ir_func *func;
     struct ir_func *draft;
     ir_value *variables; /* per value: a SLOT, or IR_NONE */
 };
-
-static struct ir_inst access_to(enum ir_op op, uint8_t type, ir_block_id block)
-{
-    struct ir_inst inst = {
-        .op = (uint8_t)op, .type = op == IR_LOAD ? type : IR_VOID, .block = block};
-
-    inst.imm.access = (struct ir_access){.space = IR_SPACE_PRIVATE, .element = type, .count = 1};
-    return inst;
-}
 
 static ir_value variable_of(const struct closer *closer, ir_value value)
 {
@@ -36,7 +28,7 @@ static ir_value variable_of(const struct closer *closer, ir_value value)
     const ir_value args[] = {ir_add_inst(draft, slot, NULL, 0), value};
     const ir_value terminator = vector_pop(&ir_block(draft, inst->block)->insts);
 
-    ir_append(draft, access_to(IR_STORE, inst->type, inst->block), args, COUNT_OF(args));
+    ir_append(draft, opt_variable_access(IR_STORE, inst->type, inst->block), args, COUNT_OF(args));
     vector_push(draft->arena, &ir_block(draft, inst->block)->insts, terminator);
     return closer->variables[value] = args[0];
 }
@@ -84,7 +76,8 @@ void opt_close_loops(struct context *ctx, struct ir_func *func, const struct ir_
 
             if (!is_left_behind(func, nest, is_chosen, args.items[i], user))
                 continue;
-            struct ir_inst load = access_to(IR_LOAD, ir_inst(func, args.items[i])->type, user);
+            struct ir_inst load =
+                opt_variable_access(IR_LOAD, ir_inst(func, args.items[i])->type, user);
 
             load.args[0] = variable_of(&closer, args.items[i]);
             vector_push(draft->arena, &loads[user], ir_add_inst(draft, load, NULL, 0));

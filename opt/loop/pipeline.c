@@ -18,6 +18,7 @@
 #include "opt/loop/foresight.h"
 #include "opt/memory/effects.h"
 #include "opt/passes.h"
+#include "opt/scalar/duplicate.h"
 
 enum { MAX_LOOPS = 8, MAX_LOOP_INSTS = 1024, MAX_WAITING_COST = 32 };
 
@@ -200,6 +201,7 @@ static ir_value repeat(const struct pipeliner *pipeliner, const struct loop *loo
 
     for (uint32_t i = 0; i < args.count; i++)
         ir_args(pipeliner->draft, copy).items[i] = value_in(loop, iteration, args.items[i]);
+    opt_copy_line(pipeliner->draft, value, copy, IR_DISPLACED);
     return iteration.values[value - loop->shape.first] = copy;
 }
 

@@ -59,10 +59,8 @@ ir_value opt_value_in_duplicate(const struct duplicator *duplicator, ir_value va
     return replacement.duplicate == duplicator->first ? replacement.value : value;
 }
 
-static struct ir_inst access_to(const struct duplicator *duplicator, enum ir_op op,
-                                ir_block_id block, ir_value value)
+struct ir_inst opt_variable_access(enum ir_op op, uint8_t type, ir_block_id block)
 {
-    const uint8_t type = ir_inst(duplicator->func, value)->type;
     struct ir_inst inst = {
         .op = (uint8_t)op, .type = op == IR_LOAD ? type : IR_VOID, .block = block};
 
@@ -74,7 +72,8 @@ static void store(struct duplicator *duplicator, ir_block_id block, ir_value val
 {
     const ir_value args[] = {duplicator->variables[value], stored};
 
-    ir_append(duplicator->draft, access_to(duplicator, IR_STORE, block, value), args,
+    ir_append(duplicator->draft,
+              opt_variable_access(IR_STORE, ir_inst(duplicator->func, value)->type, block), args,
               COUNT_OF(args));
 }
 
@@ -92,6 +91,15 @@ void opt_define_in_duplicate(struct duplicator *duplicator, ir_value value, ir_v
     store(duplicator, duplicator->current, value, replacement);
 }
 
+void opt_copy_line(struct ir_func *draft, ir_value value, ir_value copy, uint32_t flags)
+{
+    if (value >= draft->lines.count || draft->lines.items[value] == 0)
+        return;
+    while (draft->lines.count <= copy)
+        vector_push(draft->arena, &draft->lines, 0);
+    draft->lines.items[copy] = draft->lines.items[value] | flags;
+}
+
 void opt_copy_to_duplicate(struct duplicator *duplicator, ir_value value)
 {
     struct ir_func *draft = duplicator->draft;
@@ -104,11 +112,7 @@ void opt_copy_to_duplicate(struct duplicator *duplicator, ir_value value)
 
     for (uint32_t i = 0; i < args.count; i++)
         ir_args(draft, copy).items[i] = opt_value_in_duplicate(duplicator, args.items[i]);
-    if (value < duplicator->func->lines.count) {
-        while (draft->lines.count <= copy)
-            vector_push(draft->arena, &draft->lines, 0);
-        draft->lines.items[copy] = duplicator->func->lines.items[value];
-    }
+    opt_copy_line(draft, value, copy, 0);
     opt_define_in_duplicate(duplicator, value, copy);
 }
 
@@ -193,7 +197,8 @@ static ir_value fetch(struct duplicator *duplicator, index_vector *loads, ir_blo
         ir_inst(duplicator->func, value)->block == block)
         return value;
 
-    struct ir_inst load = access_to(duplicator, IR_LOAD, block, value);
+    struct ir_inst load =
+        opt_variable_access(IR_LOAD, ir_inst(duplicator->func, value)->type, block);
 
     load.args[0] = duplicator->variables[value];
     value = ir_add_inst(duplicator->draft, load, NULL, 0);

@@ -45,4 +45,9 @@ void opt_add_duplicate_edge(struct duplicator *duplicator, ir_block_id skipped, 
 /* Makes the draft the function's body, unfolded. */
 void opt_finish_duplication(struct duplicator *duplicator);
 
+/* A load or store of a whole private variable, still without operands. */
+struct ir_inst opt_variable_access(enum ir_op op, uint8_t type, ir_block_id block);
+/* Gives a new instruction of a draft the source line of an old one, and perhaps IR_DISPLACED. */
+void opt_copy_line(struct ir_func *draft, ir_value value, ir_value copy, uint32_t flags);
+
 #endif
