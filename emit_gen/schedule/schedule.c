@@ -10,10 +10,11 @@
  *     v4 = send load slm result reads v0        v3 = mul v2, v2
  *     v5 = add v3, v4                           v5 = add v3, v4
  */
+#include "emit_gen/schedule/schedule.h"
+
 #include "emit_gen/schedule/dependences.h"
 #include "emit_gen/schedule/room.h"
 #include "ir/machine/live_sets.h"
-#include "regalloc/regalloc.h"
 
 /* How far ahead it looks, and among matrices how far for messages and the scalars that they need.
  */
@@ -377,14 +378,8 @@ static void schedule_block(struct scheduler *scheduler, struct mir_block *block,
     }
 }
 
-static bool is_worth_scheduling(const struct mir_block *block)
-{
-    return block->insts.count > block->phi_count + 2;
-}
-
-/* Returns the old order, one block after another. */
-static const mir_inst_id *schedule_function(struct context *ctx, const struct mir_unit *unit,
-                                            struct mir_func *func)
+void gen_schedule_function(struct context *ctx, const struct mir_unit *unit, struct mir_func *func,
+                           const mir_inst_id *old)
 {
     struct arena *scratch = &ctx->scratch;
     struct scheduler scheduler = {
@@ -395,65 +390,10 @@ static const mir_inst_id *schedule_function(struct context *ctx, const struct mi
     scheduler.start_cycles = arena_raw_array(scratch, uint32_t, longest);
     scheduler.ready = arena_array(scratch, uint64_t, longest / 64 + 1);
     scheduler.demand = arena_raw_array(scratch, struct amounts, longest);
-    mir_inst_id *const old_order = arena_raw_array(scratch, mir_inst_id, func->insts.count),
-                       *old = old_order;
-
     for (struct mir_block *block = func->blocks; block < func->blocks + func->block_count;
          block++) {
-        if (!is_worth_scheduling(block))
-            continue;
-        memcpy(old, block->insts.items, block->insts.count * sizeof *old);
-        schedule_block(&scheduler, block, old);
+        if (block->insts.count > block->phi_count + 2)
+            schedule_block(&scheduler, block, old);
         old += block->insts.count;
     }
-    return old_order;
-}
-
-static void restore_order(struct mir_func *func, const mir_inst_id *old)
-{
-    for (struct mir_block *block = func->blocks; block < func->blocks + func->block_count;
-         block++) {
-        if (!is_worth_scheduling(block))
-            continue;
-        memcpy(block->insts.items, old, block->insts.count * sizeof *old);
-        old += block->insts.count;
-    }
-}
-
-/* Under W13, writing a payload's register again waits for the message's result. */
-static bool can_rest_payloads(const struct context *ctx, const struct mir_unit *unit,
-                              const struct mir_func *func)
-{
-    enum { SPARE_SLOTS = 48 };
-
-    return func->has_matrices && target_needs(ctx->target, WA_DISTRUST_SOURCE_WAITS) &&
-           func->demand[MIR_ZONE_LANE] + SPARE_SLOTS <=
-               unit->layout.zones[MIR_ZONE_LANE].usable_count;
-}
-
-static enum regalloc_fit lay_out_reordered(struct context *ctx, struct mir_unit *unit)
-{
-    regalloc_follow_order(ctx, unit);
-    return regalloc_lay_out(ctx, unit, unit->layout.width, unit->layout.grf_count);
-}
-
-/* The scheduler cannot foresee how uniform values will pack. If they no longer do, it is undone. */
-void gen_schedule(struct context *ctx, struct mir_unit *unit)
-{
-    const enum regalloc_fit fit = unit->layout.spills ? REGALLOC_SPILLS : REGALLOC_FITS;
-    const mir_inst_id **old_orders =
-        arena_raw_array(&ctx->scratch, const mir_inst_id *, unit->func_count);
-
-    for (uint32_t i = 0; i < unit->func_count; i++) {
-        old_orders[i] = schedule_function(ctx, unit, &unit->funcs[i]);
-        unit->funcs[i].rests_payloads = can_rest_payloads(ctx, unit, &unit->funcs[i]);
-    }
-    if (lay_out_reordered(ctx, unit) <= fit)
-        return;
-    count_statistic(ctx, "schedules undone", 1);
-    for (uint32_t i = unit->func_count; i-- > 0;) {
-        unit->funcs[i].rests_payloads = false;
-        restore_order(&unit->funcs[i], old_orders[i]);
-    }
-    lay_out_reordered(ctx, unit);
 }
