@@ -22,7 +22,7 @@ static bool is_lacking(const struct context *ctx, enum ir_op op, enum ir_type to
         return to != IR_I32 || !family->has_integer_divide || ctx->options.avoid_integer_divider;
     case IR_FDIV:
     case IR_FSQRT: return true;
-    case IR_FMA: return is_soft || (to == IR_F16 && family->has_align16_ternaries);
+    case IR_FMA: return is_soft;
     case IR_FLOOR:
     case IR_CEIL:
     case IR_FTRUNC:
@@ -173,22 +173,6 @@ static ir_value expand_conversion(struct ir_builder *builder, const struct ir_in
     return expand_float_to_integer(builder, inst->args[0], inst->op, inst->type, from);
 }
 
-/* In floats the sum is rounded twice, which only a true fma rules out. */
-static ir_value fuse_halves(struct ir_builder *builder, const struct ir_inst *inst)
-{
-    const enum ir_type wide = inst->flags & (IR_CONTRACT | IR_FAST) ? IR_F32 : IR_F64;
-    ir_value args[3];
-
-    ensure(builder->ctx, has_fp64(builder));
-    for (uint32_t i = 0; i < COUNT_OF(args); i++)
-        args[i] = convert_float(builder, wide, IR_F16, inst->args[i]);
-
-    const struct ir_inst fused = {
-        .op = IR_FMA, .type = (uint8_t)wide, .args = {args[0], args[1], args[2]}};
-
-    return convert_float(builder, IR_F16, wide, ir_emit(builder, fused));
-}
-
 /* Whether the product with the reciprocal, as floats, rounds to the right half. It errs by 2^-23,
  * and a quotient is further than that from a tie, or twice as far if it is a reciprocal. Only an
  * even divisor can give a tie itself, among the subnormals. */
@@ -334,8 +318,7 @@ ir_value builtin_expand(struct ir_builder *builder, struct ir_inst inst, enum ir
     if (is_float_conversion(inst.op))
         return expand_conversion(builder, &inst, from);
     switch (from) {
-    case IR_F16:
-        return inst.op == IR_FMA ? fuse_halves(builder, &inst) : expand_half(builder, &inst);
+    case IR_F16: return expand_half(builder, &inst);
     case IR_F32: return expand_float(builder, &inst);
     case IR_F64: return expand_double(builder, inst);
     default: return expand_integer_division(builder, &inst);

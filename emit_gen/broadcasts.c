@@ -45,9 +45,11 @@ static bool can_fold(const struct folder *folder, const struct mir_inst *user, u
         use->offset_bytes + gen_type_bytes(use->type) > gen_type_bytes(source->type) ||
         (source->flags & MIR_PACKED && gen_type_bytes(use->type) != gen_type_bytes(source->type)))
         return false;
-    /* Align16 names only dwords. */
+    /* Align16 names only dwords, and its halves pass through the register that holds such copies.
+     */
     return !folder->family->has_align16_ternaries || user->operand_count < TERNARY_OPERANDS ||
-           (mir_zone_of(folder->func, source->value) == MIR_ZONE_LANE && source->offset_bytes == 0);
+           (mir_zone_of(folder->func, source->value) == MIR_ZONE_LANE &&
+            source->offset_bytes == 0 && use->type != GEN_HF);
 }
 
 static void find_broadcasts(const struct folder *folder)

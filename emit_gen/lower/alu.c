@@ -162,6 +162,11 @@ void emit_scalar(const struct lowering *lowering, const struct gen_inst *model,
 static void emit_for(const struct lowering *lowering, const struct gen_inst *model,
                      const struct spread *operands, uint32_t count)
 {
+    if (model->opcode == GEN_MAD && operands->first.type == GEN_HF && operands->first.stride == 2 &&
+        lowering->family->has_align16_ternaries) {
+        emit_spaced_half_mad(lowering, model, operands);
+        return;
+    }
     if (operands[0].bank_bytes != 0) {
         emit_across(lowering, model, operands, count);
         return;

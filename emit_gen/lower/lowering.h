@@ -186,6 +186,11 @@ void lower_state(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_clock(const struct lowering *lowering, const struct mir_inst *inst);
 void lower_symbol(const struct lowering *lowering, const struct mir_inst *inst);
 
+/* align16.c */
+
+void emit_spaced_half_mad(const struct lowering *lowering, const struct gen_inst *model,
+                          const struct spread *operands);
+
 /* doubles.c */
 
 void lower_refinement(struct lowering *lowering, const struct mir_inst *inst);
