@@ -248,8 +248,11 @@ static struct invocation begin_invocation(struct spirv_reader *reader, struct sp
     return (struct invocation){reader, target, lanes, {0}};
 }
 
-static bool stays_in_its_lane(const struct ir_inst *inst)
+/* Or reads the first, which is always on. */
+static bool stays_in_its_lane(const struct ir_func *func, const struct ir_inst *inst)
 {
+    if (inst->op == IR_SHUFFLE)
+        return ir_is_const(func, inst->args[1]) && ir_inst(func, inst->args[1])->imm.bits == 0;
     if (inst->op == IR_STORE)
         return inst->imm.access.space == IR_SPACE_PRIVATE;
     if (inst->op == IR_COPY_MEMORY)
@@ -272,7 +275,7 @@ static bool needs_all_lanes(const struct spirv_module *module, ir_func_id id, ui
         const struct ir_inst *inst = ir_inst(func, value);
 
         if (inst->op == IR_CALL ? needs_all_lanes(module, inst->imm.ref.index, visits_left)
-                                : !stays_in_its_lane(inst))
+                                : !stays_in_its_lane(func, inst))
             return true;
     }
     return false;

@@ -129,10 +129,11 @@ def invoke_simd_needs_no_full_sub_group_where_lanes_stay_apart() -> None:
                %got = OpFunctionCall %i32x16 %g %f0 OpReturnValue %got"""),
             g=("%i32x16 %i32x16", f"""
                %other = OpVectorShuffle %i32x16 %g0 %g0 {numbers(np.arange(16) + turn)}
-               %product = OpIMul %i32x16 %g0 %other OpReturnValue %product""")))
+               %first = OpVectorShuffle %i32x16 %g0 %g0 {"0 " * 16}
+               %product = OpIMul %i32x16 %first %other OpReturnValue %product""")))
         data = np.arange(20, dtype=np.int32)
         assert ("not full" in output_of(program, 20, data)) == bool(turn)
-        expect(data[16:], 0 if turn else np.arange(16, 20) ** 2)
+        expect(data[16:], 0 if turn else 16 * np.arange(16, 20))
 
 
 @test
