@@ -48,7 +48,7 @@ def test_one_module_with_both_kinds_of_kernel(device):
     """SYCL's runtime takes such a module only in place of others, and IGC not at all."""
     folder = CACHE / "esimd-mixed-modules"
     folder.mkdir(exist_ok=True)
-    build("mixed", f"-O2 {TOGETHER} -fsycl-device-code-split=off -DNO_ASSEMBLY "
+    build("mixed", f"-O2 {TOGETHER} -fsycl-device-code-split=off -DNO_RAW_MESSAGE "
                    f"'-save-offload-code={folder}'", "-whole")
     module = max(folder.glob("*.spv"), key=lambda path: path.stat().st_mtime)
     assert len(set(re.findall(rb"_ZTSZ10both_kinds\w+E0?_\0", module.read_bytes()))) == 2
@@ -70,8 +70,8 @@ def test_the_large_register_file_saves_spills(tmp_path, name, options, spills):
 
 
 def test_igc_takes_over_only_the_module_that_is_refused():
-    output = Setup("bmg", driver="current").run(mixed(), "assembly",
+    output = Setup("bmg", driver="current").run(mixed(), "raw_message",
                                                 ONEAPI_DEVICE_SELECTOR="level_zero:gpu")[1]
-    assert "OpAsmCallINTEL" in output and "not supported in ESIMD code" in output
+    assert re.search(r"llvm\.genx\.raw\.send\S* is not supported", output), output
     falling_back = Setup("bmg", driver="current", run_options="--fallback")
-    assert check(falling_back, mixed(), ["assembly", "both_kinds"]) == {"driver", "spvgen"}
+    assert check(falling_back, mixed(), ["raw_message", "both_kinds"]) == {"driver", "spvgen"}

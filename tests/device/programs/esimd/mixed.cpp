@@ -87,24 +87,26 @@ template <class Kernel> int registers()
 }
 
 // spvgen refuses this. The required size gives the kernel a module of its own.
-int assembly()
+int raw_message()
 {
+    constexpr uint32_t UGM = 15, LOAD_16_DWORDS = 0x0210D580; // in one register of 64 bytes
     int *in = numbers<int>(16, 100), *out = numbers<int>(16);
     launch(1, 1, [=](item) SYCL_ESIMD_KERNEL [[sycl::reqd_work_group_size(1)]] {
-        simd<int, 16> x(in);
-#if defined(__SYCL_DEVICE_ONLY__) && !defined(NO_ASSEMBLY)
-        asm("add (M1, 16) %0 %1 %1" : "=r"(x.data_ref()) : "r"(x.data()));
+        simd<int, 16> x = 0;
+#ifndef NO_RAW_MESSAGE
+        x = experimental::raw_send(x, simd<uint64_t, 8>(uint64_t(in)), 0, LOAD_16_DWORDS, 0, UGM, 1,
+                                   1);
 #endif
         x.copy_to(out);
     });
-    return differences(out, 16, [&](int i) { return 2 * in[i]; });
+    return differences(out, 16, [&](int i) { return in[i]; });
 }
 
 int main(int argc, char **argv)
 {
     return run_programs(argc, argv,
                         {PROGRAM(both_kinds),
-                         PROGRAM(assembly),
+                         PROGRAM(raw_message),
                          {"many_registers", registers<many_sums>},
                          {"large_register_file", registers<many_sums_in_256>}});
 }
