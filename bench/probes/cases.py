@@ -57,9 +57,10 @@ def loop_cases() -> list[Case]:
     floats, words = some("float", 4096, 0, 1), some.bits("uint", 4096)
     source = Path(__file__).with_name("loops.cl").read_text()
     return [
-        *probes("loops", "sum_if_large short_tiles insertion_sort", "float", floats, 16),
+        *probes("loops", "sum_if_large short_tiles", "float", floats, 16),
         *probes("loops", "count_in_bins hash_words byte_checksum", "uint", words, 16),
         *probes("loops", "nearest_point", "uint", floats, 32),
+        *probes("loops", "common_prefix", "uint", words, 16),
         *(Case(name, source, [ITEMS], [64], [zeros("float", 4096), floats, 16])
           for name in ("fill_rows", "keep_large")),
     ]

@@ -102,19 +102,17 @@ kernel void byte_checksum(global uint *out, global const uchar *in, int count)
     out[id] = sum;
 }
 
-/* The inner loop has two exits, and its counter outlives it. */
-kernel void insertion_sort(global float *out, global const float *in, int count)
+/* The loop has two exits, and its counter outlives it. */
+kernel void common_prefix(global uint *out, global const uchar *in, int count)
 {
-    int id = get_global_id(0);
-    float sorted[8];
+    int id = get_global_id(0), total = 0;
 
-    for (int i = 0; i < 8; i++) {
-        float x = in[i * 256 + id];
-        int at = i;
+    for (int i = 0; i < count; i++) {
+        int length = 0;
 
-        for (; at > 0 && sorted[at - 1] > x; at--)
-            sorted[at] = sorted[at - 1];
-        sorted[at] = x;
+        while (length < 4 && ((in[id * count + i + length] ^ in[length]) & 1) == 0)
+            length++;
+        total += length;
     }
-    out[id] = sorted[3] + sorted[4];
+    out[id] = total;
 }
