@@ -41,6 +41,17 @@ struct spirv_global_origin {
     bool is_zeroed;                      /* a local variable with a null initialiser */
 };
 
+/* See esimd/globals.c and esimd/simt.c. */
+struct spirv_thread_variable {
+    const struct spirv_symbol *symbol;
+    bool is_in_rows;
+};
+
+struct spirv_simt_function {
+    const struct spirv_symbol *symbol;
+    uint32_t width;
+};
+
 struct spirv_program {
     struct context *ctx;
     struct ir_module *ir;
@@ -58,7 +69,10 @@ struct spirv_program {
     bool has_zeroed_variables, has_variable_arrays;
     bool has_matrices; /* some module declares a cooperative one */
     VECTOR(struct spirv_symbol *) builtins;
-    uint32_t escaped_classes; /* as builtin_pointers.c numbers them */
+    VECTOR(struct spirv_thread_variable) thread_variables;
+    VECTOR(struct spirv_simt_function) simt_functions;
+    bool knows_thread_variables; /* and those functions */
+    uint32_t escaped_classes;    /* as builtin_pointers.c numbers them */
     struct spirv_names shared_strings;
     VECTOR(struct spirv_global_origin) origins; /* per IR global */
     uint32_t named_barriers;                    /* 1 + the local global that holds them, or 0 */

@@ -126,6 +126,8 @@ struct ir_sync {
 /* A split barrier is a signal and, some time later, a wait for the others' signals. */
 enum ir_barrier_part { IR_WHOLE_BARRIER, IR_BARRIER_SIGNAL, IR_BARRIER_WAIT };
 
+enum { IR_MAX_BARRIERS = 32 };
+
 struct ir_barrier {
     struct ir_sync sync;
     uint8_t part; /* enum ir_barrier_part */
@@ -364,8 +366,9 @@ struct ir_kernel {
     uint32_t arg_count;
     uint32_t required_group_size[3], group_size_hint[3]; /* 0: not given */
     uint32_t required_simd_width;
-    bool is_esimd;          /* a thread is one work-item, and runs with all of those lanes on */
-    enum grf_mode grf_mode; /* that it asks for itself */
+    bool is_esimd; /* a thread is one work-item, and runs with all of those lanes on */
+    uint8_t named_barrier_count; /* besides the one of the whole group */
+    enum grf_mode grf_mode;      /* that it asks for itself */
     const char *vector_type_hint;
     bool stays_in_arguments; /* known: it reaches no global memory but its arguments' buffers */
     uint32_t slm_bytes;      /* reserved from address 0; all of it once SLM is laid out */

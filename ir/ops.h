@@ -263,6 +263,8 @@ enum ir_immediate_kind {
     X(FENCE, "fence", SYNC, EFFECT, SYNC, 1, VOID) \
     /* Of the work-group, after its fence. */ \
     X(BARRIER, "barrier", SYNC, EFFECT | CONVERGENT, SYNC, 1, VOID) \
+    /* One part, with no fence. A signal takes the dword of its message, and a wait the id. */ \
+    X(NAMED_BARRIER, "named_barrier", OTHER, EFFECT | CONVERGENT, SYNC, 1, VOID, I32) \
     /* The thread's time stamp. */ \
     X(CLOCK, "clock", OTHER, EFFECT, NONE, 1, I64) \
     /* The first dword of its state register, which says where on the device it runs. */ \

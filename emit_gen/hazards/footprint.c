@@ -135,6 +135,8 @@ void gen_find_footprint(const struct gen_code *code, const struct gen_inst *inst
         add_read(code, footprint, inst->src[0], 1);
     } else if (class == GEN_CLASS_MATRIX) {
         add_matrices(code, inst, footprint);
+    } else if (inst->src[0].file == GEN_FILE_FLAG) {
+        add_special(code, inst, inst->src, footprint, true);
     }
     /* With one pipe the hardware interlocks them all. */
     if (code->family->scoreboard == SCOREBOARD_ONE_PIPE)

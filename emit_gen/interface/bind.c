@@ -126,6 +126,7 @@ static void list_arguments(struct gen_unit *unit)
     kernel->name = unit->ir->funcs[unit->ir->func_count - 1]->name;
     kernel->slm_bytes = source->slm_bytes;
     kernel->is_esimd = source->is_esimd;
+    kernel->named_barrier_count = source->named_barrier_count;
     if (kernel->is_esimd && unit->mir.uses_stack)
         fail(unit->ctx, FAILURE_UNSUPPORTED,
              "stack calls and arrays of variable length are not supported in ESIMD code");

@@ -281,7 +281,8 @@ static void put_branch(struct gen_bits *bits, const struct target_family *family
     }
 }
 
-static void put_sync(struct gen_bits *bits, const struct gen_inst *inst)
+static void put_sync(struct gen_bits *bits, const struct target_family *family,
+                     const struct gen_inst *inst)
 {
     gen_put(bits, 48, 48, 1);
     gen_put(bits, 95, 92, inst->function);
@@ -289,6 +290,9 @@ static void put_sync(struct gen_bits *bits, const struct gen_inst *inst)
         gen_put(bits, 43, 40, GEN_UD);
         gen_put(bits, 46, 46, 1);
         gen_put(bits, 127, 96, inst->src[0].immediate);
+    } else if (inst->src[0].file == GEN_FILE_FLAG) {
+        gen_put(bits, 43, 40, type_bits(&inst->src[0]));
+        gen_put(bits, 79, 66, location_bits(family, &inst->src[0]));
     }
 }
 
@@ -315,6 +319,6 @@ struct gen_bits gen_encode_xe(const struct gen_code *code, const struct gen_inst
     else if (facts->class == GEN_CLASS_BRANCH)
         put_branch(&bits, code->family, inst, jumps);
     else
-        put_sync(&bits, inst);
+        put_sync(&bits, code->family, inst);
     return bits;
 }

@@ -245,6 +245,10 @@ static void put_wait_operand(struct text *out, const struct gen_inst *inst)
 {
     const char *separator = "(";
 
+    if (inst->src[0].file == GEN_FILE_FLAG) {
+        text_format(out, "f%d.0:uw", inst->src[0].byte / (int)sizeof(uint32_t));
+        return;
+    }
     if (inst->src[0].file != GEN_FILE_IMMEDIATE) {
         text_put(out, inst->opcode == GEN_WAIT ? "n0.0<0;1,0>:ud" : "null");
         return;

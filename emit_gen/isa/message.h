@@ -16,7 +16,8 @@
  *
  * Rows of an image (`is_block`) take one GRF of packed elements. src0 is one GRF, with x in bytes,
  * y and the row's last byte as dwords from `address_byte`. A media block has `rows` rows, each
- * padded to a power of two, and its last row's number in the upper half of that third dword.
+ * padded to a power of two, and its last row's number in the upper half of that third dword, or
+ * for the load/store cache in its second byte.
  *
  * Images. src0 has a row of dwords per coordinate (u, v, r), and the data
  * a row of dwords per channel.

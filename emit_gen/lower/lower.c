@@ -44,6 +44,7 @@ static void lower_instruction(struct lowering *lowering, const struct mir_inst *
     case MIR_REGION: lower_region(lowering, inst); break;
     case MIR_SPLICE: lower_splice(lowering, inst); break;
     case MIR_SEND: lower_send(lowering, inst); break;
+    case MIR_NAMED_BARRIER:
     case MIR_FENCE: lower_synchronisation(lowering, inst); break;
     case MIR_BARRIER: lower_barrier(lowering, inst); break;
     case MIR_STATE: lower_state(lowering, inst); break;

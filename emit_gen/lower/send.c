@@ -351,8 +351,10 @@ static void lower_media_block(struct lowering *lowering, struct send *send)
     const struct guard guard = find_guard(lowering);
 
     send->layout = gen_lay_out_message(lowering->family, &send->message);
+    const uint32_t height_bit = send->layout.function == GEN_SFID_TGM ? 8 : 16;
+
     describe_rectangle(lowering, send,
-                       (send->message.rows - 1U) << 16 | (send->message.row_bytes - 1U));
+                       (send->message.rows - 1U) << height_bit | (send->message.row_bytes - 1U));
     apply_guard(gen_emit_message(lowering->code, &send->message, data_grf,
                                  grf_of(lowering, send->staging_byte), data_grf),
                 guard);

@@ -169,7 +169,13 @@ void gen_emit_barrier_signal(struct gen_code *code, uint32_t temp_grf)
     send_signal(code, GEN_SFID_GATEWAY, SIGNAL_BARRIER, temp_grf);
 }
 
-void gen_emit_barrier_wait(struct gen_code *code)
+void gen_emit_named_signal(struct gen_code *code, struct gen_operand description, uint32_t temp_grf)
+{
+    move(code, 1, element(code, GEN_UD, temp_grf, BARRIER_BYTE), description);
+    send_signal(code, GEN_SFID_GATEWAY, SIGNAL_BARRIER, temp_grf);
+}
+
+struct gen_inst *gen_emit_barrier_wait(struct gen_code *code)
 {
     const struct target_barrier *barrier = &code->family->barrier;
     struct gen_inst *wait = gen_emit(code, barrier->is_notification ? GEN_WAIT : GEN_SYNC, 1);
@@ -181,6 +187,7 @@ void gen_emit_barrier_wait(struct gen_code *code)
         wait->function = GEN_SYNC_BARRIER;
     if (barrier->is_named)
         wait->src[0] = gen_immediate(GEN_UD, 0);
+    return wait;
 }
 
 /* M6. A software scoreboard makes the last message wait for the fences' results. */

@@ -31,7 +31,11 @@ void gen_emit_fence(struct gen_code *code, uint32_t memories, uint32_t effects, 
 
 /* The two parts of a work-group's barrier. Emit any fence first. */
 void gen_emit_barrier_signal(struct gen_code *code, uint32_t temp_grf);
-void gen_emit_barrier_wait(struct gen_code *code);
+struct gen_inst *gen_emit_barrier_wait(struct gen_code *code);
+/* The description is a dword with the barrier's id, the thread's role and the numbers of threads.
+ */
+void gen_emit_named_signal(struct gen_code *code, struct gen_operand description,
+                           uint32_t temp_grf);
 
 /* `written_memories` (enum gen_memory) are those that the thread may have written, with
  * scratch counted as global. May clobber any register. */

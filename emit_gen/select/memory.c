@@ -306,3 +306,15 @@ void select_synchronisation(struct selector *selector, ir_value value)
                  .op = MIR_BARRIER, .function = inst->imm.barrier.part, .flags = MIR_ORDERED},
              NULL, 0);
 }
+
+void select_named_barrier(struct selector *selector, ir_value value)
+{
+    const struct ir_inst *inst = inst_of(selector, value);
+    const struct mir_operand dword =
+        from_first_lane(selector, typed(use(selector, inst->args[0]), GEN_UD));
+
+    emit(selector,
+         (struct mir_inst){
+             .op = MIR_NAMED_BARRIER, .function = inst->imm.barrier.part, .flags = MIR_ORDERED},
+         &dword, 1);
+}

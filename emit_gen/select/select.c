@@ -82,6 +82,7 @@ static void select_operation(struct selector *selector, ir_value value)
     case IR_NEED_WIDTH: break;
     case IR_CLOCK: select_thread_register(selector, value, MIR_CLOCK); break;
     case IR_STATE: select_thread_register(selector, value, MIR_STATE); break;
+    case IR_NAMED_BARRIER: select_named_barrier(selector, value); break;
     case IR_CHECK_STACK: select_stack_check(selector, value); break;
     case IR_EXTRACT: select_extract(selector, value); break;
     case IR_PICK:

@@ -288,6 +288,7 @@ struct mir_operand lane_address(struct selector *selector, struct mir_message *s
 uint32_t load_flags(const struct ir_inst *inst);
 void select_memory(struct selector *selector, ir_value value);
 void select_synchronisation(struct selector *selector, ir_value value);
+void select_named_barrier(struct selector *selector, ir_value value);
 /* Takes the operands in the order of struct mir_message, without the staging registers,
  * with a lane value for each row, which `message` counts. Results may be undefined. `flags` are
  * enum mir_inst_flag bits. */

@@ -142,10 +142,10 @@ static void put_attributes(struct writer *writer, const struct zebin_kernel *ker
 }
 
 static void put_common_environment(struct writer *writer, uint32_t simd_width, uint32_t grf_count,
-                                   bool has_barrier)
+                                   uint32_t barrier_count)
 {
     text_put(writer->out, "    execution_env:\n");
-    put_unless_zero(writer, "      barrier_count: ", has_barrier);
+    put_unless_zero(writer, "      barrier_count: ", barrier_count);
     put_number(writer, "      grf_count: ", grf_count);
     put_number(writer, "      simd_size: ", simd_width);
 }
@@ -153,6 +153,17 @@ static void put_common_environment(struct writer *writer, uint32_t simd_width, u
 static bool is_buffer(const struct zebin_argument *argument)
 {
     return argument->kind == ZEBIN_GLOBAL_POINTER || argument->kind == ZEBIN_CONSTANT_POINTER;
+}
+
+/* The hardware reserves a power of two, or 24. */
+static uint32_t count_barriers(const struct zebin_kernel *kernel)
+{
+    enum { STEP = 8 };
+    const uint32_t count = kernel->named_barrier_count + 1U;
+
+    if (count == 1)
+        return kernel->has_barrier;
+    return count > STEP / 2 ? align_u32(count, STEP) : align_u32(count, 2);
 }
 
 static void put_environment(struct writer *writer, const struct zebin_kernel *kernel)
@@ -168,7 +179,7 @@ static void put_environment(struct writer *writer, const struct zebin_kernel *ke
             argument->kind == ZEBIN_IMAGE && argument->access == ZEBIN_READ_WRITE;
     }
     put_common_environment(writer, kernel->is_esimd ? 1 : kernel->simd_width, kernel->grf_count,
-                           kernel->has_barrier);
+                           count_barriers(kernel));
     put_number(writer, "      eu_thread_count: ",
                target_grf_mode(target, kernel->grf_count)->threads_per_eu);
     put_flag(writer, "      disable_mid_thread_preemption: ", !kernel->binary.is_preemptible);

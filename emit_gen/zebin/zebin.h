@@ -125,6 +125,7 @@ struct zebin_kernel {
     uint32_t spill_bytes, scratch_private_bytes, global_private_bytes;
     bool has_dpas, has_divergent_dpas;
     bool has_barrier, has_stack_calls, has_global_atomics, has_sample;
+    uint8_t named_barrier_count;
     bool is_esimd;    /* the driver sees a width of 1, and the ids are three words in one row */
     bool has_splices; /* oneDNN will patch its code */
     bool has_stateless_writes;

@@ -60,6 +60,21 @@ static void receive(struct spirv_reader *reader, const struct spirv_type *type,
         memcpy(spirv_result(reader, type), passed, type->scalar_count * sizeof *passed);
 }
 
+/* Those after the declared ones: the addresses of ESIMD's variables, then the array stack. */
+static uint32_t count_hidden_parameters(const struct spirv_module *module,
+                                        struct spirv_environment environment)
+{
+    return esimd_global_count(module->program, environment) +
+           (environment.has_array_stack ? SPIRV_ARRAY_STACK_VALUES : 0);
+}
+
+static void add_hidden_arguments(struct spirv_reader *reader, index_vector *args)
+{
+    if (reader->esimd)
+        esimd_pass_globals(reader->esimd, args);
+    spirv_pass_array_stack(reader, args);
+}
+
 void spirv_declare_function(const struct spirv_symbol *symbol, struct spirv_environment environment,
                             struct ir_func *func)
 {
@@ -71,7 +86,7 @@ void spirv_declare_function(const struct spirv_symbol *symbol, struct spirv_envi
                   is_large(environment, type->element) ? &parameters : &results, type->element);
     for (uint32_t i = 0; i < type->count; i++)
         add_types(symbol->module, environment, &parameters, type->members[i].type);
-    for (uint32_t i = 0; environment.has_array_stack && i < SPIRV_ARRAY_STACK_VALUES; i++)
+    for (uint32_t i = 0; i < count_hidden_parameters(symbol->module, environment); i++)
         vector_push(&symbol->module->ctx->module, &parameters, IR_I32);
     func->param_types = parameters.items;
     func->param_count = parameters.count;
@@ -116,6 +131,9 @@ static void enter_environment(struct spirv_reader *reader, const struct spirv_sy
 
     reader->environment = environment;
     esimd_begin_function(reader, symbol);
+    if (reader->esimd)
+        esimd_receive_globals(reader->esimd, func->param_count - count_hidden_parameters(
+                                                                     symbol->module, environment));
     spirv_apply_float_modes(reader, symbol);
     for (uint32_t i = 0; environment.has_array_stack && i < COUNT_OF(passed); i++)
         passed[i] = next_parameter(reader, func, &index);
@@ -251,7 +269,7 @@ void spirv_read_call(struct spirv_reader *reader, struct spirv_inst inst)
 
     add_arguments(reader, inst, signature, &call);
     if (is_defined)
-        spirv_pass_array_stack(reader, &call.args);
+        add_hidden_arguments(reader, &call.args);
     else
         spirv_check_default_modes(reader);
     ir_call(&reader->builder, id, call.args.items, call.results);
@@ -292,7 +310,7 @@ void spirv_read_indirect_call(struct spirv_reader *reader, struct spirv_inst ins
                       "the callee is no function pointer, or the capability is missing");
     if (reader->esimd) {
         add_arguments(reader, inst, NULL, &call);
-        spirv_pass_array_stack(reader, &call.args);
+        add_hidden_arguments(reader, &call.args);
         esimd_call_through(reader->esimd, inst, *target.scalars, call.args.items, call.results);
     } else {
         spirv_check_default_modes(reader);

@@ -34,6 +34,18 @@ ir_value esimd_take_address(struct spirv_reader *reader, struct spirv_symbol *fu
 void esimd_call_through(struct esimd *esimd, struct spirv_inst inst, ir_value token,
                         const ir_value *args, ir_value *results);
 
+/* ---- globals.c ---- */
+
+/* How many addresses of the thread's own program-scope variables a call passes on. */
+uint32_t esimd_global_count(const struct spirv_program *program,
+                            struct spirv_environment environment);
+/* At the start of an ESIMD kernel. */
+void esimd_make_globals(struct esimd *esimd);
+void esimd_receive_globals(struct esimd *esimd, uint32_t first_parameter);
+void esimd_pass_globals(const struct esimd *esimd, index_vector *args);
+/* Returns IR_NONE unless the variable has the class Private. */
+ir_value esimd_global_address(struct spirv_reader *reader, const struct spirv_symbol *symbol);
+
 /* ---- invoke.c ---- */
 
 /* Before any code is read, sets each symbol's `is_invoke_simd` and `invoked_widths`. Returns

@@ -189,6 +189,8 @@ static bool read_access(struct esimd *esimd, struct spirv_inst inst)
     const uint32_t pointer_id = inst.words[is_store ? 1 : OPERAND_0];
     const struct spirv_type *pointee = esimd_points_to_rows(esimd, pointer_id);
 
+    if (esimd_access_global(esimd, inst, pointer_id, is_store ? inst.words[2] : 0))
+        return true;
     if (pointee && !spirv_same_type(pointee, type))
         spirv_invalid(reader->module, "the pointer is to another type");
     if (!esimd_has_rows(type) || !esimd_has_numbers(type) ||
@@ -278,7 +280,7 @@ static bool read_call(struct esimd *esimd, struct spirv_inst inst)
         spirv_unsupported(reader->module, "a call of %s is not supported in ESIMD code", name);
     if (!spirv_is_intrinsic(callee))
         watch_arguments(esimd, inst);
-    return false;
+    return esimd_call_simt_function(esimd, inst, callee);
 }
 
 /* Its messages take every address to be global. */

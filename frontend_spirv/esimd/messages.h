@@ -53,7 +53,14 @@ void esimd_check_surface(const struct esimd_call *call, uint32_t index);
 struct esimd_places esimd_read_places(const struct esimd_call *call, uint32_t mask,
                                       uint32_t addresses, uint32_t element_bytes);
 struct esimd_places esimd_read_lsc_places(const struct esimd_call *call);
-esimd_handler esimd_call_wait;
+esimd_handler esimd_call_named_barrier, esimd_call_named_arrival, esimd_call_wait;
+
+/* ---- globals.c ---- */
+
+/* Returns false unless the pointer is a variable that is kept in rows. A load has no value. */
+bool esimd_access_global(struct esimd *esimd, struct spirv_inst inst, uint32_t pointer_id,
+                         uint32_t value_id);
+esimd_handler esimd_call_vector_access;
 
 /* ---- casts.c, images.c, once.c ---- */
 
@@ -64,5 +71,14 @@ void esimd_read_surface_index(struct esimd *esimd, struct spirv_inst inst);
 esimd_handler esimd_call_media_block;
 void esimd_read_atomic(struct esimd *esimd, struct spirv_inst inst);
 void esimd_read_printf(struct esimd *esimd, struct spirv_inst inst);
+
+/* ---- simt.c ---- */
+
+/* Lists those of its module, if the symbol is the intrinsic that only they call. */
+void esimd_find_simt_functions(struct spirv_symbol *symbol);
+/* Returns false unless the callee is one. */
+bool esimd_call_simt_function(struct esimd *esimd, struct spirv_inst inst,
+                              const struct spirv_symbol *callee);
+esimd_handler esimd_call_lane_id;
 
 #endif

@@ -1,6 +1,9 @@
 /* The intrinsics for fences, barriers and the size of local memory. */
 #include "frontend_spirv/assembly/assembly.h"
 #include "frontend_spirv/esimd/messages.h"
+#include "ir/unit.h"
+
+enum { ROLE_BIT = 14, PRODUCERS_BIT = 16, CONSUMERS_BIT = 24 };
 
 /* barrier() asks for the local kind, and programs count on it for global memory too. */
 void esimd_call_fence(const struct esimd_call *call)
@@ -41,6 +44,53 @@ void esimd_call_barrier(const struct esimd_call *call)
 
     spirv_emit_barrier_part(call->esimd->builder, part,
                             (struct ir_sync){0, IR_SCOPE_WORK_GROUP, IR_ORDER_BOTH});
+}
+
+static void emit_named_barrier(const struct esimd_call *call, enum ir_barrier_part part,
+                               ir_value operand)
+{
+    const struct spirv_reader *reader = call->esimd->reader;
+    struct ir_inst inst = {.op = IR_NAMED_BARRIER, .args = {operand}};
+
+    if (!reader->ctx->target->family->barrier.is_named)
+        spirv_unsupported(reader->module, "ESIMD's named barriers are not supported on %s",
+                          reader->ctx->target->name);
+    esimd_require(call, !reader->environment.is_invoked, "invoke_simd");
+    inst.imm.barrier = (struct ir_barrier){{.scope = IR_SCOPE_WORK_GROUP}, (uint8_t)part};
+    ir_emit(call->esimd->builder, inst);
+}
+
+/* Adds an argument to the dword of a signal, from that bit on. */
+static ir_value with_field(const struct esimd_call *call, ir_value dword, uint32_t index,
+                           uint32_t bit)
+{
+    struct ir_builder *builder = call->esimd->builder;
+
+    return ir_binary(builder, IR_OR, dword,
+                     ir_binary_const(builder, IR_SHL, esimd_integer(call, index, IR_I32), bit));
+}
+
+void esimd_call_named_arrival(const struct esimd_call *call)
+{
+    enum { ID, ROLE, PRODUCERS, CONSUMERS };
+    ir_value dword = with_field(call, esimd_integer(call, ID, IR_I32), ROLE, ROLE_BIT);
+
+    dword = with_field(call, dword, PRODUCERS, PRODUCERS_BIT);
+    emit_named_barrier(call, IR_BARRIER_SIGNAL, with_field(call, dword, CONSUMERS, CONSUMERS_BIT));
+}
+
+/* With this signal, every thread both produces and consumes. */
+void esimd_call_named_barrier(const struct esimd_call *call)
+{
+    enum { SIGNALS, ID, THREADS };
+    const ir_value id = esimd_integer(call, ID, IR_I32);
+
+    if (esimd_constant(call, SIGNALS) & 1)
+        emit_named_barrier(
+            call, IR_BARRIER_SIGNAL,
+            with_field(call, with_field(call, id, THREADS, PRODUCERS_BIT), THREADS, CONSUMERS_BIT));
+    else
+        emit_named_barrier(call, IR_BARRIER_WAIT, id);
 }
 
 void esimd_call_slm_init(const struct esimd_call *call)

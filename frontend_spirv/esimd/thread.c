@@ -1,5 +1,6 @@
 /* Starts on ESIMD kernels and functions, and tells a thread where it is in the launch. */
 #include "frontend_spirv/esimd/thread.h"
+#include "ir/unit.h"
 
 enum { MODE = 2, MODE_OPERAND = 3, DIMENSIONS = 3 };
 
@@ -28,8 +29,11 @@ bool esimd_read_mode(const struct spirv_symbol *function, struct spirv_inst mode
         kernel->slm_bytes = spirv_word(module, mode, MODE_OPERAND);
         return true;
     case SpvExecutionModeNamedBarrierCountINTEL:
-        if (spirv_word(module, mode, MODE_OPERAND) != 0)
-            spirv_unsupported(module, "ESIMD's named barriers are not supported");
+        if (spirv_word(module, mode, MODE_OPERAND) > IR_MAX_BARRIERS)
+            spirv_over_limit(module, "the kernel has more than %d named barriers", IR_MAX_BARRIERS);
+        if (module->ctx->target->family->barrier.is_named)
+            kernel->named_barrier_count =
+                (uint8_t)min_u32(mode.words[MODE_OPERAND], IR_MAX_BARRIERS - 1);
         return true;
     default: return false;
     }
@@ -77,6 +81,7 @@ void esimd_begin_kernel(struct spirv_reader *reader, const struct spirv_symbol *
     kernel->required_simd_width = choose_lanes(reader->module);
     reader->environment.esimd_lanes = (uint8_t)kernel->required_simd_width;
     begin(reader, kernel);
+    esimd_make_globals(reader->esimd);
 }
 
 void esimd_begin_function(struct spirv_reader *reader, const struct spirv_symbol *function)

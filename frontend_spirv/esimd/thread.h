@@ -40,6 +40,7 @@ struct esimd {
     VECTOR(struct esimd_variable) variables;
     VECTOR(struct esimd_pointer) pointers; /* into those */
     struct id_map pointer_ids;
+    const ir_value *globals;  /* the addresses of the program's thread_variables */
     bool keeps_references;    /* the handler at work only moves elements about */
     bool has_private_address; /* a generic pointer or an integer may point to a variable */
     bool has_assumed_none;

@@ -76,7 +76,9 @@ static void evaluate_variable(struct spirv_reader *reader, uint32_t id)
     if (spirv_is_builtin_variable(symbol)) {
         spirv_point_into_builtin(reader, type, symbol, ir_const(&reader->builder, IR_I64, 0));
     } else if (type->space == IR_SPACE_PRIVATE) {
-        *address = copy_private_constant(reader, symbol);
+        *address = esimd_global_address(reader, symbol);
+        if (*address == IR_NONE)
+            *address = copy_private_constant(reader, symbol);
     } else {
         const ir_value leaf = ir_leaf(&reader->builder, IR_GLOBAL, ir_pointer_type(type->space),
                                       spirv_reach_variable(symbol), 0);

@@ -68,8 +68,14 @@ struct spirv_variable spirv_decode_variable(const struct spirv_module *module,
     const uint32_t initialiser_index = is_typed ? OPERAND_1 : OPERAND_2;
     struct spirv_variable variable = {.pointer_type = spirv_type(module, inst.words[RESULT_TYPE])};
 
+    /* The translator gives ESIMD's variables of the class Private a pointer of the class Function.
+     */
     if (variable.pointer_type->kind != TYPE_POINTER ||
-        variable.pointer_type->storage_class != storage_class)
+        variable.pointer_type->storage_class !=
+            (storage_class == SpvStorageClassPrivate &&
+                     spirv_id(module, inst.words[RESULT_ID])->kind == ID_SYMBOL
+                 ? SpvStorageClassFunction
+                 : storage_class))
         spirv_invalid(module, "the result is not a pointer to the variable's storage class");
     variable.type = spirv_type(module, is_typed ? variable.pointer_type->pointee_id
                                                 : spirv_word(module, inst, OPERAND_1));

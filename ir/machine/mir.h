@@ -162,6 +162,7 @@ struct mir_pattern {
     X(SEND, "send", 0, 2, 1, 4, 0, "", "") \
     X(FENCE, "fence", 0, 0, 0, 0, 0, "effect", "memories") \
     X(BARRIER, "barrier", 0, 0, 0, 0, 0, "part", "") \
+    X(NAMED_BARRIER, "nbarrier", 0, 0, 1, 1, MIR_TYPED, "part", "") \
     X(CLOCK, "clock", 1, 1, 0, 0, MIR_PINNED, "", "") \
     X(STATE, "state", 1, 1, 0, 0, MIR_PINNED, "", "") \
     /* Stops the thread unless its uniform dword is 0. */ \

@@ -140,6 +140,8 @@ static void parse_kernel_head(struct parser *parser, struct ir_func *func, name_
     kernel->required_group_size[2] = parser_setting(parser, "group_z", 0, IR_MAX_GROUP_SIZE);
     kernel->required_simd_width = parser_setting(parser, "simd", 0, IR_MAX_SIMD_WIDTH);
     kernel->is_esimd = parser_accept(parser, "esimd");
+    kernel->named_barrier_count =
+        (uint8_t)parser_setting(parser, "named_barriers", 0, IR_MAX_BARRIERS - 1);
     kernel->grf_mode = parser_setting(parser, "grf_mode", GRF_DEFAULT, GRF_AUTOMATIC);
     kernel->slm_bytes = parser_setting(parser, "slm", 0, MAX_BYTES);
 }

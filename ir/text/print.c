@@ -163,6 +163,8 @@ static void put_kernel_head(struct text *out, const struct ir_kernel *kernel)
         text_format(out, " simd=%u", kernel->required_simd_width);
     if (kernel->is_esimd)
         text_put(out, " esimd");
+    if (kernel->named_barrier_count != 0)
+        text_format(out, " named_barriers=%u", kernel->named_barrier_count);
     if (kernel->grf_mode != GRF_DEFAULT)
         text_format(out, " grf_mode=%u", kernel->grf_mode);
     if (kernel->slm_bytes != 0)

@@ -12,6 +12,7 @@ uint32_t opt_memories_changed(const struct ir_module *module, const struct ir_in
     case IR_ATOMIC: return 1U << opt_memory_kind(inst->imm.access.space);
     case IR_SPLICE:
     case IR_FENCE:
+    case IR_NAMED_BARRIER:
     case IR_BARRIER: return shared;
     case IR_STORE_2D:
     case IR_IMAGE_WRITE: return 1U << MEMORY_GLOBAL;

@@ -49,7 +49,7 @@ static void select_row(struct selector *selector, ir_value value, const struct s
 static void size_media_block(const struct selector *selector, const ir_value *args,
                              struct gen_message *message)
 {
-    if (selector->family->has_lsc_images)
+    if (selector->family->has_lsc_images && !selector->unit->kernel.is_esimd)
         fail(selector->ctx, FAILURE_UNSUPPORTED, "media blocks are not supported on %s",
              selector->ctx->target->name);
     if (!ir_is_const(selector->source, args[WIDTH]) || !ir_is_const(selector->source, args[HEIGHT]))

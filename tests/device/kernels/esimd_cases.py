@@ -325,3 +325,74 @@ def media_blocks(shapes: list[tuple[int, int]]) -> Case:
         if width % 4 == 0:
             k.use("void", "media.st", number(0), target, *map(number, [0, width, 64 * n, 2]), block)
     return k
+
+
+@case
+def named_barriers() -> Case:
+    """Each odd thread produces a vector for its even neighbour, at a barrier that data names."""
+    k = Case(needs_xe_hpc=True)
+    k.b[:, 0] = [2, 2, 1, 1]
+    k.modes = """OpExecutionMode %kernel SharedLocalMemorySizeINTEL 256
+        OpExecutionMode %kernel NamedBarrierCountINTEL 3"""
+    (a, x), name = k.load("a", "i32x16"), k.do("i8", "OpUConvert", "%k")
+    odd = k.do("i8", "OpBitwiseAnd", k.do("i8", "OpUConvert", "%i"), "%i8_1")
+    place = k.do("i32", "OpIMul", k.do("i32", "OpUConvert", odd), "%n64")
+    k.use("void", "lsc.store.slm", *lsc(TRUE, 4, D32, place, 6), a, number(0))
+    k.use("void", "fence", byte(0x21))
+    k.use("void", "nbarrier.arrive", name, k.do("i8", "OpISub", "%i8_2", odd), byte(1), byte(1))
+    k.lines.append(f"""%consumes = OpIEqual %bool {odd[1]} %i8_0
+        OpBranchConditional %consumes %wait %go_on %wait = OpLabel""")
+    k.use("void", "nbarrier", byte(0), name, byte(0))
+    k.lines.append("OpBranch %go_on %go_on = OpLabel")
+    k.expect(k.use(a[0], "lsc.load.slm", *lsc(TRUE, 0, D32, number(64), 6), number(0)),
+             x[[1, 1, 3, 3]])
+    for signals in 1, 0:
+        k.use("void", "nbarrier", byte(signals), byte(3), byte(2))
+    k.expect(k.use(a[0], "lsc.load.slm", *lsc(TRUE, 0, D32, number(0), 6), number(0)),
+             x[[0, 0, 2, 2]])
+    return k
+
+
+@case
+def private_globals() -> Case:
+    """A function adds to both. One is used only whole, and the other also through its address."""
+    k = Case()
+    k.notes = """OpDecorate %accumulate VectorComputeFunctionINTEL
+        OpDecorate %whole VectorComputeVariableINTEL OpDecorate %parts VectorComputeVariableINTEL\n"""
+    k.declarations = """%zeros = OpConstantNull %i32x20 %takes_vector = OpTypeFunction %void %i32x20
+        %whole = OpVariable %private_i32x20 Private %zeros
+        %parts = OpVariable %private_i32x20 Private %zeros\n"""
+    k.functions = """%accumulate = OpFunction %void DontInline %takes_vector
+        %addend = OpFunctionParameter %i32x20 %start = OpLabel""" + "".join(f"""
+        %{name}_old = OpLoad %i32x20 %{name} %{name}_new = OpIAdd %i32x20 %{name}_old %addend
+        OpStore %{name} %{name}_new""" for name in ["whole", "parts"]) + " OpReturn OpFunctionEnd"
+    (a, x), (b, y) = k.load("a", "i32x20"), k.load("b", "i32x20")
+    k.use("void", "vstore", a, ("private_i32x20", "%whole"))
+    k.do("void", "OpFunctionCall", "%accumulate", b)
+    third = k.do("private_i32", "OpAccessChain", "%parts %n2")
+    k.lines.append(f"OpStore {third[1]} %n0")
+    k.do("void", "OpFunctionCall", "%accumulate", a)
+    k.expect(k.use(a[0], "vload", ("private_i32x20", "%whole")), x + y + x)
+    k.expect(k.use(a[0], "vload", ("private_i32x20", "%parts")), x + y * (np.arange(20) != 2))
+    return k
+
+
+@case
+def a_function_for_each_element() -> Case:
+    k = Case()
+    k.notes = """OpDecorate %square VectorComputeFunctionINTEL OpDecorate %square SIMTCallINTEL 8
+        OpDecorate %lane_id LinkageAttributes "llvm.genx.lane.id" Import\n"""
+    k.declarations = """%gives_number = OpTypeFunction %i32
+        %takes_pointer = OpTypeFunction %void %private_i32x8\n"""
+    k.functions = """%lane_id = OpFunction %i32 None %gives_number OpFunctionEnd
+        %square = OpFunction %void DontInline %takes_pointer
+        %place = OpFunctionParameter %private_i32x8 %start = OpLabel
+        %lane = OpFunctionCall %i32 %lane_id %old = OpLoad %i32x8 %place
+        %own = OpVectorExtractDynamic %i32 %old %lane %product = OpIMul %i32 %own %own
+        %new = OpVectorInsertDynamic %i32x8 %old %product %lane OpStore %place %new
+        OpReturn OpFunctionEnd"""
+    (a, x), variable = k.load("a", "i32x8"), k.do("private_i32x8", "OpVariable", "Function")
+    k.lines.append(f"OpStore {variable[1]} {a[1]}")
+    k.do("void", "OpFunctionCall", "%square", variable)
+    k.expect(k.do(a[0], "OpLoad", variable), x * x)
+    return k

@@ -65,8 +65,9 @@ class Kernel:
         self.results.append(kind)
 
     def can_be_invoked(self) -> bool:
-        """Only a kernel can declare local memory, and dpas has one width."""
-        return not self.modes and not any("dpas" in name for name in self.imports)
+        """Only a kernel has local memory and variables of its thread, and dpas has one width."""
+        needs_kernel = self.modes or "VectorComputeVariable" in self.notes or "SIMT" in self.notes
+        return not needs_kernel and not any("dpas" in name for name in self.imports)
 
     def module(self, kernel_name: str = "esimd", invoked_at: int = 0) -> bytes:
         """With a size, each work-group is one sub-group, and runs a thread through invoke_simd."""

@@ -17,6 +17,7 @@ from support import (
     expect,
     has_extension,
     launch,
+    queue,
     require,
     sub_group_sizes,
     test,
@@ -164,6 +165,7 @@ def esimd_variables_hold_vectors() -> None:
 def add_test(make: Callable[[], Case]) -> None:
     def check() -> None:
         case = make()
+        require(USES_SPVGEN or "NamedBarrier" not in case.modes)  # IGC's signals break rule M7
         require(not case.needs_xe_hpc or has_extension("cl_intel_subgroup_2d_block_io"))
         for i, found in enumerate(run(case, case.a, case.b)):
             bits = f"u{case.expected[i].itemsize}"
@@ -192,7 +194,7 @@ def esimd_two_threads_share_a_product() -> None:
 
 @test
 def esimd_media_blocks() -> None:
-    require(has_extension("cl_intel_media_block_io"))
+    require(queue().device.image_support)
     shapes = [(32, 8), (64, 4), (44, 3), (12, 5), (4, 1), (6, 7)]
     case, target, written = media_blocks(shapes), image_of(), BYTES.copy()
     results = [np.zeros(4 * ROOM, "u1") for _ in shapes]
