@@ -358,8 +358,10 @@ def private_globals() -> Case:
     """A function adds to both. One is used only whole, and the other also through its address."""
     k = Case()
     k.notes = """OpDecorate %accumulate VectorComputeFunctionINTEL
-        OpDecorate %whole VectorComputeVariableINTEL OpDecorate %parts VectorComputeVariableINTEL\n"""
-    k.declarations = """%zeros = OpConstantNull %i32x20 %takes_vector = OpTypeFunction %void %i32x20
+        OpDecorate %whole VectorComputeVariableINTEL
+        OpDecorate %parts VectorComputeVariableINTEL\n"""
+    k.declarations = """%zeros = OpConstantNull %i32x20
+        %takes_vector = OpTypeFunction %void %i32x20
         %whole = OpVariable %private_i32x20 Private %zeros
         %parts = OpVariable %private_i32x20 Private %zeros\n"""
     k.functions = """%accumulate = OpFunction %void DontInline %takes_vector
