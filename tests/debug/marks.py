@@ -61,7 +61,7 @@ def states_on_host(source, folder):
     states, begun = defaultdict(list), []
     for row in subprocess.check_output([folder / "host"], text=True).splitlines()[1:]:
         item, line, when, *values = row.split()
-        value = list(bytes.fromhex("".join(values)))
+        value = [tuple(bytes.fromhex(digits)) for digits in values]
         if when == "<":
             begun.append(value)
         else:

@@ -9,7 +9,6 @@ from pathlib import Path
 from marks import LANES, marks_of, states_on_host
 
 HERE = Path(__file__).parent
-OUT_OF_SCOPE = "a variable is not in scope"
 
 
 @dataclass
@@ -25,21 +24,33 @@ class Outcome:
 
 def fits(seen, before, after):
     """A statement may be half done."""
-    return all(byte in (None, old, new) for byte, old, new in zip(seen, before, after, strict=True))
+    return all(byte in (None, old, new) for variable in zip(seen, before, after, strict=True)
+               for byte, old, new in zip(*variable, strict=True))
+
+
+def is_ever_so(states, marks, item, names, values):
+    """For code that has moved to where it runs whether its line would or not: each variable has a
+    value that it has on some line."""
+    for name, value in zip(names, values):
+        ever = [(before[marks[line].index(name)], after[marks[line].index(name)])
+                for (other, line), times in states.items() if other == item and name in marks[line]
+                for before, after in times]
+        if ever and not any(len(old) == len(value) and fits([value], [old], [new])
+                            for old, new in ever):
+            return False
+    return True
 
 
 def judge(run, states, marks):
     wrong, whole, known, total = [], set(), 0, 0
     for item, line, is_statement, *values in run["sights"]:
-        if not is_statement and not states[item, line]:
-            continue  # code that has moved to where other lanes run it too
         if None in values:
-            wrong.append((item, line, OUT_OF_SCOPE))
+            wrong.append((item, line, "a variable is not in scope"))
             continue
-        seen = [byte for value in values for byte in value]
         known, total = known + sum(None not in value for value in values), total + len(values)
-        whole.add((item, line, *seen))
-        if not any(fits(seen, *state) for state in states[item, line]):
+        whole.add((item, line, *map(tuple, values)))
+        if not any(fits(values, *state) for state in states[item, line]) and (
+                is_statement or not is_ever_so(states, marks, item, marks[line], values)):
             wrong.append((item, line, dict(zip(marks[line], values))))
     missed = {(item, line) for (item, line), times in states.items() for before, _ in times
               if item in LANES and (item, line, *before) not in whole}

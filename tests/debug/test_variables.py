@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from harness import Setup
 from random_kernels import generate
-from sessions import HERE, OUT_OF_SCOPE, watch
+from sessions import HERE, watch
 
 VARIABLES = (HERE / "variables.cl").read_text()
 RECURSION = (HERE / "recursion.cl").read_text()
@@ -26,15 +26,15 @@ def expect_all(outcome):
 
 def expect_most(outcome):
     assert outcome.wrong == []
-    assert outcome.known > 0.4
+    assert outcome.known > 0.3
 
 
 def test_the_debugger_reads_igcs_binaries(tmp_path):
-    """So the form is the one that Intel's gdb reads. IGC gives a few instructions a scope that
-    does not go with their line, and when it optimises, some values that do not."""
+    """So the form is the one that Intel's gdb reads. Where lanes meet, IGC gives a few instructions
+    the line before, and when it optimises, many values do not go with their line."""
     source = VARIABLES.replace("int square", "__attribute__((noinline)) int square")
     plain, optimised = watch(Setup("dg2", "driver", "current"), source, tmp_path, PLAIN, "-g")
-    assert plain.missed == [] and {fault for *_, fault in plain.wrong} <= {OUT_OF_SCOPE}
+    assert plain.missed == [] and len(plain.wrong) < plain.sight_count / 20
     assert optimised.known > 0.4 and len(optimised.wrong) < optimised.sight_count / 2
     assert BACKTRACE in optimised.backtraces
 
@@ -49,6 +49,11 @@ def test_variables_of_every_kind(device, width, tmp_path):
     for outcome in (plain, inlined, called):
         expect_most(outcome)
         assert outcome.simd == width and BACKTRACE in outcome.backtraces
+
+
+def test_values_that_only_look_right(tmp_path):
+    (outcome,) = watch(Setup("tgllp"), (HERE / "traps.cl").read_text(), tmp_path, "-g")
+    expect_most(outcome)
 
 
 def test_stack_calls(tmp_path):

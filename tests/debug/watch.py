@@ -65,7 +65,7 @@ class Session:
                       for name in self.marks.get(frame.line, [])]
             if values:
                 self.sights.add((item, frame.line, self.program.row_at(frame.pc).is_stmt,
-                                 *(value and tuple(value) for value in values)))
+                                 *(None if value is None else tuple(value) for value in values)))
 
     def on_stop(self, pointer):
         stop = pointer.contents
