@@ -265,6 +265,11 @@ static struct gen_code random_code(struct context *ctx)
                    GEN_FENCE_RELEASES | GEN_FENCE_ACQUIRES, 10);
     gen_emit_barrier_signal(&code, 10);
     gen_emit_barrier_wait(&code);
+    if (code.family->barrier.is_named) {
+        gen_emit_named_signal(&code, gen_immediate(GEN_UD, 0x2020003), 10);
+        gen_emit_barrier_wait(&code)->src[0] = gen_immediate(GEN_UD, 3);
+        gen_emit_barrier_wait(&code)->src[0] = gen_flag(GEN_UW, 2);
+    }
     gen_emit_thread_end(&code, GEN_MEMORY_GLOBAL);
     return code;
 }

@@ -78,7 +78,7 @@ UNSUPPORTED = {
     "device-side enqueue": dict(
         declare="%queue = OpTypeQueue", body="$q = OpGetDefaultQueue %queue"
     ),
-    "ESIMD's named barriers": dict(notes="""OpExecutionMode %k !6417 1
+    "more than 32 named barriers": dict(notes="""OpExecutionMode %k !6417 33
         OpDecorate %k VectorComputeFunctionINTEL"""),
     "matrix types": dict(
         declare="%column = OpTypeVector %float 2 %matrix = OpTypeMatrix %column 2",
