@@ -10,12 +10,12 @@ GIVEN = np.array([10, 20, 30, 40], np.int32)
 
 @test
 def structures_hold_pointers_of_the_size_that_the_device_reports() -> None:
+    require(USES_SPVGEN)  # the code of Debian 12's IGC writes only the first of the cells
     size = queue().device.address_bits // 8
     check("typedef struct { char c; global const int *g; local int *l; private int *p; } held;", """
         local int cells[40];
         held a[2] = {{1, in + i, cells + l, 0}, {2, in, cells, 0}}, b = a[x < 0];
         *b.l = 7;
-        barrier(CLK_LOCAL_MEM_FENCE);
         r = sizeof b + *b.g + cells[l] + (b.g == in + i) + (b.g - a[x >= 0].g);""",
           lambda i, x: 4 * size + x + 7 + 1 + i)
 
