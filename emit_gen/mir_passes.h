@@ -21,9 +21,9 @@ void gen_schedule(struct context *ctx, struct mir_unit *unit);
 
 void gen_stage_results(struct context *ctx, struct mir_unit *unit); /* hazards/staged_results.c */
 void gen_predicate_edge_copies(struct context *ctx,
-                               struct mir_unit *unit); /* lower/edge_copies.c */
+                               struct mir_unit *unit); /* lower/control/edge_copies.c */
 void gen_coalesce_empty_blocks(struct context *ctx,
-                               struct mir_unit *unit);                 /* lower/empty_blocks.c */
+                               struct mir_unit *unit); /* lower/control/empty_blocks.c */
 void gen_use_accumulators(struct context *ctx, struct mir_unit *unit); /* accumulators.c */
 
 #endif

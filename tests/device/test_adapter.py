@@ -1,4 +1,4 @@
-"""The adapter in IGC's place. kernels/programs_tests.py has the ways of building a program."""
+"""The adapter in IGC's place. kernels/host/programs_tests.py has the ways of building a program."""
 
 import ctypes
 import struct

@@ -1,5 +1,6 @@
 /* Which words are packed, and how registers are spent. The kernels of
- * tests/device/kernels/words_tests.py and the random ones show that the results are right. */
+ * tests/device/kernels/arithmetic/words_tests.py and the random ones show that the results are
+ * right. */
 #include "tests/emit_gen/allocated.h"
 
 #define START(attributes)                                              \

@@ -1,5 +1,5 @@
 /* Rules that save instructions apply. Their values are checked in values_test.c, and by
- * tests/device/kernels/arithmetic_tests.py. */
+ * tests/device/kernels/arithmetic/arithmetic_tests.py. */
 #include "target/target.h"
 #include "tests/support/passes.h"
 

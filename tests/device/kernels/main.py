@@ -41,11 +41,15 @@ def run_apart(name: str, test: Callable[[], None]) -> int:
     return FAILED
 
 
+def name_of(test: Callable[[], None]) -> str:
+    file = test.__module__.rpartition(".")[2]
+    return f"{file.removesuffix('_tests')}/{test.__name__}"
+
+
 def main() -> int:
-    for path in sorted(Path(__file__).parent.glob("*_tests.py")):
-        importlib.import_module(path.stem)
-    named = {f"{test.__module__.removesuffix('_tests')}/{test.__name__}": test
-             for test in support.TESTS}
+    for path in sorted(Path(__file__).parent.glob("*/*_tests.py")):
+        importlib.import_module(f"{path.parent.name}.{path.stem}")
+    named = {name_of(test): test for test in support.TESTS}
     chosen = [name for name in named
               if any(re.search(pattern, name) for pattern in sys.argv[1:] or [""])]
     step, start = map(int, os.environ["TEST_SAMPLE"].split())

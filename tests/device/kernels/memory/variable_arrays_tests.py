@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 from assembled import run
-from stack_tests import check_stopped, launch_printing
+from memory.stack_tests import check_stopped, launch_printing
 from support import (GROUP, INPUTS, USES_SPVGEN, build, check_items, expect, require, test,
                      with_name)
 

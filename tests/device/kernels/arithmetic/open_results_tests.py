@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyopencl as cl
-from groups_tests import PRAGMAS, check_collectives, folds
+from groups.groups_tests import PRAGMAS, check_collectives, folds
 from support import (USES_SPVGEN, build, expect, has_extension, launch, queue, require,
                      sub_group_sizes, test, translate, uses_debian_driver)
 

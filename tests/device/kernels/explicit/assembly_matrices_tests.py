@@ -1,7 +1,7 @@
 """Inline vISA's dpas and 2D blocks."""
 
 import numpy as np
-from assembly_tests import LANES, Cases, numbers, random, run_on_memory
+from explicit.assembly_tests import LANES, Cases, numbers, random, run_on_memory
 from support import build, expect, has_extension, launch, require, sub_group_sizes, test
 
 

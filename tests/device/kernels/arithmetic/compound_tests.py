@@ -1,6 +1,6 @@
 """Operations that some devices do in one instruction: at each width, varying and uniform."""
 
-from instructions_tests import Extension, Model, check, clamp, signed, unsigned
+from arithmetic.instructions_tests import Extension, Model, check, clamp, signed, unsigned
 from support import USES_SPVGEN, require, test
 
 DOTS = "DotProduct DotProductInputAll DotProductInput4x8Bit DotProductInput4x8BitPacked " \

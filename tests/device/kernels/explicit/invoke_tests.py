@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 from esimd_kernel import Kernel
-from esimd_tests import inputs, padded
-from esimd_tests import run as run_threads
-from printf_tests import output_of
+from explicit.esimd_tests import inputs, padded
+from explicit.esimd_tests import run as run_threads
+from host.printf_tests import output_of
 from spirv_text import declare_types
 from support import (USES_SPVGEN, Array, build, build_error, expect, launch, require,
                      sub_group_sizes, test, with_name)

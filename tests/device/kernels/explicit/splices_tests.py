@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 import pyopencl as cl
-from assembly_tests import grf_bytes, quoted
+from explicit.assembly_tests import grf_bytes, quoted
 from support import (USES_SPVGEN, build, expect, finish_build, launch, queue, require,
                      sub_group_sizes, test)
 

@@ -11,7 +11,7 @@ from image_modules import ITEMS, image_module, texels
 from support import (USES_SPVGEN, Array, build, build_error, expect, queue, require, test,
                      uses_debian_driver, with_name)
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "programs"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "programs"))
 
 from level_zero_module import (HOST_MEMORY, KERNEL, Pointer, Size, Word, call, create_module,
                                description, get, open_device, structure)

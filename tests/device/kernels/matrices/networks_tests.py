@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from support import build, expect, launch, queue, require, test
 
-WORKLOADS = Path(__file__).resolve().parents[3] / "bench" / "workloads"
+WORKLOADS = Path(__file__).resolve().parents[4] / "bench" / "workloads"
 sys.path.append(str(WORKLOADS))
 import matrices  # noqa: E402
 

@@ -6,8 +6,8 @@ from typing import Callable
 import numpy as np
 from esimd_cases import CASES, media_blocks
 from esimd_kernel import ROOM, THREADS, Case, Kernel, number
-from image_blocks_tests import BYTES, contents, image_of
-from printf_tests import output_of
+from images.image_blocks_tests import BYTES, contents, image_of
+from host.printf_tests import output_of
 from spirv_text import TYPES
 from support import (
     USES_SPVGEN,

@@ -3,7 +3,7 @@
 from itertools import product
 
 import numpy as np
-from instructions_tests import check
+from arithmetic.instructions_tests import check
 from support import (SIZE, USES_SPVGEN, build, check_items, expect, is_64_bit, item_kernel, launch,
                      require, test, translate)
 

@@ -5,7 +5,7 @@ from typing import Callable
 
 import numpy as np
 from esimd_kernel import THREADS, Kernel, number
-from esimd_tests import inputs, padded, run
+from explicit.esimd_tests import inputs, padded, run
 from support import USES_SPVGEN, Array, expect, require, test
 
 Typed = tuple[str, str]

@@ -6,7 +6,7 @@ import tempfile
 from typing import Any
 
 import numpy as np
-from launch_tests import printed
+from host.launch_tests import printed
 from support import (USES_SPVGEN, build, expect, has_global_variables, launch, require, test,
                      translate, uses_debian_driver)
 

@@ -6,7 +6,7 @@ from typing import Any, Callable
 
 import numpy as np
 from assembled import run
-from small_floats_tests import BFLOAT, bfloat_operands, expect_same
+from arithmetic.small_floats_tests import BFLOAT, bfloat_operands, expect_same
 from spirv_text import TYPES
 from support import USES_SPVGEN, Array, build_error, expect, require, test
 
