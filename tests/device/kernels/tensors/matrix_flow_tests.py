@@ -4,7 +4,7 @@ import os
 import random
 
 import numpy as np
-from matrices.matrix_tests import HALF, encode, encode_b, native_width
+from tensors.matrix_tests import HALF, encode, encode_b, native_width
 from support import USES_SPVGEN, build, expect, launch, require, test
 
 SUMS, FACTORS, TILES = 4, 2, 4

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 from assembled import run
-from matrices.blocks_2d_tests import (KERNEL, MATRIX, PITCH, RAW_PLACE, ROWS, loaded, paste,
-                                      require_blocks)
+from tensors.blocks_2d_tests import (KERNEL, MATRIX, PITCH, RAW_PLACE, ROWS, loaded, paste,
+                                     require_blocks)
 from support import (USES_SPVGEN, build, build_error, expect, has_extension, launch, queue, require,
                      test, translate)
 
