@@ -15,6 +15,7 @@ enum action {
     LANGUAGE,
     UNSAFE_MATH,
     RELAXED_MATH,
+    CONTRACTION,
     OPTIMISATION_LEVEL,
     ASSERT_ROUTE,
     GRF_MODE,
@@ -82,6 +83,7 @@ static const struct option shared_options[] = {
     PLAIN("fail-on-spill", FAIL_ON_SPILL),
     PLAIN("unsafe-math-optimizations", UNSAFE_MATH),
     PLAIN("fast-relaxed-math", RELAXED_MATH),
+    VALUE("ffp-contract", CONTRACTION),
     VALUE("std", LANGUAGE),
     VALUE("level", OPTIMISATION_LEVEL),
     VALUE("library-compile-simd", SIMD_WIDTH),
@@ -279,6 +281,13 @@ static enum function_control parse_function_control(struct context *ctx, const c
          "function control must be default, inline, subroutine or stack-call, not '%s'", text);
 }
 
+static bool forbids_contraction(struct context *ctx, const char *text)
+{
+    if (strcmp(text, "fast") != 0 && strcmp(text, "on") != 0 && strcmp(text, "off") != 0)
+        fail(ctx, FAILURE_USAGE, "contraction must be fast, on or off, not '%s'", text);
+    return strcmp(text, "off") == 0;
+}
+
 static pass_set find_pass(struct context *ctx, const char *name, size_t length)
 {
     struct text known = text_new(&ctx->scratch);
@@ -410,6 +419,7 @@ static void apply_option(struct context *ctx, const struct option *option, const
         *((uint8_t *)options + option->detail) =
             (uint8_t)parse_number(ctx, "a cache policy", value, CACHING_WRITE_BACK);
         break;
+    case CONTRACTION: options->no_esimd_contraction = forbids_contraction(ctx, value); break;
     case FUNCTION_CONTROL: options->function_control = parse_function_control(ctx, value); break;
     case DISABLE_PASSES: parsed->disabled_passes |= parse_optional_passes(ctx, value); break;
     }

@@ -54,6 +54,7 @@ struct options {
     bool uniform_work_groups;
 
     bool mad_enable;
+    bool no_esimd_contraction;
     bool no_signed_zeros;
     bool finite_math;
     bool unsafe_math;

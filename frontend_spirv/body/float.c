@@ -1,6 +1,12 @@
 /* The core floating-point arithmetic, and what options and decorations allow of it. */
 #include "frontend_spirv/floats/floats.h"
 
+/* In ESIMD code IGC goes by an option, not by the kernel's mode, and DPC++'s fmod counts on it. */
+static bool may_contract(const struct spirv_reader *reader)
+{
+    return reader->esimd ? !reader->ctx->options.no_esimd_contraction : reader->may_contract;
+}
+
 static uint32_t fast_math_of(const struct spirv_reader *reader, struct spirv_inst inst)
 {
     const struct options *options = &reader->ctx->options;
@@ -9,7 +15,7 @@ static uint32_t fast_math_of(const struct spirv_reader *reader, struct spirv_ins
 
     if (record->decorations & DECORATED_FAST_MATH && reader->module->has_float_controls2)
         return allowed;
-    if (reader->may_contract || options->mad_enable)
+    if (may_contract(reader) || options->mad_enable)
         allowed |= FAST_CONTRACT;
     if (options->no_signed_zeros)
         allowed |= FAST_NO_SIGNED_ZEROS;

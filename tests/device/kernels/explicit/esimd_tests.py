@@ -236,3 +236,17 @@ def esimd_refuses_by_name() -> None:
     group.add("i32", "OpGroupIAdd", "%n2 Reduce %k")
     assert "llvm.genx.raw.send2 is not supported" in build_error(lambda: build(unknown.module()))
     assert "OpGroupIAdd" in build_error(lambda: build(group.module()))
+
+
+@test
+def products_fuse_unless_the_option_forbids() -> None:
+    k = Case()
+    k.modes = "OpExecutionMode %kernel ContractionOff"
+    k.a[:], k.b[:] = np.array([1 + 2**-12, 1 + 2**-11], "f4").view("u4")
+    (a, _), (b, _) = k.load("a", "floatx16"), k.load("b", "floatx16")
+    k.keep(*k.do(a[0], "OpFSub", k.do(a[0], "OpFMul", a, a), b), 4)
+    for option, expected in ("", 2**-24), ("-ffp-contract=off", 0):
+        result = np.ones((THREADS, ROOM), "f4")
+        program = build(k.module(with_name("TEST")), f"-vc-codegen {option}")
+        launch(program, THREADS, 2, k.a, k.b, result)
+        expect(result[:, :16], np.full((THREADS, 16), expected, "f4"), f"with '{option}'")
