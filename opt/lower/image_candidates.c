@@ -106,6 +106,22 @@ struct candidates opt_find_image_candidates(const struct resolver *resolver,
     return found;
 }
 
+static bool ignores_operand(const struct ir_module *module, const struct ir_inst *inst,
+                            uint32_t operand)
+{
+    if (inst->op != IR_CALL || ir_calls_outside(module, inst))
+        return false;
+
+    const struct ir_func *callee = module->funcs.items[inst->imm.ref.index];
+
+    for (ir_value leaf = 1; leaf < callee->leaf_end; leaf++) {
+        if (ir_inst(callee, leaf)->op == IR_PARAM &&
+            ir_inst(callee, leaf)->imm.ref.index == operand)
+            return false;
+    }
+    return true;
+}
+
 bool opt_survey_images(struct resolver *resolver, const struct ir_func *func)
 {
     bool has_work = ir_func_has_op(func, IR_HANDLE) || ir_func_has_op(func, IR_IMAGE_DESCRIBE);
@@ -121,7 +137,8 @@ bool opt_survey_images(struct resolver *resolver, const struct ir_func *func)
                 has_work |= !is_argument(func, arg) &&
                             !(i == SAMPLER && arg->op == IR_CONST && resolver->unit->kernel);
             } else if (is_argument(func, arg)) {
-                add_number(resolver->ctx, &resolver->passed, arg->imm.ref.index);
+                if (!ignores_operand(resolver->unit->module, ir_inst(func, value), i))
+                    add_number(resolver->ctx, &resolver->passed, arg->imm.ref.index);
                 has_work = true;
             }
         }

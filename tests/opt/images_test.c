@@ -78,6 +78,16 @@ static void an_argument_cannot_go_to_unknown_code(void **state)
                    FAILURE_UNSUPPORTED, "cannot pass on or choose among");
 }
 
+static void an_argument_that_the_callee_ignores_goes_nowhere(void **state)
+{
+    const char *result = run_passes(state, "images",
+                                    "function @g() declaration\n"
+                                    "function @f(%i: i64) never_inline { call @g; ret }\n"
+                                    "kernel @k(%i: image) { call @f, %i; ret }");
+
+    assert_int_equal(count_matches(result, "call @f"), 1);
+}
+
 static void an_image_from_nowhere_is_refused(void **state)
 {
     expect_refusal(state, "images",
@@ -116,6 +126,7 @@ int main(void)
         PASS_TEST(only_handles_that_vary_take_turns_and_their_samplers_follow),
         PASS_TEST(functions_need_no_inlining_where_all_images_are_handles),
         PASS_TEST(an_argument_cannot_go_to_unknown_code),
+        PASS_TEST(an_argument_that_the_callee_ignores_goes_nowhere),
         PASS_TEST(an_image_from_nowhere_is_refused),
         PASS_TEST(combinations_are_limited),
     };

@@ -92,8 +92,13 @@ static void run_pass(struct context *ctx, struct job *job, const struct pass *pa
 static void keep_only_unit(struct context *ctx, const struct job *job)
 {
     struct ir_module *module = job->module;
+    struct ir_func **all = module->funcs.items;
 
     module->funcs.items = arena_array(&ctx->module, struct ir_func *, module->funcs.count);
+    for (ir_func_id id = 0; id < module->funcs.count; id++) {
+        if (all[id] && all[id]->flags & IR_FUNC_DECLARATION)
+            module->funcs.items[id] = all[id];
+    }
     for (uint32_t i = 0; i < job->unit.func_count; i++)
         module->funcs.items[job->unit.ids[i]] = job->unit.funcs[i];
 }
