@@ -106,7 +106,7 @@ def triton_dpas_intrinsic() -> None:
 def triton_asks_where_a_thread_runs() -> None:
     """A barrier keeps all 64 threads on the device, and 56 fill a subslice of Gen12LP."""
     require(has_extension("cl_intel_subgroup_local_block_io")
-            and not has_extension("cl_intel_bfloat16_conversions"))
+            and not has_extension("cl_intel_create_buffer_with_properties"))  # from Xe-HPG on
     require(queue().device.max_work_group_size >= 512)
     places = np.full((64, 3), 99, np.uint32)
     launch(build(f"""uint __builtin_IB_slice_id(void), __builtin_IB_dual_subslice_id(void),
